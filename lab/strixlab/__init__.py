@@ -1,0 +1,1 @@
+"""Real nodes on one machine, for testing and showing strixup."""

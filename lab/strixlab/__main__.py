@@ -1,0 +1,88 @@
+"""Real nodes on one machine. Set STRIXUP_LAB=NAME to run several labs side by side."""
+
+import argparse
+import os
+import sys
+from typing import NoReturn
+
+from strixlab import access, lifecycle, power, prerequisites, relay
+from strixlab.commands import CHECKOUT, LAB, LabError, Word
+from strixlab.instance import Instance, Shape
+from strixlab.tools import tool
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="lab/lab", description=__doc__)
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    up = commands.add_parser("up", help="start fresh nodes and print their cluster file's path")
+    up.add_argument("--nodes", type=int, default=2, choices=range(1, 65), metavar="N")
+    up.add_argument("--no-serving", action="store_true", help="stop before Ray: no vLLM image")
+
+    ssh = commands.add_parser("ssh", help="run a shell command on a node, or log in")
+    ssh.add_argument("node", type=int)
+    ssh.add_argument("words", nargs=argparse.REMAINDER, metavar="COMMAND")
+
+    commands.add_parser("down", help="remove the nodes; cached images stay")
+    commands.add_parser("demo", help="start fresh nodes and let strixup bring them up")
+
+    test = commands.add_parser(
+        "test", help="run the lab's tests; other arguments go to pytest", allow_abbrev=False
+    )
+    suite = test.add_mutually_exclusive_group()
+    suite.add_argument("--vm", action="store_true", help="the tests on virtual machines")
+    suite.add_argument("--slow", action="store_true", help="the long tests")
+
+    switch = commands.add_parser("power", help="cut a node's power, or restore it")
+    switch.add_argument("node", type=int)
+    switch.add_argument("state", choices=("off", "on"))
+
+    link = commands.add_parser("link", help="break the SSH connections to a node")
+    link.add_argument("node", type=int)
+    link.add_argument("fault", choices=relay.FAULTS)
+    return parser
+
+
+def main() -> None:
+    parser = _parser()
+    arguments, others = parser.parse_known_args()
+    if others and arguments.command != "test":
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    prerequisites.require_root()
+    lab = Instance.selected()
+
+    match arguments.command:
+        case "up":
+            lifecycle.up(lab, Shape(arguments.nodes, serving=not arguments.no_serving))
+            print(lab.cluster_file)
+        case "ssh":
+            _become(*access.login(lab.node(arguments.node), *arguments.words))
+        case "down":
+            lifecycle.down(lab)
+        case "demo":
+            lifecycle.up(lab, Shape(nodes=2, serving=True))
+            _become(CHECKOUT / "strixup", "apply", lab.cluster_file, "--yes")
+        case "test":
+            suite = "vm" if arguments.vm else "slow" if arguments.slow else "not vm and not slow"
+            # Without a path of the user's, pytest would collect from the current folder.
+            paths = any(os.path.exists(word.partition("::")[0]) for word in others if "/" in word)
+            where: list[Word] = [] if paths else [LAB / "tests"]
+            _become(tool("pytest"), "-c", LAB / "pyproject.toml", "-m", suite, *where, *others)
+        case "power":
+            (power.on if arguments.state == "on" else power.off)(lab.node(arguments.node))
+        case "link":
+            relay.inject(lab.node(arguments.node), arguments.fault)
+
+
+def _become(*command: Word) -> NoReturn:
+    del os.environ["PYTHONPATH"]
+    os.execvp(str(command[0]), [str(word) for word in command])
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except LabError as error:
+        sys.exit(f"lab: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,30 @@
+"""The cluster file that fits a lab."""
+
+from strixlab.commands import LAB
+from strixlab.instance import Instance
+
+BEFORE_RAY = "modules: [host, firmware, kernel, network, toolbox]"
+
+
+def write(lab: Instance) -> None:
+    lines = [
+        "version: 1",
+        "name: lab" if lab.name == "default" else f"name: lab-{lab.name}",
+        "ssh:",
+        f"  config: {lab.ssh_config}",
+        "nodes:",
+        *(f"  - ssh: {node.name}" for node in lab.nodes()),
+        *_settings(lab),
+    ]
+    lab.cluster_file.write_text("".join(f"{line}\n" for line in lines))
+
+
+def _settings(lab: Instance) -> list[str]:
+    if lab.shape().serving:
+        return (LAB / "image" / "cluster-settings.yaml").read_text().splitlines()
+    return [
+        BEFORE_RAY,
+        "toolbox:",
+        "  image: registry.lab:5000/strixup/base:latest",
+        "  accelerator: cpu",
+    ]

@@ -1,0 +1,81 @@
+"""The nodes' root file system and the container images that they pull."""
+
+import hashlib
+import json
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from strixlab.cache import CACHE, cached, locked
+from strixlab.commands import LAB, LabError, run
+from strixlab.prerequisites import debian_mirror
+
+NODE = LAB / "node"
+OCI = "application/vnd.oci.image"
+
+
+def node_system() -> Path:
+    """A folder with `root`, the Debian system, and `apt`, the packages that it can install."""
+    inputs = ("build-root", "stock-repository", "installed.list", "installable.list")
+    return cached(
+        "system",
+        [NODE / name for name in inputs],
+        lambda folder: _build_unshared(NODE / "build-root", folder),
+    )
+
+
+def base_image() -> Path:
+    """The OCI layout of a small image that toolbox and distrobox can enter offline."""
+
+    def build(folder: Path) -> None:
+        _build_unshared(NODE / "build-base-image", folder)
+        write_layout(folder / "oci", [folder / "layer.tar"])
+
+    return cached("base-image", [NODE / "build-base-image"], build) / "oci"
+
+
+def serving_image() -> Path:
+    """The OCI layout of the image with Ray and vLLM. Its build also fetches the model."""
+    build = LAB / "image" / "build"
+    with locked("serving-image"):
+        if subprocess.run([build, CACHE], stdout=sys.stderr).returncode != 0:
+            raise LabError(f"{build} failed; `lab/lab up --no-serving` does without it")
+    return CACHE / "image" / "oci"
+
+
+def write_layout(layout: Path, layers: Sequence[Path]) -> None:
+    """Layers stay uncompressed: on one machine, bytes are cheaper than processor time."""
+    blobs = layout / "blobs" / "sha256"
+    blobs.mkdir(parents=True)
+
+    def store(kind: str, content: bytes) -> dict[str, object]:
+        digest = hashlib.sha256(content).hexdigest()
+        (blobs / digest).write_bytes(content)
+        return {"mediaType": f"{OCI}.{kind}", "digest": f"sha256:{digest}", "size": len(content)}
+
+    stored = [store("layer.v1.tar", layer.read_bytes()) for layer in layers]
+    config = {
+        "architecture": "amd64",
+        "os": "linux",
+        "config": {
+            "Env": ["PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"],
+            "Cmd": ["/bin/bash"],
+            "Labels": {"com.github.containers.toolbox": "true"},
+        },
+        "rootfs": {"type": "layers", "diff_ids": [layer["digest"] for layer in stored]},
+    }
+    manifest = {
+        "schemaVersion": 2,
+        "mediaType": f"{OCI}.manifest.v1+json",
+        "config": store("config.v1+json", json.dumps(config).encode()),
+        "layers": stored,
+    }
+    entry = store("manifest.v1+json", json.dumps(manifest).encode())
+    (layout / "index.json").write_text(json.dumps({"schemaVersion": 2, "manifests": [entry]}))
+    (layout / "oci-layout").write_text(json.dumps({"imageLayoutVersion": "1.0.0"}))
+
+
+def _build_unshared(script: Path, output: Path) -> None:
+    """In a mount namespace, so that an interrupted build leaves no /dev or /proc in the cache."""
+    run("unshare", "--mount", script, debian_mirror(), output)

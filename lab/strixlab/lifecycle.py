@@ -1,0 +1,65 @@
+"""Bringing a lab up and taking it down."""
+
+import os
+
+from strixlab import (
+    access,
+    clusterfile,
+    container,
+    images,
+    network,
+    power,
+    prerequisites,
+    relay,
+    seed,
+    servers,
+)
+from strixlab.cache import locked
+from strixlab.commands import run, say
+from strixlab.instance import Instance, Shape
+from strixlab.processes import Group
+
+
+def up(lab: Instance, shape: Shape) -> None:
+    """Replaces whatever lab had this name with fresh nodes."""
+    os.umask(0o022)
+    prerequisites.install(prerequisites.FOR_EVERY_LAB)
+    system = images.node_system()
+    layouts = {"base": images.base_image()}
+    if shape.serving:
+        layouts["vllm-cpu"] = images.serving_image()
+
+    with locked(f"lab-{lab.name}"):
+        _remove(lab)
+        say(f"starting {shape.nodes} node(s) in {lab.folder}")
+        lab.create(shape)
+        network.create(lab)
+        nodes = lab.nodes()
+        client_key = access.create_key(access.client_key(lab))
+        host_keys = {node: seed.create(node, client_key) for node in nodes}
+        access.write_client_config(lab, {node: relay.start(node) for node in nodes}, host_keys)
+        for node in nodes:
+            container.create(node, system / "root")
+            power.on(node)
+
+        servers.start_apt(lab, system / "apt")
+        servers.start_registry(lab)
+        for name, layout in layouts.items():
+            servers.publish(lab, layout, name)
+        if shape.serving:
+            servers.start_hub(lab)
+
+        for node in nodes:
+            access.await_boot(node)
+        clusterfile.write(lab)
+
+
+def down(lab: Instance) -> None:
+    with locked(f"lab-{lab.name}"):
+        _remove(lab)
+
+
+def _remove(lab: Instance) -> None:
+    Group.of(lab).kill()
+    network.remove(lab)
+    run("rm", "-rf", "--one-file-system", lab.folder)

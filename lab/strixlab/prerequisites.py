@@ -1,0 +1,57 @@
+"""What the lab needs on the Debian machine that hosts it."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+
+from strixlab.cache import locked
+from strixlab.commands import LabError, run, say
+
+FOR_EVERY_LAB = (
+    "apt-utils",
+    "curl",
+    "debian-archive-keyring",
+    "docker-registry",
+    "iproute2",
+    "mmdebstrap",
+    "openssh-client",
+    "skopeo",
+    "systemd-container",
+)
+FOR_VIRTUAL_MACHINES = ("e2fsprogs", "fdisk", "qemu-system-x86", "qemu-utils")
+
+
+def require_root() -> None:
+    if os.geteuid() != 0:
+        raise LabError("the lab makes namespaces and mounts, so it needs root: run it with sudo")
+
+
+def install(packages: Sequence[str]) -> None:
+    if not shutil.which("apt-get"):
+        raise LabError("the lab needs a Debian 12 or later machine, and this one has no apt-get")
+    with locked("apt"):
+        missing = [package for package in packages if not _installed(package)]
+        if not missing:
+            return
+        say(f"installing {', '.join(missing)}")
+        apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-oDPkg::Lock::Timeout=300"]
+        # An unrelated source that is out of reach fails the update but not the installation.
+        subprocess.run([*apt, "update"], capture_output=True)
+        run(*apt, "install", "--yes", "--no-install-recommends", *missing)
+
+
+def debian_mirror() -> str:
+    """The Debian archive that this machine itself uses."""
+    query = ("apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian")
+    if not run(*query):
+        subprocess.run(["apt-get", "update"], capture_output=True)
+    mirrors = run(*query).split()
+    if not mirrors:
+        raise LabError("apt knows no Debian archive: add one to this machine's apt sources")
+    return mirrors[0]
+
+
+def _installed(package: str) -> bool:
+    query = ["dpkg-query", "--show", "--showformat=${db:Status-Status}", package]
+    return subprocess.run(query, capture_output=True, text=True).stdout == "installed"

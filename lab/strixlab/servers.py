@@ -1,0 +1,49 @@
+"""What stands where the internet would: a package repository, a registry and a model hub."""
+
+import json
+import sys
+from pathlib import Path
+
+from strixlab.cache import CACHE, locked
+from strixlab.commands import LAB, Word, run, wait_until
+from strixlab.instance import GATEWAY, Instance
+from strixlab.network import in_switch
+from strixlab.processes import Group
+
+
+def start_apt(lab: Instance, repository: Path) -> None:
+    server = ["-m", "http.server", "--bind", GATEWAY, "--protocol", "HTTP/1.1"]
+    _start(lab, "apt", 80, sys.executable, *server, "--directory", repository, 80)
+
+
+def start_registry(lab: Instance) -> None:
+    config = lab.folder / "registry.json"
+    settings = {
+        "version": "0.1",
+        "log": {"level": "warn", "accesslog": {"disabled": True}},
+        "storage": {"filesystem": {"rootdirectory": str(CACHE / "registry")}},
+        "http": {"addr": f"{GATEWAY}:5000"},
+    }
+    config.write_text(json.dumps(settings))
+    _start(lab, "registry", 5000, "docker-registry", "serve", config)
+
+
+def publish(lab: Instance, layout: Path, name: str) -> None:
+    """Takes a moment when the registry's storage, which is cached, has the layers already."""
+    copy = ["skopeo", "--insecure-policy", "copy", "--preserve-digests", "--dest-tls-verify=false"]
+    with locked(f"registry-{name}"):
+        target = f"docker://{GATEWAY}:5000/strixup/{name}:latest"
+        run(*in_switch(lab, "env", "no_proxy=*", "NO_PROXY=*", *copy, f"oci:{layout}", target))
+
+
+def start_hub(lab: Instance) -> None:
+    state = lab.folder / "hub"
+    state.mkdir()
+    options: list[Word] = ["--root", CACHE / "hub", "--state", state, "--listen", f"{GATEWAY}:8080"]
+    _start(lab, "hub", 8080, sys.executable, LAB / "hub" / "hub.py", *options)
+
+
+def _start(lab: Instance, name: str, port: int, *command: Word) -> None:
+    Group.of(lab, name).start(in_switch(lab, *command), lab.log(name))
+    query = in_switch(lab, "ss", "--no-header", "--listening", "--tcp", f"sport = {port}")
+    wait_until(lambda: bool(run(*query)), 60, f"{name}.lab is not listening; see {lab.log(name)}")

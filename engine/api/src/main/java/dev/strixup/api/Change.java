@@ -1,0 +1,49 @@
+package dev.strixup.api;
+
+import java.util.List;
+
+/**
+ * One thing to do to a node, as a value that {@code plan} can show and {@code apply} can run.
+ *
+ * @param summary an order in a few words, such as "Install ethtool". The workflow knows a change
+ *     that did not take by meeting the same summaries again, so keep them free of times and counts.
+ * @param diff lines that start with + or -; may be empty
+ */
+public record Change(String summary, String diff, Kind kind, Action action) {
+  /** What a change means to the user. */
+  public enum Kind {
+    ORDINARY,
+    /** Takes effect at the next boot, so the plan announces a reboot. */
+    AT_NEXT_BOOT,
+    /** A measurement or a test, which configures nothing and is not counted as a change. */
+    PROOF
+  }
+
+  /** Makes the change. It may be cut off after any command, and then be asked for again. */
+  @FunctionalInterface
+  public interface Action {
+    void apply(Shell shell);
+  }
+
+  public static Change of(String summary, Action action) {
+    return new Change(summary, "", Kind.ORDINARY, action);
+  }
+
+  /** A change made by running commands in turn. */
+  public static Change of(String summary, Command... commands) {
+    List<Command> all = List.of(commands);
+    return of(summary, shell -> all.forEach(shell::run));
+  }
+
+  public Change withDiff(String lines) {
+    return new Change(summary, lines, kind, action);
+  }
+
+  public Change atNextBoot() {
+    return new Change(summary, diff, Kind.AT_NEXT_BOOT, action);
+  }
+
+  public Change asProof() {
+    return new Change(summary, diff, Kind.PROOF, action);
+  }
+}

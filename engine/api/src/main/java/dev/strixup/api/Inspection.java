@@ -1,0 +1,50 @@
+package dev.strixup.api;
+
+import java.util.List;
+import java.util.Optional;
+
+/** What a step may look at: its settings, its node, the other nodes, and earlier steps' facts. */
+public interface Inspection<S> {
+  S settings();
+
+  String clusterName();
+
+  /** The node under inspection. */
+  Node node();
+
+  /** Every node, in the order of the cluster file. */
+  List<Node> nodes();
+
+  default Node head() {
+    return nodes().get(0);
+  }
+
+  /** Every node but the one under inspection. */
+  default List<Node> peers() {
+    return nodes().stream().filter(other -> other.index() != node().index()).toList();
+  }
+
+  /** A fact about a node, if given. The spec must list it under {@code needs} or {@code uses}. */
+  Optional<String> findFact(Node about, String name);
+
+  default String fact(Node about, String name) {
+    return findFact(about, name)
+        .orElseThrow(
+            () -> new IllegalStateException("No step gave " + name + " for " + about.name()));
+  }
+
+  default String fact(String name) {
+    return fact(node(), name);
+  }
+
+  /** Whether the cluster file waives a check that the spec lists. */
+  boolean waived(String check);
+
+  /**
+   * A secret's value. Hand it to a command only as {@linkplain Command#withInput input}. The engine
+   * blanks it in whatever the step reports.
+   *
+   * @throws StepFailure if the file or variable is missing or empty
+   */
+  String reveal(Secret secret);
+}

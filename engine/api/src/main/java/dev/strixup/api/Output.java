@@ -1,0 +1,39 @@
+package dev.strixup.api;
+
+import java.util.List;
+
+/** What a command that ran to its end printed. */
+public record Output(int exitCode, String stdout, String stderr) {
+  private static final int LINES_SHOWN = 25;
+  private static final int TIMED_OUT = 124;
+
+  public boolean ok() {
+    return exitCode == 0;
+  }
+
+  /** Standard output without the white space around it. */
+  public String text() {
+    return stdout.strip();
+  }
+
+  /** The last lines of both streams, as evidence for a problem. */
+  public String tail() {
+    List<String> lines = (stdout + "\n" + stderr).lines().filter(line -> !line.isBlank()).toList();
+    return String.join("\n", lines.subList(Math.max(0, lines.size() - LINES_SHOWN), lines.size()));
+  }
+
+  Output orFail(Command command) {
+    if (ok()) {
+      return this;
+    }
+    String how =
+        exitCode == TIMED_OUT
+            ? " did not end within " + command.timeout().toSeconds() + " s"
+            : " failed with exit code " + exitCode;
+    throw new StepFailure(
+        new Problem(
+            command.arguments().get(0) + how,
+            ("$ " + command + "\n" + tail()).strip(),
+            "Mend the cause that the command's output names, then try again."));
+  }
+}

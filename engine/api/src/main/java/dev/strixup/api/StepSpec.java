@@ -1,0 +1,153 @@
+package dev.strixup.api;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * A step's name and place in the order. A step starts when all its predecessors are satisfied on
+ * all their nodes; steps with no order between them overlap.
+ */
+public final class StepSpec<S> {
+  private static final Pattern ID = Pattern.compile("[a-z][a-z0-9-]*\\.[a-z][a-z0-9-]*");
+
+  private final String id;
+  private final Class<S> settings;
+  private final Targets targets;
+  private final List<String> after;
+  private final List<String> before;
+  private final List<String> needs;
+  private final List<String> uses;
+  private final List<String> gives;
+  private final List<String> checks;
+
+  private StepSpec(Builder<S> builder) {
+    id = builder.id;
+    settings = builder.settings;
+    targets = builder.targets;
+    after = List.copyOf(builder.after);
+    before = List.copyOf(builder.before);
+    needs = List.copyOf(builder.needs);
+    uses = List.copyOf(builder.uses);
+    gives = List.copyOf(builder.gives);
+    checks = List.copyOf(builder.checks);
+  }
+
+  /**
+   * Starts a spec for a step that runs on every node.
+   *
+   * @param id {@code module.name}, in lower case
+   * @param settings the record for the module's section; all steps of a module name the same one
+   */
+  public static <S> Builder<S> of(String id, Class<S> settings) {
+    if (!ID.matcher(id).matches()) {
+      throw new IllegalArgumentException("A step id reads module.name in lower case, not " + id);
+    }
+    if (!settings.isRecord()) {
+      throw new IllegalArgumentException("The settings of " + id + " must be a record");
+    }
+    return new Builder<>(id, settings);
+  }
+
+  public String id() {
+    return id;
+  }
+
+  public String module() {
+    return id.substring(0, id.indexOf('.'));
+  }
+
+  public Class<S> settings() {
+    return settings;
+  }
+
+  public Targets targets() {
+    return targets;
+  }
+
+  public List<String> after() {
+    return after;
+  }
+
+  public List<String> before() {
+    return before;
+  }
+
+  public List<String> needs() {
+    return needs;
+  }
+
+  public List<String> uses() {
+    return uses;
+  }
+
+  public List<String> gives() {
+    return gives;
+  }
+
+  public List<String> checks() {
+    return checks;
+  }
+
+  /** Collects a spec. */
+  public static final class Builder<S> {
+    private final String id;
+    private final Class<S> settings;
+    private Targets targets = Targets.ALL;
+    private final List<String> after = new ArrayList<>();
+    private final List<String> before = new ArrayList<>();
+    private final List<String> needs = new ArrayList<>();
+    private final List<String> uses = new ArrayList<>();
+    private final List<String> gives = new ArrayList<>();
+    private final List<String> checks = new ArrayList<>();
+
+    private Builder(String id, Class<S> settings) {
+      this.id = id;
+      this.settings = settings;
+    }
+
+    public Builder<S> on(Targets nodes) {
+      targets = nodes;
+      return this;
+    }
+
+    /** Step ids, or module names for all their steps. Those not in the plan are ignored. */
+    public Builder<S> after(String... steps) {
+      return add(after, steps);
+    }
+
+    /** The reverse of {@link #after}, for a step that goes between those of other modules. */
+    public Builder<S> before(String... steps) {
+      return add(before, steps);
+    }
+
+    /** Facts that the step reads. It runs after their producers, which must be in the plan. */
+    public Builder<S> needs(String... facts) {
+      return add(needs, facts);
+    }
+
+    /** Like {@link #needs}, for facts whose producer the user may have left out. */
+    public Builder<S> uses(String... facts) {
+      return add(uses, facts);
+    }
+
+    /** Facts that this step, and no other, gives for each of its nodes once satisfied. */
+    public Builder<S> gives(String... facts) {
+      return add(gives, facts);
+    }
+
+    /** Names of the checks that a user may list under {@code waive}. */
+    public Builder<S> checks(String... names) {
+      return add(checks, names);
+    }
+
+    public StepSpec<S> build() {
+      return new StepSpec<>(this);
+    }
+
+    private Builder<S> add(List<String> list, String... items) {
+      list.addAll(List.of(items));
+      return this;
+    }
+  }
+}

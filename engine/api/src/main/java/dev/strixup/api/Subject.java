@@ -1,0 +1,62 @@
+package dev.strixup.api;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * What the commands other than {@code apply} need to know of a module's subject. A module offers at
+ * most one, as a service beside its steps. It only reads.
+ */
+public interface Subject<S> {
+  /** The settings record that the module's steps name. */
+  Class<S> settings();
+
+  /**
+   * Checks the settings against the nodes' names, for {@code validate}.
+   *
+   * @return fields to report about the file, such as the model
+   * @throws InvalidSetting if the settings do not suit these nodes
+   */
+  default Map<String, String> validate(S settings, List<String> nodeNames) {
+    return Map.of();
+  }
+
+  /** What is live on one node now, for {@code status}. The inspection has no facts. */
+  default List<Table> status(Inspection<S> inspection) {
+    return List.of();
+  }
+
+  /** The services whose output {@code logs} can show; the last module's first is the default. */
+  default List<Log> logs(S settings, int lines, boolean follow) {
+    return List.of();
+  }
+
+  /** The choices that {@code models} lists. Without a cluster file both arguments are empty. */
+  default List<Table> catalog(Optional<S> settings, List<Node> nodes) {
+    return List.of();
+  }
+
+  /** What {@code init} should write in this module's section, from a look at the nodes. */
+  default Proposal propose(List<Node> nodes) {
+    return new Proposal(List.of(), Map.of());
+  }
+
+  /** A service's name, its nodes, and the command that prints its log. */
+  record Log(String service, Targets targets, Command command) {}
+
+  /**
+   * A part of a new cluster file.
+   *
+   * @param comments what was found, a line each
+   * @param settings keys and their values; leave out what is discovered again on each run
+   */
+  record Proposal(List<String> comments, Map<String, String> settings) {
+    public Proposal {
+      comments = List.copyOf(comments);
+      settings = Collections.unmodifiableMap(new TreeMap<>(settings));
+    }
+  }
+}

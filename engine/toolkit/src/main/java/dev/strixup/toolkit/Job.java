@@ -1,0 +1,127 @@
+package dev.strixup.toolkit;
+
+import dev.strixup.api.Change;
+import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Node;
+import dev.strixup.api.Output;
+import dev.strixup.api.Problem;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Long work that runs detached on a node, as a transient systemd unit, so that it outlives the
+ * connection and the controller. A root command runs under the system's manager, any other under
+ * the user's, which must linger. The command's timeout does not apply.
+ *
+ * @param name lower-case words and hyphens, unique on the node
+ */
+public record Job(String name, Command command) {
+  /** Where a job stands. One that was lost in a reboot, or had other inputs, is not started. */
+  public enum Phase {
+    NOT_STARTED,
+    RUNNING,
+    SUCCEEDED,
+    FAILED
+  }
+
+  /**
+   * A look at a job.
+   *
+   * @param quiet the time since the job last printed, by the node's clock
+   * @param log the last few kilobytes of both its streams
+   */
+  public record State(Phase phase, int exitCode, Duration quiet, String log) {
+    public String lastLine() {
+      return log.lines().filter(line -> !line.isBlank()).reduce("", (a, b) -> b).strip();
+    }
+
+    public String tail() {
+      return new Output(exitCode, log, "").tail();
+    }
+  }
+
+  public Job {
+    if (!name.matches("[a-z][a-z0-9-]*")) {
+      throw new IllegalArgumentException("A job's name is lower-case words and hyphens: " + name);
+    }
+  }
+
+  public State state(Node node) {
+    String[] parts = node.read(control("state")).split("\n", 2);
+    String[] fields = parts[0].split(" ");
+    return new State(
+        Phase.valueOf(fields[0]),
+        Integer.parseInt(fields[1]),
+        Duration.ofSeconds(Long.parseLong(fields[2])),
+        parts[1]);
+  }
+
+  /** Starts the job afresh, unless one of its name is running. */
+  public Change start(String summary) {
+    return Change.of(
+        summary,
+        control("start")
+            .with(Command.resource(Job.class, "job-runner.sh"))
+            .with(command.executable())
+            .withInput(command.input()));
+  }
+
+  /** Stops the job if it runs, and deletes its records. */
+  public Command discard() {
+    return control("discard");
+  }
+
+  /**
+   * The usual course of a job: wait while it runs, judge the real result, else start it.
+   *
+   * @param result looks at the node, and is empty while the job's work is not there
+   */
+  public Finding pursue(Node node, String summary, Supplier<Optional<Finding>> result) {
+    return pursue(
+        node,
+        summary,
+        result,
+        state ->
+            Finding.waiting(
+                state.lastLine().isEmpty() ? summary : summary + ": " + state.lastLine()),
+        state ->
+            new Problem(
+                state.phase() == Phase.FAILED
+                    ? summary + ": the job failed with exit code " + state.exitCode()
+                    : summary + ": the job ended, but its result is not there",
+                "$ " + command + "\n" + state.tail(),
+                "Mend the cause that the job's output names, then try again."));
+  }
+
+  /** The same, with the step's own words for a job that runs and for one that ended in vain. */
+  public Finding pursue(
+      Node node,
+      String summary,
+      Supplier<Optional<Finding>> result,
+      Function<State, Finding> running,
+      Function<State, Problem> failed) {
+    // The job is read first: were it second, it could end between the two and look fruitless.
+    State state = state(node);
+    if (state.phase() == Phase.RUNNING) {
+      return running.apply(state);
+    }
+    return result
+        .get()
+        .orElseGet(
+            () -> {
+              Finding.Drift drift = Finding.drift(start(summary));
+              return state.phase() == Phase.NOT_STARTED
+                  ? drift
+                  : drift.because(failed.apply(state));
+            });
+  }
+
+  private Command control(String verb) {
+    Command control =
+        Command.script(Job.class, "job.sh", verb, name, Digest.ofInputs(command.executable()));
+    return command.root() ? control.asRoot() : control;
+  }
+}

@@ -1,0 +1,66 @@
+package dev.strixup.toolkit;
+
+import dev.strixup.api.Change;
+import dev.strixup.api.Node;
+import dev.strixup.api.Removal;
+import java.util.List;
+import java.util.Optional;
+
+/** A file whose whole content a step owns. */
+public record ManagedFile(NodeFiles files, String path, String text, String mode, boolean secret) {
+  /** A file of root's that everyone may read. */
+  public static ManagedFile system(String path, String text) {
+    return new ManagedFile(NodeFiles.ROOT, path, text, "644", false);
+  }
+
+  /** A file of the SSH user's; a relative path starts at the home folder. */
+  public static ManagedFile user(String path, String text) {
+    return new ManagedFile(NodeFiles.USER, path, text, "644", false);
+  }
+
+  public ManagedFile executable() {
+    return new ManagedFile(files, path, text, "755", secret);
+  }
+
+  /** Only its owner may read it, and no diff shows it. */
+  public ManagedFile asSecret() {
+    return new ManagedFile(files, path, text, "600", true);
+  }
+
+  /** The change that would write the file, unless it is right already. */
+  public Optional<Change> drift(Node node) {
+    Optional<NodeFiles.Content> found = files.stat(node, path);
+    if (found.equals(Optional.of(new NodeFiles.Content(mode, text)))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Change.of("Write " + shown(), files.write(path, mode, text)).withDiff(diff(found)));
+  }
+
+  /** Deletes the file if it is as the step wrote it; one that was edited is left, and listed. */
+  public Removal removal(Node node) {
+    Optional<String> found = files.read(node, path);
+    if (found.isEmpty()) {
+      return Removal.of(List.of());
+    }
+    return found.get().equals(text)
+        ? Removal.of(List.of(Change.of("Delete " + shown(), files.delete(path))))
+        : Removal.of(List.of()).leaving(shown() + ", which is not as strixup would write it");
+  }
+
+  @Override
+  public String toString() {
+    return shown();
+  }
+
+  private String diff(Optional<NodeFiles.Content> found) {
+    if (found.isPresent() && found.get().text().equals(text)) {
+      return Diff.of("mode " + found.get().mode(), "mode " + mode);
+    }
+    return secret ? "" : Diff.of(found.map(NodeFiles.Content::text).orElse(""), text);
+  }
+
+  private String shown() {
+    return path.startsWith("/") ? path : "~/" + path;
+  }
+}

@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.strixup</groupId>
+    <artifactId>strixup-modules</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>strixup-module-host</artifactId>
+  <description>Supported system, packages, groups, lingering, memlock and SSH between nodes.</description>
+
+  <properties>
+    <strixup.module>host</strixup.module>
+  </properties>
+</project>

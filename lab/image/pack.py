@@ -43,7 +43,11 @@ def pack(output: Path, prefix: str, folders: list[str]) -> None:
         "architecture": "amd64",
         "os": "linux",
         "config": {
-            "Env": [f"PATH={prefix}/bin:/usr/local/bin:/usr/sbin:/usr/bin", "LANG=C.UTF-8"],
+            "Env": [
+                f"PATH={prefix}/bin:/usr/local/bin:/usr/sbin:/usr/bin",
+                "LANG=C.UTF-8",
+                "TORCH_COMPILE_DISABLE=1",  # the image has no C++ compiler
+            ],
             "Cmd": ["bash"],
             "Labels": {"com.github.containers.toolbox": "true"},
         },

@@ -5,7 +5,7 @@ import os
 import sys
 from typing import NoReturn
 
-from strixlab import access, lifecycle, power, prerequisites, relay
+from strixlab import access, dress, lifecycle, power, prerequisites, relay
 from strixlab.commands import CHECKOUT, LAB, LabError, Word
 from strixlab.instance import Instance, Shape
 from strixlab.tools import tool
@@ -18,6 +18,12 @@ def _parser() -> argparse.ArgumentParser:
     up = commands.add_parser("up", help="start fresh nodes and print their cluster file's path")
     up.add_argument("--nodes", type=int, default=2, choices=range(1, 65), metavar="N")
     up.add_argument("--no-serving", action="store_true", help="stop before Ray: no vLLM image")
+    kind = up.add_mutually_exclusive_group()
+    kind.add_argument("--vm", action="store_true", help="virtual machines with GRUB and Soft-RoCE")
+    kind.add_argument("--hardware", choices=["strix-halo"], help="dress the nodes with stand-ins")
+    up.add_argument(
+        "--fit", action="append", default=[], metavar="PART=VALUE", help="with --hardware"
+    )
 
     ssh = commands.add_parser("ssh", help="run a shell command on a node, or log in")
     ssh.add_argument("node", type=int)
@@ -40,6 +46,10 @@ def _parser() -> argparse.ArgumentParser:
     link = commands.add_parser("link", help="break the SSH connections to a node")
     link.add_argument("node", type=int)
     link.add_argument("fault", choices=relay.FAULTS)
+
+    fit = commands.add_parser("fit", help="change a dressed node's parts, from its next boot")
+    fit.add_argument("node", type=int)
+    fit.add_argument("parts", nargs="+", metavar="PART=VALUE")
     return parser
 
 
@@ -48,12 +58,16 @@ def main() -> None:
     arguments, others = parser.parse_known_args()
     if others and arguments.command != "test":
         parser.error(f"unrecognized arguments: {' '.join(others)}")
+    if arguments.command == "up" and arguments.fit and not arguments.hardware:
+        parser.error("--fit needs --hardware")
     prerequisites.require_root()
     lab = Instance.selected()
 
     match arguments.command:
         case "up":
-            lifecycle.up(lab, Shape(arguments.nodes, serving=not arguments.no_serving))
+            serving = not (arguments.no_serving or arguments.vm or arguments.hardware)
+            shape = Shape(arguments.nodes, serving, arguments.vm, arguments.hardware)
+            lifecycle.up(lab, shape, arguments.fit)
             print(lab.cluster_file)
         case "ssh":
             _become(*access.login(lab.node(arguments.node), *arguments.words))
@@ -72,6 +86,8 @@ def main() -> None:
             (power.on if arguments.state == "on" else power.off)(lab.node(arguments.node))
         case "link":
             relay.inject(lab.node(arguments.node), arguments.fault)
+        case "fit":
+            dress.fit(lab.node(arguments.node), arguments.parts)
 
 
 def _become(*command: Word) -> NoReturn:

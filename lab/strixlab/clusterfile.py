@@ -20,7 +20,16 @@ def write(lab: Instance) -> None:
 
 
 def _settings(lab: Instance) -> list[str]:
-    if lab.shape().serving:
+    shape = lab.shape()
+    if shape.hardware:
+        return [
+            BEFORE_RAY,
+            "# A container cannot raise its memlock limit.",
+            "waive: [memlock]",
+            "toolbox:",
+            "  image: registry.lab:5000/strixup/strix-halo:latest",
+        ]
+    if shape.serving:
         return (LAB / "image" / "cluster-settings.yaml").read_text().splitlines()
     return [
         BEFORE_RAY,

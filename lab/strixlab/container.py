@@ -10,12 +10,17 @@ SCRIPTS = LAB / "container"
 REBOOT_STATUS = 133
 
 
-def create(node: Node, root: Path) -> None:
+def create(node: Node, system: Path) -> None:
     seed.add(node, SCRIPTS / "files")
+    install(node, system / "root")
+
+
+def install(node: Node, root: Path, *then: Word) -> None:
+    """Lays the node's seed over `root`, and runs `then` while the result is still mounted."""
     (node.folder / "lower").symlink_to(root)
     for name in ("upper", "work", "root", "home"):
         (node.folder / name).mkdir()
-    run("unshare", "--mount", SCRIPTS / "machine", "install", node.folder)
+    run("unshare", "--mount", SCRIPTS / "machine", "install", node.folder, *then)
 
 
 def prepare_boot(node: Node) -> list[Word]:

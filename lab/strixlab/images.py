@@ -4,6 +4,7 @@ import hashlib
 import json
 import subprocess
 import sys
+import tarfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -25,6 +26,16 @@ def node_system() -> Path:
     )
 
 
+def virtual_machine_system() -> Path:
+    """A folder with `root`, which also has a kernel and GRUB, and GRUB's `core.img`."""
+    system, script = node_system(), LAB / "vm" / "build-root"
+    return cached(
+        "vm-system",
+        [script, system.name],
+        lambda folder: run("unshare", "--mount", script, system, folder),
+    )
+
+
 def base_image() -> Path:
     """The OCI layout of a small image that toolbox and distrobox can enter offline."""
 
@@ -33,6 +44,20 @@ def base_image() -> Path:
         write_layout(folder / "oci", [folder / "layer.tar"])
 
     return cached("base-image", [NODE / "build-base-image"], build) / "oci"
+
+
+def dressed_image() -> Path:
+    """The base image, with the stand-ins for what would talk to the GPU and the RDMA card."""
+    base = base_image().parent
+    trees = {"usr/lib/lab/standins": LAB / "standins", "usr/local": LAB / "strix-halo" / "image"}
+
+    def build(folder: Path) -> None:
+        with tarfile.open(folder / "layer.tar", "w", dereference=True) as layer:
+            for name, tree in trees.items():
+                layer.add(tree, name, filter=_owned_by_root)
+        write_layout(folder / "oci", [base / "layer.tar", folder / "layer.tar"])
+
+    return cached("dressed-image", [base.name, *trees.values()], build) / "oci"
 
 
 def serving_image() -> Path:
@@ -74,6 +99,12 @@ def write_layout(layout: Path, layers: Sequence[Path]) -> None:
     entry = store("manifest.v1+json", json.dumps(manifest).encode())
     (layout / "index.json").write_text(json.dumps({"schemaVersion": 2, "manifests": [entry]}))
     (layout / "oci-layout").write_text(json.dumps({"imageLayoutVersion": "1.0.0"}))
+
+
+def _owned_by_root(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:
+    entry.uid = entry.gid = 0
+    entry.mode = 0o755 if entry.mode & 0o100 else 0o644
+    return None if "__pycache__" in entry.name else entry
 
 
 def _build_unshared(script: Path, output: Path) -> None:

@@ -1,11 +1,13 @@
 """Bringing a lab up and taking it down."""
 
 import os
+from collections.abc import Sequence
 
 from strixlab import (
     access,
     clusterfile,
     container,
+    dress,
     images,
     network,
     power,
@@ -13,6 +15,7 @@ from strixlab import (
     relay,
     seed,
     servers,
+    vm,
 )
 from strixlab.cache import locked
 from strixlab.commands import run, say
@@ -20,12 +23,18 @@ from strixlab.instance import Instance, Shape
 from strixlab.processes import Group
 
 
-def up(lab: Instance, shape: Shape) -> None:
+def up(lab: Instance, shape: Shape, parts: Sequence[str] = ()) -> None:
     """Replaces whatever lab had this name with fresh nodes."""
+    dress.check(parts)
     os.umask(0o022)
     prerequisites.install(prerequisites.FOR_EVERY_LAB)
     system = images.node_system()
+    if shape.vm:
+        prerequisites.install(prerequisites.FOR_VIRTUAL_MACHINES)
+    kind, bootable = (vm, images.virtual_machine_system()) if shape.vm else (container, system)
     layouts = {"base": images.base_image()}
+    if shape.hardware:
+        layouts["strix-halo"] = images.dressed_image()
     if shape.serving:
         layouts["vllm-cpu"] = images.serving_image()
 
@@ -39,7 +48,9 @@ def up(lab: Instance, shape: Shape) -> None:
         host_keys = {node: seed.create(node, client_key) for node in nodes}
         access.write_client_config(lab, {node: relay.start(node) for node in nodes}, host_keys)
         for node in nodes:
-            container.create(node, system / "root")
+            if shape.hardware:
+                dress.put_on(node, parts)
+            kind.create(node, bootable)
             power.on(node)
 
         servers.start_apt(lab, system / "apt")

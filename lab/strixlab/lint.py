@@ -24,10 +24,13 @@ def main() -> int:
     python = [file for file in files if _written_in(file, (".py",), rb"python3?")]
 
     ruff: list[Word] = [tool("ruff"), "--quiet", "--config", CONFIG]
+    if fix:
+        for repair in (["check", "--fix-only"], ["format"]):
+            subprocess.call(list(map(str, [*ruff, *repair, *python])), cwd=CHECKOUT)
     checks: list[list[Word]] = [
         [tool("shellcheck"), "--external-sources", "--source-path=SCRIPTDIR", *shell],
-        [*ruff, "check", *(["--fix"] if fix else []), *python],
-        [*ruff, "format", *([] if fix else ["--diff"]), *python],
+        [*ruff, "check", *python],
+        [*ruff, "format", "--diff", *python],
     ]
     for program in _programs(python):
         checks.append([tool("mypy"), "--config-file", CONFIG, "--no-error-summary", *program])

@@ -2,7 +2,7 @@
 
 import sys
 
-from strixlab import container, network
+from strixlab import container, network, vm
 from strixlab.commands import own_module, wait_until
 from strixlab.instance import Instance, Node
 from strixlab.processes import Group
@@ -24,9 +24,10 @@ def off(node: Node) -> None:
 
 def _supervise(node: Node) -> None:
     machine = Group.of(node.lab, node.name, "machine")
+    kind = vm if node.lab.shape().vm else container
     status = container.REBOOT_STATUS
     while status == container.REBOOT_STATUS:
-        status = machine.start(container.prepare_boot(node), node.lab.log(node.name)).wait()
+        status = machine.start(kind.prepare_boot(node), node.lab.log(node.name)).wait()
         machine.kill()
         network.unplug(node)
 

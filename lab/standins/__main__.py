@@ -1,0 +1,27 @@
+"""Usage: python3 -m standins TOOL ARGUMENTS..."""
+
+import importlib
+import sys
+
+MODULES = {
+    "dnf": "packages",
+    "dnf5": "packages",
+    "rpm": "packages",
+    "grubby": "grubby",
+    "ethtool": "cards",
+    "devlink": "cards",
+    "rdma": "verbs",
+    "ibv_devices": "verbs",
+    "ibv_devinfo": "verbs",
+    "ib_send_bw": "perftest",
+    "ib_send_lat": "perftest",
+    "ib_write_bw": "perftest",
+    "ib_write_lat": "perftest",
+    "opensm": "driver",
+    "rdma-driver": "driver",
+    "power-on": "machine",
+}
+
+if __name__ == "__main__":
+    tool, *arguments = sys.argv[1:]
+    importlib.import_module(f"standins.{MODULES[tool]}").main(tool, arguments)

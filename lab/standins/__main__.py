@@ -17,6 +17,7 @@ MODULES = {
     "ib_send_lat": "perftest",
     "ib_write_bw": "perftest",
     "ib_write_lat": "perftest",
+    "rocminfo": "gpu",
     "opensm": "driver",
     "rdma-driver": "driver",
     "power-on": "machine",

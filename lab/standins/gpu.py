@@ -1,8 +1,12 @@
-"""The Radeon 8060S as amdgpu shows it."""
+"""The Radeon 8060S as amdgpu and `rocminfo` show it."""
+
+import os
+import sys
 
 from standins import sysfs
 from standins.parts import Parts
 from standins.sysfs import SYS
+from standins.tool import not_modelled
 
 ADDRESS = "0000:6f:00.0"
 MIB = 1 << 20
@@ -45,3 +49,22 @@ def probe(parts: Parts, cmdline: list[str], memory_kib: int) -> None:
     sysfs.device_node("/dev/kfd", 0o660, "render")
     sysfs.device_node("/dev/dri/renderD128", 0o660, "render")
     sysfs.device_node("/dev/dri/card1", 0o660, "video")
+
+
+def main(tool: str, arguments: list[str]) -> None:
+    if arguments:
+        not_modelled(tool, arguments)
+    print("ROCk module is loaded")
+    try:
+        os.close(os.open("/dev/kfd", os.O_RDWR))
+    except OSError as error:
+        print(f"Unable to open /dev/kfd read-write: {error.strerror}")
+        sys.exit(1)
+    agents = {"CPU": "AMD RYZEN AI MAX+ 395 w/ Radeon 8060S"}
+    if os.access("/dev/dri/renderD128", os.R_OK | os.W_OK):
+        agents["GPU"] = "gfx1151"
+    print("==========\nHSA Agents\n==========")
+    for number, (kind, name) in enumerate(agents.items(), 1):
+        print(f"*******\nAgent {number}\n*******")
+        print(f"  {'Name:':<25}{name:<35}\n  {'Device Type:':<25}{kind:<35}")
+    print("*** Done ***")

@@ -19,7 +19,7 @@ FOR_EVERY_LAB = (
     "skopeo",
     "systemd-container",
 )
-FOR_VIRTUAL_MACHINES = ("e2fsprogs", "fdisk", "qemu-system-x86", "qemu-utils")
+FOR_VIRTUAL_MACHINES = ("e2fsprogs", "fdisk", "qemu-system-x86")
 
 
 def require_root() -> None:

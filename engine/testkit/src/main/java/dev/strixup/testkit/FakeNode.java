@@ -35,6 +35,7 @@ public final class FakeNode {
     files.put(BOOT_ID, bootId());
     FakeFiles.install(this, modes);
     FakeJobs.install(this);
+    FakeSurvey.install(this);
   }
 
   public String name() {

@@ -1,0 +1,99 @@
+package dev.strixup.toolkit;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Node;
+import dev.strixup.api.Output;
+import dev.strixup.api.Problem;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+
+/** A distribution's way to install software. */
+public enum Packages {
+  DNF,
+  APT;
+
+  private static final Duration LONGEST_SILENCE = Duration.ofMinutes(30);
+
+  /** The reverse of {@link #tool}. */
+  public static Packages named(String tool) {
+    return valueOf(tool.toUpperCase(Locale.ROOT));
+  }
+
+  /** The tool's name in lower case. */
+  public String tool() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** The job that installs the packages. */
+  public Job job(String name, List<String> packages) {
+    return new Job(
+        name,
+        Command.script(Packages.class, "install-packages.sh", tool()).with(packages).asRoot());
+  }
+
+  /** What stands between the node and having the packages; nothing once all are installed. */
+  public Optional<Finding> pursue(Node node, String jobName, List<String> packages) {
+    Job job = job(jobName, packages);
+    Command query = query(packages);
+    // The job is read first: were it second, it could end between the two and look fruitless.
+    Job.State state = job.state(node);
+    if (state.phase() == Job.Phase.RUNNING) {
+      return Optional.of(running(state, jobName));
+    }
+    List<String> missing = missing(packages, node.probe(query));
+    if (missing.isEmpty()) {
+      return Optional.empty();
+    }
+    String names = String.join(", ", missing);
+    Problem cause =
+        state.phase() == Job.Phase.FAILED
+            ? new Problem(
+                tool() + " could not install " + names,
+                state.tail(),
+                "Mend what its output names, most often the node's repositories or its way to"
+                    + " them, then try again.")
+            : new Problem(
+                "These packages are not installed: " + names,
+                "",
+                "Install them with " + tool() + ".");
+    return Optional.of(Finding.drift(job.start("Install " + names)).because(cause));
+  }
+
+  private Finding running(Job.State state, String jobName) {
+    if (state.quiet().compareTo(LONGEST_SILENCE) < 0) {
+      return Finding.waiting(tool() + ": " + state.lastLine());
+    }
+    return Finding.needsOperator(
+        tool() + " has printed nothing for " + state.quiet().toMinutes() + " minutes",
+        state.tail(),
+        "End the program that holds the package lock, if one does. To start afresh, run: sudo"
+            + " systemctl stop strixup-job-"
+            + jobName);
+  }
+
+  private Command query(List<String> packages) {
+    return switch (this) {
+      case DNF -> Command.of("rpm", "-q").with(packages);
+      case APT ->
+          Command.of("dpkg-query", "-W", "-f", "${Package} ${db:Status-Status}\\n").with(packages);
+    };
+  }
+
+  /** Only a line that names a package counts, so a broken database never reads as complete. */
+  List<String> missing(List<String> packages, Output answer) {
+    List<String> lines = answer.stdout().lines().toList();
+    return packages.stream()
+        .filter(name -> lines.stream().noneMatch(line -> showsInstalled(line, name)))
+        .toList();
+  }
+
+  private boolean showsInstalled(String line, String name) {
+    return switch (this) {
+      case DNF -> line.startsWith(name) && line.substring(name.length()).matches("-\\d.*");
+      case APT -> line.equals(name + " installed");
+    };
+  }
+}

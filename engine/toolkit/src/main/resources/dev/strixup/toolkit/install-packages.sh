@@ -1,0 +1,32 @@
+# Installs packages, waiting for whoever holds the package lock: install-packages.sh apt|dnf NAME...
+set -uo pipefail
+log=$(mktemp)
+trap 'rm -f "$log"' EXIT
+
+# apt's lists and dnf before 5.4 give up at once when locked, as by the updates after a first boot.
+patiently() {
+  local code
+  while :; do
+    "$@" 2>&1 | tee "$log"
+    code=$?
+    if ((code == 0 || SECONDS > 1800)) ||
+      ! grep -Eqi 'could not get lock|locked by another|failed to obtain.*lock' "$log"; then
+      return "$code"
+    fi
+    echo "Waiting for another program to release the package lock"
+    sleep 3
+  done
+}
+
+case $1 in
+  apt)
+    export DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1
+    # A power cut may have interrupted an earlier installation.
+    patiently dpkg --force-confold --configure --pending
+    # One dead repository fails the update, yet the others may have all that is needed.
+    patiently apt-get -q update
+    patiently apt-get -q -y --no-remove --no-upgrade -o Dpkg::Options::=--force-confold \
+      install "${@:2}"
+    ;;
+  dnf) patiently dnf install -y "${@:2}" ;;
+esac

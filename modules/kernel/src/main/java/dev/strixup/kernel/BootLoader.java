@@ -1,0 +1,25 @@
+package dev.strixup.kernel;
+
+import dev.strixup.api.Change;
+import dev.strixup.api.Removal;
+import dev.strixup.toolkit.Survey;
+import java.util.List;
+import java.util.Optional;
+
+/** Where a distribution keeps the arguments for the next boot. */
+sealed interface BootLoader permits Grubby, GrubDropIn {
+  /** A saved command line, and the place in words for the user. */
+  record Saved(String place, CommandLine line) {}
+
+  /** The line of the next boot, then those from which it is made again at a kernel update. */
+  List<Saved> saved();
+
+  /** The changes that would save the arguments in every place. */
+  List<Change> save(WantedArguments wanted);
+
+  Removal removal();
+
+  static Optional<BootLoader> from(Survey survey) {
+    return Grubby.from(survey).or(() -> GrubDropIn.from(survey));
+  }
+}

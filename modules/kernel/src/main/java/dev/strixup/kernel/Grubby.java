@@ -1,0 +1,135 @@
+package dev.strixup.kernel;
+
+import dev.strixup.api.Change;
+import dev.strixup.api.Command;
+import dev.strixup.api.Problem;
+import dev.strixup.api.Removal;
+import dev.strixup.api.StepFailure;
+import dev.strixup.toolkit.Diff;
+import dev.strixup.toolkit.Fields;
+import dev.strixup.toolkit.NodeFiles;
+import dev.strixup.toolkit.Survey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Fedora's boot entries, which grubby edits in place. */
+record Grubby(CommandLine entry, Survey survey) implements BootLoader {
+  static final Command INFO = Command.of("grubby", "--info=DEFAULT");
+  private static final String FOR_NEW_KERNELS = "/etc/kernel/cmdline";
+
+  /** The words that strixup added (+) and replaced (-), so that it can undo just that. */
+  private static final String EDITS = "/var/lib/strixup/kernel-arguments";
+
+  static final List<String> FILES = List.of(FOR_NEW_KERNELS, EDITS);
+
+  static Optional<BootLoader> from(Survey survey) {
+    if (survey.output(INFO).exitCode() == 127) {
+      return Optional.empty();
+    }
+    return entries(survey.read(INFO)).stream().findFirst().map(line -> new Grubby(line, survey));
+  }
+
+  /** The arguments of each Linux entry in the output of {@code grubby --info}. */
+  static List<CommandLine> entries(String info) {
+    return info.lines()
+        .filter(line -> line.startsWith("args="))
+        .map(line -> CommandLine.parse(Fields.parse(line, '=').get("args")))
+        .toList();
+  }
+
+  @Override
+  public List<Saved> saved() {
+    List<Saved> saved = new ArrayList<>(List.of(new Saved("The default boot entry", entry)));
+    survey
+        .file(FOR_NEW_KERNELS)
+        .ifPresent(text -> saved.add(new Saved(FOR_NEW_KERNELS, CommandLine.parse(text))));
+    return saved;
+  }
+
+  @Override
+  public List<Change> save(WantedArguments wanted) {
+    CommandLine mended = wanted.mended(entry);
+    List<String> remove =
+        saved().stream().flatMap(each -> wanted.conflictsIn(each.line()).stream()).toList();
+    // grubby drops every word that shares a key with an added one, so the user's pci= go in again.
+    List<String> add =
+        Stream.concat(
+                wanted.words().stream().filter(word -> !word.equals(WantedArguments.REALLOC)),
+                mended.setting("pci").stream())
+            .toList();
+    List<String> original = undone(entry.words());
+    Command note = NodeFiles.ROOT.write(EDITS, "644", Diff.of(original, mended.words()) + "\n");
+    return List.of(
+        Change.of("Set the kernel arguments with grubby", note, update(remove, add))
+            .withDiff(Diff.of(entry.words(), mended.words())));
+  }
+
+  @Override
+  public Removal removal() {
+    if (survey.file(EDITS).isEmpty()) {
+      return Removal.of(List.of());
+    }
+    CommandLine restored = new CommandLine(undone(entry.words()));
+    List<String> remove = edits("+ ").stream().filter(entry.words()::contains).toList();
+    List<String> add =
+        edits("- ").stream()
+            .flatMap(word -> restored.setting(CommandLine.key(word)).stream())
+            .toList();
+    List<Change> changes = new ArrayList<>();
+    if (!restored.equals(entry)) {
+      changes.add(
+          Change.of("Restore the kernel arguments with grubby", update(remove, add))
+              .withDiff(Diff.of(entry.words(), restored.words())));
+    }
+    changes.add(Change.of("Delete " + EDITS, NodeFiles.ROOT.delete(EDITS)));
+    return Removal.of(changes);
+  }
+
+  /** The words as they would be without strixup. A value that the user set since then stays. */
+  private List<String> undone(List<String> words) {
+    List<String> rest = new ArrayList<>(words);
+    rest.removeAll(edits("+ "));
+    CommandLine users = new CommandLine(rest);
+    for (String word : edits("- ")) {
+      String key = CommandLine.key(word);
+      if (!rest.contains(word) && (key.equals("pci") || users.setting(key).isEmpty())) {
+        rest.add(word);
+      }
+    }
+    return rest;
+  }
+
+  private List<String> edits(String sign) {
+    return survey
+        .text(EDITS)
+        .lines()
+        .filter(line -> line.startsWith(sign))
+        .map(line -> line.substring(sign.length()))
+        .toList();
+  }
+
+  /** Only ALL also reaches /etc/default/grub and the arguments of kernels installed later. */
+  private static Command update(List<String> remove, List<String> add) {
+    Command update = Command.of("grubby", "--update-kernel=ALL").asRoot();
+    if (!remove.isEmpty()) {
+      update = update.with("--remove-args=" + safe(remove));
+    }
+    return add.isEmpty() ? update : update.with("--args=" + safe(add));
+  }
+
+  /** grubby hands the words to sed with little escaping. */
+  private static String safe(List<String> words) {
+    for (String word : words) {
+      if (!word.matches("[\\w.,:=@+-]+")) {
+        throw new StepFailure(
+            new Problem(
+                "grubby cannot safely rewrite the kernel argument " + word,
+                "",
+                "Take that argument out of the boot entries, try again, then put it back."));
+      }
+    }
+    return String.join(" ", words.stream().distinct().toList());
+  }
+}

@@ -1,0 +1,32 @@
+package dev.strixup.kernel;
+
+import dev.strixup.api.InvalidSetting;
+import dev.strixup.api.Setting;
+import java.util.Optional;
+
+/** The {@code kernel} section of a cluster file. */
+public record KernelSettings(
+    @Setting(
+            value =
+                "The IOMMU's mode. pt passes devices through. off is reported to be 5 to 12%"
+                    + " faster, but loses the NPU and the protection against DMA attacks.",
+            byDefault = "pt")
+        Iommu iommu,
+    @Setting("The GiB of RAM that the GPU may use. Left out, it is each node's RAM less 4 GiB.")
+        Optional<Integer> gttGib) {
+
+  /** The modes of the IOMMU. */
+  public enum Iommu {
+    PT,
+    OFF
+  }
+
+  public KernelSettings {
+    if (gttGib.filter(size -> size < 1 || size > 4096).isPresent()) {
+      throw new InvalidSetting(
+          "gtt-gib",
+          "The GPU's share of RAM must be from 1 to 4096 GiB, not " + gttGib.get(),
+          "Give it in GiB, such as 124, or leave it out.");
+    }
+  }
+}

@@ -1,0 +1,72 @@
+package dev.strixup.kernel;
+
+import dev.strixup.api.Problem;
+import dev.strixup.api.StepFailure;
+import dev.strixup.toolkit.Fields;
+import dev.strixup.toolkit.Survey;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A node's RAM and the GPU's share of it, in MiB.
+ *
+ * @param visibleMib what Linux manages
+ * @param carveOutMib what the BIOS sets aside for the GPU
+ * @param gttMib what the GPU may use now; empty without a Strix Halo GPU that has its driver
+ */
+record Memory(long visibleMib, long carveOutMib, Optional<Long> gttMib) {
+  private static final String MEMINFO = "/proc/meminfo";
+  private static final String GTT = "/sys/bus/pci/devices/*/mem_info_gtt_total";
+  private static final String STRIX_HALO = "0x1586";
+  private static final long SYSTEM_RESERVE_MIB = 4096;
+
+  static final List<String> FILES =
+      List.of(
+          MEMINFO,
+          GTT,
+          "/sys/bus/pci/devices/*/mem_info_vram_total",
+          "/sys/bus/pci/devices/*/device");
+
+  static Memory from(Survey survey) {
+    long kib =
+        Fields.parse(survey.text(MEMINFO), ':')
+            .number("MemTotal")
+            .orElseThrow(
+                () ->
+                    new StepFailure(
+                        new Problem(
+                            MEMINFO + " does not tell the size of the RAM",
+                            "",
+                            "Check that /proc is mounted.")));
+    Optional<String> gpu =
+        survey.paths(GTT).stream()
+            .map(path -> path.substring(0, path.lastIndexOf('/')))
+            .filter(folder -> survey.text(folder + "/device").equals(STRIX_HALO))
+            .findFirst();
+    return new Memory(
+        kib >> 10,
+        gpu.map(folder -> mib(survey, folder + "/mem_info_vram_total")).orElse(0L),
+        gpu.map(folder -> mib(survey, folder + "/mem_info_gtt_total")));
+  }
+
+  /**
+   * The size of the RAM as sold. Firmware and kernel hide a few percent, which vary from boot to
+   * boot; rounding them away keeps the arguments still, and so does counting the carve-out.
+   */
+  long installedMib() {
+    long seen = visibleMib + carveOutMib;
+    long step = Math.max(1, Long.highestOneBit(seen) / 8);
+    return (seen + step - 1) / step * step;
+  }
+
+  long wantedGttMib(KernelSettings settings) {
+    return settings
+        .gttGib()
+        .map(gib -> gib * 1024L)
+        .orElse(installedMib() - Math.min(SYSTEM_RESERVE_MIB, installedMib() / 4));
+  }
+
+  private static long mib(Survey survey, String path) {
+    return survey.number(path).orElse(0) >> 20;
+  }
+}

@@ -1,0 +1,133 @@
+package dev.strixup.kernel;
+
+import dev.strixup.api.Change;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Problem;
+import dev.strixup.api.Removal;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.toolkit.Checklist;
+import dev.strixup.toolkit.DiskPassphrase;
+import dev.strixup.toolkit.Survey;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.osgi.service.component.annotations.Component;
+
+/** The kernel's arguments are saved, are live, and have given the GPU its share of the RAM. */
+@Component(service = Step.class)
+public final class SetArguments implements Step<KernelSettings> {
+  private static final String RUNNING = "/proc/cmdline";
+  private static final String OUT_OF_TREE = "/sys/module/amdttm";
+  private static final String GTT_CHECK = "gtt";
+
+  @Override
+  public StepSpec<KernelSettings> spec() {
+    return StepSpec.of("kernel.arguments", KernelSettings.class)
+        .after("host.system")
+        .checks(GTT_CHECK)
+        .build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<KernelSettings> inspection) {
+    Node node = inspection.node();
+    Survey survey = survey(node);
+    Memory memory = Memory.from(survey);
+    long gttMib = memory.wantedGttMib(inspection.settings());
+    WantedArguments wanted =
+        WantedArguments.of(
+            inspection.settings().iommu(), gttMib, survey.file(OUT_OF_TREE).isPresent());
+    CommandLine running = CommandLine.parse(survey.text(RUNNING));
+
+    Optional<BootLoader> loader = BootLoader.from(survey);
+    for (BootLoader.Saved saved : loader.map(BootLoader::saved).orElse(List.of())) {
+      if (!wanted.holdIn(saved.line())) {
+        return save(node, loader.orElseThrow(), saved, wanted, running);
+      }
+    }
+    if (wanted.holdIn(running)) {
+      return effect(inspection, memory, gttMib);
+    }
+    String fault = "The running kernel " + wanted.faultsOf(running);
+    return loader.isPresent()
+        ? DiskPassphrase.warn(node, Finding.needsReboot(fault))
+        : Finding.needsOperator(
+            fault + ", and the node has neither grubby nor GRUB's update-grub",
+            RUNNING + ": " + running,
+            "Give your boot loader these arguments, and reboot: " + wanted);
+  }
+
+  @Override
+  public Removal removal(Inspection<KernelSettings> inspection, Removal.Depth depth) {
+    if (depth != Removal.Depth.PURGE) {
+      return Removal.of(List.of());
+    }
+    Removal removal =
+        BootLoader.from(survey(inspection.node()))
+            .map(BootLoader::removal)
+            .orElse(Removal.of(List.of()));
+    return removal.changes().isEmpty()
+        ? removal
+        : removal.leaving("The running kernel's arguments, until the next reboot");
+  }
+
+  private static Survey survey(Node node) {
+    List<String> files =
+        Stream.of(List.of(RUNNING, OUT_OF_TREE), Memory.FILES, Grubby.FILES, GrubDropIn.FILES)
+            .flatMap(List::stream)
+            .toList();
+    return Survey.asRoot(node, files, Grubby.INFO, GrubDropIn.SETTINGS);
+  }
+
+  private static Finding save(
+      Node node,
+      BootLoader loader,
+      BootLoader.Saved saved,
+      WantedArguments wanted,
+      CommandLine running) {
+    boolean live = wanted.holdIn(running);
+    List<Change> changes = loader.save(wanted);
+    Finding.Drift drift =
+        Finding.drift(live ? changes : changes.stream().map(Change::atNextBoot).toList())
+            .because(
+                new Problem(
+                    saved.place() + " " + wanted.faultsOf(saved.line()),
+                    "saved: " + saved.line() + "\nrunning: " + running,
+                    "Save these kernel arguments" + (live ? ": " : ", and reboot: ") + wanted));
+    return live ? drift : DiskPassphrase.warn(node, drift);
+  }
+
+  private static Finding effect(Inspection<?> inspection, Memory memory, long wantedMib) {
+    Checklist checklist = new Checklist(inspection);
+    if (memory.gttMib().isEmpty()) {
+      checklist.note("The kernel arguments are live; with no Strix Halo GPU, GTT is not checked.");
+      return checklist.finding();
+    }
+    long gttMib = memory.gttMib().get();
+    // Newer drivers cap GTT at the RAM that Linux sees.
+    if (gttMib < Math.min(wantedMib, memory.visibleMib()) * 0.99) {
+      checklist.fail(
+          GTT_CHECK,
+          new Problem(
+              "The GPU may use %d MiB of RAM, though the kernel arguments give it %d"
+                  .formatted(gttMib, wantedMib),
+              "mem_info_gtt_total is " + gttMib + " MiB",
+              "Look for an ignored parameter with: sudo dmesg | grep -i -e gtt -e ttm\n"
+                  + "Take any ttm, amdttm or amdgpu size out of /etc/modprobe.d, rebuild the"
+                  + " initramfs and reboot."));
+    } else if (wantedMib > memory.visibleMib()) {
+      checklist.warn(
+          new Problem(
+              "The GPU is allowed %d MiB of RAM, but Linux has only %d"
+                  .formatted(wantedMib, memory.visibleMib()),
+              "The BIOS sets aside " + memory.carveOutMib() + " MiB",
+              "Lower the BIOS's carve-out, or set a smaller kernel.gtt-gib."));
+    } else {
+      checklist.note("The GPU may use " + gttMib + " MiB of RAM.");
+    }
+    return checklist.finding();
+  }
+}

@@ -1,0 +1,105 @@
+package dev.strixup.host;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.NoSettings;
+import dev.strixup.api.Problem;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.toolkit.Checklist;
+import dev.strixup.toolkit.OsRelease;
+import dev.strixup.toolkit.Packages;
+import dev.strixup.toolkit.Rules;
+import dev.strixup.toolkit.Survey;
+import dev.strixup.toolkit.Version;
+import java.util.List;
+import java.util.Optional;
+import org.osgi.service.component.annotations.Component;
+
+/** The node runs a system that strixup can set up. Every change waits for this. */
+@Component(service = Step.class)
+public final class CheckSystem implements Step<NoSettings> {
+  static final Rules SYSTEMS = Rules.load(CheckSystem.class, "systems.json");
+
+  private static final String VERSION_CHECK = "os-version";
+  private static final String OSTREE = "/run/ostree-booted";
+  private static final String SYSTEMD = "/run/systemd/system";
+  private static final Command USER_NAME = Command.of("id", "-un");
+  private static final Command UID = Command.of("id", "-u");
+  private static final String INSTALL = "Install Fedora 43, Workstation or Server, on the node.";
+
+  @Override
+  public StepSpec<NoSettings> spec() {
+    return StepSpec.of("host.system", NoSettings.class)
+        .gives(HostFacts.USER_NAME, HostFacts.UID, HostFacts.PACKAGE_TOOL)
+        .checks(VERSION_CHECK)
+        .build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<NoSettings> inspection) {
+    Survey survey =
+        Survey.of(inspection.node(), List.of(OsRelease.PATH, OSTREE, SYSTEMD), USER_NAME, UID);
+    OsRelease os = OsRelease.parse(survey.text(OsRelease.PATH));
+    Checklist checklist = new Checklist(inspection);
+
+    Optional<Packages> packages = os.packages();
+    if (packages.isEmpty()) {
+      checklist.fail(
+          new Problem(
+              "The node runs " + os.name() + ", not Fedora, Debian or Ubuntu",
+              OsRelease.PATH + ": ID=" + os.id(),
+              INSTALL));
+    } else {
+      checklist.fact(HostFacts.PACKAGE_TOOL, packages.get().tool());
+      checkVersion(os, checklist);
+    }
+    if (survey.file(OSTREE).isPresent()) {
+      checklist.fail(
+          new Problem(
+              os.name() + " is an rpm-ostree system, whose packages strixup cannot manage",
+              OSTREE + " exists",
+              INSTALL));
+    }
+    if (survey.file(SYSTEMD).isEmpty()) {
+      checklist.fail(
+          new Problem("The node was not booted with systemd", SYSTEMD + " is absent", INSTALL));
+    }
+
+    String user = survey.read(USER_NAME).strip();
+    // The name goes into limits.d and ssh_config, neither of which can quote everything.
+    if (!user.matches("\\w[\\w.@-]*")) {
+      checklist.fail(
+          new Problem(
+              "The user name \"" + user + "\" cannot be written into configuration files",
+              "",
+              "Log in as a user whose name has only letters, digits and . _ - @"));
+    }
+    checklist.fact(HostFacts.USER_NAME, user);
+    checklist.fact(HostFacts.UID, survey.read(UID).strip());
+    return checklist.finding();
+  }
+
+  private static void checkVersion(OsRelease os, Checklist checklist) {
+    Optional<String> oldest =
+        SYSTEMS.objects("oldest").stream()
+            .filter(system -> system.text("id").equals(os.id()))
+            .map(system -> system.text("version"))
+            .findFirst();
+    if (oldest.isEmpty()) {
+      checklist.warn(
+          new Problem(
+              os.name() + " is treated as the system it derives from",
+              OsRelease.PATH + ": ID_LIKE=" + String.join(" ", os.like()),
+              "If a package or the boot loader differs, use Fedora, Debian or Ubuntu."));
+    } else if (!os.version().isEmpty() && !Version.atLeast(os.version(), oldest.get())) {
+      checklist.fail(
+          VERSION_CHECK,
+          new Problem(
+              os.name() + " is older than release " + oldest.get() + ", the oldest supported",
+              OsRelease.PATH + ": VERSION_ID=" + os.version(),
+              "Upgrade the node."));
+    }
+  }
+}

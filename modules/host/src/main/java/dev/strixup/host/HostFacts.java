@@ -1,0 +1,27 @@
+package dev.strixup.host;
+
+/** The names of the facts that this module gives. */
+final class HostFacts {
+  static final String USER_NAME = "host.user-name";
+  static final String UID = "host.uid";
+
+  /** dnf or apt. */
+  static final String PACKAGE_TOOL = "host.package-tool";
+
+  /** The live limit of the user's services: "unlimited", or bytes. */
+  static final String MEMLOCK = "host.memlock";
+
+  /** What the other nodes need to know for SSH with this one: a {@link SshIdentity}. */
+  static final String SSH_IDENTITY = "host.ssh-identity";
+
+  /** Given once this node knows its peers and lets them in. */
+  static final String SSH_TRUSTED = "host.ssh-trusted";
+
+  /** The file for {@code ssh -F}, with which a node reaches any other at its fabric address. */
+  static final String SSH_CONFIG = "host.ssh-config";
+
+  /** From the network module. */
+  static final String FABRIC_ADDRESS = "network.address";
+
+  private HostFacts() {}
+}

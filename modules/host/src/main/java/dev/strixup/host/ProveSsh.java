@@ -1,0 +1,55 @@
+package dev.strixup.host;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.NoSettings;
+import dev.strixup.api.Node;
+import dev.strixup.api.Output;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import org.osgi.service.component.annotations.Component;
+
+/** Each node logs in to the next with no password, which tries every key and every sshd once. */
+@Component(service = Step.class)
+public final class ProveSsh implements Step<NoSettings> {
+  @Override
+  public StepSpec<NoSettings> spec() {
+    return StepSpec.of("host.ssh", NoSettings.class)
+        .after("network.reach")
+        .needs(HostFacts.SSH_TRUSTED)
+        .uses(HostFacts.FABRIC_ADDRESS)
+        .gives(HostFacts.SSH_CONFIG)
+        .build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<NoSettings> inspection) {
+    Finding.Satisfied satisfied = Finding.satisfied().fact(HostFacts.SSH_CONFIG, TrustPeers.CONFIG);
+    Node next = inspection.nodes().get((inspection.node().index() + 1) % inspection.nodes().size());
+    if (inspection.peers().isEmpty()) {
+      return satisfied;
+    }
+    if (!trusts(inspection, inspection.node()) || !trusts(inspection, next)) {
+      return satisfied.note(
+          "SSH between the nodes is not set up, as they have no fabric addresses.");
+    }
+    Command login =
+        Command.of("ssh", "-n", "-F", TrustPeers.CONFIG)
+            .with("-o", "BatchMode=yes", "-o", "IdentitiesOnly=yes", "-o", "ConnectTimeout=60")
+            .with(inspection.fact(next, HostFacts.FABRIC_ADDRESS), "true");
+    Output output = inspection.node().probe(login);
+    return output.ok()
+        ? satisfied
+        : Finding.needsOperator(
+            "SSH to " + next.name() + " over the fabric fails, though the keys are in place",
+            "$ " + login + "\n" + output.tail(),
+            ("See that sshd on %s listens on the fabric address and reads ~/.ssh/authorized_keys;"
+                    + " its journal tells why it refuses a key.")
+                .formatted(next.name()));
+  }
+
+  private static boolean trusts(Inspection<?> inspection, Node node) {
+    return inspection.findFact(node, HostFacts.SSH_TRUSTED).orElse("").equals("true");
+  }
+}

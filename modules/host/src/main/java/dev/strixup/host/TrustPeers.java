@@ -1,0 +1,149 @@
+package dev.strixup.host;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.strixup.api.Change;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.NoSettings;
+import dev.strixup.api.Node;
+import dev.strixup.api.Problem;
+import dev.strixup.api.Removal;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.toolkit.Diff;
+import dev.strixup.toolkit.ManagedFile;
+import dev.strixup.toolkit.NodeFiles;
+import dev.strixup.toolkit.Survey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.osgi.service.component.annotations.Component;
+
+/** The node knows its peers' host keys, and lets their keys in from their fabric addresses. */
+@Component(service = Step.class)
+public final class TrustPeers implements Step<NoSettings> {
+  static final String CONFIG = "/etc/ssh/ssh_config.d/40-strixup.conf";
+  private static final String KNOWN_HOSTS = "/etc/ssh/strixup_known_hosts";
+  private static final String AUTHORIZED_KEYS = ".ssh/authorized_keys";
+  private static final String MARK = " strixup-peer";
+  private static final String HEADING = "# Written by strixup, which replaces any edits.\n";
+
+  private record Peer(String address, SshIdentity identity) {}
+
+  @Override
+  public StepSpec<NoSettings> spec() {
+    return StepSpec.of("host.ssh-trust", NoSettings.class)
+        .needs(HostFacts.USER_NAME, HostFacts.SSH_IDENTITY)
+        .uses(HostFacts.FABRIC_ADDRESS)
+        .gives(HostFacts.SSH_TRUSTED)
+        .build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<NoSettings> inspection) {
+    List<Peer> peers =
+        inspection.peers().stream().flatMap(node -> peer(inspection, node).stream()).toList();
+    if (peers.isEmpty() || peers.size() < inspection.peers().size()) {
+      return Finding.satisfied().fact(HostFacts.SSH_TRUSTED, "false");
+    }
+    Survey survey = Survey.of(inspection.node(), List.of(CONFIG, KNOWN_HOSTS, AUTHORIZED_KEYS));
+    List<Change> changes = new ArrayList<>();
+    survey.drift(knownHosts(peers)).ifPresent(changes::add);
+    survey.drift(config(peers, inspection.fact(HostFacts.USER_NAME))).ifPresent(changes::add);
+    List<String> keys =
+        peers.stream()
+            .map(peer -> "from=\"%s\" %s%s".formatted(peer.address, peer.identity.userKey(), MARK))
+            .toList();
+    authorize(survey, keys, "Let the other nodes' keys in").ifPresent(changes::add);
+    return changes.isEmpty()
+        ? Finding.satisfied().fact(HostFacts.SSH_TRUSTED, "true")
+        : Finding.drift(changes)
+            .warning(
+                new Problem(
+                    "SSH between the nodes, by which strixup copies weights, is not set up here",
+                    "",
+                    "apply pins the other nodes' host keys and lets their keys in."));
+  }
+
+  @Override
+  public Removal removal(Inspection<NoSettings> inspection, Removal.Depth depth) {
+    if (depth != Removal.Depth.PURGE) {
+      return Removal.of(List.of());
+    }
+    Survey survey = Survey.of(inspection.node(), List.of(CONFIG, KNOWN_HOSTS, AUTHORIZED_KEYS));
+    List<Change> changes = new ArrayList<>();
+    authorize(survey, List.of(), "Shut the other nodes' keys out").ifPresent(changes::add);
+    Stream.of(CONFIG, KNOWN_HOSTS)
+        .filter(path -> survey.file(path).isPresent())
+        .forEach(path -> changes.add(Change.of("Delete " + path, NodeFiles.ROOT.delete(path))));
+    return Removal.of(changes);
+  }
+
+  private static Optional<Peer> peer(Inspection<?> inspection, Node node) {
+    return inspection
+        .findFact(node, HostFacts.FABRIC_ADDRESS)
+        .flatMap(
+            address ->
+                inspection
+                    .findFact(node, HostFacts.SSH_IDENTITY)
+                    .map(fact -> new Peer(address, SshIdentity.fromFact(fact))));
+  }
+
+  /** Replaces the marked lines of authorized_keys; the user's own lines stay as they are. */
+  private static Optional<Change> authorize(Survey survey, List<String> keys, String summary) {
+    List<String> marked =
+        survey.text(AUTHORIZED_KEYS).lines().filter(line -> line.endsWith(MARK)).toList();
+    if (marked.equals(keys)) {
+      return Optional.empty();
+    }
+    Change.Action rewrite =
+        shell -> {
+          // Read again, and strictly: a file taken for empty would lock the user out.
+          Stream<String> others =
+              NodeFiles.USER
+                  .read(shell, AUTHORIZED_KEYS)
+                  .orElse("")
+                  .lines()
+                  .filter(line -> !line.endsWith(MARK));
+          String text =
+              Stream.concat(others, keys.stream()).map(line -> line + "\n").collect(joining());
+          shell.run(NodeFiles.USER.write(AUTHORIZED_KEYS, "600", text));
+        };
+    return Optional.of(Change.of(summary, rewrite).withDiff(Diff.of(marked, keys)));
+  }
+
+  private static ManagedFile knownHosts(List<Peer> peers) {
+    return ManagedFile.system(
+        KNOWN_HOSTS,
+        peers.stream()
+            .map(peer -> "strixup-" + peer.address + " " + peer.identity.hostKey() + "\n")
+            .collect(joining("", HEADING, "")));
+  }
+
+  private static ManagedFile config(List<Peer> peers, String user) {
+    return ManagedFile.system(
+        CONFIG, peers.stream().map(peer -> block(peer, user)).collect(joining("", HEADING, "")));
+  }
+
+  private static String block(Peer peer, String user) {
+    return """
+        Match host %1$s localuser %2$s
+          User %3$s
+          Port %4$s
+          IdentityFile ~/%5$s
+          HostKeyAlias strixup-%1$s
+          UserKnownHostsFile %6$s
+          StrictHostKeyChecking yes
+          UpdateHostKeys no
+        """
+        .formatted(
+            peer.address,
+            user,
+            peer.identity.user(),
+            peer.identity.port(),
+            MakeSshKey.KEY,
+            KNOWN_HOSTS);
+  }
+}

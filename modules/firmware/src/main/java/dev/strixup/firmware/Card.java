@@ -1,0 +1,94 @@
+package dev.strixup.firmware;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Node;
+import dev.strixup.api.Output;
+import dev.strixup.toolkit.Rules;
+import dev.strixup.toolkit.Survey;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A network card that has rules in hardware.json, or an RDMA device.
+ *
+ * @param ethtool empty while the card has no network interface
+ * @param iwarp the PCI addresses of its ports that are in iWARP mode
+ */
+record Card(
+    PciDevice device,
+    Optional<Rules> rules,
+    Optional<Output> ethtool,
+    List<String> iwarp,
+    Optional<PcieLink> link,
+    Optional<PcieLink> bestLink) {
+
+  private static final List<String> LINK_FILES =
+      List.of("current_link_speed", "current_link_width", "max_link_speed", "max_link_width");
+
+  static List<Card> all(Node node) {
+    List<PciDevice> devices =
+        PciDevice.all(
+            Survey.of(node, PciDevice.files("net/*", "infiniband/*", "infiniband/*/node_type")));
+    Set<String> slots = new HashSet<>();
+    return devices.stream()
+        .filter(device -> rules(device).isPresent() || !device.names("infiniband").isEmpty())
+        .filter(device -> slots.add(device.slot()))
+        .map(device -> examine(node, device, devices))
+        .toList();
+  }
+
+  /** Such as "Intel E810". */
+  String model() {
+    return rules.map(known -> known.text("name")).orElse("RDMA card " + device.id());
+  }
+
+  String name() {
+    return model() + " at " + device.address();
+  }
+
+  /** Blank if unknown. */
+  String firmware() {
+    return ethtool.map(output -> DriverInfo.parse(output.stdout()).firmware()).orElse("");
+  }
+
+  /** Such as "Intel E810, firmware 4.91, PCIe 16 GT/s x4". */
+  String describe() {
+    return model()
+        + (firmware().isEmpty() ? "" : ", firmware " + firmware())
+        + link.map(found -> ", PCIe " + found).orElse("");
+  }
+
+  /** Only a card's own link is read, since reading one wakes a sleeping device. */
+  private static Card examine(Node node, PciDevice device, List<PciDevice> devices) {
+    Optional<Command> ethtool =
+        device.names("net").stream().findFirst().map(name -> Command.of("ethtool", "-i", name));
+    List<String> paths = LINK_FILES.stream().map(device::path).toList();
+    Survey survey = Survey.of(node, paths, ethtool.stream().toArray(Command[]::new));
+    return new Card(
+        device,
+        rules(device),
+        ethtool.map(survey::output),
+        devices.stream()
+            .filter(port -> port.slot().equals(device.slot()))
+            .filter(port -> nodeTypes(port).anyMatch(type -> type.endsWith("RNIC")))
+            .map(PciDevice::address)
+            .toList(),
+        PcieLink.parse(survey.text(paths.get(0)), survey.text(paths.get(1))),
+        PcieLink.parse(survey.text(paths.get(2)), survey.text(paths.get(3))).map(PcieLink::inSlot));
+  }
+
+  private static Stream<String> nodeTypes(PciDevice port) {
+    return port.names("infiniband").stream()
+        .map(name -> port.text("infiniband/" + name + "/node_type"));
+  }
+
+  /** By PCI id, not by driver: an E830 uses ice too, and numbers its firmware otherwise. */
+  private static Optional<Rules> rules(PciDevice device) {
+    return PciDevice.HARDWARE.objects("cards").stream()
+        .filter(card -> card.texts("ids").contains(device.id()))
+        .findFirst();
+  }
+}

@@ -1,0 +1,33 @@
+package dev.strixup.firmware;
+
+import dev.strixup.api.NoSettings;
+import dev.strixup.api.Node;
+import dev.strixup.api.Subject;
+import java.util.List;
+import java.util.Map;
+import org.osgi.service.component.annotations.Component;
+
+/** Tells {@code init} which GPU and cards each node has. */
+@Component(service = Subject.class)
+public final class FirmwareSubject implements Subject<NoSettings> {
+  @Override
+  public Class<NoSettings> settings() {
+    return NoSettings.class;
+  }
+
+  @Override
+  public Proposal propose(List<Node> nodes) {
+    return new Proposal(nodes.stream().map(FirmwareSubject::describe).toList(), Map.of());
+  }
+
+  private static String describe(Node node) {
+    List<String> cards = Card.all(node).stream().map(Card::describe).toList();
+    return node.name()
+        + ": "
+        + GpuStack.of(node)
+            .map(gpu -> "Strix Halo GPU, firmware " + gpu.firmware())
+            .orElse("no Strix Halo GPU")
+        + "; "
+        + (cards.isEmpty() ? "no RDMA card" : String.join("; ", cards));
+  }
+}

@@ -1,0 +1,79 @@
+package dev.strixup.firmware;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Node;
+import dev.strixup.toolkit.OsRelease;
+import dev.strixup.toolkit.Packages;
+import dev.strixup.toolkit.Survey;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * The kernel and the firmware under a Strix Halo GPU.
+ *
+ * @param release the date in the firmware package's version; blank if unknown
+ * @param mes the version of the scheduler firmware that the GPU runs; blank if debugfs is closed
+ */
+record GpuStack(OsRelease os, String kernel, boolean driven, String release, String mes) {
+  private static final Command KERNEL = Command.of("uname", "-r");
+  private static final Pattern RELEASE = Pattern.compile("20\\d{6}");
+  private static final Pattern MES =
+      Pattern.compile("(?m)^MES feature version: \\d+, firmware version: 0x0*(\\p{XDigit}+)");
+
+  /** Empty on a node without that GPU. */
+  static Optional<GpuStack> of(Node node) {
+    List<String> files = new ArrayList<>(PciDevice.files("mem_info_vram_total"));
+    files.add(OsRelease.PATH);
+    Survey survey = Survey.of(node, files, KERNEL);
+    OsRelease os = OsRelease.parse(survey.text(OsRelease.PATH));
+    return PciDevice.gpu(survey).map(gpu -> examine(node, gpu, os, survey.read(KERNEL).strip()));
+  }
+
+  static String mes(String firmwareInfo) {
+    Matcher matcher = MES.matcher(firmwareInfo);
+    return matcher.find() ? "0x" + matcher.group(1) : "";
+  }
+
+  String firmwarePackage() {
+    return firmwarePackage(os);
+  }
+
+  /** Such as "20260110 (MES 0x80)". */
+  String firmware() {
+    return (release.isEmpty() ? "unknown" : release) + (mes.isEmpty() ? "" : " (MES " + mes + ")");
+  }
+
+  private static GpuStack examine(Node node, PciDevice gpu, OsRelease os, String kernel) {
+    Command version =
+        os.packages().equals(Optional.of(Packages.DNF))
+            ? Command.of("rpm", "-q", "--qf", "%{VERSION}", firmwarePackage(os))
+            : Command.of("dpkg-query", "-W", "-f", "${Version}", firmwarePackage(os));
+    String anyCard = "/sys/kernel/debug/dri/*/amdgpu_firmware_info";
+    Survey survey = Survey.asRoot(node, List.of(anyCard), version);
+    Matcher release = RELEASE.matcher(survey.output(version).stdout());
+    // The folders are named by PCI address since Linux 6.7, and before that by number.
+    String info =
+        survey
+            .file(anyCard.replace("*", gpu.address()))
+            .orElseGet(
+                () -> survey.paths(anyCard).stream().findFirst().map(survey::text).orElse(""));
+    return new GpuStack(
+        os,
+        kernel,
+        !gpu.text("mem_info_vram_total").isEmpty(),
+        release.find() ? release.group() : "",
+        mes(info));
+  }
+
+  private static String firmwarePackage(OsRelease os) {
+    if (os.packages().equals(Optional.of(Packages.DNF))) {
+      return "amd-gpu-firmware";
+    }
+    return os.id().equals("ubuntu") || os.like().contains("ubuntu")
+        ? "linux-firmware"
+        : "firmware-amd-graphics";
+  }
+}

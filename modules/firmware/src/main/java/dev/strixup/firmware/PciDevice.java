@@ -1,0 +1,56 @@
+package dev.strixup.firmware;
+
+import dev.strixup.toolkit.Rules;
+import dev.strixup.toolkit.Survey;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** A function on the PCI bus, as a survey of sysfs found it. */
+record PciDevice(String address, Survey survey) {
+  static final Rules HARDWARE = Rules.load(PciDevice.class, "hardware.json");
+  private static final String BUS = "/sys/bus/pci/devices/";
+
+  /** The patterns to survey for the ids and the given files of every device. */
+  static List<String> files(String... names) {
+    return Stream.concat(Stream.of("vendor", "device"), Stream.of(names))
+        .map(name -> BUS + "*/" + name)
+        .toList();
+  }
+
+  static List<PciDevice> all(Survey survey) {
+    return survey.paths(BUS + "*/vendor").stream()
+        .map(path -> new PciDevice(path.split("/")[5], survey))
+        .toList();
+  }
+
+  static Optional<PciDevice> gpu(Survey survey) {
+    String id = HARDWARE.object("gpu").text("id");
+    return all(survey).stream().filter(device -> device.id().equals(id)).findFirst();
+  }
+
+  /** Such as 8086:1592. */
+  String id() {
+    return (text("vendor") + ":" + text("device")).replace("0x", "");
+  }
+
+  /** The address without the function: the ports of one card share it. */
+  String slot() {
+    return address.replaceFirst("\\.\\d$", "");
+  }
+
+  String path(String name) {
+    return BUS + address + "/" + name;
+  }
+
+  String text(String name) {
+    return survey.text(path(name));
+  }
+
+  /** The names in one of the device's folders, which was surveyed as {@code folder/*}. */
+  List<String> names(String folder) {
+    return survey.paths(path(folder + "/*")).stream()
+        .map(path -> path.substring(path.lastIndexOf('/') + 1))
+        .toList();
+  }
+}

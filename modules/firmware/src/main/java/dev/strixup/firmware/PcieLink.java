@@ -1,0 +1,35 @@
+package dev.strixup.firmware;
+
+import dev.strixup.toolkit.Rules;
+import java.math.BigDecimal;
+import java.util.Optional;
+
+/** The speed of each lane of a PCIe link, and their number. */
+record PcieLink(double gigatransfers, int lanes) {
+  /** From sysfs, where the speed reads like "16.0 GT/s PCIe", or "Unknown". */
+  static Optional<PcieLink> parse(String speed, String width) {
+    String number = speed.split(" ", 2)[0];
+    return number.matches("\\d{1,3}(\\.\\d)?") && width.matches("\\d{1,2}")
+        ? Optional.of(new PcieLink(Double.parseDouble(number), Integer.parseInt(width)))
+        : Optional.empty();
+  }
+
+  /** The most that this card can do in a Strix Halo board's slot: x4 there is no fault. */
+  PcieLink inSlot() {
+    Rules slot = PciDevice.HARDWARE.object("slot");
+    return new PcieLink(
+        Math.min(gigatransfers, slot.number("gigatransfers")),
+        Math.min(lanes, (int) slot.number("lanes")));
+  }
+
+  boolean slowerThan(PcieLink other) {
+    return gigatransfers * lanes < other.gigatransfers * other.lanes;
+  }
+
+  @Override
+  public String toString() {
+    return BigDecimal.valueOf(gigatransfers).stripTrailingZeros().toPlainString()
+        + " GT/s x"
+        + lanes;
+  }
+}

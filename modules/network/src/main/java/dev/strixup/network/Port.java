@@ -1,0 +1,57 @@
+package dev.strixup.network;
+
+import java.util.Optional;
+
+/**
+ * A network interface that could be the fabric.
+ *
+ * @param kind the best transport it offers
+ * @param address its first IPv4 address
+ */
+record Port(
+    String name,
+    Transport kind,
+    Cable cable,
+    Use use,
+    Optional<RdmaLink> rdma,
+    Optional<Cidr> address) {
+
+  /** An interface that is switched off cannot tell whether it has a cable. */
+  enum Cable {
+    IN,
+    UNKNOWN,
+    OUT
+  }
+
+  /** What the node needs the interface for, from the least to the most sensitive. */
+  enum Use {
+    SPARE,
+    /** It has a default route or a lease, so it leads to somebody's LAN. */
+    LAN,
+    SSH
+  }
+
+  boolean offers(Transport wanted) {
+    return wanted == Transport.AUTO
+        || wanted == kind
+        || (wanted == Transport.ETHERNET && kind == Transport.ROCE);
+  }
+
+  /** Such as "enp194s0np0 (roce, no cable)". */
+  @Override
+  public String toString() {
+    String link =
+        switch (cable) {
+          case IN -> "link up";
+          case UNKNOWN -> "switched off";
+          case OUT -> "no link";
+        };
+    String purpose =
+        switch (use) {
+          case SPARE -> "";
+          case LAN -> ", on the LAN";
+          case SSH -> ", carries SSH";
+        };
+    return name + " (" + kind.word() + ", " + link + purpose + ")";
+  }
+}

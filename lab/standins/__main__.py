@@ -18,6 +18,7 @@ MODULES = {
     "ib_write_bw": "perftest",
     "ib_write_lat": "perftest",
     "rocminfo": "gpu",
+    "nmcli": "ipoib",
     "opensm": "driver",
     "rdma-driver": "driver",
     "power-on": "machine",

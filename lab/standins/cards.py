@@ -8,8 +8,9 @@ from pathlib import Path
 from standins import driver, sysfs
 from standins.parts import Parts
 from standins.sysfs import SYS
-from standins.tool import fail, not_modelled
+from standins.tool import STAND_IN, fail, not_modelled
 
+NMCLI = Path("/usr/local/bin/nmcli")
 NOWHERE = "/run/lab/nowhere"
 TRANSFERS = {1: "2.5", 2: "5.0", 3: "8.0", 4: "16.0"}
 
@@ -21,6 +22,7 @@ def probe(parts: Parts, cmdline: list[str]) -> None:
     pci_options = [o for word in cmdline if word.startswith("pci=") for o in word[4:].split(",")]
     hidden = parts["needs-realloc"] == "yes" and not {"realloc", "realloc=on"} & set(pci_options)
     bus = 0x80 + parts.number("slot")
+    NMCLI.unlink(missing_ok=True)
     match "shared" if hidden else parts["link"]:
         case "e810":
             # The cable is in the second port.
@@ -38,6 +40,7 @@ def probe(parts: Parts, cmdline: list[str]) -> None:
             card = _in_slot(parts, f"0000:{bus:02x}:00.0", "15b3:1003", 0x028000, "mlx4_core")
             sysfs.interface(card, f"ibp{bus}s0", {"speed": 56000, "type": 32, "mode": "datagram"})
             driver.attach(card, "infiniband")
+            NMCLI.symlink_to(STAND_IN)
         case "thunderbolt":
             _ip("link", "set", "fab0", "name", "thunderbolt0")
             service = SYS / "devices/pci0000:00/0000:71:00.5/domain0/0-0/0-2/0-2.0"

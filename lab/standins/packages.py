@@ -11,10 +11,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from standins.parts import Parts
-from standins.tool import fail, not_modelled
+from standins.tool import STAND_IN, fail, not_modelled
 
 DATABASE = Path("/var/lib/rpm/installed")
-STAND_IN = "/usr/lib/lab/stand-in"
 APT = ("/usr/lib/lab/debian/apt-get", "-qq", "--yes")
 
 

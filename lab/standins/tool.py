@@ -1,8 +1,10 @@
-"""How every stand-in ends in failure."""
+"""What every stand-in shares: the program that starts it, and how it fails."""
 
 import shlex
 import sys
 from typing import NoReturn
+
+STAND_IN = "/usr/lib/lab/stand-in"
 
 
 def fail(message: str, status: int = 1) -> NoReturn:

@@ -6,7 +6,9 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
+import dev.strixup.api.Removal;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -74,6 +76,23 @@ public record Job(String name, Command command) {
     return control("discard");
   }
 
+  /** Whether the job of this name was started with another command, as before an edit. */
+  public boolean hasOtherInputs(Node node) {
+    return (command.root() ? NodeFiles.ROOT : NodeFiles.USER)
+        .read(node, folder() + "/inputs")
+        .filter(inputs -> !inputs.strip().equals(Digest.ofInputs(command.executable())))
+        .isPresent();
+  }
+
+  /** For {@code down}: stops the job if it runs, and in a purge deletes its records too. */
+  public Removal removal(Node node, Removal.Depth depth) {
+    boolean due =
+        state(node).phase() == Phase.RUNNING
+            || (depth == Removal.Depth.PURGE
+                && node.probe(Command.of("test", "-e", folder())).ok());
+    return Removal.of(due ? List.of(Change.of("Discard the job " + name, discard())) : List.of());
+  }
+
   /**
    * The usual course of a job: wait while it runs, judge the real result, else start it.
    *
@@ -117,6 +136,10 @@ public record Job(String name, Command command) {
                   ? drift
                   : drift.because(failed.apply(state));
             });
+  }
+
+  private String folder() {
+    return (command.root() ? "/var/lib" : ".local/state") + "/strixup/jobs/" + name;
   }
 
   private Command control(String verb) {

@@ -1,0 +1,146 @@
+package dev.strixup.toolkit;
+
+import dev.strixup.api.Change;
+import dev.strixup.api.Command;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Problem;
+import dev.strixup.api.Removal;
+import dev.strixup.api.StepFailure;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/**
+ * Lets a service's ports answer only the cluster's own nodes, whatever the firewall's zones say.
+ * The service's containers run in a group of their own, and an nftables table drops that group's
+ * answers to anyone else.
+ *
+ * @param group a group id inside the container that nothing else uses
+ */
+public record PortGuard(UserService service, int group) {
+  /** Puts a container behind this guard. */
+  public Container shield(Container container) {
+    return container.with("--user=0:" + group);
+  }
+
+  /**
+   * The change that would load the rules, now and at boot. The step needs {@link
+   * Container#ADDRESS}.
+   *
+   * @param outside a port that the service opens outside its containers
+   * @param open a port that answers everyone
+   */
+  public Optional<Change> drift(Inspection<?> inspection, OptionalInt outside, OptionalInt open) {
+    Node node = inspection.node();
+    String nodes =
+        String.join(
+            ", ",
+            inspection.nodes().stream()
+                .map(other -> inspection.fact(other, Container.ADDRESS))
+                .toList());
+    String exception = open.isPresent() ? "tcp sport " + open.getAsInt() + " accept" : "";
+    String more =
+        outside.isPresent()
+            ? "tcp sport " + outside.getAsInt() + " ct direction reply jump answers"
+            : "";
+    String hostGroup = Long.toString(hostGroup(node));
+    String inputs = Digest.ofInputs(List.of(nodes, exception, more, hostGroup));
+    String rules =
+        Template.fill(
+            "guard.nft",
+            Map.of(
+                "name",
+                service.name(),
+                "inputs",
+                inputs,
+                "nodes",
+                nodes,
+                "open",
+                exception,
+                "outside",
+                more,
+                "group",
+                hostGroup));
+    String unit =
+        Template.fill("guard.service", Map.of("name", service.name(), "rules", rulesPath()));
+
+    Optional<Change> writeRules =
+        ManagedFile.system(rulesPath(), UnitFile.signed(rules)).drift(node);
+    List<Change> writes = new ArrayList<>(writeRules.stream().toList());
+    ManagedFile.system(unitPath(), UnitFile.signed(unit)).drift(node).ifPresent(writes::add);
+    Command table = Command.of("nft", "list", "table", "inet", service.name()).asRoot();
+    if (writes.isEmpty()
+        && node.probe(table).stdout().contains(inputs)
+        && is(node, "enabled")
+        && is(node, "active")) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Change.of(
+                "Close the ports of " + service.name() + " to all but the nodes",
+                shell -> {
+                  writes.forEach(write -> write.action().apply(shell));
+                  shell.run(Command.of("systemctl", "daemon-reload").asRoot());
+                  shell.run(systemctl("enable"));
+                  shell.run(systemctl("reload-or-restart"));
+                })
+            .withDiff(writeRules.map(Change::diff).orElse("")));
+  }
+
+  /** Removes the service and, in a purge, then its guard. */
+  public Removal removalWithService(Node node, Removal.Depth depth) {
+    List<Removal> parts = new ArrayList<>(List.of(service.removal(node, depth)));
+    if (depth == Removal.Depth.PURGE) {
+      if (is(node, "enabled") || is(node, "active")) {
+        Command stop = systemctl("disable").with("--now");
+        parts.add(Removal.of(List.of(Change.of("Unload the rules of " + service.name(), stop))));
+      }
+      parts.add(UnitFile.removal(node, NodeFiles.ROOT, unitPath()));
+      parts.add(UnitFile.removal(node, NodeFiles.ROOT, rulesPath()));
+    }
+    return new Removal(
+        parts.stream().flatMap(part -> part.changes().stream()).toList(),
+        parts.stream().flatMap(part -> part.left().stream()).toList());
+  }
+
+  private long hostGroup(Node node) {
+    String map = node.read(Command.of("podman", "unshare", "cat", "/proc/self/gid_map"));
+    for (String line : map.lines().map(String::strip).toList()) {
+      if (line.matches("\\d{1,10}\\s+\\d{1,10}\\s+\\d{1,10}")) {
+        String[] range = line.split("\\s+");
+        long offset = group - Long.parseLong(range[0]);
+        if (offset >= 0 && offset < Long.parseLong(range[2])) {
+          return Long.parseLong(range[1]) + offset;
+        }
+      }
+    }
+    throw new StepFailure(
+        new Problem(
+            "The user has too few subordinate group ids for rootless containers",
+            map.strip(),
+            "Give the user a range of 65536 in /etc/subgid, then run `podman system migrate`."));
+  }
+
+  private boolean is(Node node, String state) {
+    return node.probe(Command.of("systemctl", "is-" + state, unitName())).ok();
+  }
+
+  private Command systemctl(String verb) {
+    return Command.of("systemctl", verb, unitName()).asRoot();
+  }
+
+  private String unitName() {
+    return service.name() + "-guard.service";
+  }
+
+  private String unitPath() {
+    return "/etc/systemd/system/" + unitName();
+  }
+
+  private String rulesPath() {
+    return "/etc/" + service.name() + ".nft";
+  }
+}

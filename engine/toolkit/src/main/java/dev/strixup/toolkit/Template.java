@@ -1,0 +1,22 @@
+package dev.strixup.toolkit;
+
+import dev.strixup.api.Command;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Fills the {@code @word@} gaps of a resource. What is filled in is not searched again. */
+final class Template {
+  private static final Pattern GAP = Pattern.compile("@([a-z]+)@");
+
+  private Template() {}
+
+  static String fill(String resource, Map<String, String> values) {
+    return GAP.matcher(Command.resource(Template.class, resource))
+        .replaceAll(
+            gap ->
+                Matcher.quoteReplacement(
+                    Objects.requireNonNull(values.get(gap.group(1)), gap.group())));
+  }
+}

@@ -1,0 +1,196 @@
+package dev.strixup.toolkit;
+
+import dev.strixup.api.Change;
+import dev.strixup.api.Command;
+import dev.strixup.api.Node;
+import dev.strixup.api.Removal;
+import dev.strixup.api.Table;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A systemd unit of the SSH user's that starts at boot and is always restarted. Its container has
+ * its {@link #name}, and it starts only behind its {@link PortGuard}.
+ */
+public record UserService(String subject) {
+  /**
+   * What the service should be.
+   *
+   * @param cleanup runs after each stop
+   * @param files in the service's {@link #folder}; a change to any restarts the service
+   */
+  public record Definition(
+      String description, List<String> command, List<String> cleanup, List<ManagedFile> files) {
+    /** Secrets are left out, since the hash is shown. */
+    public String inputs() {
+      return Digest.ofInputs(
+          Stream.of(command, cleanup, files.stream().map(Definition::content).toList())
+              .flatMap(List::stream)
+              .toList());
+    }
+
+    private static String content(ManagedFile file) {
+      return file.secret() ? file.path() : file.text();
+    }
+  }
+
+  /**
+   * What the service is.
+   *
+   * @param active systemd's word, such as active, activating or inactive
+   * @param inputs the hash with which it last started
+   * @param restarts by systemd, since it was last started on purpose
+   * @param age the seconds since it last started
+   */
+  public record State(String active, boolean enabled, String inputs, long restarts, long age) {
+    /** It runs, or systemd is about to run it again. */
+    public boolean started() {
+      return List.of("active", "activating", "deactivating").contains(active);
+    }
+
+    public String summary() {
+      if (active.equals("active")) {
+        return "running";
+      }
+      return started() ? "restarting" : "stopped";
+    }
+  }
+
+  public String name() {
+    return "strixup-" + subject;
+  }
+
+  /** Where its files lie, from the home folder. */
+  public String folder() {
+    return ".local/share/strixup/" + subject;
+  }
+
+  /** The same folder, as containers see it. */
+  public String folderInside() {
+    return "/strixup/" + subject;
+  }
+
+  public ManagedFile file(String name, String text) {
+    return ManagedFile.user(folder() + "/" + name, text);
+  }
+
+  public State state(Node node) {
+    Map<String, String> fields = new HashMap<>();
+    for (String line : node.read(control("state")).split("\n")) {
+      String[] parts = line.split("=", 2);
+      fields.put(parts[0], parts.length == 2 ? parts[1] : "");
+    }
+    return new State(
+        fields.getOrDefault("active", ""),
+        "enabled".equals(fields.get("enabled")),
+        fields.getOrDefault("inputs", ""),
+        count(fields.getOrDefault("restarts", "")),
+        count(fields.getOrDefault("age", "")));
+  }
+
+  /** The change that would make the service run as defined, unless it does. */
+  public Optional<Change> drift(Node node, Definition wanted) {
+    List<Change> writes = new ArrayList<>();
+    wanted.files().forEach(file -> file.drift(node).ifPresent(writes::add));
+    // The unit is last: a service that restarts by itself midway must not claim the new hash.
+    Optional<Change> unit = ManagedFile.user(unitPath(), unit(wanted)).drift(node);
+    unit.ifPresent(writes::add);
+    State state = state(node);
+    if (writes.isEmpty()
+        && state.started()
+        && state.enabled()
+        && state.inputs().equals(wanted.inputs())) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Change.of(
+                (state.started() ? "Update and restart " : "Start ") + name(),
+                shell -> {
+                  shell.run(control("outdate"));
+                  writes.forEach(write -> write.action().apply(shell));
+                  shell.run(restart());
+                })
+            .withDiff(unit.map(Change::diff).orElse("")));
+  }
+
+  public Command restart() {
+    return control("restart");
+  }
+
+  public Command log(int lines, boolean follow) {
+    Command log =
+        Command.of("journalctl", "--no-pager", "--quiet", "--identifier=" + name())
+            .with("--output=short-iso", "--no-hostname", "--all", "--lines=" + lines);
+    return follow ? log.with("--follow") : log;
+  }
+
+  /** This service's row in the table that {@code status} shows of all. */
+  public Table statusRow(Node node, String state, String detail) {
+    return Table.of(
+            "services",
+            "Services",
+            Table.text("node", "Node"),
+            Table.text("service", "Service"),
+            Table.text("state", "State"),
+            Table.text("detail", "Detail"))
+        .row(node.name(), subject, state, detail);
+  }
+
+  /** Stopping also disables, so that a reboot does not undo it. */
+  public Removal removal(Node node, Removal.Depth depth) {
+    List<Change> changes = new ArrayList<>();
+    List<String> left = new ArrayList<>();
+    State state = state(node);
+    if (state.started() || state.enabled()) {
+      changes.add(Change.of("Stop " + name(), control("stop")));
+    }
+    if (depth == Removal.Depth.PURGE) {
+      Removal unit = UnitFile.removal(node, NodeFiles.USER, unitPath());
+      left.addAll(unit.left());
+      if (!unit.changes().isEmpty() || exists(node, folder())) {
+        changes.addAll(unit.changes());
+        changes.add(
+            Change.of(
+                "Delete ~/" + folder(),
+                control("forget"),
+                Command.of("rm", "-rf", "--", ".local/state/strixup/" + subject, folder())));
+      }
+      if (exists(node, unitPath() + ".d")) {
+        left.add("~/" + unitPath() + ".d, your own additions to the unit");
+      }
+    }
+    return new Removal(changes, left);
+  }
+
+  private String unit(Definition wanted) {
+    return UnitFile.signed(
+        Template.fill(
+            "user.service",
+            Map.of(
+                "name", name(),
+                "description", wanted.description(),
+                "inputs", wanted.inputs(),
+                "command", UnitFile.commandLine(wanted.command()),
+                "cleanup", UnitFile.commandLine(wanted.cleanup()))));
+  }
+
+  private String unitPath() {
+    return ".config/systemd/user/" + name() + ".service";
+  }
+
+  private Command control(String verb) {
+    return Command.script(UserService.class, "service.sh", verb, name());
+  }
+
+  private static boolean exists(Node node, String path) {
+    return node.probe(Command.of("test", "-e", path)).ok();
+  }
+
+  private static long count(String text) {
+    return text.matches("\\d{1,18}") ? Long.parseLong(text) : 0;
+  }
+}

@@ -1,0 +1,124 @@
+package dev.strixup.toolbox;
+
+import dev.strixup.api.Change;
+import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Output;
+import dev.strixup.api.Problem;
+import dev.strixup.api.Removal;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepFailure;
+import dev.strixup.api.StepSpec;
+import dev.strixup.toolbox.ToolboxSettings.Tool;
+import dev.strixup.toolkit.Container;
+import dev.strixup.toolkit.Job;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.osgi.service.component.annotations.Component;
+
+/** The user's own container, for working by hand. Once entered, it is theirs and never replaced. */
+@Component(service = Step.class)
+public final class CreateToolbox implements Step<ToolboxSettings> {
+  private static final String NAME = "strixup";
+  private static final Command REMOVE = Command.of("podman", "rm", NAME);
+
+  private record Box(String imageId, boolean neverEntered) {}
+
+  @Override
+  public StepSpec<ToolboxSettings> spec() {
+    return StepSpec.of("toolbox.create", ToolboxSettings.class)
+        .after("toolbox.image")
+        .needs(Container.IMAGE)
+        .build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<ToolboxSettings> inspection) {
+    Node node = inspection.node();
+    if (inspection.settings().tool() == Tool.NONE) {
+      return Finding.satisfied();
+    }
+    String tool = tool(inspection);
+    String image = inspection.fact(inspection.head(), Container.IMAGE);
+    // Podman may copy the whole image to give it the user's ids, so this is a job.
+    Command create =
+        tool.equals("toolbox")
+            ? Command.of("toolbox", "create", "--assumeyes", "--image", image, NAME)
+            : Command.of("distrobox", "create", "--yes", "--no-entry", "--image", image)
+                .with("--name", NAME);
+    return job(create)
+        .pursue(
+            node,
+            "Create the " + tool + " " + NAME,
+            () -> box(node).map(box -> judge(node, box, tool, image)));
+  }
+
+  @Override
+  public Removal removal(Inspection<ToolboxSettings> inspection, Removal.Depth depth) {
+    Removal job = job(REMOVE).removal(inspection.node(), depth);
+    Optional<Box> box = depth == Removal.Depth.PURGE ? box(inspection.node()) : Optional.empty();
+    if (box.isEmpty()) {
+      return job;
+    }
+    return box.get().neverEntered()
+        ? Removal.of(
+            Stream.concat(
+                    job.changes().stream(), Stream.of(Change.of("Remove the toolbox", REMOVE)))
+                .toList())
+        : job.leaving("the toolbox " + NAME + ", which you have used; `podman rm` removes it");
+  }
+
+  private static Finding judge(Node node, Box box, String tool, String image) {
+    Finding.Satisfied there =
+        Finding.satisfied().note("For a shell in the image, on a node: " + tool + " enter " + NAME);
+    Output wanted = node.probe(Command.of("podman", "image", "inspect", "--format={{.Id}}", image));
+    if (box.imageId().equals(wanted.text())) {
+      return there;
+    }
+    if (box.neverEntered()) {
+      return Finding.drift(Change.of("Remove the unused toolbox of another image", REMOVE));
+    }
+    return there.warning(
+        new Problem(
+            "Your toolbox " + NAME + " has another image than the services",
+            "The services use " + image,
+            "Save what you keep in it, run `podman rm --force " + NAME + "` and apply again."));
+  }
+
+  private static Optional<Box> box(Node node) {
+    Output found =
+        node.probe(
+            Command.of("podman", "container", "inspect")
+                .with("--format={{.Image}} {{.State.StartedAt.IsZero}}", NAME));
+    return found.ok()
+        ? Optional.of(new Box(found.text().split(" ", 2)[0], found.text().endsWith(" true")))
+        : Optional.empty();
+  }
+
+  // Toolbox drops the user's groups, and with them the GPU wherever /dev/kfd is not open to all.
+  private static String tool(Inspection<ToolboxSettings> inspection) {
+    List<String> choices =
+        switch (inspection.settings().tool()) {
+          case TOOLBOX -> List.of("toolbox");
+          case DISTROBOX -> List.of("distrobox");
+          case AUTO, NONE -> List.of("distrobox", "toolbox");
+        };
+    return choices.stream()
+        .filter(tool -> inspection.node().probe(Command.of(tool, "--version")).ok())
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new StepFailure(
+                    new Problem(
+                        "Not installed: " + String.join(" or ", choices),
+                        "",
+                        "Install it, or set toolbox.tool to none.")));
+  }
+
+  private static Job job(Command create) {
+    return new Job("toolbox", create);
+  }
+}

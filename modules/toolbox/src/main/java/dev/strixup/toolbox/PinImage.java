@@ -1,0 +1,57 @@
+package dev.strixup.toolbox;
+
+import dev.strixup.api.Change;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Removal;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.api.Targets;
+import dev.strixup.toolkit.Container;
+import dev.strixup.toolkit.NodeFiles;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.osgi.service.component.annotations.Component;
+
+/** One digest for all nodes: a tag can move between two pulls, and Ray refuses mixed versions. */
+@Component(service = Step.class)
+public final class PinImage implements Step<ToolboxSettings> {
+  static final String BYTES = "toolbox.image-bytes";
+
+  @Override
+  public StepSpec<ToolboxSettings> spec() {
+    return StepSpec.of("toolbox.pin", ToolboxSettings.class)
+        .on(Targets.HEAD)
+        .after("host.user")
+        .gives(Container.IMAGE, Container.ACCELERATOR, BYTES)
+        .build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<ToolboxSettings> inspection) {
+    ToolboxSettings settings = inspection.settings();
+    String accelerator = settings.accelerator().name().toLowerCase(Locale.ROOT);
+    Optional<Pin> saved =
+        Pin.saved(inspection.node()).filter(pin -> pin.setting().equals(settings.image()));
+    if (saved.isPresent()) {
+      return Finding.satisfied()
+          .fact(Container.IMAGE, saved.get().image())
+          .fact(Container.ACCELERATOR, accelerator)
+          .fact(BYTES, Long.toString(saved.get().bytes()));
+    }
+    Pin pin = Pin.fromRegistry(inspection.node(), settings);
+    return Finding.drift(
+        Change.of("Pin " + settings.image(), pin.save()).withDiff("+ " + pin.image()));
+  }
+
+  @Override
+  public Removal removal(Inspection<ToolboxSettings> inspection, Removal.Depth depth) {
+    Optional<Pin> pin = Pin.saved(inspection.node());
+    if (depth == Removal.Depth.STOP || pin.isEmpty()) {
+      return Removal.of(List.of());
+    }
+    return Removal.of(
+        List.of(Change.of("Forget the pinned digest", NodeFiles.USER.delete(Pin.PATH))));
+  }
+}

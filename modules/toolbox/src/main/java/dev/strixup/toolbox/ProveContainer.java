@@ -1,0 +1,66 @@
+package dev.strixup.toolbox;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Output;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.toolkit.Checklist;
+import dev.strixup.toolkit.Container;
+import java.time.Duration;
+import java.util.List;
+import org.osgi.service.component.annotations.Component;
+
+/** The GPU, the RDMA device and the memory limit hold where it counts: in a service's container. */
+@Component(service = Step.class)
+public final class ProveContainer implements Step<ToolboxSettings> {
+  @Override
+  public StepSpec<ToolboxSettings> spec() {
+    return StepSpec.of("toolbox.proof", ToolboxSettings.class)
+        .after("toolbox.image", "toolbox.create", "firmware", "network")
+        .needs(Container.IMAGE, Container.ACCELERATOR, Container.ADDRESS, Container.TRANSPORT)
+        .checks("container-gpu", "container-rdma", "memlock")
+        .build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<ToolboxSettings> inspection) {
+    boolean gpu = Container.hasGpu(inspection);
+    if (gpu && !inspection.node().probe(Command.of("test", "-e", "/dev/kfd")).ok()) {
+      return Finding.needsOperator(
+          "There is no AMD GPU for containers: /dev/kfd is absent",
+          "",
+          "Look for amdgpu errors in `journalctl -k`. Without a GPU, set toolbox.accelerator to cpu"
+              + " and name an image built for processors.");
+    }
+    Container container = Container.onFabric(inspection);
+    String script = Command.resource(ProveContainer.class, "inside.sh");
+    Output output =
+        inspection
+            .node()
+            .probe(
+                container
+                    .runAsService(List.of("bash", "-c", script))
+                    .withTimeout(Duration.ofMinutes(10)));
+    InsideView view = InsideView.parse(output.stdout());
+    if (!view.complete()) {
+      return Finding.needsOperator(
+          "A container of the image does not start",
+          output.tail(),
+          "Mend the cause that the output names. Rootless podman needs crun, and ranges for the"
+              + " user in /etc/subuid and /etc/subgid.");
+    }
+    Checklist checks = new Checklist(inspection);
+    if (gpu) {
+      view.checkGpu(checks);
+    } else {
+      checks.note("No GPU is used: toolbox.accelerator is cpu");
+    }
+    if (container.usesRdma()) {
+      view.checkRdma(checks);
+      view.checkMemlock(checks);
+    }
+    return checks.finding();
+  }
+}

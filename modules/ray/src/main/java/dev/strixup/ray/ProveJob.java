@@ -1,0 +1,78 @@
+package dev.strixup.ray;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Problem;
+import dev.strixup.api.Removal;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.api.Targets;
+import dev.strixup.toolkit.Container;
+import dev.strixup.toolkit.Digest;
+import dev.strixup.toolkit.Job;
+import dev.strixup.toolkit.Json;
+import dev.strixup.toolkit.Signatures;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.osgi.service.component.annotations.Component;
+
+/** A real Ray job all-reduces across every node, once for each boot and each change of Ray. */
+@Component(service = Step.class)
+public final class ProveJob implements Step<RaySettings> {
+  private static final String JOB = "ray-all-reduce";
+
+  @Override
+  public StepSpec<RaySettings> spec() {
+    return Ray.step("ray.proof", Targets.HEAD).after("ray.joined").build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<RaySettings> inspection) {
+    List<String> arguments =
+        new ArrayList<>(List.of("all-reduce", inspection.fact(Container.ACCELERATOR)));
+    List<String> circumstances = new ArrayList<>();
+    for (Node node : inspection.nodes()) {
+      arguments.add(inspection.fact(node, Container.ADDRESS));
+      circumstances.add(node.read(Command.of("cat", "/proc/sys/kernel/random/boot_id")));
+      circumstances.add(Ray.SERVICE.state(node).inputs());
+    }
+    // A job is known by its command, so a result from other circumstances does not count.
+    arguments.add(1, Digest.ofInputs(circumstances));
+    Job job = new Job(JOB, Ray.client(inspection, 660, arguments));
+    Job.State state = job.state(inspection.node());
+    if (state.phase() == Job.Phase.RUNNING) {
+      return Finding.waiting("All-reducing across the nodes in a Ray job");
+    }
+    Optional<Finding> proven =
+        Json.after("all-reduce: ", state.log())
+            .map(
+                result ->
+                    Finding.satisfied()
+                        .note(
+                            "A Ray job all-reduced 4 MiB across %d node(s) with %s in %s ms"
+                                .formatted(
+                                    result.getInt("ranks"),
+                                    result.getString("backend"),
+                                    result.get("millis"))));
+    Finding.Drift run = Finding.drift(job.start("All-reduce in a Ray job").asProof());
+    return proven.orElse(state.phase() == Job.Phase.NOT_STARTED ? run : run.because(why(state)));
+  }
+
+  @Override
+  public Removal removal(Inspection<RaySettings> inspection, Removal.Depth depth) {
+    return new Job(JOB, Command.of("ray")).removal(inspection.node(), depth);
+  }
+
+  private static Problem why(Job.State state) {
+    return Signatures.firstIn(state.log())
+        .orElse(
+            new Problem(
+                "A Ray job could not all-reduce across the nodes",
+                state.tail(),
+                "Mend the cause that the output names. For more, set NCCL_DEBUG: INFO under"
+                    + " ray.env."));
+  }
+}

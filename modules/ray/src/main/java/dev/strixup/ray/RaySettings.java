@@ -1,0 +1,20 @@
+package dev.strixup.ray;
+
+import dev.strixup.api.InvalidSetting;
+import dev.strixup.api.Setting;
+import dev.strixup.toolkit.Variables;
+import java.util.Map;
+
+/** The section {@code ray}. */
+public record RaySettings(
+    @Setting(value = "The head's port on the fabric.", byDefault = "6379") int port,
+    @Setting("Variables for Ray on every node, and for the ranks that it starts.")
+        Map<String, String> env) {
+  public RaySettings {
+    if (port < 1024 || port > 65535) {
+      throw new InvalidSetting(
+          "port", "Ray cannot listen on port " + port, "Choose one from 1024 to 65535.");
+    }
+    env = Variables.checked(env);
+  }
+}

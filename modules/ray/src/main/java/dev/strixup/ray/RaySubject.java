@@ -1,0 +1,30 @@
+package dev.strixup.ray;
+
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Subject;
+import dev.strixup.api.Table;
+import dev.strixup.api.Targets;
+import java.util.List;
+import org.osgi.service.component.annotations.Component;
+
+/** Ray's part of {@code status} and {@code logs}. */
+@Component(service = Subject.class)
+public final class RaySubject implements Subject<RaySettings> {
+  @Override
+  public Class<RaySettings> settings() {
+    return RaySettings.class;
+  }
+
+  @Override
+  public List<Table> status(Inspection<RaySettings> inspection) {
+    Node node = inspection.node();
+    String role = node.isHead() ? "head" : "worker";
+    return List.of(Ray.SERVICE.statusRow(node, Ray.SERVICE.state(node).summary(), role));
+  }
+
+  @Override
+  public List<Log> logs(RaySettings settings, int lines, boolean follow) {
+    return List.of(new Log("ray", Targets.ALL, Ray.SERVICE.log(lines, follow)));
+  }
+}

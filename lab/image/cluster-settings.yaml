@@ -10,3 +10,4 @@ vllm:
   env:
     # All nodes share the processors of one machine.
     OMP_NUM_THREADS: "1"
+    VLLM_CPU_OMP_THREADS_BIND: nobind

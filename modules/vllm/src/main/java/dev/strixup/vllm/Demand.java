@@ -1,0 +1,53 @@
+package dev.strixup.vllm;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Node;
+import dev.strixup.toolkit.Space;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/**
+ * What one rank needs of its node's memory. The estimate is low on purpose: what it refuses cannot
+ * run, and what it lets pass vLLM judges again.
+ */
+record Demand(long weightBytes, long cacheBytes, OptionalLong context) {
+  private static final long USUAL_CONTEXT = 32768;
+
+  static Demand of(
+      long weightBytes, Shape shape, Recipe recipe, Optional<Integer> asked, Layout layout) {
+    long context =
+        asked
+            .or(recipe::context)
+            .map(Integer::longValue)
+            .orElse(Math.min(USUAL_CONTEXT, shape.longestContext()));
+    long cache =
+        recipe
+            .kvCacheGib()
+            .map(gib -> (long) (gib * Space.GIB))
+            .orElse(shape.cacheBytes(context, layout));
+    return new Demand(
+        weightBytes / layout.ranks(),
+        cache,
+        context > 0 ? OptionalLong.of(context) : OptionalLong.empty());
+  }
+
+  static Demand of(Model model, VllmSettings settings, Layout layout) {
+    return of(
+        model.weightBytes(),
+        Shape.of(model.config()),
+        settings.recipe(),
+        settings.context(),
+        layout);
+  }
+
+  boolean fits(long usableBytes) {
+    return cacheBytes <= usableBytes - weightBytes;
+  }
+
+  /** What the largest GPU can address, or the node's RAM if there is none or it is not used. */
+  static long memory(Node node, boolean gpu) {
+    String[] lines = node.read(Command.script(Demand.class, "memory.sh")).split("\n");
+    long addressable = Long.parseLong(lines[1].strip());
+    return gpu && addressable > 0 ? addressable : Long.parseLong(lines[0].strip());
+  }
+}

@@ -1,0 +1,63 @@
+package dev.strixup.vllm;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Node;
+import dev.strixup.toolkit.Digest;
+import java.util.List;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** The files under a folder of a node, with links followed. */
+record Listing(SortedMap<String, Entry> entries) {
+  private static final Pattern LINE = Pattern.compile("(\\d{1,18}) (\\S+) (.+)");
+
+  record Entry(long size, String modified) {}
+
+  static Listing of(Node node, String folder) {
+    return parse(
+        node.probe(Command.of("find", "-L", folder, "-type", "f", "-printf", "%s %T@ %P\\n"))
+            .stdout());
+  }
+
+  static Listing parse(String output) {
+    SortedMap<String, Entry> entries = new TreeMap<>();
+    output
+        .lines()
+        .map(LINE::matcher)
+        .filter(Matcher::matches)
+        .forEach(
+            line ->
+                entries.put(
+                    line.group(3), new Entry(Long.parseLong(line.group(1)), line.group(2))));
+    return new Listing(entries);
+  }
+
+  List<ModelFile> files() {
+    return entries.entrySet().stream()
+        .map(entry -> new ModelFile(entry.getKey(), entry.getValue().size(), ModelFile.NO_DIGEST))
+        .toList();
+  }
+
+  /** A file's size, or -1. */
+  long size(String path) {
+    Entry entry = entries.get(path);
+    return entry == null ? -1 : entry.size();
+  }
+
+  /** A name that changes when any of these files does. */
+  String fingerprint(List<ModelFile> files) {
+    return Digest.ofInputs(
+        files.stream()
+            .flatMap(
+                file ->
+                    Stream.of(
+                        file.name(),
+                        "" + file.size(),
+                        Objects.requireNonNull(entries.get(file.name())).modified()))
+            .toList());
+  }
+}

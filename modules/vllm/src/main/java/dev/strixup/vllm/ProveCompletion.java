@@ -1,0 +1,159 @@
+package dev.strixup.vllm;
+
+import com.grack.nanojson.JsonObject;
+import dev.strixup.api.Change;
+import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Output;
+import dev.strixup.api.Problem;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.api.Table;
+import dev.strixup.api.Targets;
+import dev.strixup.toolkit.Container;
+import dev.strixup.toolkit.Json;
+import dev.strixup.toolkit.UserService;
+import java.util.Optional;
+import org.osgi.service.component.annotations.Component;
+
+/** The cluster serves: the model completes a prompt. Until then, tells slow from hung from dead. */
+@Component(service = Step.class)
+public final class ProveCompletion implements Step<VllmSettings> {
+  private static final int SECONDS_TO_GATHER = 180;
+
+  @Override
+  public StepSpec<VllmSettings> spec() {
+    return StepSpec.of("vllm.ready", VllmSettings.class)
+        .on(Targets.HEAD)
+        .after("vllm.service", "vllm.port")
+        .needs(Model.COMMIT, Container.ACCELERATOR, Container.TRANSPORT)
+        .build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<VllmSettings> inspection) {
+    Optional<Report> found = Report.of(inspection.node());
+    if (found.isEmpty()) {
+      return stalled(inspection, 0, "Starting the supervisor");
+    }
+    Report report = found.get();
+    if (report.phase().equals("serving")) {
+      return complete(inspection, report);
+    }
+    // A restart ends the supervisor's pause, so that resuming a parked run tries again at once.
+    if (report.failures() > (report.phase().equals("backing-off") ? 0 : 1)) {
+      return Finding.drift(Change.of("Start vLLM afresh", Service.UNIT.restart()))
+          .because(report.failure().orElseThrow());
+    }
+    String detail = report.text("detail");
+    return switch (report.phase()) {
+      case "waiting" -> stalled(inspection, report.seconds(), "Waiting " + detail);
+      case "checking" -> Finding.waiting("Before loading: " + detail);
+      case "loading" ->
+          Finding.waiting(
+              "Loading: " + detail.replaceFirst("^(\\(.*?\\) )*(\\w+ [\\d: -]+ \\[.*?\\] )?", ""));
+      default -> Finding.waiting("Restarting after " + detail);
+    };
+  }
+
+  private static Finding stalled(
+      Inspection<VllmSettings> inspection, long seconds, String progress) {
+    long waited = seconds;
+    for (Node node : Layout.of(inspection).members(inspection)) {
+      UserService.State state = Service.UNIT.state(node);
+      if (!state.started() || (state.restarts() >= 5 && Report.of(node).isEmpty())) {
+        return Finding.needsOperator(
+            "The service " + Service.UNIT.name() + " does not run on " + node.name(),
+            node.probe(Service.UNIT.log(20, false)).text(),
+            "Mend any cause that the log names, and run `strixup apply`.");
+      }
+      waited = Math.min(waited, state.age());
+    }
+    return waited < SECONDS_TO_GATHER
+        ? Finding.waiting(progress)
+        : Finding.needsOperator(
+            "The ranks have not found each other in " + waited + " s",
+            progress,
+            "Check that the nodes reach the head's port "
+                + Service.SUPERVISOR_PORT
+                + " on the fabric; `strixup doctor` tests the link.");
+  }
+
+  private static Finding complete(Inspection<VllmSettings> inspection, Report report) {
+    Output answer = inspection.node().probe(Command.of(Service.supervisor("complete")));
+    Optional<JsonObject> found = Json.object(answer.stdout());
+    if (found.isEmpty()) {
+      // The server is busy, or the supervisor is about to restart it.
+      return Finding.waiting("Waiting for a completion: " + answer.stderr().strip());
+    }
+    JsonObject completion = found.get();
+    if (completion.has("refused")) {
+      return Finding.needsOperator(
+          "The server refuses a short completion",
+          completion.getString("refused"),
+          "Check vllm.context and vllm.flags.");
+    }
+    Layout layout = Layout.of(inspection);
+    Finding.Satisfied done = Finding.satisfied();
+    for (String line : report.allReduce().stream().toList()) {
+      done = done.note(line);
+    }
+    done =
+        done.note(
+                "%s serves on %d of %d node(s), %s"
+                    .formatted(
+                        completion.getString("model"),
+                        layout.ranks(),
+                        inspection.nodes().size(),
+                        layout.inWords()))
+            .note(howToReach(inspection))
+            .table(table(completion));
+    return rdmaUnproven(inspection, report, layout).map(done::warning).orElse(done);
+  }
+
+  private static Table table(JsonObject completion) {
+    return Table.of(
+            "completions",
+            "A completion of \"" + completion.getString("prompt") + "\"",
+            Table.text("text", "The model wrote"),
+            Table.number("firstTokenMillis", "First token (ms)"),
+            Table.number("tokensPerSecond", "Tokens/s"))
+        .row(
+            completion.getString("text").replaceAll("[\\s\\p{Cc}]+", " ").strip(),
+            String.valueOf(completion.get("firstTokenMillis")),
+            String.valueOf(completion.get("tokensPerSecond")));
+  }
+
+  private static String howToReach(Inspection<VllmSettings> inspection) {
+    VllmSettings settings = inspection.settings();
+    String head = inspection.head().name();
+    String line = "The OpenAI API is at " + Service.url(settings, head);
+    if (!settings.isExposed()) {
+      line +=
+          " on %s; from elsewhere: ssh -N -L %d:%s:%d %s"
+              .formatted(head, settings.port(), settings.listen(), settings.port(), head);
+    }
+    return settings.apiKey().isPresent() ? line + " (it asks for your key)" : line;
+  }
+
+  private static Optional<Problem> rdmaUnproven(
+      Inspection<VllmSettings> inspection, Report report, Layout layout) {
+    if (!Container.isRdma(inspection.fact(Container.TRANSPORT))
+        || layout.members() == 1
+        || report.sawRdma()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Container.hasGpu(inspection)
+            ? new Problem(
+                "RCCL's log names neither RDMA nor TCP, so RDMA is unproven",
+                "",
+                "Look for NET/IB in `strixup logs`.")
+            : new Problem(
+                "The ranks talk over TCP: vLLM's CPU backend has no RDMA",
+                "",
+                "RDMA needs toolbox.accelerator: rocm."));
+  }
+}

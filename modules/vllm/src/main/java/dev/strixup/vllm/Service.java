@@ -1,0 +1,204 @@
+package dev.strixup.vllm;
+
+import com.grack.nanojson.JsonWriter;
+import dev.strixup.api.Command;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Problem;
+import dev.strixup.api.StepFailure;
+import dev.strixup.toolkit.Container;
+import dev.strixup.toolkit.Digest;
+import dev.strixup.toolkit.ManagedFile;
+import dev.strixup.toolkit.PortGuard;
+import dev.strixup.toolkit.Signatures;
+import dev.strixup.toolkit.UserService;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The service on every node that serves: a supervisor, and the containers that it starts. */
+final class Service {
+  static final UserService UNIT = new UserService("vllm");
+  static final PortGuard GUARD = new PortGuard(UNIT, 60122);
+
+  static final int SUPERVISOR_PORT = 29400;
+  static final int ALL_REDUCE_PORT = 29401;
+  static final int RENDEZVOUS_PORT = 29402;
+  static final List<Integer> OWN_PORTS = List.of(SUPERVISOR_PORT, ALL_REDUCE_PORT, RENDEZVOUS_PORT);
+
+  static final String RAY_ADDRESS = "ray.address";
+  static final String RAY_TOKEN = "ray.token-file";
+  static final String RAY_SERVICE = "ray.service";
+
+  private static final String LAUNCHER = UNIT.folder() + "/container.sh";
+  private static final List<String> PROGRAM =
+      List.of(
+          "supervisor.py",
+          "head.py",
+          "member.py",
+          "link.py",
+          "stage.py",
+          "endpoint.py",
+          "await_ray.py");
+
+  private final Inspection<VllmSettings> inspection;
+  private final VllmSettings settings;
+  private final Layout layout;
+  private final ServeCommand serve;
+  private final Container container;
+  private final int rank;
+
+  Service(Inspection<VllmSettings> inspection, Layout layout) {
+    this.inspection = inspection;
+    this.layout = layout;
+    settings = inspection.settings();
+    rank = inspection.node().index();
+    serve = new ServeCommand(settings, Model.of(inspection), layout, Container.hasGpu(inspection));
+    container =
+        GUARD.shield(Container.onFabric(inspection)).named(UNIT.name()).env(serve.variables());
+  }
+
+  static List<String> supervisor(String verb) {
+    return List.of("/usr/bin/python3", "-B", UNIT.folder() + "/supervisor.py", verb);
+  }
+
+  static String url(VllmSettings settings, String headName) {
+    return "http://%s:%d/v1"
+        .formatted(
+            settings.listen().equals("0.0.0.0") ? headName : settings.listen(), settings.port());
+  }
+
+  UserService.Definition definition() {
+    List<ManagedFile> files = new ArrayList<>();
+    PROGRAM.forEach(name -> files.add(UNIT.file(name, Command.resource(Service.class, name))));
+    files.add(UNIT.file("container.sh", Container.launcher()));
+    files.add(UNIT.file("allreduce.py", Container.allReduceProgram()));
+    if (keyed()) {
+      for (String name : List.of("strixup_key.py", "with-key.sh")) {
+        files.add(UNIT.file("key/" + name, Command.resource(Service.class, name)));
+      }
+      String key = Secrets.word(inspection, settings.apiKey().orElseThrow(), "api-key");
+      files.add(UNIT.file("key/key", key).asSecret());
+    }
+    files.add(
+        UNIT.file("service.json", JsonWriter.indent("  ").string().value(orders()).done() + "\n"));
+    return new UserService.Definition(
+        "vLLM, for strixup", supervisor("run"), supervisor("clean"), files);
+  }
+
+  /** What the supervisor reads. */
+  private Map<String, Object> orders() {
+    Map<String, Object> orders = new TreeMap<>();
+    orders.put("model", settings.model());
+    orders.put("url", url(settings, inspection.head().name()));
+    orders.put("nodes", layout.members(inspection).stream().map(Node::name).toList());
+    orders.put("rank", rank);
+    orders.put("cluster", agreement());
+    orders.put("head", headAddress());
+    orders.put("port", SUPERVISOR_PORT);
+    orders.put("apiHost", settings.listen().equals("0.0.0.0") ? "127.0.0.1" : settings.listen());
+    orders.put("apiPort", settings.port());
+    orders.put("keyed", keyed());
+    orders.put("hangSeconds", settings.hangSeconds());
+    orders.put("rdma", container.usesRdma() && serve.gpu());
+    orders.put("stages", stages());
+    orders.put(
+        "remove",
+        List.of(
+            "podman",
+            "--events-backend=none",
+            "rm",
+            "--force",
+            "--ignore",
+            "--time=0",
+            UNIT.name()));
+    orders.put(
+        "restartRay",
+        layout.onRay()
+            ? List.of("systemctl", "--user", "try-restart", ray(RAY_SERVICE))
+            : List.of());
+    orders.put("signatures", Signatures.all());
+    return orders;
+  }
+
+  private Map<String, List<String>> stages() {
+    Map<String, List<String>> stages = new TreeMap<>();
+    if (layout.members() > 1) {
+      List<String> program = python("allreduce.py");
+      program.add(inspection.fact(inspection.head(), Container.ACCELERATOR));
+      program.addAll(
+          List.of(headAddress() + ":" + ALL_REDUCE_PORT, "" + rank, "" + layout.members()));
+      // Only its log tells which network RCCL took.
+      Container verbose =
+          container.env(Map.of("NCCL_DEBUG", "INFO", "NCCL_DEBUG_SUBSYS", "INIT,NET"));
+      stages.put("all-reduce", verbose.runThrough(LAUNCHER, program));
+    }
+    List<String> server = new ArrayList<>();
+    if (keyed()) {
+      server.addAll(List.of("bash", UNIT.folderInside() + "/key/with-key.sh"));
+    }
+    server.addAll(serve.words(rank, headAddress()));
+    if (!layout.onRay()) {
+      stages.put("server", container.runThrough(LAUNCHER, server));
+    } else if (rank == 0) {
+      Container client =
+          container
+              .beside(ray(RAY_SERVICE))
+              .env(
+                  Map.of(
+                      "RAY_ADDRESS",
+                      ray(RAY_ADDRESS),
+                      "RAY_AUTH_MODE",
+                      "token",
+                      "RAY_AUTH_TOKEN_PATH",
+                      ray(RAY_TOKEN),
+                      "RAY_DEDUP_LOGS",
+                      "0"));
+      List<String> wait = python("await_ray.py");
+      wait.add("" + layout.ranks());
+      wait.addAll(addresses());
+      stages.put("wait for Ray", client.runThrough(LAUNCHER, wait));
+      stages.put("server", client.runThrough(LAUNCHER, server));
+    }
+    return stages;
+  }
+
+  /** The same on all nodes that may form one server, so that old and new ranks never meet. */
+  private String agreement() {
+    List<String> inputs = new ArrayList<>(serve.words(1, headAddress()));
+    inputs.addAll(addresses());
+    inputs.addAll(List.of(container.image(), container.transport(), serve.variables().toString()));
+    return Digest.ofInputs(inputs);
+  }
+
+  private boolean keyed() {
+    return rank == 0 && settings.apiKey().isPresent();
+  }
+
+  private List<String> addresses() {
+    return layout.members(inspection).stream()
+        .map(node -> inspection.fact(node, Container.ADDRESS))
+        .toList();
+  }
+
+  private String headAddress() {
+    return inspection.fact(inspection.head(), Container.ADDRESS);
+  }
+
+  private String ray(String fact) {
+    return inspection
+        .findFact(inspection.head(), fact)
+        .orElseThrow(
+            () ->
+                new StepFailure(
+                    new Problem(
+                        "vLLM is to run on Ray, but Ray is not up",
+                        "",
+                        "Add ray to modules, or set vllm.executor to native.")));
+  }
+
+  private static List<String> python(String program) {
+    return new ArrayList<>(List.of("python3", UNIT.folderInside() + "/" + program));
+  }
+}

@@ -1,0 +1,65 @@
+package dev.strixup.vllm;
+
+import dev.strixup.api.Change;
+import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Removal;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.toolkit.Container;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import org.osgi.service.component.annotations.Component;
+
+/** Each node that serves runs the service. The old model serves until the new one is everywhere. */
+@Component(service = Step.class)
+public final class StartService implements Step<VllmSettings> {
+  private static final String KEY = Service.UNIT.folder() + "/key";
+
+  @Override
+  public StepSpec<VllmSettings> spec() {
+    return StepSpec.of("vllm.service", VllmSettings.class)
+        .after("vllm.snapshot", "vllm.copy", "toolbox", "network", "ray")
+        .needs(Model.COMMIT, Container.IMAGE, Container.ACCELERATOR)
+        .needs(Container.ADDRESS, Container.TRANSPORT)
+        .uses(Service.RAY_ADDRESS, Service.RAY_TOKEN, Service.RAY_SERVICE)
+        .build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<VllmSettings> inspection) {
+    Layout layout = Layout.of(inspection);
+    List<Change> changes =
+        layout.includes(inspection.node())
+            ? changes(inspection, layout)
+            : removal(inspection, Removal.Depth.STOP).changes();
+    return changes.isEmpty() ? Finding.satisfied() : Finding.drift(changes);
+  }
+
+  @Override
+  public Removal removal(Inspection<VllmSettings> inspection, Removal.Depth depth) {
+    return Service.GUARD.removalWithService(inspection.node(), depth);
+  }
+
+  private static List<Change> changes(Inspection<VllmSettings> inspection, Layout layout) {
+    Node node = inspection.node();
+    VllmSettings settings = inspection.settings();
+    List<Change> changes = new ArrayList<>();
+    Service.GUARD
+        .drift(
+            inspection,
+            node.isHead() ? OptionalInt.of(Service.SUPERVISOR_PORT) : OptionalInt.empty(),
+            node.isHead() && settings.isExposed()
+                ? OptionalInt.of(settings.port())
+                : OptionalInt.empty())
+        .ifPresent(changes::add);
+    Service.UNIT.drift(node, new Service(inspection, layout).definition()).ifPresent(changes::add);
+    if (settings.apiKey().isEmpty() && node.probe(Command.of("test", "-e", KEY)).ok()) {
+      changes.add(Change.of("Delete the old API key", Command.of("rm", "-rf", "--", KEY)));
+    }
+    return changes;
+  }
+}

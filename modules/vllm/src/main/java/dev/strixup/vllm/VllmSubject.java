@@ -1,0 +1,77 @@
+package dev.strixup.vllm;
+
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Problem;
+import dev.strixup.api.Subject;
+import dev.strixup.api.Table;
+import dev.strixup.api.Targets;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.osgi.service.component.annotations.Component;
+
+/**
+ * The server's part of {@code validate}, {@code status}, {@code logs}, {@code models} and {@code
+ * init}.
+ */
+@Component(service = Subject.class)
+public final class VllmSubject implements Subject<VllmSettings> {
+  @Override
+  public Class<VllmSettings> settings() {
+    return VllmSettings.class;
+  }
+
+  @Override
+  public Map<String, String> validate(VllmSettings settings, List<String> nodeNames) {
+    Layout.of(settings, nodeNames.size());
+    return Map.of("model", settings.model());
+  }
+
+  @Override
+  public List<Table> status(Inspection<VllmSettings> inspection) {
+    Node node = inspection.node();
+    Optional<Report> found = Report.of(node);
+    if (found.isEmpty()) {
+      return List.of(Service.UNIT.statusRow(node, Service.UNIT.state(node).summary(), ""));
+    }
+    Report report = found.get();
+    String detail =
+        report.phase().equals("serving") && node.isHead() ? "rank 0" : report.text("detail");
+    Table service = Service.UNIT.statusRow(node, report.phase(), detail);
+    if (!node.isHead()) {
+      return List.of(service);
+    }
+    return List.of(
+        service,
+        Table.of(
+                "endpoints",
+                "Endpoint",
+                Table.text("model", "Model"),
+                Table.text("url", "Address"),
+                Table.text("node", "On"),
+                Table.text("lastFailure", "Last failure"))
+            .row(
+                report.text("model"),
+                report.text("url"),
+                node.name(),
+                report.failure().map(Problem::problem).orElse("")));
+  }
+
+  @Override
+  public List<Log> logs(VllmSettings settings, int lines, boolean follow) {
+    return List.of(new Log("vllm", Targets.ALL, Service.UNIT.log(lines, follow)));
+  }
+
+  @Override
+  public List<Table> catalog(Optional<VllmSettings> settings, List<Node> nodes) {
+    return List.of(new Catalog(settings, nodes).table());
+  }
+
+  @Override
+  public Proposal propose(List<Node> nodes) {
+    return new Proposal(
+        List.of("A small model for a first run; `strixup models` lists others, and which fit."),
+        Map.of("model", "LiquidAI/LFM2.5-1.2B-Instruct"));
+  }
+}

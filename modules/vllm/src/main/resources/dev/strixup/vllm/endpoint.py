@@ -1,0 +1,130 @@
+"""A client of the server on this node: the proof by completion, and the watch for hangs."""
+
+import json
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from http.client import HTTPConnection, HTTPException, HTTPResponse
+from typing import Any
+
+PROMPT = "The capital of France is"
+# The cache's use grows during a long prefill, when no token is counted yet.
+SIGNS_OF_WORK = (
+    "vllm:generation_tokens_total",
+    "vllm:prompt_tokens_total",
+    "vllm:kv_cache_usage_perc",
+)
+NO_ANSWER = (OSError, HTTPException, ValueError)
+
+
+class Refused(Exception):
+    """The server runs, and will never answer this request."""
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    host: str
+    port: int
+    key: str
+
+    @contextmanager
+    def request(self, path: str, body: object, timeout: float) -> Iterator[HTTPResponse]:
+        headers = {"Content-Type": "application/json"}
+        if self.key:
+            headers["Authorization"] = f"Bearer {self.key}"
+        with closing(HTTPConnection(self.host, self.port, timeout=timeout)) as connection:
+            if body is None:
+                connection.request("GET", path, headers=headers)
+            else:
+                connection.request("POST", path, json.dumps(body), headers)
+            response = connection.getresponse()
+            if response.status != 200:
+                answer = f"{response.status} for {path}: {response.read(300)!r}"
+                lasting = response.status < 500 and response.status != 429
+                raise Refused(answer) if lasting else HTTPException(answer)
+            yield response
+
+    def complete(self, tokens: int, timeout: float) -> dict[str, Any]:
+        """Streams a completion, and times it."""
+        body = {
+            "prompt": PROMPT,
+            "max_tokens": tokens,
+            "min_tokens": tokens,
+            "temperature": 0,
+            "stream": True,
+            "stream_options": {"include_usage": True},
+        }
+        started = time.monotonic()
+        text, model, count, arrivals = "", "", 0, []
+        with self.request("/v1/completions", body, timeout) as response:
+            for line in response:
+                if line.startswith(b"data: {"):
+                    chunk = json.loads(line[6:])
+                    for choice in chunk.get("choices", []):
+                        text += choice["text"]
+                        arrivals.append(time.monotonic())
+                    if chunk.get("usage"):
+                        model, count = chunk["model"], chunk["usage"]["completion_tokens"]
+        if not (count and arrivals):
+            raise HTTPException("the completion ended without a token")
+        decoding = arrivals[-1] - arrivals[0]
+        return {
+            "model": model,
+            "prompt": PROMPT,
+            "text": text,
+            "firstTokenMillis": round((arrivals[0] - started) * 1000),
+            "tokensPerSecond": round((count - 1) / decoding, 1) if decoding else 0,
+        }
+
+    def work_done(self, timeout: float) -> list[str]:
+        try:
+            with self.request("/metrics", None, timeout) as response:
+                lines = response.read().decode().splitlines()
+        except Refused:
+            return []
+        return [line for line in lines if line.startswith(SIGNS_OF_WORK)]
+
+    def asks_for_key(self, timeout: float) -> bool:
+        try:
+            with Endpoint(self.host, self.port, "").request("/invocations", {}, timeout):
+                return False
+        except Refused as refusal:
+            return str(refusal).startswith("401")
+
+
+class Watch(threading.Thread):
+    """Notes when the server last did real work. /health answers even in a deadlock.
+
+    A busy server shows work in its counters, and may keep a probe queued for long. An idle one is
+    asked for one token.
+    """
+
+    def __init__(self, endpoint: Endpoint, hang_seconds: float) -> None:
+        super().__init__(daemon=True)
+        self.endpoint, self.hang_seconds = endpoint, hang_seconds
+        self.last_work = 0.0
+        self.fault = ""
+        self.ended = threading.Event()
+
+    def run(self) -> None:
+        timeout = self.hang_seconds / 2
+        counters: list[str] = []
+        while not self.ended.wait(self.hang_seconds / 10 if self.last_work else 0.5):
+            try:
+                before, counters = counters, self.endpoint.work_done(timeout)
+                if not self.last_work and self.endpoint.key:
+                    self.check_key(timeout)
+                if not self.last_work or counters == before:
+                    self.endpoint.complete(1, timeout)
+                    counters = self.endpoint.work_done(timeout)
+                self.last_work = time.monotonic()
+            except Refused as refusal:
+                self.fault = str(refusal)
+            except NO_ANSWER:
+                continue
+
+    def check_key(self, timeout: float) -> None:
+        if not self.endpoint.asks_for_key(timeout):
+            raise Refused("/invocations answers without the API key")

@@ -1,0 +1,185 @@
+"""The head's supervisor. It runs rounds: all ranks start together, and end together."""
+
+import select
+import socket
+import time
+from contextlib import suppress
+from typing import Any
+
+from endpoint import Endpoint, Watch
+from link import Link, Lost, Message
+from member import TICK, Member, say
+from stage import Problem
+
+FIRST_PAUSE, LONGEST_PAUSE = 5, 300
+SECONDS_FOR_LAST_WORDS = 2
+
+
+class Failed(Exception):
+    def __init__(self, node: str, problem: Problem, restart_ray: bool = False) -> None:
+        super().__init__(f"{node}: {problem['problem']}")
+        self.problem, self.restart_ray = {**problem, "node": node}, restart_ray
+
+
+def pause_after(failures: int) -> int:
+    return min(LONGEST_PAUSE, FIRST_PAUSE << max(0, failures - 1))
+
+
+class Head(Member):
+    def __init__(self, settings: dict[str, Any], endpoint: Endpoint) -> None:
+        super().__init__(settings)
+        self.endpoint = endpoint
+        self.workers: dict[int, Link] = {}
+        self.failures = 0
+        self.progress: tuple[list[int], float] = ([], 0.0)
+
+    def run(self) -> None:
+        while True:
+            try:
+                self.gather()
+                self.prepare()
+                self.serve()
+            except Lost as loss:
+                say(f"the round is over: {loss}")
+                self.show("waiting", str(loss))
+                self.dismiss(str(loss), restart_ray=False)
+            except Failed as failure:
+                self.back_off(failure)
+
+    def back_off(self, failure: Failed) -> None:
+        self.failures += self.state["phase"] != "serving"
+        pause = pause_after(self.failures)
+        say("{node}: {problem}\n{evidence}\n{remedy}".format_map(failure.problem))
+        detail = f"{failure}; next try after {pause} s"
+        self.show("backing-off", detail, failures=self.failures, failure=failure.problem)
+        self.dismiss(str(failure), failure.restart_ray)
+        time.sleep(pause)
+
+    def dismiss(self, reason: str, restart_ray: bool) -> None:
+        for link in self.workers.values():
+            with suppress(Lost):
+                link.send({"over": reason, "restartRay": restart_ray})
+        # The links close last, so that no reset overtakes that message.
+        self.end_round(restart_ray)
+        time.sleep(2 * TICK)
+        for link in self.workers.values():
+            link.close()
+        self.workers = {}
+
+    def gather(self) -> None:
+        """Waits for every worker. One with other settings is about to be replaced, or is stale."""
+        nodes, callers = self.settings["nodes"], list[Link]()
+        if len(nodes) == 1:
+            return
+        with self.listener() as listener:
+            while missing := [nodes[i] for i in range(1, len(nodes)) if i not in self.workers]:
+                self.show("waiting", f"for {', '.join(missing)}")
+                if select.select([listener], [], [], TICK)[0]:
+                    with suppress(OSError):
+                        callers.append(Link(listener.accept()[0], "a caller"))
+                self.workers = {}
+                callers = [link for link in callers if self.admit(link)]
+        for link in callers:
+            if link not in self.workers.values():
+                link.close()
+
+    def admit(self, link: Link) -> bool:
+        try:
+            link.send({})
+            rank = link.listen().get("rank", 0)
+        except Lost:
+            link.close()
+            return False
+        if link.latest.get("cluster") == self.settings["cluster"]:
+            link.name = self.settings["nodes"][rank]
+            self.workers[rank] = link
+        return True
+
+    def listener(self) -> socket.socket:
+        address = (self.settings["head"], self.settings["port"])
+        while True:
+            try:
+                return socket.create_server(address)
+            except OSError as error:
+                self.show("waiting", f"for the address {address[0]}:{address[1]} ({error})")
+                time.sleep(2 * TICK)
+
+    def prepare(self) -> None:
+        for stage in ("all-reduce", "wait for Ray"):
+            if stage not in self.settings["stages"]:
+                continue
+            self.show("checking", stage)
+            while not all(report["done"] for report in self.tick(stage)):
+                self.require_progress()
+            if stage == "all-reduce" and self.stage:
+                self.show("checking", "", allReduce=self.stage.result, rdma=self.stage.over_rdma)
+
+    def serve(self) -> None:
+        hang_seconds = self.settings["hangSeconds"]
+        watch = Watch(self.endpoint, hang_seconds)
+        watch.start()
+        try:
+            self.show("loading", "")
+            while not watch.last_work:
+                self.tick("server")
+                self.show("loading", self.stage.last_line() if self.stage else "")
+                if watch.fault:
+                    problem = {
+                        "problem": "The server runs, but not as it must",
+                        "evidence": watch.fault,
+                        "remedy": "Use a model that generates text, and check vllm.flags.",
+                    }
+                    raise Failed(self.name, problem)
+                self.require_progress()
+            self.failures = 0
+            self.show("serving", self.settings["url"], failures=0)
+            if self.stage:
+                self.stage.forget_errors()
+            while time.monotonic() - watch.last_work < hang_seconds:
+                self.tick("server")
+            raise self.hung(f"The server did no work for {hang_seconds} s")
+        finally:
+            watch.ended.set()
+
+    def tick(self, stage: str) -> list[Message]:
+        """Exchanges news with every node, and raises if any has failed."""
+        reports = self.exchange(stage)
+        if any(report["failure"] for report in reports.values()):
+            # One rank's end brings down the others, and the first to tell may not be the cause.
+            deadline = time.monotonic() + SECONDS_FOR_LAST_WORDS
+            while time.monotonic() < deadline:
+                reports = self.exchange(stage)
+            failed = {node: r["failure"] for node, r in reports.items() if r["failure"]}
+            node = max(failed, key=lambda name: ("pattern" in failed[name], name != self.name))
+            raise Failed(node, failed[node], restart_ray=stage == "wait for Ray")
+        return list(reports.values())
+
+    def exchange(self, stage: str) -> dict[str, Message]:
+        reports = {self.name: self.work_on(stage)}
+        for link in self.workers.values():
+            link.send({"stage": stage, "phase": self.state["phase"]})
+        time.sleep(TICK)
+        for link in self.workers.values():
+            report = link.listen()
+            current = report.get("stage") == stage
+            reports[link.name] = report if current else {"done": False, "failure": {}}
+        return reports
+
+    def require_progress(self) -> None:
+        signs = [link.latest.get("activity", 0) for link in self.workers.values()]
+        signs.append(self.activity.measure(self.stage))
+        if signs != self.progress[0] or self.progress[1] < self.state["since"]:
+            self.progress = (signs, time.monotonic())
+        limit = 2 * self.settings["hangSeconds"]
+        if time.monotonic() - self.progress[1] > limit:
+            raise self.hung(
+                f"The {self.due} hangs: no rank logged or loaded anything for {limit} s"
+            )
+
+    def hung(self, problem: str) -> Failed:
+        remedy = (
+            "If the log stops at graph capture, set eager to true in the recipe. If it is only"
+            " slow, raise vllm.hang-seconds. Otherwise run `strixup doctor`."
+        )
+        assert self.stage, "the head has a part in every stage"
+        return Failed(self.name, self.stage.explain(problem, remedy), restart_ray=True)

@@ -1,0 +1,49 @@
+package dev.strixup.toolkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strixup.api.Problem;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SignaturesTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          Free memory on device (3/124 GiB) on startup is less than desired GPU memory utilization | vllm.memory-utilization
+          12 GiB KV cache is needed, which is larger than the available KV cache memory (2 GiB) | vllm.context
+          ValueError: No available memory for the cache blocks. | smaller
+          Total number of attention heads (9) must be divisible by tensor parallel size (2). | pipeline-parallel
+          ValueError: Cannot provide a placement group of placement_group_specs | Ray jobs
+          NCCL WARN Call to ibv_reg_mr_iova2 failed with error Cannot allocate memory | memlock
+          NCCL INFO NET/IB : No device found. | network.transport
+          NCCL WARN NET/IB : Got completion from peer 192.168.100.2 with status=12 | MTU
+          HIP error: invalid kernel file | gfx1151
+          """)
+  void aKnownPhraseGivesItsRemedy(String line, String remedy) {
+    Problem problem = Signatures.firstIn("INFO starting\n" + line + "\nexiting").orElseThrow();
+    assertThat(problem.remedy()).contains(remedy);
+    assertThat(problem.evidence()).isEqualTo(line);
+  }
+
+  @Test
+  void theCauseWinsOverItsConsequence() {
+    String log = "NCCL error: unhandled system error\nibv_modify_qp failed with error 110";
+    assertThat(Signatures.firstIn(log).orElseThrow().remedy()).contains("GID");
+  }
+
+  @Test
+  void harmlessPhrasesAreNoCause() {
+    String log =
+        """
+        tensor_parallel_size=2 is bigger than a reserved number of GPUs (1 GPUs) in a node
+        NCCL INFO NET/Plugin: Could not find: librccl-net.so
+        GPU Direct RDMA not available
+        NCCL INFO NET/IB : Using [0]irdma0:1/RoCE
+        """;
+    assertThat(Signatures.firstIn(log)).isEmpty();
+  }
+}

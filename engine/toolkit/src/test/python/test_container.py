@@ -1,0 +1,72 @@
+"""container.sh against a made-up sysfs, with a podman that prints its arguments."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+SCRIPT = Path(__file__).parents[2] / "main/resources/dev/strixup/toolkit/container.sh"
+MAPPED = "0000:0000:0000:0000:0000:ffff:c0a8:6402"
+
+
+def write(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"{text}\n")
+    path.chmod(0o755)
+
+
+@pytest.fixture
+def start(tmp_path):
+    write(tmp_path / "bin/podman", '#!/bin/sh\nprintf "%s\\n" "$@"')
+    write(tmp_path / "bin/ip", '#!/bin/sh\ncase "$*" in *100.2/32) echo "3: enp7s0 inet";; esac')
+    env = {
+        "PATH": f"{tmp_path}/bin:{os.defpath}",
+        "HOME": f"{tmp_path}/a home",
+        "XDG_RUNTIME_DIR": f"{tmp_path}/run",
+        "STRIXUP_SYSFS": str(tmp_path),
+    }
+
+    def run(transport, address="192.168.100.2"):
+        command = ["bash", SCRIPT, transport, address, "image", "echo", "$HOME; two words"]
+        done = subprocess.run(command, env=env, capture_output=True, text=True)
+        return done.stdout.splitlines() or done.stderr
+
+    return run
+
+
+def gid(sysfs, device, index, value, kind):
+    port = sysfs / "class/infiniband" / device / "ports/1"
+    write(port / f"gids/{index}", value)
+    write(port / f"gid_attrs/types/{index}", kind)
+
+
+def test_the_gid_is_the_roce_v2_entry_of_the_fabric_address(start, tmp_path):
+    gid(tmp_path, "mlx5_0", 1, "fe80:0000:0000:0000:0000:0000:0000:0001", "RoCE v2")
+    gid(tmp_path, "mlx5_1", 2, MAPPED, "IB/RoCE v1")
+    gid(tmp_path, "mlx5_1", 3, MAPPED, "RoCE v2")
+    words = start("roce")
+    for variable in ("NCCL_IB_GID_INDEX=3", "NCCL_IB_HCA==mlx5_1:1", "NCCL_NET=IB"):
+        assert f"--env={variable}" in words
+    assert words[-3:] == ["image", "echo", "$HOME; two words"]
+
+    gid(tmp_path, "mlx5_1", 3, "0000:" * 7 + "0000", "")
+    gid(tmp_path, "mlx5_1", 4, MAPPED, "RoCE v2")
+    assert "--env=NCCL_IB_GID_INDEX=4" in start("roce")
+
+
+def test_infiniband_takes_the_port_of_its_interface_and_no_gid(start, tmp_path):
+    write(tmp_path / "class/net/enp7s0/device/infiniband/mlx4_0/node_type", "1: CA")
+    write(tmp_path / "class/net/enp7s0/dev_port", 1)
+    words = start("infiniband")
+    assert "--env=NCCL_IB_HCA==mlx4_0:2" in words
+    assert not any("GID" in word for word in words)
+
+
+def test_ethernet_names_its_interface_and_turns_rdma_off(start):
+    assert {"--env=GLOO_SOCKET_IFNAME=enp7s0", "--env=NCCL_IB_DISABLE=1"} <= set(start("ethernet"))
+
+
+def test_nothing_starts_without_the_address_or_its_gid(start):
+    assert "no interface has the fabric address" in start("ethernet", "192.168.100.9")
+    assert "no RDMA device has a RoCE v2 GID" in start("roce")

@@ -1,0 +1,146 @@
+package dev.strixup.toolbox;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.strixup.api.Finding;
+import dev.strixup.api.InvalidSetting;
+import dev.strixup.api.Output;
+import dev.strixup.api.Removal;
+import dev.strixup.api.Step;
+import dev.strixup.testkit.FakeNode;
+import dev.strixup.testkit.Program;
+import dev.strixup.testkit.Scenario;
+import dev.strixup.testkit.StepContract;
+import dev.strixup.toolbox.ToolboxSettings.Accelerator;
+import dev.strixup.toolbox.ToolboxSettings.Tool;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ToolboxTest {
+  private static final String DIGEST = "sha256:" + "a".repeat(64);
+  private static final String IMAGE = "registry.test:5000/vllm@" + DIGEST;
+  private static final ToolboxSettings SETTINGS = named("registry.test:5000/vllm:latest");
+
+  @TestFactory
+  Stream<DynamicTest> pinningKeepsTheContract() {
+    return StepContract.of(() -> scenario(new PinImage()));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> pullingKeepsTheContract() {
+    return StepContract.of(() -> scenario(new PullImage()));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> creatingTheToolboxKeepsTheContract() {
+    return StepContract.of(() -> scenario(new CreateToolbox()));
+  }
+
+  @Test
+  void aTagThatMovesDoesNotMoveThePin() {
+    Scenario<ToolboxSettings> scenario = scenario(new PinImage());
+    scenario.converge();
+    scenario.node(0).state().put("registry", "sha256:" + "b".repeat(64));
+    assertThat(((Finding.Satisfied) scenario.inspect(0)).facts())
+        .containsEntry("toolbox.image", IMAGE);
+  }
+
+  @Test
+  void aRegistryThatRefusesIsQuoted() {
+    Scenario<ToolboxSettings> scenario = scenario(new PinImage());
+    scenario.node(0).on("skopeo", command -> Program.fails(2, "manifest unknown"));
+    assertThat(scenario.converge().toString()).contains("manifest unknown", "toolbox.image");
+  }
+
+  @Test
+  void nothingIsPulledOntoADiskWithoutRoom() {
+    Scenario<ToolboxSettings> scenario = scenario(new PullImage());
+    scenario.eachNode(
+        node -> node.on("free-space.sh", command -> Program.prints("" + (20L << 30))));
+    assertThat(scenario.converge().toString()).contains("needs about 40.0 GiB", "20.0 GiB free");
+    assertThat(scenario.applied()).isEmpty();
+  }
+
+  @Test
+  void aToolboxThatWasEnteredIsNeitherReplacedNorPurged() {
+    Scenario<ToolboxSettings> scenario = scenario(new CreateToolbox());
+    scenario.node(0).state().put("box", "old false");
+    scenario.node(1).state().put("box", "old true");
+    assertThat(((Finding.Satisfied) scenario.converge().get(0)).warnings()).hasSize(1);
+    assertThat(scenario.node(1).state()).containsEntry("box", "new true");
+
+    assertThat(scenario.remove(Removal.Depth.PURGE))
+        .singleElement()
+        .asString()
+        .contains("you have used");
+    assertThat(scenario.node(0).state()).containsEntry("box", "old false");
+    assertThat(scenario.node(1).state()).doesNotContainKey("box");
+  }
+
+  @Test
+  void theRegistryIsAskedForADigestWithoutItsTag() {
+    assertThat(named("registry.test:5000/vllm:dev@" + DIGEST).reference()).isEqualTo(IMAGE);
+    assertThat(named("registry.test:5000/vllm").repository()).isEqualTo("registry.test:5000/vllm");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"", "vllm", "--privileged", "docker.io/a b", "docker.io/a@sha256:12"})
+  void aBadImageNameIsRefused(String image) {
+    assertThatThrownBy(() -> named(image)).isInstanceOf(InvalidSetting.class);
+  }
+
+  private static ToolboxSettings named(String image) {
+    return new ToolboxSettings(image, Accelerator.ROCM, Tool.AUTO);
+  }
+
+  private static Scenario<ToolboxSettings> scenario(Step<ToolboxSettings> step) {
+    return Scenario.of(step, SETTINGS, 2)
+        .fact("toolbox.image", IMAGE)
+        .fact("toolbox.image-bytes", "" + (10L << 30))
+        .eachNode(ToolboxTest::teach);
+  }
+
+  private static void teach(FakeNode node) {
+    Map<String, String> state = node.state();
+    node.on("free-space.sh", command -> Program.prints("" + (100L << 30)))
+        .on(
+            "skopeo",
+            command ->
+                Program.prints(
+                    "{\"Digest\": \"%s\", \"LayersData\": [{\"Size\": 7}]}"
+                        .formatted(state.getOrDefault("registry", DIGEST))))
+        .on(
+            "toolbox",
+            command -> {
+              if (command.arguments().contains("create")) {
+                state.put("box", "new true");
+              }
+              return Program.prints("");
+            })
+        .on("podman", command -> podman(state, command.arguments()));
+  }
+
+  private static Output podman(Map<String, String> state, List<String> words) {
+    switch (words.get(1)) {
+      case "pull" -> state.put("image", words.get(2));
+      case "rm" -> state.remove("box");
+      case "container" -> {
+        return state.containsKey("box") ? Program.prints(state.get("box")) : Program.fails(125, "");
+      }
+      case "image" -> {
+        return words.get(2).equals("inspect") || words.get(3).equals(state.get("image"))
+            ? Program.prints("new\n")
+            : Program.fails(1, "");
+      }
+      default -> {}
+    }
+    return Program.prints("");
+  }
+}

@@ -1,0 +1,127 @@
+package dev.strixup.vllm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Output;
+import dev.strixup.api.Secret;
+import dev.strixup.api.Step;
+import dev.strixup.testkit.FakeNode;
+import dev.strixup.testkit.FakeServices;
+import dev.strixup.testkit.Program;
+import dev.strixup.testkit.Scenario;
+import dev.strixup.toolkit.Space;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Fake nodes with 124 GiB each, and a hub. A file of size N holds the text "size N". */
+final class FakeCluster {
+  static final String MODEL = "org/model";
+  static final String COMMIT = "c".repeat(40);
+  static final String SNAPSHOT = Model.snapshot(MODEL, COMMIT);
+  static final Secret SECRET = new Secret(Secret.Source.ENV, "SECRET");
+
+  long weightBytes = 10 * Space.GIB;
+  long freeBytes = 900 * Space.GIB;
+  int heads = 32;
+  boolean gated;
+  boolean hubDown;
+  String secret = "hf_accepted";
+
+  Scenario<VllmSettings> scenario(Step<VllmSettings> step, VllmSettings settings, int nodes) {
+    Scenario<VllmSettings> scenario =
+        Scenario.of(step, settings, nodes)
+            .fact("toolbox.image", "registry.test/vllm@sha256:a")
+            .fact("toolbox.accelerator", "rocm")
+            .fact("network.transport", "roce")
+            .fact("host.ssh-config", ".ssh/strixup")
+            .fact("ray.address", "192.168.100.1:6379")
+            .fact("ray.token-file", "/strixup/ray/token")
+            .fact("ray.service", "strixup-ray")
+            .secret(SECRET, secret)
+            .eachNode(FakeServices::install)
+            .eachNode(this::teach);
+    IntStream.range(0, nodes)
+        .forEach(i -> scenario.fact(i, "network.address", "192.168.100." + (i + 1)));
+    return scenario;
+  }
+
+  /** The same, after the model has been checked and pinned. */
+  Scenario<VllmSettings> pinned(Step<VllmSettings> step, VllmSettings settings, int nodes) {
+    Scenario<VllmSettings> check = scenario(new CheckModel(), settings, nodes);
+    assertThat(check.converge().get(0)).isInstanceOf(Finding.Satisfied.class);
+    Scenario<VllmSettings> scenario = scenario(step, settings, nodes);
+    check.node(0).files().forEach(scenario.node(0)::file);
+    return scenario;
+  }
+
+  String config() {
+    return """
+        {"num_attention_heads": %d, "hidden_size": %d, "num_hidden_layers": 32,
+         "max_position_embeddings": 131072, "limit": [0.0, Infinity]}
+        """
+        .formatted(heads, heads * 128);
+  }
+
+  private void teach(FakeNode node) {
+    node.on("curl", this::hub)
+        .on("memory.sh", command -> Program.prints(128 * Space.GIB + "\n" + 124 * Space.GIB + "\n"))
+        .on("free-space.sh", command -> Program.prints(freeBytes + "\n"))
+        .on("find", command -> find(node, command.arguments().get(2) + "/"))
+        .on("transfer.sh", command -> transfer(node, command.arguments()))
+        .on(
+            "container.sh",
+            command -> {
+              node.file(SNAPSHOT + "/config.json", config());
+              return Program.prints("");
+            });
+  }
+
+  private Output hub(Command command) {
+    String url = command.arguments().get(command.arguments().size() - 1);
+    if (hubDown) {
+      return new Output(7, "\n000", "curl: (7) Failed to connect");
+    }
+    if (!url.contains(MODEL + "/") && !url.contains("gpt-oss")) {
+      return Program.prints("Repository not found\n401");
+    }
+    if (url.startsWith("http://hub.test/api/")) {
+      return Program.prints(
+          """
+          {"sha": "%s", "siblings": [
+            {"rfilename": "config.json", "size": %d, "blobId": "%s"},
+            {"rfilename": "original/model.safetensors", "size": 99},
+            {"rfilename": "model.safetensors", "size": %d, "lfs": {"sha256": "%s"}}]}
+          200"""
+              .formatted(COMMIT, config().length(), "1".repeat(40), weightBytes, "2".repeat(64)));
+    }
+    if (gated && !command.input().equals("Authorization: Bearer hf_accepted")) {
+      return Program.prints("restricted\n" + (command.input().isEmpty() ? 401 : 403));
+    }
+    return Program.prints(config() + "\n200");
+  }
+
+  private static Output find(FakeNode node, String folder) {
+    StringBuilder lines = new StringBuilder();
+    node.files()
+        .forEach(
+            (path, text) -> {
+              if (path.startsWith(folder)) {
+                String size = text.startsWith("size ") ? text.substring(5) : "" + text.length();
+                lines.append(size + " 1.0 " + path.substring(folder.length()) + "\n");
+              }
+            });
+    return Program.prints(lines.toString());
+  }
+
+  private static Output transfer(FakeNode node, List<String> words) {
+    for (int i = 4; i < words.size(); i += 4) {
+      node.file(
+          words.get(1) + "/snapshots/" + words.get(2) + "/" + words.get(i),
+          "size " + words.get(i + 1));
+      node.state().put("source of " + words.get(i), words.get(i + 3));
+    }
+    return Program.prints("");
+  }
+}

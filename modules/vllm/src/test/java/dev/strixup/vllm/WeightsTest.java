@@ -1,0 +1,124 @@
+package dev.strixup.vllm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strixup.api.Finding;
+import dev.strixup.api.Removal;
+import dev.strixup.testkit.Program;
+import dev.strixup.testkit.Scenario;
+import dev.strixup.testkit.StepContract;
+import dev.strixup.toolkit.Space;
+import java.util.List;
+import java.util.stream.Stream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class WeightsTest {
+  private final FakeCluster cluster = new FakeCluster();
+
+  @TestFactory
+  Stream<DynamicTest> downloadingKeepsTheContract() {
+    return StepContract.of(() -> cluster.pinned(new DownloadWeights(), Choices.usual(), 2));
+  }
+
+  @TestFactory
+  Stream<DynamicTest> completingTheSnapshotKeepsTheContract() {
+    return StepContract.of(
+        () -> {
+          Scenario<VllmSettings> scenario =
+              cluster.pinned(new CompleteSnapshot(), Choices.usual(), 2);
+          scenario
+              .node(0)
+              .file(FakeCluster.SNAPSHOT + "/model.safetensors", "size " + cluster.weightBytes);
+          return scenario;
+        });
+  }
+
+  @TestFactory
+  Stream<DynamicTest> copyingKeepsTheContract() {
+    return StepContract.of(() -> cluster.pinned(new CopyWeights(), Choices.usual(), 2));
+  }
+
+  @Test
+  void workersCopyFromTheHeadsFabricAddress() {
+    Scenario<VllmSettings> scenario = cluster.pinned(new CopyWeights(), Choices.usual(), 2);
+    scenario.converge();
+    assertThat(scenario.node(1).state())
+        .containsEntry(
+            "source of model.safetensors",
+            "192.168.100.1:" + FakeCluster.SNAPSHOT + "/model.safetensors");
+  }
+
+  @Test
+  void aPartialFileShowsAsProgress() {
+    Scenario<VllmSettings> scenario = cluster.pinned(new DownloadWeights(), Choices.usual(), 2);
+    String partial = FakeCluster.SNAPSHOT.replace("snapshots", "partial") + "/model.safetensors";
+    scenario
+        .node(0)
+        .file(partial, "size " + 4 * Space.GIB)
+        .on("job.sh", command -> Program.prints("RUNNING 0 0\n"));
+    assertThat(scenario.inspect(0))
+        .isEqualTo(Finding.waiting("Download org/model: 4.0 GiB of 10.0 GiB").at(0.4));
+  }
+
+  @Test
+  void aPurgeKeepsTheWeightsAndSaysSo() {
+    Scenario<VllmSettings> scenario = cluster.pinned(new DownloadWeights(), Choices.usual(), 2);
+    scenario.converge();
+    assertThat(scenario.remove(Removal.Depth.PURGE))
+        .singleElement()
+        .asString()
+        .contains("the weights");
+    assertThat(scenario.node(0).files()).containsKey(FakeCluster.SNAPSHOT + "/model.safetensors");
+  }
+
+  @Test
+  void onlyOneFormOfTheWeightsIsTakenAndNoNameLeavesTheFolder() {
+    List<ModelFile> all =
+        Stream.of(
+                "config.json",
+                "model.safetensors",
+                "pytorch_model.bin",
+                "consolidated.safetensors",
+                "original/config.json",
+                "metal/model.bin",
+                "README.md",
+                "code/model.py",
+                "../escape.json",
+                "a/../../b.json",
+                "/etc/x.json",
+                "--flag.json")
+            .map(name -> new ModelFile(name, 1, "-"))
+            .toList();
+    assertThat(ModelFile.needed(all))
+        .extracting(ModelFile::name)
+        .containsExactly("code/model.py", "config.json", "model.safetensors");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          {"num_attention_heads":32,"num_key_value_heads":8,"hidden_size":4096,"num_hidden_layers":32} | 65536
+          {"n_head":12,"n_embd":768,"n_layer":6} | 9216
+          {"text_config":{"num_attention_heads":8,"num_key_value_heads":1,"head_dim":64,"layer_types":["conv","full_attention"]}} | 256
+          {"num_attention_heads":128,"kv_lora_rank":512,"qk_rope_head_dim":64,"num_hidden_layers":61} | 70272
+          {"num_attention_heads":"many","text_config":3} | 0
+          """)
+  void oneTokenTakesThisMuchOfEachOfTwoRanks(String config, long bytes) {
+    Shape shape = Shape.of(Model.parseConfig(config).orElseThrow());
+    assertThat(shape.cacheBytes(1, new Layout(2, 1, false, 2))).isEqualTo(bytes);
+    assertThat(shape.splits(2)).isTrue();
+  }
+
+  @Property(seed = "5", tries = 200)
+  void oddLinesDoNotHideAFile(@ForAll String noise) {
+    assertThat(Listing.parse(noise + "\n12 1.5 a b.json\n").size("a b.json")).isEqualTo(12);
+  }
+}

@@ -1,0 +1,171 @@
+"""Real supervisors on loopback, with small programs in place of the containers."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+SOURCE = HERE.parents[1] / "main/resources/dev/strixup/vllm"
+TOOLKIT = HERE.parents[4] / "engine/toolkit/src/main/resources/dev/strixup/toolkit"
+SIGNATURES = json.loads((TOOLKIT / "signatures.json").read_text())["signatures"]
+IDLE = ["sleep", "600"]
+
+
+def prints(text, code=0):
+    return [sys.executable, "-c", f"print({text!r}); exit({code})"]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 120
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return value
+
+
+class Pair:
+    def __init__(self, folder):
+        self.folder, self.processes = folder, {}
+        self.port, self.api_port = free_port(), free_port()
+        self.server = [
+            sys.executable,
+            f"{HERE}/scripted_server.py",
+            f"{self.api_port}",
+            f"{folder}",
+        ]
+
+    def start(self, rank, server=None, all_reduce=None, **changes):
+        home = self.folder / str(rank)
+        shutil.copytree(SOURCE, home, dirs_exist_ok=True)
+        (home / "key").mkdir(exist_ok=True)
+        (home / "key/key").write_text("key")
+        settings = {
+            "model": "m",
+            "url": "url",
+            "nodes": ["head", "worker"],
+            "rank": rank,
+            "cluster": "same",
+            "head": "127.0.0.1",
+            "port": self.port,
+            "apiHost": "127.0.0.1",
+            "apiPort": self.api_port,
+            "keyed": False,
+            "hangSeconds": 60,
+            "rdma": True,
+            "stages": {
+                "all-reduce": all_reduce or prints('via NET/IB/0\nall-reduce: {"ranks": 2}'),
+                "server": server or (IDLE if rank else self.server),
+            },
+            "remove": ["true"],
+            "restartRay": ["touch", f"{home}/ray-restarted"],
+            "signatures": SIGNATURES,
+        }
+        (home / "service.json").write_text(json.dumps(settings | changes))
+        self.processes[rank] = subprocess.Popen(
+            [sys.executable, home / "supervisor.py", "run"],
+            env=os.environ | {"XDG_RUNTIME_DIR": str(home)},
+            start_new_session=True,
+        )
+
+    def stop(self, rank):
+        process = self.processes.pop(rank)
+        os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+    def state(self):
+        file = self.folder / "0/strixup/vllm.json"
+        return json.loads(file.read_text()) if file.exists() else {}
+
+    def reaches(self, phase):
+        return eventually(lambda: (state := self.state()).get("phase") == phase and state)
+
+
+@pytest.fixture
+def pair(tmp_path):
+    pair = Pair(tmp_path)
+    yield pair
+    for rank in list(pair.processes):
+        pair.stop(rank)
+
+
+@pytest.mark.parametrize("lost", [0, 1])
+def test_the_ranks_serve_again_once_a_lost_node_is_back(pair, lost):
+    pair.start(1)
+    pair.start(0)
+    first = pair.reaches("serving")
+    assert (first["allReduce"], first["rdma"]) == ({"ranks": 2}, True)
+    pair.stop(lost)
+    pair.start(lost)
+    eventually(lambda: pair.state()["since"] > first["since"])
+    assert "failure" not in pair.reaches("serving")
+
+
+def test_a_worker_with_other_settings_is_not_admitted(pair):
+    pair.start(0)
+    pair.start(1, cluster="other", all_reduce=prints("stale", 1))
+    waiting = pair.reaches("waiting")
+    eventually((pair.folder / "1/strixup/vllm.json").exists)
+    time.sleep(3)
+    assert pair.state() == waiting
+
+
+def test_a_fall_back_to_tcp_is_an_error_before_the_model_loads(pair):
+    pair.start(0)
+    pair.start(1, all_reduce=prints("Channel 00 : 0[0] -> 1[0] [send] via NET/Socket/0"))
+    failure = pair.reaches("backing-off")["failure"]
+    assert failure["node"] == "worker"
+    assert "fell back to TCP" in failure["problem"]
+    assert not (pair.folder / "polls").exists()
+
+
+def test_a_server_that_cannot_start_backs_off_and_names_the_first_cause(pair):
+    pair.start(0, server=prints("RuntimeError: Connection closed by peer", 1))
+    pair.start(1, server=prints("torch.OutOfMemoryError: HIP out of memory" + "\nframe" * 99, 1))
+    assert pair.reaches("backing-off")["detail"] == (
+        "worker: The model does not fit in memory; next try after 5 s"
+    )
+    eventually(lambda: pair.state()["detail"].endswith("after 10 s"))
+
+
+def test_a_silent_load_is_a_hang(pair):
+    repeats = "while echo No available shared memory broadcast block; do sleep 0.2; done"
+    pair.start(0, server=["sh", "-c", f"echo Capturing CUDA graphs; {repeats}"], hangSeconds=2)
+    pair.start(1)
+    failure = pair.reaches("backing-off")["failure"]
+    assert "server hangs" in failure["problem"]
+    assert failure["evidence"] == "Capturing CUDA graphs"
+
+
+def test_a_busy_server_is_left_alone_and_a_stuck_one_is_restarted_with_ray(pair):
+    pair.start(0, hangSeconds=4)
+    pair.start(1)
+    serving = pair.reaches("serving")
+    for name in ("busy", "stuck"):
+        (pair.folder / name).touch()
+    polls = pair.folder / "polls"
+    beyond_the_limit = polls.stat().st_size + 15
+    eventually(lambda: polls.stat().st_size > beyond_the_limit)
+    assert pair.state() == serving
+
+    (pair.folder / "busy").unlink()
+    assert "did no work" in pair.reaches("backing-off")["failure"]["problem"]
+    eventually(lambda: len(list(pair.folder.glob("*/ray-restarted"))) == 2)
+
+
+def test_a_server_that_ignores_the_key_is_stopped(pair):
+    pair.start(0, keyed=True)
+    pair.start(1)
+    assert "without the API key" in pair.reaches("backing-off")["failure"]["evidence"]

@@ -1,0 +1,67 @@
+package dev.strixup.ssh;
+
+import com.jcraft.jsch.SocketFactory;
+import java.io.File;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.Socket;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** A connection through a program's standard streams, as with OpenSSH's ProxyCommand. */
+final class CommandProxy implements com.jcraft.jsch.Proxy {
+  private final Process process;
+  private final Future<String> complaints;
+
+  CommandProxy(Endpoint endpoint, Credentials credentials) throws IOException {
+    ProcessBuilder builder =
+        new ProcessBuilder(endpoint.proxyCommand()).directory(new File(endpoint.folder()));
+    builder.environment().remove(Endpoint.USUAL_AGENT);
+    credentials
+        .find(Credentials.Kind.AGENT_SOCKET, "")
+        .ifPresent(socket -> builder.environment().put(Endpoint.USUAL_AGENT, socket));
+    process = builder.start();
+    complaints = LocalProgram.drain(process.getErrorStream());
+  }
+
+  /** What the program printed on standard error, once it has ended. */
+  String complaints() {
+    try {
+      return complaints.get(1, TimeUnit.SECONDS).strip();
+    } catch (ExecutionException | TimeoutException e) {
+      return "";
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return "";
+    }
+  }
+
+  @Override
+  public void connect(SocketFactory factory, String host, int port, int timeout) {}
+
+  @Override
+  public InputStream getInputStream() {
+    return process.getInputStream();
+  }
+
+  @Override
+  public OutputStream getOutputStream() {
+    return process.getOutputStream();
+  }
+
+  @Override
+  public @Nullable Socket getSocket() {
+    return null;
+  }
+
+  @Override
+  public void close() {
+    process.descendants().forEach(ProcessHandle::destroyForcibly);
+    // Through the handle, which leaves standard error open for its last words.
+    process.toHandle().destroyForcibly();
+  }
+}

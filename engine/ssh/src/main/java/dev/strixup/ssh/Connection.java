@@ -1,0 +1,168 @@
+package dev.strixup.ssh;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.Output;
+import dev.strixup.api.Problem;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/**
+ * One SSH connection to a node. It lies within one boot, and once lost it stays lost, so that no
+ * caller goes on across a reboot unawares. Safe to use from several threads.
+ */
+public final class Connection implements AutoCloseable {
+  /** For the user and for root each; sshd allows ten channels. */
+  private static final int MOST_SHELLS = 4;
+
+  private static final Duration NUDGE_AFTER = Duration.ofSeconds(2);
+  private static final Duration FROZEN_AFTER = Duration.ofSeconds(15);
+  private static final Pattern BOOT_ID =
+      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+
+  /** Nudges may block on a full socket, so they never run on the timer's thread. */
+  private static final ExecutorService NUDGES =
+      Executors.newCachedThreadPool(
+          task -> {
+            Thread thread = new Thread(task, "ssh-nudge");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private final Endpoint endpoint;
+  private final Credentials credentials;
+  private final Login login;
+  private final Pool userShells = new Pool(false);
+  private final Pool rootShells = new Pool(true);
+  private final AtomicInteger users = new AtomicInteger();
+  private final AtomicBoolean closed = new AtomicBoolean();
+  private volatile long lastUsed = System.nanoTime();
+  private volatile String bootId = "";
+
+  private Connection(Endpoint endpoint, Credentials credentials) {
+    this.endpoint = endpoint;
+    this.credentials = credentials;
+    login = Login.open(endpoint, credentials);
+  }
+
+  /**
+   * Logs in and starts a shell.
+   *
+   * @throws ConnectionLost if the node is out of reach
+   * @throws Refusal if it is in reach and cannot be used
+   */
+  public static Connection open(Endpoint endpoint, Credentials credentials) {
+    Connection connection = new Connection(endpoint, credentials);
+    try {
+      connection.watch();
+      connection.bootId = connection.userShells.with(RemoteShell::bootId);
+      if (!BOOT_ID.matcher(connection.bootId).matches()) {
+        throw new Refusal(
+            Refusal.Kind.NO_SHELL,
+            new Problem(
+                endpoint + " has no well-formed boot id",
+                "/proc/sys/kernel/random/boot_id: " + connection.bootId,
+                "A node must run Linux."));
+      }
+      return connection;
+    } catch (RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  public String bootId() {
+    return bootId;
+  }
+
+  public Output run(Command command) {
+    return (command.root() ? rootShells : userShells).with(shell -> shell.run(command));
+  }
+
+  /** Runs a command without a time limit, passes on its output, and returns its exit code. */
+  public int stream(Command command, OutputStream sink) {
+    users.incrementAndGet();
+    try (RemoteShell shell = RemoteShell.open(login, endpoint, command.root(), credentials)) {
+      return shell.stream(command, sink, login);
+    } finally {
+      users.decrementAndGet();
+    }
+  }
+
+  public boolean alive() {
+    return !closed.get() && login.connected();
+  }
+
+  /** How long nobody has run a command. */
+  Duration idle() {
+    return Duration.ofNanos(users.get() > 0 ? 0 : System.nanoTime() - lastUsed);
+  }
+
+  void touch() {
+    lastUsed = System.nanoTime();
+  }
+
+  /** JSch's own keepalives need a socket, and do not fire behind a proxy. */
+  @SuppressWarnings("FutureReturnValueIgnored") // The chain ends by itself, with the connection.
+  private void watch() {
+    if (!alive() || login.silence().compareTo(FROZEN_AFTER) > 0) {
+      login.cut();
+      return;
+    }
+    if (login.silence().compareTo(NUDGE_AFTER) > 0) {
+      NUDGES.execute(login::nudge);
+    }
+    Login.TIMER.schedule(this::watch, NUDGE_AFTER.toMillis(), TimeUnit.MILLISECONDS);
+  }
+
+  @Override
+  public void close() {
+    if (closed.compareAndSet(false, true)) {
+      login.close();
+    }
+  }
+
+  /** Shells of one privilege, started as they are needed. */
+  private final class Pool {
+    private final boolean root;
+    private final Semaphore places = new Semaphore(MOST_SHELLS, true);
+    private final Deque<RemoteShell> free = new ConcurrentLinkedDeque<>();
+
+    Pool(boolean root) {
+      this.root = root;
+    }
+
+    <T> T with(Function<RemoteShell, T> use) {
+      users.incrementAndGet();
+      places.acquireUninterruptibly();
+      try {
+        if (!alive()) {
+          throw new ConnectionLost("The connection to " + endpoint + " was lost");
+        }
+        RemoteShell idle = free.poll();
+        RemoteShell shell =
+            idle != null ? idle : RemoteShell.open(login, endpoint, root, credentials);
+        T result = use.apply(shell);
+        free.push(shell);
+        return result;
+      } catch (ConnectionLost e) {
+        close();
+        throw e;
+      } finally {
+        places.release();
+        touch();
+        users.decrementAndGet();
+      }
+    }
+  }
+}

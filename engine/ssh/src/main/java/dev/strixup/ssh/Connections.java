@@ -1,0 +1,56 @@
+package dev.strixup.ssh;
+
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps one connection to each endpoint while it is in use. */
+public final class Connections implements AutoCloseable {
+  /** An idle login is ended, so that the next run sees the node as a fresh login does. */
+  private static final Duration KEPT = Duration.ofSeconds(30);
+
+  private final Credentials credentials;
+  private final Map<Endpoint, Slot> slots = new ConcurrentHashMap<>();
+  private final Future<?> sweeper =
+      Login.TIMER.scheduleWithFixedDelay(this::sweep, 10, 10, TimeUnit.SECONDS);
+
+  public Connections(Credentials credentials) {
+    this.credentials = credentials;
+  }
+
+  /** The connection that is kept, or a new one, as from {@link Connection#open}. */
+  public Connection to(Endpoint endpoint) {
+    Slot slot = slots.computeIfAbsent(endpoint, key -> new Slot());
+    synchronized (slot) {
+      Connection connection = slot.connection;
+      if (connection == null || !connection.alive()) {
+        connection = Connection.open(endpoint, credentials);
+        slot.connection = connection;
+      }
+      connection.touch();
+      return connection;
+    }
+  }
+
+  private void sweep() {
+    kept().filter(kept -> kept.idle().compareTo(KEPT) > 0).forEach(Connection::close);
+  }
+
+  private Stream<Connection> kept() {
+    return slots.values().stream().flatMap(slot -> Stream.ofNullable(slot.connection));
+  }
+
+  @Override
+  public void close() {
+    sweeper.cancel(false);
+    kept().forEach(Connection::close);
+  }
+
+  private static final class Slot {
+    private volatile @Nullable Connection connection;
+  }
+}

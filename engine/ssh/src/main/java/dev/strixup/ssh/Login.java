@@ -1,0 +1,225 @@
+package dev.strixup.ssh;
+
+import com.jcraft.jsch.ChannelExec;
+import com.jcraft.jsch.JSch;
+import com.jcraft.jsch.JSchException;
+import com.jcraft.jsch.JSchHostKeyException;
+import com.jcraft.jsch.Session;
+import com.jcraft.jsch.SocketFactory;
+import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.Problem;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** One authenticated SSH session, and the reasons for which there may be none. */
+final class Login implements AutoCloseable {
+  private static final int CONNECT_MILLIS = 5_000;
+  private static final int HANDSHAKE_SECONDS = 30;
+
+  static final ScheduledExecutorService TIMER =
+      Executors.newSingleThreadScheduledExecutor(
+          task -> {
+            Thread thread = new Thread(task, "ssh-timer");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private final Endpoint endpoint;
+  private final Session session;
+  private final HostCheck hostCheck;
+  private final Keyring keys;
+  private final Optional<CommandProxy> proxy;
+  private final Socket socket = new Socket();
+  private final AtomicLong lastHeard = new AtomicLong(System.nanoTime());
+
+  private Login(Endpoint endpoint, Credentials credentials) throws JSchException, IOException {
+    this.endpoint = endpoint;
+    hostCheck = new HostCheck(endpoint);
+    keys = new Keyring(endpoint, credentials);
+    JSch jsch = new JSch();
+    keys.offerTo(jsch);
+    session = jsch.getSession(endpoint.user(), endpoint.host(), endpoint.port());
+    proxy =
+        endpoint.proxyCommand().isEmpty()
+            ? Optional.empty()
+            : Optional.of(new CommandProxy(endpoint, credentials));
+  }
+
+  static Login open(Endpoint endpoint, Credentials credentials) {
+    Login login;
+    try {
+      login = new Login(endpoint, credentials);
+    } catch (JSchException | IOException e) {
+      throw new ConnectionLost("Cannot reach " + endpoint + ": " + e.getMessage(), e);
+    }
+    Future<?> watchdog = TIMER.schedule(login::cut, HANDSHAKE_SECONDS, TimeUnit.SECONDS);
+    try {
+      login.connect();
+      return login;
+    } catch (JSchException | IOException e) {
+      login.close();
+      throw login.explain(e);
+    } finally {
+      watchdog.cancel(false);
+    }
+  }
+
+  private void connect() throws JSchException, IOException {
+    session.setHostKeyRepository(hostCheck);
+    session.setHostKeyAlias(endpoint.knownAs());
+    session.setConfig("StrictHostKeyChecking", "yes");
+    session.setConfig("PreferredAuthentications", "publickey");
+    session.setDaemonThread(true);
+    if (proxy.isPresent()) {
+      session.setProxy(new Wire(proxy.get().getInputStream(), proxy.get().getOutputStream()));
+    } else {
+      dial();
+      session.setProxy(new Wire(socket.getInputStream(), socket.getOutputStream()));
+    }
+    session.connect();
+  }
+
+  private void dial() throws IOException {
+    socket.setTcpNoDelay(true);
+    socket.connect(new InetSocketAddress(endpoint.host(), endpoint.port()), CONNECT_MILLIS);
+  }
+
+  private RuntimeException explain(Exception failure) {
+    if (hostCheck.refusal().isPresent()) {
+      return hostCheck.refusal().get();
+    }
+    String message = String.valueOf(failure.getMessage());
+    if (failure instanceof JSchHostKeyException) {
+      return new Refusal(
+          Refusal.Kind.CHANGED_HOST_KEY,
+          new Problem(
+              "The host key of " + endpoint + " is not trusted",
+              message,
+              "Check its certificate, and the @revoked and @cert-authority lines of known_hosts."));
+    }
+    if (message.startsWith("Auth ") || message.contains("Too many authentication failures")) {
+      return keyRefused(message);
+    }
+    String cause =
+        failure instanceof UnknownHostException
+            ? "no such host name"
+            : proxy.map(CommandProxy::complaints).filter(text -> !text.isEmpty()).orElse(message);
+    return new ConnectionLost("Cannot reach " + endpoint + ": " + cause, failure);
+  }
+
+  private Refusal keyRefused(String message) {
+    if (!keys.locked().isEmpty()) {
+      String file = keys.locked().get(0);
+      return new Refusal(
+          Refusal.Kind.KEY_LOCKED,
+          new Problem(
+              "The key " + file + " needs its passphrase to log in to " + endpoint,
+              "",
+              "Add it to your agent with ssh-add, or run strixup on a terminal to be asked."),
+          file);
+    }
+    String offered = keys.names().isEmpty() ? "none was found" : String.join(", ", keys.names());
+    return new Refusal(
+        Refusal.Kind.KEY_REFUSED,
+        new Problem(
+            endpoint + " refused the SSH key",
+            "Keys offered: " + offered + "\n" + message,
+            "Check the user name, and install your key with ssh-copy-id or strixup init."));
+  }
+
+  ChannelExec exec(String commandLine) throws JSchException {
+    ChannelExec channel = (ChannelExec) session.openChannel("exec");
+    channel.setCommand(commandLine);
+    return channel;
+  }
+
+  boolean connected() {
+    return session.isConnected();
+  }
+
+  /** The time since the host last sent a byte. */
+  Duration silence() {
+    return Duration.ofNanos(System.nanoTime() - lastHeard.get());
+  }
+
+  /** Asks the host for a sign of life. */
+  void nudge() {
+    try {
+      session.sendKeepAliveMsg();
+    } catch (Exception e) {
+      cut();
+    }
+  }
+
+  /** Breaks the transport, which wakes every thread that is blocked on it. */
+  void cut() {
+    proxy.ifPresent(CommandProxy::close);
+    try {
+      socket.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    cut();
+    session.disconnect();
+  }
+
+  /** Hands JSch the transport, and notes when it was last heard from. */
+  private final class Wire implements com.jcraft.jsch.Proxy {
+    private final InputStream in;
+    private final OutputStream out;
+
+    Wire(InputStream in, OutputStream out) {
+      this.in =
+          new FilterInputStream(in) {
+            @Override
+            public int read(byte[] buffer, int offset, int length) throws IOException {
+              int count = super.read(buffer, offset, length);
+              lastHeard.set(System.nanoTime());
+              return count;
+            }
+          };
+      this.out = out;
+    }
+
+    @Override
+    public void connect(SocketFactory factory, String host, int port, int timeout) {}
+
+    @Override
+    public InputStream getInputStream() {
+      return in;
+    }
+
+    @Override
+    public OutputStream getOutputStream() {
+      return out;
+    }
+
+    @Override
+    public @Nullable Socket getSocket() {
+      return null;
+    }
+
+    @Override
+    public void close() {
+      cut();
+    }
+  }
+}

@@ -1,0 +1,43 @@
+#!/bin/bash
+# The node's end of a long-lived shell. The controller sends this text, then "serve MARKER".
+#
+# A request is a line "reply|stream SECONDS LENGTH...", then that many bytes for the standard input
+# and for each argument. A reply ends, on both streams, with the marker and the exit status.
+
+serve() {
+  local marker=$1 manner seconds lengths length field fields
+  export PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
+  export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-/run/user/$EUID}
+  export LC_ALL=C
+  unset LANGUAGE
+  finish "$marker" "$(cat /proc/sys/kernel/random/boot_id 2>/dev/null)"
+  while read -r manner seconds lengths; do
+    fields=()
+    for length in $lengths; do
+      field=
+      if ((length > 0)); then IFS= read -r -N "$length" field || exit; fi
+      fields+=("$field")
+    done
+    if [[ $manner == stream ]]; then stream "${fields[@]:1}"; fi
+    printf %s "${fields[0]}" 2>/dev/null | timeout -k 5 "$seconds" "${fields[@]:1}"
+    finish "$marker" $?
+  done
+}
+
+finish() {
+  printf '%s %s\n' "$1" "$2"
+  printf '%s\n' "$1" >&2
+}
+
+# A command that follows a log would not notice that its reader has gone, so the end of our input
+# ends it.
+stream() {
+  "$@" </dev/null &
+  local child=$!
+  {
+    read -r _
+    kill "$child"
+  } <&0 >/dev/null 2>&1 &
+  wait "$child"
+  exit
+}

@@ -1,0 +1,29 @@
+package dev.strixup.workflows;
+
+import io.temporal.workflow.QueryMethod;
+import io.temporal.workflow.SignalMethod;
+import io.temporal.workflow.WorkflowInterface;
+import io.temporal.workflow.WorkflowMethod;
+
+/** One run of one cluster. The workflow's id is the cluster's name. */
+@WorkflowInterface
+public interface BringUp {
+  String TYPE = "BringUp";
+
+  /** Starts without a plan, since a plan is sealed for a run whose id is known only afterwards. */
+  @WorkflowMethod(name = TYPE)
+  Status run(Ledger ledger);
+
+  /** Hands over the first plan or an edited one. Any plan wakes a parked run. */
+  @SignalMethod(description = "Used by strixup apply to hand over a plan")
+  void submit(Plan plan);
+
+  @SignalMethod(description = "Inspect everything again and go on")
+  void resume();
+
+  @QueryMethod(description = "Where the run stands")
+  Status status();
+
+  @QueryMethod(description = "The nodes and settings of the current plan")
+  String manifest();
+}

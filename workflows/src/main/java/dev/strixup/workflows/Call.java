@@ -1,0 +1,67 @@
+package dev.strixup.workflows;
+
+import java.util.List;
+
+/**
+ * The input of an activity. The activity's type is a step's id, or {@link #NODE} for what concerns
+ * a node as a whole.
+ *
+ * @param changes for {@code APPLY}, those that the inspection found
+ * @param bootId the boot that the run last saw, or empty. In another boot nothing is done
+ * @param permit for {@code REBOOT}, the proof that a step asked for it in that boot
+ */
+public record Call(
+    Verb verb,
+    String digest,
+    String seal,
+    int node,
+    String nodeName,
+    List<Facts> facts,
+    List<Work> changes,
+    String bootId,
+    String permit) {
+
+  /** No step id lacks a dot, so this names none. */
+  public static final String NODE = "node";
+
+  /** What to do. */
+  public enum Verb {
+    INSPECT,
+    /** Make the changes, if they are still due, and inspect again. */
+    APPLY,
+    /** Inspect until the step no longer waits. */
+    AWAIT,
+    REBOOT,
+    /** Only reach the node and report its boot id. */
+    REACH
+  }
+
+  static Call toStep(Verb verb, Ledger ledger, int node, List<Facts> facts, List<Work> changes) {
+    return to(verb, ledger, node, facts, changes, "");
+  }
+
+  static Call toNode(Verb verb, Ledger ledger, int node, String permit) {
+    return to(verb, ledger, node, List.of(), List.of(), permit);
+  }
+
+  private static Call to(
+      Verb verb, Ledger ledger, int node, List<Facts> facts, List<Work> changes, String permit) {
+    Plan plan = ledger.plan;
+    String name = plan.nodes().get(node);
+    String bootId = ledger.boots.getOrDefault(name, "");
+    return new Call(verb, plan.digest(), plan.seal(), node, name, facts, changes, bootId, permit);
+  }
+
+  /** How the call reads beside its type, in the Temporal UI and in {@code history}. */
+  public String summary() {
+    return nodeName
+        + ": "
+        + switch (verb) {
+          case INSPECT -> "inspect";
+          case APPLY -> Work.describe(changes);
+          case AWAIT -> "wait";
+          case REBOOT -> "reboot";
+          case REACH -> "check the boot id";
+        };
+  }
+}

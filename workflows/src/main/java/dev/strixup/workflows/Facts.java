@@ -1,0 +1,6 @@
+package dev.strixup.workflows;
+
+import java.util.SortedMap;
+
+/** What one step established about one node, sealed by the worker that saw it. */
+public record Facts(String step, int node, SortedMap<String, String> values, String seal) {}

@@ -1,0 +1,12 @@
+package dev.strixup.workflows;
+
+import java.util.List;
+
+/**
+ * The result of an activity.
+ *
+ * @param bootId the node's, or empty if the node was not reached
+ * @param bundle the version and checksum of the bundle that answered, or empty
+ * @param made the changes that this call made
+ */
+public record Outcome(String bootId, String bundle, List<Work> made, Verdict verdict) {}

@@ -1,0 +1,73 @@
+package dev.strixup.workflows;
+
+import java.util.List;
+
+/**
+ * Where a run stands. Times are epoch milliseconds.
+ *
+ * @param since when the run entered its state
+ * @param digest that of the current plan; empty before the first
+ * @param cells every step on each of its nodes, in this pass
+ * @param journal the latest events, oldest first
+ */
+public record Status(
+    State state,
+    long startedAt,
+    long since,
+    String digest,
+    int pass,
+    int changes,
+    int reboots,
+    List<Cell> cells,
+    List<Remark> outstanding,
+    List<Remark> warnings,
+    List<Note> notes,
+    List<Figures> tables,
+    List<Event> journal) {
+
+  /** The state of a run. */
+  public enum State {
+    RUNNING,
+    PARKED,
+    DONE,
+    CANCELLED
+  }
+
+  /** The state of one step on one node. */
+  public enum Phase {
+    PENDING,
+    INSPECTING,
+    CHANGING,
+    WAITING,
+    SATISFIED,
+    NEEDS_REBOOT,
+    BLOCKED
+  }
+
+  /** One step on one node. */
+  public record Cell(String step, String node, Phase phase, String detail, long since) {}
+
+  /** A line for the user, and the nodes that said it. */
+  public record Note(String step, List<String> nodes, String text) {}
+
+  /** Something that happened; the node and the step may be empty. Numbers rise by one. */
+  public record Event(int number, long at, String node, String step, String text) {}
+
+  /** The same run, ended from outside. */
+  public Status cancelled(long at) {
+    return new Status(
+        State.CANCELLED,
+        startedAt,
+        at,
+        digest,
+        pass,
+        changes,
+        reboots,
+        cells,
+        List.of(),
+        warnings,
+        notes,
+        tables,
+        journal);
+  }
+}

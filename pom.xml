@@ -18,7 +18,12 @@
     <module>engine/api</module>
     <module>engine/testkit</module>
     <module>engine/toolkit</module>
+    <module>engine/ssh</module>
+    <module>workflows</module>
+    <module>engine/runtime</module>
     <module>modules</module>
+    <module>bundles</module>
+    <module>engine/cli</module>
   </modules>
 
   <properties>
@@ -78,6 +83,11 @@
       <dependency>
         <groupId>io.temporal</groupId>
         <artifactId>temporal-sdk</artifactId>
+        <version>${temporal.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.temporal</groupId>
+        <artifactId>temporal-envconfig</artifactId>
         <version>${temporal.version}</version>
       </dependency>
       <dependency>

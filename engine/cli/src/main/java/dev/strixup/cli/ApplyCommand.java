@@ -1,0 +1,96 @@
+package dev.strixup.cli;
+
+import dev.strixup.runtime.BadInput;
+import dev.strixup.runtime.engine.BootUnit;
+import dev.strixup.runtime.Checksum;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.cluster.ClusterFile;
+import java.util.concurrent.CompletableFuture;
+import dev.strixup.runtime.Json;
+import java.util.Optional;
+import dev.strixup.runtime.Parallel;
+import dev.strixup.cli.view.PlanView;
+import dev.strixup.runtime.engine.Run;
+import dev.strixup.runtime.steps.Secrets;
+import dev.strixup.runtime.steps.Site;
+import java.util.SortedMap;
+import dev.strixup.api.StepFailure;
+import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.view.Words;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    description = {"Bring the cluster to what the file says.", "Always safe: starts a run, re-attaches to one, or hands it the edited file."},
+    footer = "%nExamples:%n  strixup apply%n  strixup apply cluster.yaml --yes --detach")
+final class ApplyCommand extends FileAction {
+  @Option(names = {"-y", "--yes"}, description = "Do not ask before changing and rebooting nodes.")
+  boolean yes;
+
+  @Option(names = "--detach", description = "Start the run and return at once.")
+  boolean detach;
+
+  @Override
+  int run(Workspace workspace, Terminal terminal) {
+    ClusterFile file = ClusterFile.read(path);
+    ClusterFile.Checked checked = file.check(workspace.modules());
+    Cluster cluster = checked.cluster();
+    Site site = workspace.site(checked);
+    requireSecrets(checked, site);
+    CompletableFuture<Optional<Run>> looking =
+        workspace.engine().service().isEmpty()
+            ? CompletableFuture.completedFuture(Optional.empty())
+            : workspace.startEngine().thenApply(runs -> runs.open(cluster.name()) ? runs.latest(cluster.name()) : Optional.empty());
+    Admission admission = new Admission(site, terminal);
+    SortedMap<Integer, RuntimeException> unusable = admission.attempt();
+    Optional<Run> underWay = Parallel.join(looking);
+    if (underWay.isEmpty()) {
+      admission.require(unusable);
+    }
+    if (underWay.filter(run -> run.status().digest().equals(Checksum.of(Json.write(cluster)))).isPresent()) {
+      terminal.line("Joining the run that started at " + Words.date(underWay.get().status().startedAt()) + ".");
+    } else if (unusable.isEmpty()) {
+      agree(workspace, terminal, checked, site);
+    } else if (!yes) {
+      terminal.tell("A run is under way and not every node is in reach, so there is no plan to show.");
+      confirm(terminal, "Hand the edited file to the run?");
+    }
+    site.handover().deliver();
+    workspace.runs().apply(cluster);
+    site.connections().close();
+    Follower follower = new Follower(workspace, file);
+    return detach ? follower.report(follower.look()) : follower.follow(underWay);
+  }
+
+  private void agree(Workspace workspace, Terminal terminal, ClusterFile.Checked checked, Site site) {
+    Optional<String> own = OwnReboot.node(site);
+    if (yes && json && own.isEmpty()) {
+      return;
+    }
+    PlanView plan = PlanCommand.survey(workspace, site);
+    plan.text().forEach(yes ? terminal::line : terminal::tell);
+    BootUnit unit = new BootUnit(workspace.home());
+    boolean rebootsItself = own.filter(plan::reboots).isPresent();
+    if (rebootsItself) {
+      OwnReboot.requireLastingCredentials(checked);
+      terminal.tell(
+          own.get() + " is this machine. It is rebooted last, and the run finishes with nobody logged in"
+              + (unit.installed() ? "." : ": the engine is set to start at boot (undo that with strixup engine disable)."));
+    }
+    if (!yes) {
+      confirm(terminal, "Go ahead?");
+    }
+    if (rebootsItself && !unit.installed()) {
+      unit.install();
+    }
+    terminal.line("");
+  }
+
+  private void requireSecrets(ClusterFile.Checked checked, Site site) {
+    try {
+      checked.secrets().forEach(secret -> Secrets.reveal(secret, site.handover()));
+    } catch (StepFailure missing) {
+      throw new BadInput(path + ": " + missing.problem().problem(), missing.problem().remedy());
+    }
+  }
+}

@@ -1,0 +1,17 @@
+package dev.strixup.cli;
+
+import java.util.Map;
+import dev.strixup.cli.view.Terminal;
+import picocli.AutoComplete;
+import picocli.CommandLine.Command;
+
+@Command(description = "Print a completion script for bash and zsh.", footer = "%nExample:%n  source <(strixup completion)")
+final class CompletionCommand extends Action {
+  @Override
+  int run(Workspace workspace, Terminal terminal) {
+    String script = AutoComplete.bash("strixup", Root.commandLine(workspace));
+    terminal.line(script);
+    terminal.object(Map.of("script", script));
+    return 0;
+  }
+}

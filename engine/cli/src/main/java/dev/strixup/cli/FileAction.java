@@ -1,0 +1,25 @@
+package dev.strixup.cli;
+
+import dev.strixup.runtime.BadInput;
+import dev.strixup.runtime.cluster.ClusterFile;
+import java.util.Optional;
+import java.nio.file.Path;
+import picocli.CommandLine.Parameters;
+
+/** A command about one cluster file. */
+abstract class FileAction extends Action {
+  static final Path USUAL = Path.of("cluster.yaml");
+
+  @Parameters(arity = "0..1", paramLabel = "FILE", description = "The cluster file (default: cluster.yaml).")
+  Path path = USUAL;
+
+  /** For a command that must work on a run whatever has become of the file's settings. */
+  static Optional<ClusterFile.Checked> checkIfPossible(ClusterFile file, Workspace workspace) {
+    try {
+      return Optional.of(file.check(workspace.modules()));
+    } catch (BadInput bad) {
+      workspace.terminal().note("warning: " + bad.getMessage());
+      return Optional.empty();
+    }
+  }
+}

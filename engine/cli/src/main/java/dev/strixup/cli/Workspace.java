@@ -1,0 +1,126 @@
+package dev.strixup.cli;
+
+import java.util.ArrayList;
+import dev.strixup.runtime.bundles.Bundles;
+import dev.strixup.runtime.cluster.ClusterFile;
+import java.util.concurrent.CompletableFuture;
+import dev.strixup.ssh.Connections;
+import dev.strixup.runtime.bundles.Contents;
+import dev.strixup.runtime.engine.Engine;
+import dev.strixup.runtime.steps.Handover;
+import dev.strixup.runtime.Home;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import dev.strixup.runtime.Parallel;
+import dev.strixup.runtime.PrivateFiles;
+import dev.strixup.runtime.engine.Run;
+import dev.strixup.cli.view.RunView;
+import dev.strixup.runtime.engine.Runs;
+import dev.strixup.runtime.steps.Site;
+import java.util.SortedMap;
+import dev.strixup.api.Subject;
+import dev.strixup.cli.view.Terminal;
+import dev.strixup.runtime.Trouble;
+import static java.util.Objects.requireNonNull;
+/** What a command works with. Each part is made when it is first asked for. */
+final class Workspace implements AutoCloseable {
+  private final Home home;
+  private final Terminal terminal;
+  private final List<Runnable> cleanUps = new ArrayList<>();
+  private @Nullable Bundles bundles;
+  private @Nullable SortedMap<String, Contents> modules;
+  private @Nullable CompletableFuture<Runs> runs;
+
+  Workspace(Home home, Terminal terminal) {
+    this.home = home;
+    this.terminal = terminal;
+  }
+
+  Home home() {
+    return home;
+  }
+
+  Terminal terminal() {
+    return terminal;
+  }
+
+  Engine engine() {
+    PrivateFiles.folder(home.state());
+    return new Engine(home, terminal::note);
+  }
+
+  Bundles bundles() {
+    if (bundles == null) {
+      bundles = new Bundles(home);
+      cleanUps.add(bundles::close);
+      for (Bundles.Refused file : bundles.refused()) {
+        terminal.note("warning: " + file.file() + " is refused: " + file.reason());
+      }
+    }
+    return bundles;
+  }
+
+  SortedMap<String, Contents> modules() {
+    if (modules == null) {
+      modules = bundles().pin();
+    }
+    return modules;
+  }
+
+  /** Starts the engine in the background, if it is not running. */
+  CompletableFuture<Runs> startEngine() {
+    if (runs == null) {
+      CompletableFuture<Runs> starting = Parallel.start(engine()::start);
+      // A start that is cut off half-way would be finished only by the next command.
+      cleanUps.add(() -> starting.handle((started, failed) -> started).join());
+      runs = starting;
+    }
+    return runs;
+  }
+
+  /** The same, only where there has been an engine before. */
+void wakeEngine() { if (engine().service().isPresent()) { runs = startEngine(); } }
+
+Runs runs() {
+    return Parallel.join(startEngine());
+  }
+
+  /** Starts no engine where there has never been one. */
+  Optional<Run> latest(String cluster) {
+    return engine().service().flatMap(service -> runs().latest(cluster));
+  }
+
+  Run requireRun(ClusterFile file) {
+    return latest(file.name())
+        .orElseThrow(() -> new Trouble(file.name() + " has had no run yet", "", "Start one with: strixup apply " + file.path()));
+  }
+
+  RunView view(Run run) {
+    return new RunView(run, engine().service().orElseThrow().page(run.cluster(), run.runId()));
+  }
+
+  Site site(ClusterFile.Checked checked) {
+    Handover handover = new Handover(home, checked.cluster().name());
+    handover.fromThisLogin(checked.secrets());
+    Connections connections = new Connections(handover);
+    cleanUps.add(connections::close);
+    return new Site(checked.cluster(), connections, handover);
+  }
+
+  /** The chosen modules that have a subject, in the order of the plan. */
+  Map<String, Subject<?>> subjects(List<String> chosen) {
+    Map<String, Subject<?>> subjects = new LinkedHashMap<>();
+    for (String name : chosen) {
+      requireNonNull(modules().get(name)).subject().ifPresent(subject -> subjects.put(name, subject));
+    }
+    return subjects;
+  }
+
+  @Override
+  public void close() {
+    cleanUps.forEach(Runnable::run);
+  }
+}

@@ -1,0 +1,108 @@
+package dev.strixup.cli.view;
+
+import java.util.ArrayList;
+import dev.strixup.api.Change;
+import java.util.function.Consumer;
+import dev.strixup.api.Finding;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import dev.strixup.api.Problem;
+import dev.strixup.workflows.Remark;
+import java.util.Set;
+import dev.strixup.runtime.steps.Survey;
+import static java.util.stream.Collectors.joining;
+import dev.strixup.cli.view.Terminal.Style;
+
+/** What {@code apply} would do, as far as it can be known now. */
+public final class PlanView {
+  /** One change on one node. */
+  public record Planned(String node, String step, String summary, String diff, boolean proof) {}
+
+  private final List<Planned> planned = new ArrayList<>();
+  private final Map<String, List<String>> reboots = new LinkedHashMap<>();
+  private final List<Remark> outstanding = new ArrayList<>();
+  private final List<Remark> warnings = new ArrayList<>();
+  private final List<String> underWay = new ArrayList<>();
+  private final Set<String> unknown = new LinkedHashSet<>();
+
+  public PlanView(List<Survey.Sight> sights) {
+    for (Survey.Sight sight : sights) {
+      sight.finding().ifPresentOrElse(finding -> add(sight.node(), sight.step(), finding), () -> unknown.add(sight.step()));
+    }
+  }
+
+  private void add(String node, String step, Finding finding) {
+    Consumer<Problem> warn = warning -> warnings.add(RemarksView.at(node, step, warning));
+    if (finding instanceof Finding.Satisfied satisfied) {
+      satisfied.warnings().forEach(warn);
+    } else if (finding instanceof Finding.Drift drift) {
+      drift.warnings().forEach(warn);
+      for (Change change : drift.changes()) {
+        planned.add(new Planned(node, step, change.summary(), change.diff(), change.kind() == Change.Kind.PROOF));
+        if (change.kind() == Change.Kind.AT_NEXT_BOOT) {
+          reboots.computeIfAbsent(node, name -> new ArrayList<>()).add(step);
+        }
+      }
+    } else if (finding instanceof Finding.NeedsReboot reboot) {
+      reboot.warnings().forEach(warn);
+      reboots.computeIfAbsent(node, name -> new ArrayList<>()).add(step + " (" + reboot.reason() + ")");
+    } else if (finding instanceof Finding.Waiting waiting) {
+      underWay.add(node + " [" + step + "]: " + waiting.progress());
+    } else if (finding instanceof Finding.NeedsOperator operator) {
+      operator.problems().forEach(problem -> outstanding.add(RemarksView.at(node, step, problem)));
+    }
+  }
+
+  public long changes() {
+    return planned.stream().filter(change -> !change.proof()).count();
+  }
+
+  public boolean reboots(String node) {
+    return reboots.containsKey(node);
+  }
+
+  public Map<String, Object> json() {
+    Map<String, Object> object = new LinkedHashMap<>();
+    object.put("changes", changes());
+    object.put("reboots", reboots.size());
+    object.put("planned", planned);
+    object.put("unknown", unknown);
+    object.put("outstanding", outstanding);
+    object.put("warnings", warnings);
+    return object;
+  }
+
+  public List<String> text() {
+    List<String> lines = new ArrayList<>();
+    Map<Planned, List<String>> nodes = new LinkedHashMap<>();
+    for (Planned change : planned) {
+      Planned anywhere = new Planned("", change.step(), change.summary(), change.diff(), change.proof());
+      nodes.computeIfAbsent(anywhere, key -> new ArrayList<>()).add(change.node());
+    }
+    nodes.forEach(
+        (change, names) -> {
+          lines.add(
+              "%s %s [%s]: %s%s"
+                  .formatted(Style.YELLOW.on("*"), Style.BOLD.on(Words.nodes(names)), change.step(), change.summary(),
+                      change.proof() ? " (a test; changes nothing)" : ""));
+          change.diff().lines().forEach(line -> lines.add((line.startsWith("-") ? Style.RED : Style.GREEN).on("    " + line)));
+        });
+    reboots.forEach(
+        (node, steps) ->
+            lines.add("%s %s: reboot, once, for %s".formatted(Style.YELLOW.on("!"), Style.BOLD.on(node), steps.stream().distinct().collect(joining(", ")))));
+    underWay.forEach(work -> lines.add(". " + work));
+    lines.addAll(RemarksView.warnings(warnings));
+    lines.addAll(RemarksView.errors(outstanding));
+    if (!unknown.isEmpty()) {
+      lines.add(Style.FAINT.on("? Not known until earlier steps have run: " + String.join(", ", unknown)));
+    }
+    lines.add(
+        Style.BOLD.on("Plan: ")
+            + Words.count(changes(), "change") + ", " + Words.count(reboots.size(), "reboot")
+            + (unknown.isEmpty() ? "" : ", and " + Words.count(unknown.size(), "step") + " not yet known")
+            + (outstanding.isEmpty() ? "." : "; the run will park on what is left for you to mend."));
+    return lines;
+  }
+}

@@ -1,0 +1,88 @@
+package dev.strixup.cli.view;
+
+import java.util.ArrayList;
+import dev.strixup.workflows.Awaited;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import dev.strixup.runtime.engine.Run;
+import dev.strixup.workflows.Status;
+import java.util.TreeMap;
+import dev.strixup.cli.view.Terminal.Style;
+
+/** Where a run stands, as {@code apply}, {@code resume} and {@code status} report it. */
+public record RunView(Run run, String page) {
+  public static final int PARKED = 3;
+
+  public Map<String, Object> json() {
+    Status status = run.status();
+    Map<String, Object> object = new LinkedHashMap<>();
+    object.put("name", run.cluster());
+    object.put("state", Words.lower(status.state()));
+    object.put("since", Instant.ofEpochMilli(status.since()).toString());
+    object.put("changes", status.changes());
+    object.put("reboots", status.reboots());
+    object.put("outstanding", status.outstanding());
+    object.put("warnings", status.warnings());
+    object.put("notes", status.notes());
+    object.put("waiting", run.awaited().stream().map(RunView::json).toList());
+    object.put("ui", page);
+    FiguresView.addTo(object, status.tables());
+    object.putIfAbsent("links", List.of());
+    return object;
+  }
+
+  private static Map<String, Object> json(Awaited wait) {
+    return new TreeMap<>(
+        Map.of("node", wait.node(), "step", wait.step(), "what", wait.what(),
+            "since", Instant.ofEpochMilli(wait.since()).toString()));
+  }
+
+  /** One line: the state and the totals. */
+  public String headline() {
+    Status status = run.status();
+    String totals = Words.count(status.changes(), "change") + ", " + Words.count(status.reboots(), "reboot");
+    String name = Style.BOLD.on(run.cluster());
+    return switch (status.state()) {
+      case RUNNING -> "%s is running since %s: %s so far.".formatted(name, Words.date(status.startedAt()), totals);
+      case PARKED -> "%s is %s since %s, after %s.".formatted(name, Style.YELLOW.on("parked"), Words.date(status.since()), totals);
+      case DONE -> "%s is %s: %s, in %s.".formatted(name, Style.GREEN.on("done"), totals, Words.duration(status.since() - status.startedAt()));
+      case CANCELLED -> "%s was cancelled at %s, after %s.".formatted(name, Words.date(status.since()), totals);
+    };
+  }
+
+  /** What the steps reported: warnings, figures and notes. */
+  public List<String> findings() {
+    Status status = run.status();
+    List<String> lines = new ArrayList<>();
+    paragraph(lines, RemarksView.warnings(status.warnings()));
+    lines.addAll(FiguresView.text(status.tables()));
+    paragraph(lines, status.notes().stream().map(note -> Style.FAINT.on(Words.nodes(note.nodes()) + ": ") + note.text()).toList());
+    return lines;
+  }
+
+  /** What the run waits for, and what the user can do about it. */
+  public List<String> pending(String file) {
+    List<String> lines = new ArrayList<>();
+    if (run.status().state() == Status.State.RUNNING) {
+      paragraph(lines, Activities.of(run).stream().map(Activities.Line::withSince).toList());
+    }
+    if (run.status().state() == Status.State.PARKED) {
+      paragraph(lines, RemarksView.errors(run.status().outstanding()));
+      paragraph(lines, List.of("Once that is mended: strixup resume %s (or apply, if you edit the file).".formatted(file)));
+    }
+    return lines;
+  }
+
+  public List<String> link() {
+    return page.isEmpty() ? List.of() : List.of("Temporal UI: " + page);
+  }
+
+  private static void paragraph(List<String> page, List<String> lines) {
+    if (!lines.isEmpty()) {
+      page.add("");
+      page.addAll(lines);
+    }
+  }
+}

@@ -1,0 +1,184 @@
+package dev.strixup.cli.view;
+
+import java.io.BufferedReader;
+import java.io.Console;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import dev.strixup.runtime.Json;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.io.PrintStream;
+import dev.strixup.runtime.steps.Secrets;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/** The user's terminal. Text from nodes passes through it without secrets or control characters. */
+public final class Terminal {
+  /** Control characters, other than line ends, tabs and this class's own colours. */
+  private static final Pattern UNSAFE = Pattern.compile("\u001B\\[[0-9;?]*[A-Za-z]|[\\p{Cc}&&[^\\n\\t]]");
+
+  /** Private-use characters stand for colours until the text is safe. */
+  private static final char FIRST_STYLE = '\uE000';
+
+  /** A way to set text off. */
+  public enum Style {
+    PLAIN("0"),
+    BOLD("1"),
+    FAINT("2"),
+    RED("31"),
+    GREEN("32"),
+    YELLOW("33");
+
+    private final String code;
+
+    Style(String code) {
+      this.code = code;
+    }
+
+    public String on(String text) {
+      return mark() + text + PLAIN.mark();
+    }
+
+    @SuppressWarnings("EnumOrdinal") // The mark never leaves this process.
+    private String mark() {
+      return String.valueOf((char) (FIRST_STYLE + ordinal()));
+    }
+  }
+
+  /**
+   * What the launcher saw of the streams.
+   *
+   * @param columns 0 if standard output is no terminal
+   */
+  public record Screen(int rows, int columns, boolean keyboard, boolean colour) {
+    public static final Screen NONE = new Screen(0, 0, false, false);
+  }
+
+  private final PrintStream out;
+  private final PrintStream err;
+  private final BufferedReader in;
+  private final Screen screen;
+  private boolean json;
+  private int liveLines;
+
+  public Terminal(InputStream in, PrintStream out, PrintStream err, Screen screen) {
+    this.in = new BufferedReader(new InputStreamReader(in, UTF_8));
+    this.out = out;
+    this.err = err;
+    this.screen = screen;
+  }
+
+  /** From now on standard output carries one object and nothing else. */
+  public void useJson() {
+    json = true;
+  }
+
+  public boolean json() {
+    return json;
+  }
+
+  public boolean keyboard() {
+    return screen.keyboard();
+  }
+
+  public boolean live() {
+    return screen.columns() > 0 && !json;
+  }
+
+  /** A line of the human output; nothing with {@code --json}. */
+  public synchronized void line(String text) {
+    if (!json) {
+      eraseLive();
+      out.println(render(text));
+    }
+  }
+
+  public void lines(List<String> lines) {
+    lines.forEach(this::line);
+  }
+
+  /** Something to be read before a question, which {@code --json} must not hide. */
+  public void tell(String text) {
+    if (json) {
+      note(text);
+    } else {
+      line(text);
+    }
+  }
+
+  /** A line on standard error. */
+  public synchronized void note(String text) {
+    eraseLive();
+    err.println(render(text));
+  }
+
+  /** The JSON output; nothing without {@code --json}. */
+  public synchronized void object(Object value) {
+    if (json) {
+      out.println(Secrets.redact(Json.pretty(value)));
+    }
+  }
+
+  /** Replaces the lines at the foot of the screen. */
+  public synchronized void redraw(List<String> lines) {
+    if (live()) {
+      StringBuilder frame = new StringBuilder(liveLines == 0 ? "" : "\u001B[" + liveLines + "F");
+      List<String> shown = lines.subList(Math.max(0, lines.size() - Math.max(1, screen.rows() - 2)), lines.size());
+      // Without wrapping, a line takes one row whatever its length and the window's width.
+      frame.append("\u001B[?7l");
+      shown.forEach(line -> frame.append(render(line.replace('\n', ' '))).append("\u001B[K\n"));
+      out.print(frame.append("\u001B[?7h\u001B[J"));
+      out.flush();
+      liveLines = shown.size();
+    }
+  }
+
+  /** Empty if there is no more input. */
+  public Optional<String> ask(String question) {
+    err.print(render(question) + " ");
+    err.flush();
+    try {
+      Optional<String> answer = Optional.ofNullable(in.readLine()).map(String::strip);
+      if (answer.isEmpty() || !keyboard()) {
+        err.println();
+      }
+      return answer;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Asks a person at the keyboard; never true for a script. */
+  public boolean agrees(String question) {
+    return keyboard() && ask(question + " [y/N]").filter(Terminal::isYes).isPresent();
+  }
+
+  public static boolean isYes(String answer) {
+    return answer.equalsIgnoreCase("y") || answer.equalsIgnoreCase("yes");
+  }
+
+  public Optional<String> askSecret(String question) {
+    Console console = keyboard() && screen.columns() > 0 ? System.console() : null;
+    return Optional.ofNullable(console)
+        .map(keys -> keys.readPassword("%s ", render(question)))
+        .map(String::new)
+        .filter(answer -> !answer.isEmpty());
+  }
+
+  private void eraseLive() {
+    if (liveLines > 0) {
+      out.print("\u001B[" + liveLines + "F\u001B[J");
+      out.flush();
+      liveLines = 0;
+    }
+  }
+
+  private String render(String text) {
+    String safe = UNSAFE.matcher(Secrets.redact(text)).replaceAll("");
+    for (Style style : Style.values()) {
+      safe = safe.replace(style.mark(), screen.colour() ? "\u001B[" + style.code + "m" : "");
+    }
+    return safe;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.strixup.cli.view;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.time.format.DateTimeFormatter;
+import java.time.Instant;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Locale;
+import java.time.ZoneId;
+import static java.util.stream.Collectors.joining;
+/** Counts, times and columns as a person reads them. */
+public final class Words {
+  private static final DateTimeFormatter CLOCK = DateTimeFormatter.ofPattern("HH:mm:ss");
+  private static final DateTimeFormatter DATE = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss");
+
+  private Words() {}
+
+  public static String count(long number, String noun) {
+    return number + " " + noun + (number == 1 ? "" : "s");
+  }
+
+  public static String duration(long millis) {
+    long seconds = Math.max(0, millis) / 1000;
+    if (seconds < 10) {
+      return String.format(Locale.ROOT, "%.1f s", Math.max(0, millis) / 1000.0);
+    }
+    if (seconds < 3600) {
+      return seconds < 60 ? seconds + " s" : seconds / 60 + " min " + seconds % 60 + " s";
+    }
+    return seconds < 86_400
+        ? seconds / 3600 + " h " + seconds % 3600 / 60 + " min"
+        : seconds / 86_400 + " d " + seconds % 86_400 / 3600 + " h";
+  }
+
+  public static String clock(long epochMillis) {
+    return CLOCK.format(Instant.ofEpochMilli(epochMillis).atZone(ZoneId.systemDefault()));
+  }
+
+  public static String date(long epochMillis) {
+    return DATE.format(Instant.ofEpochMilli(epochMillis).atZone(ZoneId.systemDefault()));
+  }
+
+  public static String lower(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  /** Nodes by name, or by number when there are many. */
+  public static String nodes(List<String> names) {
+    return names.size() > 4 ? count(names.size(), "node") : String.join(", ", names);
+  }
+
+  public static String indent(String text, int spaces) {
+    return text.indent(spaces).stripTrailing();
+  }
+
+  /** Rows in aligned columns, the first row as their headings. */
+  public static List<String> columns(List<List<String>> rows) {
+    int[] widths = new int[rows.get(0).size()];
+    rows.forEach(row -> Arrays.setAll(widths, column -> Math.max(widths[column], row.get(column).length())));
+    List<String> lines = new ArrayList<>();
+    for (List<String> row : rows) {
+      String line =
+          IntStream.range(0, widths.length)
+              .mapToObj(column -> row.get(column) + " ".repeat(widths[column] - row.get(column).length()))
+              .collect(joining("  ", "  ", ""))
+              .stripTrailing();
+      lines.add(lines.isEmpty() ? Terminal.Style.FAINT.on(line) : line);
+    }
+    return lines;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.strixup.runtime;
+
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Where strixup keeps things on the controller.
+ *
+ * @param state this controller's history, key, bundles and logs
+ * @param cache what can be fetched again, shared between homes
+ * @param installation the folder that holds {@code bin}, {@code lib} and the shipped bundles
+ */
+public record Home(Path state, Path cache, Path installation, Map<String, String> environment) {
+
+  public static Home of(Path installation, Map<String, String> environment) {
+    Function<String, Optional<Path>> path =
+        name -> Optional.ofNullable(environment.get(name)).filter(v -> !v.isEmpty()).map(Path::of);
+    Path user = path.apply("HOME").orElse(Path.of(System.getProperty("user.home")));
+    Path state =
+        path.apply("STRIXUP_HOME")
+            .orElse(
+                path.apply("XDG_STATE_HOME")
+                    .orElse(user.resolve(".local/state"))
+                    .resolve("strixup"));
+    Path cache = path.apply("XDG_CACHE_HOME").orElse(user.resolve(".cache")).resolve("strixup");
+    return new Home(
+        state.toAbsolutePath().normalize(), cache.toAbsolutePath(), installation, environment);
+  }
+
+  /** A variable of the environment, unless it is unset or empty. */
+  public Optional<String> variable(String name) {
+    return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
+  }
+
+  public Path bundles() {
+    return state.resolve("bundles");
+  }
+
+  public Path engine(String file) {
+    return state.resolve("engine").resolve(file);
+  }
+
+  public Path log(String name) {
+    return PrivateFiles.folder(state.resolve("logs")).resolve(name + ".log");
+  }
+
+  public Path launcher() {
+    return installation.resolve("bin/strixup");
+  }
+
+  /** Tells this state folder from every other, on any machine. */
+  public String id() {
+    return randomOnce(state.resolve("id"), 8);
+  }
+
+  /** The owner's key, which seals what the worker may do. Workers of one owner share it. */
+  public String key() {
+    Optional<Path> given = variable("STRIXUP_KEY_FILE").map(Path::of);
+    String key =
+        given.isPresent()
+            ? PrivateFiles.read(given.get()).orElse("").strip()
+            : randomOnce(state.resolve("key"), 32);
+    if (key.length() < 32) {
+      throw new BadInput(
+          given.orElse(state.resolve("key")) + " does not hold a key of at least 32 characters",
+          "Make one, readable by you alone, with: openssl rand -hex 32");
+    }
+    return key;
+  }
+
+  private static synchronized String randomOnce(Path file, int bytes) {
+    Supplier<String> create =
+        () -> {
+          byte[] random = new byte[bytes];
+          new SecureRandom().nextBytes(random);
+          PrivateFiles.write(file, HexFormat.of().formatHex(random) + "\n");
+          return PrivateFiles.read(file).orElseThrow();
+        };
+    return PrivateFiles.read(file)
+        .orElseGet(
+            () ->
+                PrivateFiles.locked(
+                    file.resolveSibling(".lock"), () -> PrivateFiles.read(file).orElseGet(create)))
+        .strip();
+  }
+
+  /** The environment may hold secrets. */
+  @Override
+  public String toString() {
+    return state.toString();
+  }
+}

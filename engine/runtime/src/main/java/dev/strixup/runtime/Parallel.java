@@ -1,0 +1,52 @@
+package dev.strixup.runtime;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** Does blocking work for several nodes at once. */
+public final class Parallel {
+  public static final ExecutorService THREADS =
+      Executors.newCachedThreadPool(
+          task -> {
+            Thread thread = new Thread(task, "parallel");
+            thread.setDaemon(true);
+            return thread;
+          });
+
+  private Parallel() {}
+
+  /** The results in order. If any fail, the first one's own exception is thrown. */
+  public static <T, R> List<R> map(List<T> items, Function<T, R> work) {
+    return items.stream().map(item -> start(() -> work.apply(item))).toList().stream()
+        .map(Parallel::join)
+        .toList();
+  }
+
+  public static <R> CompletableFuture<R> start(Supplier<R> work) {
+    return CompletableFuture.supplyAsync(work, THREADS);
+  }
+
+  public static <R> R join(CompletableFuture<R> future) {
+    try {
+      return future.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException own ? own : e;
+    }
+  }
+
+  public static void sleep(Duration time) {
+    try {
+      Thread.sleep(time.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException();
+    }
+  }
+}

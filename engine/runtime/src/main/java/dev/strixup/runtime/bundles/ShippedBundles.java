@@ -1,0 +1,63 @@
+package dev.strixup.runtime.bundles;
+
+import dev.strixup.runtime.Checksum;
+import dev.strixup.runtime.Json;
+import dev.strixup.runtime.PrivateFiles;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Keeps the bundles of the installation in the user's bundles folder, across upgrades. */
+final class ShippedBundles {
+  /** Each shipped JAR's checksum when it was last offered to this folder. */
+  record Offered(SortedMap<String, String> checksums) {}
+
+  private ShippedBundles() {}
+
+  /** Copies what is new. A shipped JAR that the user replaced or removed stays as they left it. */
+  static void offer(Path shipped, Path folder) {
+    Path record = folder.resolve(".shipped.json");
+    SortedMap<String, String> before =
+        PrivateFiles.read(record)
+            .map(text -> Json.read(text, Offered.class).checksums())
+            .orElseGet(TreeMap::new);
+    SortedMap<String, String> now = new TreeMap<>(before);
+    for (Path jar : PrivateFiles.list(shipped)) {
+      String name = jar.getFileName().toString();
+      byte[] content = bytes(jar);
+      String old = now.put(name, Checksum.of(content));
+      Path target = folder.resolve(name);
+      boolean untouched =
+          Files.exists(target) ? Checksum.of(bytes(target)).equals(old) : old == null;
+      if (untouched && !Checksum.of(content).equals(old)) {
+        PrivateFiles.write(target, content);
+        // Of two JARs of one module the newer wins, and that should be the user's own.
+        setTime(target);
+      }
+    }
+    if (!now.equals(before)) {
+      PrivateFiles.write(record, Json.write(new Offered(now)));
+    }
+  }
+
+  private static byte[] bytes(Path file) {
+    try {
+      return Files.readAllBytes(file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void setTime(Path file) {
+    try {
+      Files.setLastModifiedTime(file, FileTime.from(Instant.parse("2000-01-01T00:00:00Z")));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

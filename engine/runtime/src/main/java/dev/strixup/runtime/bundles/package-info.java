@@ -1,0 +1,2 @@
+/** Loads modules from JARs into Felix, and swaps them under calls in flight. */
+package dev.strixup.runtime.bundles;

@@ -1,0 +1,50 @@
+package dev.strixup.runtime.cluster;
+
+import dev.strixup.runtime.settings.Value;
+import dev.strixup.ssh.Endpoint;
+import dev.strixup.workflows.Plan;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * A cluster file, checked and resolved. As JSON it is a plan's manifest, so it is stored in
+ * histories: it holds no secret, and its fields keep their names.
+ *
+ * @param folder where the file's relative paths start
+ * @param sections each chosen module's settings as typed, by {@link Value#plain}
+ */
+public record Cluster(
+    String name,
+    String folder,
+    List<Member> nodes,
+    Map<String, Object> sections,
+    List<String> waived,
+    List<Plan.Entry> steps) {
+
+  /** A node. */
+  public record Member(String name, Endpoint endpoint) {}
+
+  public List<String> nodeNames() {
+    return nodes.stream().map(Member::name).toList();
+  }
+
+  /** The chosen modules, in the order in which they come to an end. */
+  public List<String> modules() {
+    Set<String> modules = new LinkedHashSet<>();
+    for (Plan.Entry step : steps) {
+      modules.remove(moduleOf(step.id()));
+      modules.add(moduleOf(step.id()));
+    }
+    return List.copyOf(modules);
+  }
+
+  public static String moduleOf(String step) {
+    return step.substring(0, Math.max(0, step.indexOf('.')));
+  }
+
+  public Value section(String module) {
+    return Value.of(sections.getOrDefault(module, Map.of()));
+  }
+}

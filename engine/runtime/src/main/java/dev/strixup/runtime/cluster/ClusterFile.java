@@ -1,0 +1,217 @@
+package dev.strixup.runtime.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strixup.api.InvalidSetting;
+import dev.strixup.api.Secret;
+import dev.strixup.api.StepSpec;
+import dev.strixup.api.Subject;
+import dev.strixup.runtime.bundles.Contents;
+import dev.strixup.runtime.settings.Binder;
+import dev.strixup.runtime.settings.Key;
+import dev.strixup.runtime.settings.Keys;
+import dev.strixup.runtime.settings.Mistake;
+import dev.strixup.runtime.settings.SourceText;
+import dev.strixup.runtime.settings.Value;
+import dev.strixup.runtime.settings.YamlTree;
+import dev.strixup.ssh.SshConfig;
+import dev.strixup.workflows.Plan;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** A cluster file: read at once, and checked in full against the installed modules on demand. */
+public final class ClusterFile {
+  /**
+   * A file that passed every check.
+   *
+   * @param fields what the modules report about it
+   */
+  public record Checked(Cluster cluster, Map<String, String> fields, List<Secret> secrets) {}
+
+  private final Path file;
+  private final Path folder;
+  private final Binder binder;
+  private final Value.Fields top;
+  private final Header header;
+
+  private ClusterFile(Path file, String text) {
+    this.file = file;
+    folder = requireNonNull(file.toAbsolutePath().normalize().getParent());
+    binder = new Binder(folder);
+    Value root = YamlTree.parse(text);
+    if (!(root instanceof Value.Fields fields)) {
+      throw new Mistake(
+          root.line(),
+          root instanceof Value.Nothing ? "the file is empty" : "the file holds no keys",
+          "A cluster file lists \"nodes:\"; strixup init HOST... writes one.");
+    }
+    top = fields;
+    List<Value.Field> own = top.fields().stream().filter(ClusterFile::inHeader).toList();
+    if (top.find("nodes").isEmpty()) {
+      // A misspelt "nodes" is better named than missed.
+      for (Value.Field field : top.fields()) {
+        if (!inHeader(field) && Keys.suggest(field.key(), List.of("nodes")).startsWith("Did")) {
+          throw Binder.unknown(field, "", headerKeys());
+        }
+      }
+    }
+    header = binder.bind(Header.class, new Value.Fields(own, top.line()), "");
+  }
+
+  public static ClusterFile read(Path file) {
+    return placed(file, () -> new ClusterFile(file, SourceText.read(file)));
+  }
+
+  /** Text that is not yet in its file. */
+  public static ClusterFile parse(Path file, String text) {
+    return placed(file, () -> new ClusterFile(file, text));
+  }
+
+  public static List<String> headerKeys() {
+    return Key.of(Header.class).stream().map(Key::name).toList();
+  }
+
+  private static boolean inHeader(Value.Field field) {
+    return headerKeys().contains(Keys.plain(field.key()));
+  }
+
+  public Path path() {
+    return file;
+  }
+
+  public String name() {
+    return header.name().orElseGet(() -> Members.names(header.nodes()).get(0));
+  }
+
+  public SshConfig sshConfig() {
+    Optional<Path> config = header.ssh().config().map(binder::path);
+    if (config.isPresent()
+        && (!Files.isReadable(config.get()) || Files.isDirectory(config.get()))) {
+      String remedy = "Mend the path, which starts at the cluster file's folder.";
+      InvalidSetting refusal =
+          new InvalidSetting("ssh.config", "cannot read " + config.get(), remedy);
+      throw Binder.refused(refusal, top, "").in(file);
+    }
+    return new SshConfig(config, folder);
+  }
+
+  /** The nodes alone, with no module chosen. */
+  public Cluster bare() {
+    return placed(
+        file,
+        () -> {
+          List<Cluster.Member> nodes = Members.resolve(header.nodes(), lines("nodes"), sshConfig());
+          return new Cluster(name(), folder.toString(), nodes, Map.of(), List.of(), List.of());
+        });
+  }
+
+  public Checked check(SortedMap<String, Contents> installed) {
+    return placed(
+        file,
+        () -> {
+          Map<String, Value> sections = sections(installed.keySet());
+          List<String> chosen = names("modules", "module", header.modules(), installed.keySet());
+          List<String> waived = names("waive", "check", header.waive(), checks(installed.values()));
+          Cluster bare = bare();
+          Map<String, Object> settings = new TreeMap<>();
+          Map<String, String> fields = new TreeMap<>();
+          List<StepSpec<?>> specs = new ArrayList<>();
+          installed.forEach(
+              (module, contents) -> {
+                if (chosen.isEmpty() || chosen.contains(module)) {
+                  Value section = sections.getOrDefault(module, new Value.Nothing(top.line()));
+                  fields.putAll(validate(module, contents, section, bare.nodeNames()));
+                  settings.put(module, section.plain());
+                  contents.steps().forEach(step -> specs.add(step.spec()));
+                } else if (sections.containsKey(module)) {
+                  binder.bind(contents.settings(), sections.get(module), module);
+                }
+              });
+          int line = top.find("modules").map(Value.Field::line).orElse(top.line());
+          List<Plan.Entry> steps = Planner.order(specs, bare.nodes().size(), line);
+          return new Checked(
+              new Cluster(bare.name(), bare.folder(), bare.nodes(), settings, waived, steps),
+              fields,
+              binder.secrets());
+        });
+  }
+
+  private Map<String, String> validate(
+      String module, Contents contents, Value section, List<String> nodes) {
+    Object settings = binder.bind(contents.settings(), section, module);
+    try {
+      return contents.subject().map(subject -> validate(subject, settings, nodes)).orElse(Map.of());
+    } catch (InvalidSetting refusal) {
+      throw Binder.refused(refusal, section, module);
+    }
+  }
+
+  private static <S> Map<String, String> validate(
+      Subject<S> subject, Object settings, List<String> nodes) {
+    return subject.validate(subject.settings().cast(settings), nodes);
+  }
+
+  /** Keys that start with "x-" are the user's own, to hang anchors on. */
+  private Map<String, Value> sections(Set<String> modules) {
+    Map<String, Value> sections = new HashMap<>();
+    for (Value.Field field : top.fields()) {
+      String key = Keys.plain(field.key());
+      if (inHeader(field) || key.startsWith("x-")) {
+        continue;
+      }
+      if (!modules.contains(key)) {
+        throw Binder.unknown(
+            field, "", Stream.concat(headerKeys().stream(), modules.stream()).toList());
+      }
+      if (sections.put(key, field.value()) != null) {
+        throw Binder.duplicate(field.key(), field.line(), top.find(key).orElseThrow().line());
+      }
+    }
+    return sections;
+  }
+
+  private List<String> names(String key, String kind, List<String> typed, Set<String> known) {
+    for (int index = 0; index < typed.size(); index++) {
+      if (!known.contains(Keys.plain(typed.get(index)))) {
+        throw new Mistake(
+            lines(key).get(index),
+            key + ": no " + kind + " is called " + Mistake.quote(typed.get(index)),
+            Keys.suggest(typed.get(index), known));
+      }
+    }
+    return typed.stream().map(Keys::plain).toList();
+  }
+
+  private static Set<String> checks(Collection<Contents> modules) {
+    Set<String> checks = new TreeSet<>();
+    modules.forEach(module -> module.steps().forEach(step -> checks.addAll(step.spec().checks())));
+    return checks;
+  }
+
+  /** The line of each item of a list in the header. */
+  private List<Integer> lines(String key) {
+    Value value = top.find(key).orElseThrow().value();
+    return (value instanceof Value.Items list ? list.items() : List.of(value))
+        .stream().map(Value::line).toList();
+  }
+
+  private static <T> T placed(Path file, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (Mistake mistake) {
+      throw mistake.in(file);
+    }
+  }
+}

@@ -1,0 +1,99 @@
+package dev.strixup.runtime.cluster;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.strixup.api.StepSpec;
+import dev.strixup.runtime.settings.Mistake;
+import dev.strixup.workflows.Plan;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Puts steps in order, from what each says that it follows, precedes and reads. */
+final class Planner {
+  private final SortedMap<String, StepSpec<?>> specs = new TreeMap<>();
+  private final Map<String, String> producers = new HashMap<>();
+  private final int line;
+
+  private Planner(List<StepSpec<?>> all, int line) {
+    this.line = line;
+    all.forEach(spec -> specs.put(spec.id(), spec));
+    for (StepSpec<?> spec : specs.values()) {
+      for (String fact : spec.gives()) {
+        String other = producers.put(fact, spec.id());
+        if (other != null) {
+          throw conflict(other + " and " + spec.id() + " both give the fact " + fact);
+        }
+      }
+    }
+  }
+
+  /**
+   * Every step after its predecessors, and otherwise by id.
+   *
+   * @param line where the file chooses its modules
+   */
+  static List<Plan.Entry> order(List<StepSpec<?>> specs, int nodeCount, int line) {
+    if (specs.isEmpty()) {
+      throw new Mistake(line, "no module is installed", "Install one: strixup bundles install JAR");
+    }
+    Planner planner = new Planner(specs, line);
+    List<Plan.Entry> left = new ArrayList<>();
+    planner.specs.values().forEach(spec -> left.add(planner.entry(spec, nodeCount)));
+    Map<String, Plan.Entry> ordered = new LinkedHashMap<>();
+    while (!left.isEmpty()) {
+      List<Plan.Entry> ready =
+          left.stream().filter(step -> ordered.keySet().containsAll(step.after())).toList();
+      if (ready.isEmpty()) {
+        throw planner.conflict(
+            "these steps wait for each other: "
+                + left.stream().map(Plan.Entry::id).collect(joining(", ")));
+      }
+      ready.forEach(step -> ordered.put(step.id(), step));
+      left.removeAll(ready);
+    }
+    return List.copyOf(ordered.values());
+  }
+
+  private Plan.Entry entry(StepSpec<?> spec, int nodeCount) {
+    Set<String> sources = new TreeSet<>();
+    for (String fact : spec.needs()) {
+      if (!producers.containsKey(fact)) {
+        throw new Mistake(
+            line,
+            "the step " + spec.id() + " needs " + fact + ", which no chosen module gives",
+            "Choose the module that gives it under \"modules\", or leave out "
+                + spec.module()
+                + ".");
+      }
+    }
+    Stream.concat(spec.needs().stream(), spec.uses().stream())
+        .flatMap(fact -> Stream.ofNullable(producers.get(fact)))
+        .forEach(sources::add);
+    Set<String> after = new TreeSet<>(sources);
+    for (StepSpec<?> other : specs.values()) {
+      if (!other.equals(spec) && (names(spec.after(), other) || names(other.before(), spec))) {
+        after.add(other.id());
+      }
+    }
+    List<Integer> nodes =
+        IntStream.range(0, nodeCount).filter(spec.targets()::includes).boxed().toList();
+    return new Plan.Entry(spec.id(), nodes, List.copyOf(after), List.copyOf(sources));
+  }
+
+  private static boolean names(List<String> list, StepSpec<?> step) {
+    return list.contains(step.id()) || list.contains(step.module());
+  }
+
+  private Mistake conflict(String problem) {
+    return new Mistake(line, problem, "Leave one of their modules out, or mend its bundle.");
+  }
+}

@@ -1,0 +1,2 @@
+/** Starts, finds and stops the Temporal server and the worker, and talks to them about runs. */
+package dev.strixup.runtime.engine;

@@ -1,0 +1,130 @@
+package dev.strixup.runtime.worker;
+
+import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.StepFailure;
+import dev.strixup.runtime.Home;
+import dev.strixup.runtime.bundles.Bundles;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.steps.Handover;
+import dev.strixup.runtime.steps.Site;
+import dev.strixup.runtime.steps.Visit;
+import dev.strixup.ssh.Connections;
+import dev.strixup.ssh.Refusal;
+import dev.strixup.workflows.Call;
+import dev.strixup.workflows.Outcome;
+import io.temporal.activity.Activity;
+import io.temporal.activity.ActivityExecutionContext;
+import io.temporal.activity.ActivityInfo;
+import io.temporal.activity.DynamicActivity;
+import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.client.WorkflowClient;
+import io.temporal.common.converter.EncodedValues;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.function.Supplier;
+
+/** The one activity. Its type is the step's id, so that the Temporal UI reads as the plan does. */
+public final class Calls implements DynamicActivity, AutoCloseable {
+  /** A node that is starting or stopping turns logins away for a moment, as if for good. */
+  private static final Duration REFUSAL_GRACE = Duration.ofSeconds(15);
+
+  private static final Duration REBOOT_REFUSAL_GRACE = Duration.ofMinutes(5);
+
+  private record Access(Handover handover, Connections connections) {}
+
+  private final Home home;
+  private final Bundles bundles;
+  private final Seals seals;
+  private final Warrant warrant;
+  private final Map<String, Access> access = new ConcurrentHashMap<>();
+  private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(4);
+
+  public Calls(Home home, Bundles bundles, WorkflowClient client) {
+    this.home = home;
+    this.bundles = bundles;
+    seals = new Seals(home.key());
+    warrant = new Warrant(client, seals);
+  }
+
+  @Override
+  public Outcome execute(EncodedValues arguments) {
+    ActivityExecutionContext context = Activity.getExecutionContext();
+    ActivityInfo info = context.getInfo();
+    Call call = arguments.get(0, Call.class);
+    String type = info.getActivityType();
+    WorkflowExecution run =
+        WorkflowExecution.newBuilder()
+            .setWorkflowId(info.getWorkflowId())
+            .setRunId(info.getWorkflowRunId())
+            .build();
+    try (Pulse pulse = new Pulse(context, call, timer)) {
+      Site site = site(warrant.check(run, type, call));
+      Report report = new Report(call, type, seals);
+      String controller = Controller.label(seals);
+      Supplier<Optional<Outcome>> attempt =
+          switch (call.verb()) {
+            case REACH -> () -> Optional.of(report.up(new Visit(site).connection(call.node())));
+            case REBOOT -> new RebootCall(site, call, report, pulse, home, controller);
+            case INSPECT, APPLY, AWAIT ->
+                new StepCall(site, call, report, pulse, bundles, controller, info.getAttempt() > 1);
+          };
+      return persist(attempt, call, report, pulse);
+    }
+  }
+
+  /** Trouble on the way to a node is waited out here, for as long as it lasts. */
+  private static Outcome persist(
+      Supplier<Optional<Outcome>> attempt, Call call, Report report, Pulse pulse) {
+    Duration grace = call.verb() == Call.Verb.REBOOT ? REBOOT_REFUSAL_GRACE : REFUSAL_GRACE;
+    Instant refusedSince = Instant.MAX;
+    while (true) {
+      try {
+        Optional<Outcome> outcome = attempt.get();
+        if (outcome.isPresent()) {
+          return outcome.get();
+        }
+        refusedSince = Instant.MAX;
+      } catch (ConnectionLost lost) {
+        pulse.away(String.valueOf(lost.getMessage()));
+        refusedSince = Instant.MAX;
+      } catch (Refusal refusal) {
+        refusedSince = Collections.min(List.of(refusedSince, Instant.now()));
+        if (Instant.now().minus(grace).isAfter(refusedSince)) {
+          return report.blocked(refusal.problem());
+        }
+        pulse.away(refusal.problem().problem());
+        // sshd and sudo lock out a client that fails in quick succession.
+        for (int round = 0; round < 16; round++) {
+          pulse.pause();
+        }
+      } catch (StepFailure failure) {
+        return report.blocked(failure.problem());
+      }
+      pulse.pause();
+    }
+  }
+
+  private Site site(Cluster cluster) {
+    Access kept =
+        access.computeIfAbsent(
+            cluster.name(),
+            name -> {
+              Handover handover = new Handover(home, name);
+              return new Access(handover, new Connections(handover));
+            });
+    return new Site(cluster, kept.connections(), kept.handover());
+  }
+
+  @Override
+  public void close() {
+    timer.shutdownNow();
+    access.values().forEach(kept -> kept.connections().close());
+  }
+}

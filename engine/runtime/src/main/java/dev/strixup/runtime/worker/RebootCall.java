@@ -1,0 +1,66 @@
+package dev.strixup.runtime.worker;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Output;
+import dev.strixup.api.Problem;
+import dev.strixup.runtime.Home;
+import dev.strixup.runtime.engine.BootUnit;
+import dev.strixup.runtime.steps.Guard;
+import dev.strixup.runtime.steps.Site;
+import dev.strixup.ssh.Connection;
+import dev.strixup.workflows.Call;
+import dev.strixup.workflows.Outcome;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** One try at a reboot. Gives nothing until the node answers with another boot id. */
+final class RebootCall implements Supplier<Optional<Outcome>> {
+  private static final int KILLED = 128;
+
+  private final Site site;
+  private final Call call;
+  private final Report report;
+  private final Pulse pulse;
+  private final Home home;
+  private final String controller;
+
+  RebootCall(Site site, Call call, Report report, Pulse pulse, Home home, String controller) {
+    this.site = site;
+    this.call = call;
+    this.report = report;
+    this.pulse = pulse;
+    this.home = home;
+    this.controller = controller;
+  }
+
+  @Override
+  public Optional<Outcome> get() {
+    Connection node = site.connect(call.node());
+    if (!node.bootId().equals(call.bootId())) {
+      return Optional.of(report.up(node));
+    }
+    if (Controller.is(node.bootId()) && !new BootUnit(home).installed()) {
+      return Optional.of(
+          report.blocked(
+              new Problem(
+                  "This node needs a reboot, and it runs the engine, which would not come back",
+                  "",
+                  "Run strixup engine enable.")));
+    }
+    // A connection to a node that has gone down can take long to fail; a new one fails at once.
+    try (node) {
+      Command reboot = Command.script(RebootCall.class, "reboot.sh", call.bootId()).asRoot();
+      Output output = new Guard(controller, "reboot").run(node, reboot);
+      if (!output.ok() && output.exitCode() < KILLED) {
+        return Optional.of(
+            report.blocked(
+                new Problem(
+                    "The node refuses to reboot",
+                    "$ sudo systemctl reboot\n" + output.tail(),
+                    "End what holds it back (see systemd-inhibit --list), or reboot it yourself.")));
+      }
+    }
+    pulse.away("The node is going down");
+    return Optional.empty();
+  }
+}

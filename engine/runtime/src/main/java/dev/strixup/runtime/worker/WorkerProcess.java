@@ -1,0 +1,78 @@
+package dev.strixup.runtime.worker;
+
+import dev.strixup.runtime.Home;
+import dev.strixup.runtime.Parallel;
+import dev.strixup.runtime.bundles.Bundles;
+import dev.strixup.runtime.engine.Runs;
+import dev.strixup.runtime.engine.Service;
+import dev.strixup.runtime.engine.WorkerLock;
+import dev.strixup.workflows.BringUpWorkflow;
+import io.temporal.client.WorkflowClient;
+import io.temporal.worker.Worker;
+import io.temporal.worker.WorkerFactory;
+import io.temporal.worker.WorkerOptions;
+import java.lang.ref.Reference;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The long-lived process that runs the workflow and its calls. A state folder has at most one. */
+public final class WorkerProcess {
+  private static final Logger LOG = LoggerFactory.getLogger(WorkerProcess.class);
+
+  /** A call that waits holds its thread: 64 nodes, with up to eight steps each. */
+  private static final int MOST_CALLS = 512;
+
+  private WorkerProcess() {}
+
+  /** Works until the process is ended. */
+  public static void run(Home home, Consumer<String> say) {
+    WorkerLock lock = WorkerLock.acquire(home);
+    CompletableFuture<Bundles> loading =
+        Parallel.start(
+            () -> {
+              Bundles bundles = new Bundles(home);
+              bundles.list();
+              return bundles;
+            });
+    Service service = Service.of(home);
+    WorkflowClient client = service.connect(identity(home));
+    service.awaitReady(client);
+    Seals seals = new Seals(home.key());
+    WorkerFactory factory = WorkerFactory.newInstance(client);
+    register(
+        factory.newWorker(seals.taskQueue(), options()),
+        new Calls(home, Parallel.join(loading), client));
+    // The lock proves that the last worker of this identity is dead, so no timeout need be awaited.
+    new Runs(client, seals).reclaim(identity(home));
+    factory.start();
+    lock.announce(service);
+    String ready = "Working on the queue " + seals.taskQueue() + " at " + service;
+    LOG.info("{}", ready);
+    say.accept(ready);
+    factory.awaitTermination(Long.MAX_VALUE, TimeUnit.MILLISECONDS);
+    Reference.reachabilityFence(lock);
+  }
+
+  public static void register(Worker worker, Calls calls) {
+    worker.registerWorkflowImplementationTypes(BringUpWorkflow.class);
+    worker.registerActivitiesImplementations(calls);
+  }
+
+  public static WorkerOptions options() {
+    return WorkerOptions.newBuilder()
+        .setMaxConcurrentActivityExecutionSize(MOST_CALLS)
+        .setMaxHeartbeatThrottleInterval(Duration.ofSeconds(1))
+        .setStickyQueueScheduleToStartTimeout(Duration.ofSeconds(1))
+        // The default of one second is tripped by class loading on a busy machine.
+        .setDefaultDeadlockDetectionTimeout(30_000)
+        .build();
+  }
+
+  private static String identity(Home home) {
+    return "strixup-worker-" + home.id();
+  }
+}

@@ -1,3 +1,4 @@
+#!/bin/bash
 # Installs packages, waiting for whoever holds the package lock: install-packages.sh apt|dnf NAME...
 set -uo pipefail
 log=$(mktemp)

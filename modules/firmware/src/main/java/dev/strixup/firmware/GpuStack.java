@@ -54,7 +54,7 @@ record GpuStack(OsRelease os, String kernel, boolean driven, String release, Str
     String anyCard = "/sys/kernel/debug/dri/*/amdgpu_firmware_info";
     Survey survey = Survey.asRoot(node, List.of(anyCard), version);
     Matcher release = RELEASE.matcher(survey.output(version).stdout());
-    // The folders are named by PCI address since Linux 6.7, and before that by number.
+    // Newer kernels name the folder by PCI address, which tells this GPU from a second one.
     String info =
         survey
             .file(anyCard.replace("*", gpu.address()))

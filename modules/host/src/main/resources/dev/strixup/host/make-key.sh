@@ -1,3 +1,4 @@
+#!/bin/bash
 # Makes a key pair unless there is one, and derives its public half afresh: make-key.sh PATH
 set -eu
 umask 077

@@ -1,3 +1,4 @@
+#!/bin/bash
 # Prints the state of a user's service manager, and its live groups and limit: user-manager.sh UID
 set -eu
 unit=$(systemctl show --property=ActiveState,MainPID,LimitMEMLOCK "user@$1.service")

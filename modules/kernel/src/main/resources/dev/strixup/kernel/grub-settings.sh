@@ -1,3 +1,4 @@
+#!/bin/bash
 # Prints the kernel arguments that update-grub would write now. Exit code 127: there is no such tool.
 command -v update-grub >/dev/null || exit 127
 for file in /etc/default/grub /etc/default/grub.d/*.cfg; do

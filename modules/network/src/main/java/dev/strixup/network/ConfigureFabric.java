@@ -86,18 +86,18 @@ public final class ConfigureFabric implements Step<NetworkSettings> {
                     found.mtu(),
                     found.active().map(Interface.Connection::file).orElse("none")),
             "Save and activate a NetworkManager profile with the address %s, MTU %d and zone %s."
-                .formatted(address, fabric.mtu(), Profile.ZONE));
-    return new Finding.Drift(changes, Optional.of(cause), facts, List.of());
+                    .formatted(address, fabric.mtu(), Profile.ZONE)
+                + " If the card cannot take that MTU, set network.mtu.");
+    return new Finding.Drift(changes, Optional.of(cause), facts, displaced(found, address));
   }
 
   @Override
   public Removal removal(Inspection<NetworkSettings> inspection, Removal.Depth depth) {
     Node node = inspection.node();
-    if (depth != Removal.Depth.PURGE || !node.probe(Profile.SHOW.asRoot()).ok()) {
+    if (depth != Removal.Depth.PURGE || !node.probe(Profile.DEVICE).ok()) {
       return Removal.of(List.of());
     }
-    String device =
-        Fields.parse(node.read(Profile.SHOW.asRoot()), ':').get("connection.interface-name");
+    String device = node.read(Profile.DEVICE).strip();
     return Ports.of(node).named(device).filter(port -> port.use() == Port.Use.SSH).isPresent()
         ? Removal.of(List.of())
             .leaving("The profile " + Profile.NAME + ", which carries this SSH login")
@@ -144,6 +144,18 @@ public final class ConfigureFabric implements Step<NetworkSettings> {
                     "The fabric's subnet " + address.host(0) + " overlaps a route of this node",
                     route.target().orElseThrow() + " dev " + route.device(),
                     "Set network.subnet to a private range that no node routes elsewhere."));
+  }
+
+  private static List<Problem> displaced(Interface found, Cidr address) {
+    return found.routing().ipv4(found.name()).stream()
+        .filter(other -> !other.address().equals(address.address()))
+        .map(
+            other ->
+                new Problem(
+                    found.name() + " will lose its address " + other,
+                    "",
+                    "If that port serves something else, name the fabric's under network.interfaces."))
+        .toList();
   }
 
   private static boolean isSaved(Interface found, Profile wanted) {

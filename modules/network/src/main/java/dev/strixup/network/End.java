@@ -29,7 +29,7 @@ record End(
     return new End(
         port.name(),
         transport,
-        port.use() != Port.Use.SPARE,
+        port.inUse(),
         rdma.map(RdmaLink::device).orElse(""),
         rdma.map(RdmaLink::port).orElse(0),
         port.address());

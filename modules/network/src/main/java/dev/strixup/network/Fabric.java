@@ -40,20 +40,27 @@ record Fabric(Transport transport, boolean shared, List<Cidr> addresses, int mtu
     int mtu = settings.mtu().orElse(transport == Transport.INFINIBAND ? IP_OVER_INFINIBAND : JUMBO);
     List<Cidr> present = ends.stream().flatMap(end -> end.address().stream()).distinct().toList();
 
+    boolean oneSubnet =
+        present.size() == ends.size()
+            && present.stream().map(address -> address.host(0)).distinct().count() == 1;
     if (ends.stream().anyMatch(End::inUse)) {
-      if (present.size() < ends.size()) {
+      if (!oneSubnet && !ends.stream().allMatch(End::inUse)) {
         throw refusal(
             inspection,
             "Some nodes would use the link that carries SSH or their LAN, and others a spare port",
             "Cable a spare port on every node, or name the interfaces under network.interfaces.");
       }
+      if (present.size() < ends.size()) {
+        throw refusal(
+            inspection,
+            "Two nodes have the same address on the link that they would share",
+            "Cable a spare port on every node, or give each node an address of its own.");
+      }
       return new Fabric(transport, true, present, mtu);
     }
-    boolean handBuilt =
-        present.size() == ends.size()
-            && present.stream().map(address -> address.host(0)).distinct().count() == 1;
+
     Optional<Cidr> chosen = settings.subnet().map(Cidr::of);
-    if (handBuilt && chosen.map(present.get(0).host(0)::equals).orElse(true)) {
+    if (oneSubnet && chosen.map(present.get(0).host(0)::equals).orElse(true)) {
       return new Fabric(transport, false, present, mtu);
     }
     Cidr subnet = subnet(settings, ends.size());
@@ -77,6 +84,10 @@ record Fabric(Transport transport, boolean shared, List<Cidr> addresses, int mtu
   }
 
   private static String describe(End end) {
-    return end.name() + ", " + end.transport().word() + (end.inUse() ? ", in use" : ", spare");
+    return end.name()
+        + ", "
+        + end.transport().word()
+        + end.address().map(address -> ", " + address).orElse("")
+        + (end.inUse() ? ", in use" : ", spare");
   }
 }

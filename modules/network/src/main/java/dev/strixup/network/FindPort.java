@@ -52,7 +52,7 @@ public final class FindPort implements Step<NetworkSettings> {
       Port port = best.get(0);
       // The link of a spare port may come up some seconds after the one that carries SSH.
       boolean sparePending =
-          port.use() != Port.Use.SPARE
+          port.inUse()
               && named.isEmpty()
               && ports.all().stream()
                   .anyMatch(other -> other.use() == Port.Use.SPARE && other.offers(wanted));
@@ -111,8 +111,8 @@ public final class FindPort implements Step<NetworkSettings> {
     return Finding.needsOperator(
         "There is no link on " + names(ports, " or "),
         evidence,
-        "Seat the cable at both ends, and see that the far end is on. To do without this port, set"
-            + " network.transport to ethernet.");
+        "Seat the cable at both ends, and see that the far end is on. To do without this port, name"
+            + " another under network.interfaces.");
   }
 
   private static Finding ambiguous(Node node, List<Port> ports, String evidence) {

@@ -41,15 +41,14 @@ record LinkReport(List<String> nodeNames, List<Measurement> measurements) {
         measurements.get(0).rdma().isPresent()
             ? Table.of(
                 "links",
-                title + " (latency is one way)",
+                title + " (RDMA latency is one way, ping the round trip)",
                 from,
                 to,
                 Table.number("latencyMicros", "RDMA µs"),
                 Table.number("gigabitsPerSecond", "RDMA Gb/s"),
                 tcpMicros,
                 tcpGigabits)
-            : Table.of(
-                "tcpLinks", title + " (latency is one way)", from, to, tcpMicros, tcpGigabits);
+            : Table.of("tcpLinks", title, from, to, tcpMicros, tcpGigabits);
     for (Measurement each : shown) {
       String first = nodeNames.get(each.pair().first());
       String second = nodeNames.get(each.pair().second());

@@ -8,7 +8,7 @@ import java.util.Optional;
 record Measurement(Rounds.Pair pair, Figures tcp, Optional<Figures> rdma) {
   private static final String NUMBER = "\\d{1,12}(\\.\\d{1,9})?";
 
-  /** One-way latency, and bandwidth. */
+  /** Latency is one way for RDMA, as perftest reports it, and the round trip of a ping for TCP. */
   record Figures(double micros, double gigabits) {
     @Override
     public String toString() {

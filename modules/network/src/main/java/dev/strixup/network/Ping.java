@@ -38,11 +38,10 @@ record Ping(Node from, String source, Node to, String target) {
                 + " that under network.interfaces. Three or more nodes need a switch.");
   }
 
-  /** Half the average round trip, to compare with perftest, which reports one way. */
-  static Optional<Double> oneWayMicros(String output) {
+  static Optional<Double> roundTripMicros(String output) {
     Matcher matcher = AVERAGE.matcher(output);
     return matcher.find()
-        ? Optional.of(Double.parseDouble(matcher.group(1)) * 500)
+        ? Optional.of(Double.parseDouble(matcher.group(1)) * 1000)
         : Optional.empty();
   }
 

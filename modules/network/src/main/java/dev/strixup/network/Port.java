@@ -26,9 +26,16 @@ record Port(
   /** What the node needs the interface for, from the least to the most sensitive. */
   enum Use {
     SPARE,
-    /** It has a default route or a lease, so it leads to somebody's LAN. */
+    /** strixup's profile is for this interface. */
+    FABRIC,
+    /** It has a gateway or a lease, so it leads to somebody's LAN. */
     LAN,
     SSH
+  }
+
+  /** Whether changing it could cut the node off. */
+  boolean inUse() {
+    return use == Use.LAN || use == Use.SSH;
   }
 
   boolean offers(Transport wanted) {
@@ -48,7 +55,7 @@ record Port(
         };
     String purpose =
         switch (use) {
-          case SPARE -> "";
+          case SPARE, FABRIC -> "";
           case LAN -> ", on the LAN";
           case SSH -> ", carries SSH";
         };

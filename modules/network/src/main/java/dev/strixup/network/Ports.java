@@ -36,6 +36,7 @@ record Ports(List<Port> all, List<RdmaLink> rdmaLinks) {
             Routing.ADDRESSES,
             Routing.ROUTES,
             Routing.DEFAULT_ROUTES_6,
+            Profile.DEVICE,
             CONNECTION);
     Routing routing = Routing.from(survey);
     List<RdmaLink> links = RdmaLink.parse(survey.output(RdmaLink.LIST).stdout());
@@ -73,8 +74,10 @@ record Ports(List<Port> all, List<RdmaLink> rdmaLinks) {
     Port.Use use = Port.Use.SPARE;
     if (routing.has(name, sshAddress)) {
       use = Port.Use.SSH;
-    } else if (routing.hasDefaultRoute(name) || routing.hasLease(name)) {
+    } else if (routing.hasGateway(name) || routing.hasLease(name)) {
       use = Port.Use.LAN;
+    } else if (survey.output(Profile.DEVICE).text().equals(name)) {
+      use = Port.Use.FABRIC;
     }
     if (use == Port.Use.SPARE && isVirtual(name, survey)) {
       return Optional.empty();

@@ -12,6 +12,9 @@ record Profile(String device, boolean infiniBand, Cidr address, int mtu) {
   static final String NAME = "strixup-fabric";
   static final String ZONE = "trusted";
   static final Command SHOW = show("id", NAME);
+  static final Command DEVICE =
+      Command.of(
+          "nmcli", "--get-values", "connection.interface-name", "connection", "show", "id", NAME);
   static final Command DELETE = Command.of("nmcli", "connection", "delete", "id", NAME).asRoot();
   static final Command ACTIVATE =
       Command.of("nmcli", "--wait", "90", "connection", "up", "id", NAME).asRoot();

@@ -21,8 +21,8 @@ record Routing(List<Address> addresses, List<Route> routes) {
   /** {@code ipv4} is empty for an IPv6 address, and for one that no peer could rely on. */
   record Address(String device, String text, Optional<Cidr> ipv4, boolean leased) {}
 
-  /** {@code target} is empty for a default route. */
-  record Route(String device, Optional<Cidr> target) {}
+  /** {@code target} is empty for a default route; {@code leadsOn} to hosts beyond the link. */
+  record Route(String device, Optional<Cidr> target, boolean leadsOn) {}
 
   static Routing from(Survey survey) {
     return parse(
@@ -53,8 +53,8 @@ record Routing(List<Address> addresses, List<Route> routes) {
     return on(device).anyMatch(address -> address.leased() && address.ipv4().isPresent());
   }
 
-  boolean hasDefaultRoute(String device) {
-    return routes.contains(new Route(device, Optional.empty()));
+  boolean hasGateway(String device) {
+    return routes.stream().anyMatch(route -> route.device().equals(device) && route.leadsOn());
   }
 
   /**
@@ -88,6 +88,11 @@ record Routing(List<Address> addresses, List<Route> routes) {
     Optional<Cidr> target = Cidr.parse(first);
     return target.isEmpty() && !first.equals("default")
         ? Stream.empty()
-        : DEVICE.matcher(line).results().map(device -> new Route(device.group(1), target));
+        : DEVICE
+            .matcher(line)
+            .results()
+            .map(
+                device ->
+                    new Route(device.group(1), target, target.isEmpty() || line.contains(" via ")));
   }
 }

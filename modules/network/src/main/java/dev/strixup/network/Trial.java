@@ -27,7 +27,8 @@ record Trial(Side client, Side server) {
     if (!full.ok()) {
       throw new StepFailure(ping.explain(mtu, full));
     }
-    double tcpMicros = figure(ping.series(), client.shell.probe(ping.series()), Ping::oneWayMicros);
+    double tcpMicros =
+        figure(ping.series(), client.shell.probe(ping.series()), Ping::roundTripMicros);
     Optional<Measurement.Figures> rdma =
         client.end.transport().isRdma() ? Optional.of(rdma()) : Optional.empty();
     double tcpGigabits =

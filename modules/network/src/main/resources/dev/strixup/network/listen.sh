@@ -1,3 +1,4 @@
+#!/bin/bash
 # Starts a test's server, and returns once it listens: listen.sh PORT COMMAND...
 # Without a command it only ends the server. perftest's would take a trial connection for its client.
 set -eu

@@ -1,3 +1,4 @@
+#!/bin/bash
 # Prints for how many seconds NetworkManager has run and left an interface alone: settling.sh [NAME]
 set -u
 read -r now _ </proc/uptime

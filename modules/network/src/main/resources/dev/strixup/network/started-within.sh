@@ -1,3 +1,4 @@
+#!/bin/bash
 # Succeeds if a system unit became active lately: started-within.sh UNIT SECONDS
 set -eu
 read -r now _ </proc/uptime

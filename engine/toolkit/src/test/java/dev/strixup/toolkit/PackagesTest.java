@@ -1,0 +1,78 @@
+package dev.strixup.toolkit;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Output;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PackagesTest {
+  private static final List<String> WANTED = List.of("podman", "rdma-core");
+
+  @TempDir Path folder;
+
+  @Test
+  void aPackageWhoseNameOnlyStartsAlikeDoesNotCount() {
+    Output rpm =
+        new Output(1, "podman-remote-5.6.1-1.fc43.x86_64\nrdma-core-58.0-4.fc43.x86_64\n", "");
+    assertThat(Packages.DNF.missing(WANTED, rpm)).containsExactly("podman");
+  }
+
+  @Test
+  void aHalfConfiguredPackageIsMissing() {
+    Output dpkg = new Output(0, "podman half-configured\nrdma-core installed\n", "");
+    assertThat(Packages.APT.missing(WANTED, dpkg)).containsExactly("podman");
+  }
+
+  @Test
+  void aBrokenDatabaseNeverReadsAsComplete() {
+    assertThat(Packages.DNF.missing(WANTED, new Output(1, "", "rpmdb open failed")))
+        .isEqualTo(WANTED);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "DNF, dnf, Failed to obtain rpm transaction lock. Another transaction is in progress.",
+    "APT, apt-get, E: Could not get lock /var/lib/apt/lists/lock. It is held by process 7 (apt)",
+    "APT, dpkg, dpkg: error: dpkg frontend lock was locked by another process with pid 7"
+  })
+  void aHeldLockIsWaitedFor(Packages packages, String tool, String refusal) throws Exception {
+    assertThat(install(packages, tool, refusal)).isZero();
+    List<String> calls = Files.readAllLines(folder.resolve("calls"));
+    int pause = calls.indexOf("sleep 3");
+    assertThat(calls.get(pause + 1)).startsWith(tool).isEqualTo(calls.get(pause - 1));
+  }
+
+  @Test
+  void anyOtherFailureEndsTheJobAtOnce() throws Exception {
+    assertThat(install(Packages.DNF, "dnf", "No match for argument: podman")).isOne();
+    assertThat(folder.resolve("calls")).hasContent("dnf install -y podman rdma-core");
+  }
+
+  @Test
+  void aDeadRepositoryDoesNotStopTheInstallation() throws Exception {
+    assertThat(install(Packages.APT, "apt-get", "E: The repository has no Release file")).isZero();
+    assertThat(folder.resolve("calls")).content().endsWith("install podman rdma-core\n");
+  }
+
+  private int install(Packages packages, String tool, String refusal) throws Exception {
+    for (String name : List.of("dnf", "apt-get", "dpkg", "sleep")) {
+      Path program = folder.resolve(name);
+      Files.writeString(program, Command.resource(PackagesTest.class, "package-tool.sh"));
+      assertThat(program.toFile().setExecutable(true)).isTrue();
+    }
+    Files.writeString(folder.resolve(tool + ".refusal"), refusal);
+    ProcessBuilder job = new ProcessBuilder(packages.job("test", WANTED).command().executable());
+    job.environment().put("PATH", folder + ":/usr/bin:/bin");
+    return job.directory(folder.toFile())
+        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+        .start()
+        .waitFor();
+  }
+}

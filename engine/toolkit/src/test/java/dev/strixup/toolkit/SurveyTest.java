@@ -1,0 +1,104 @@
+package dev.strixup.toolkit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Node;
+import dev.strixup.api.Output;
+import dev.strixup.api.StepFailure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the real script on a folder of the test's own. */
+class SurveyTest {
+  @TempDir Path home;
+
+  @Test
+  void filesFoldersAndLinksAreFoundByPattern() throws IOException {
+    Files.createDirectories(home.resolve("drivers/ice"));
+    Files.createDirectories(home.resolve("net/eth 0"));
+    Files.createSymbolicLink(home.resolve("net/eth 0/driver"), Path.of("../../drivers/ice"));
+    Files.writeString(home.resolve("net/eth 0/mtu"), "9000\n");
+
+    Survey survey =
+        Survey.of(node(), List.of("net/*/driver", "net/*/mtu", "net/*", "absent", "no/*"));
+
+    assertThat(survey.paths("net/*")).containsExactly("net/eth 0");
+    assertThat(survey.text("net/eth 0/driver")).isEqualTo("ice");
+    assertThat(survey.number("net/eth 0/mtu")).hasValue(9000);
+    assertThat(survey.file("absent")).isEmpty();
+  }
+
+  @Test
+  void eachCommandKeepsItsOwnStreamsAndExitCode() {
+    Command words = Command.of("printf", "%s|", "a b", "$(id)", "*", "");
+    Command failing = Command.of("cat", "absent");
+    Command unknown = Command.of("no-such-program");
+
+    Survey survey = Survey.of(node(), List.of(), failing, words, unknown);
+
+    assertThat(survey.output(words)).isEqualTo(new Output(0, "a b|$(id)|*||", ""));
+    assertThat(survey.output(failing).stderr()).contains("absent");
+    assertThat(survey.output(unknown).exitCode()).isEqualTo(127);
+    assertThatThrownBy(() -> survey.read(failing)).hasMessage("cat failed with exit code 1");
+  }
+
+  @Test
+  void aFileCannotPassForAnotherByHoldingTheSeparators() throws IOException {
+    Files.writeString(home.resolve("odd"), "a\035other\037b\036c");
+
+    Survey survey = Survey.of(node(), List.of("odd"));
+
+    assertThat(survey.text("odd")).isEqualTo("aotherbc");
+    assertThat(survey.file("other")).isEmpty();
+  }
+
+  @Test
+  void aSurveyThatTimesOutNamesTheCommandThatHung() {
+    Node hanging = new Answering(command -> new Output(124, "\036ok\0360\036", "\036"));
+
+    assertThatThrownBy(() -> Survey.of(hanging, List.of(), Command.of("id"), Command.of("nmcli")))
+        .isInstanceOfSatisfying(
+            StepFailure.class,
+            failure -> assertThat(failure.problem().evidence()).contains("$ nmcli"));
+  }
+
+  private Node node() {
+    return new Answering(
+        command -> {
+          try {
+            Process process =
+                new ProcessBuilder(command.executable()).directory(home.toFile()).start();
+            String stdout = new String(process.getInputStream().readAllBytes(), UTF_8);
+            String stderr = new String(process.getErrorStream().readAllBytes(), UTF_8);
+            return new Output(process.waitFor(), stdout, stderr);
+          } catch (IOException | InterruptedException e) {
+            throw new AssertionError(e);
+          }
+        });
+  }
+
+  private record Answering(Function<Command, Output> answer) implements Node {
+    @Override
+    public String name() {
+      return "local";
+    }
+
+    @Override
+    public int index() {
+      return 0;
+    }
+
+    @Override
+    public Output probe(Command command) {
+      return answer.apply(command);
+    }
+  }
+}

@@ -27,6 +27,7 @@ public final class CheckGpu implements Step<NoSettings> {
   @Override
   public StepSpec<NoSettings> spec() {
     return StepSpec.of("firmware.gpu", NoSettings.class)
+        .after("host.system")
         .gives(KERNEL_FACT, FIRMWARE_FACT)
         .checks(DRIVER, KERNEL, FIRMWARE)
         .build();

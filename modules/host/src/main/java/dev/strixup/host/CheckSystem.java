@@ -25,6 +25,9 @@ public final class CheckSystem implements Step<NoSettings> {
   private static final String VERSION_CHECK = "os-version";
   private static final String OSTREE = "/run/ostree-booted";
   private static final String SYSTEMD = "/run/systemd/system";
+  private static final String UDEV_QUEUE = "/run/udev/queue";
+  private static final String UPTIME = "/proc/uptime";
+  private static final int LONGEST_BOOT_SECONDS = 300;
   private static final Command USER_NAME = Command.of("id", "-un");
   private static final Command UID = Command.of("id", "-u");
   private static final String INSTALL = "Install Fedora 43, Workstation or Server, on the node.";
@@ -40,7 +43,14 @@ public final class CheckSystem implements Step<NoSettings> {
   @Override
   public Finding inspect(Inspection<NoSettings> inspection) {
     Survey survey =
-        Survey.of(inspection.node(), List.of(OsRelease.PATH, OSTREE, SYSTEMD), USER_NAME, UID);
+        Survey.of(
+            inspection.node(),
+            List.of(OsRelease.PATH, OSTREE, SYSTEMD, UDEV_QUEUE, UPTIME),
+            USER_NAME,
+            UID);
+    if (driversAreLoading(survey)) {
+      return Finding.waiting("The node is still starting its devices");
+    }
     OsRelease os = OsRelease.parse(survey.text(OsRelease.PATH));
     Checklist checklist = new Checklist(inspection);
 
@@ -79,6 +89,14 @@ public final class CheckSystem implements Step<NoSettings> {
     checklist.fact(HostFacts.USER_NAME, user);
     checklist.fact(HostFacts.UID, survey.read(UID).strip());
     return checklist.finding();
+  }
+
+  /** sshd may answer before the card has its drivers; later steps would take it for absent. */
+  private static boolean driversAreLoading(Survey survey) {
+    String seconds = survey.text(UPTIME).split("\\.", 2)[0];
+    return survey.file(UDEV_QUEUE).isPresent()
+        && seconds.matches("\\d{1,9}")
+        && Integer.parseInt(seconds) < LONGEST_BOOT_SECONDS;
   }
 
   private static void checkVersion(OsRelease os, Checklist checklist) {

@@ -54,6 +54,16 @@ class SystemAndPackagesTest {
   }
 
   @Test
+  void driversThatAreStillLoadingAreAwaitedOnlyAfterABoot() {
+    Scenario<NoSettings> scenario = Hosts.of(new CheckSystem(), 1);
+    scenario.node(0).file("/run/udev/queue", "").file("/proc/uptime", "9.51 30.02");
+    assertThat(scenario.inspect(0)).isInstanceOf(Finding.Waiting.class);
+
+    scenario.node(0).file("/proc/uptime", "9000.51 30.02");
+    assertThat(scenario.inspect(0)).isInstanceOf(Finding.Satisfied.class);
+  }
+
+  @Test
   void anOldReleaseParksUnlessWaived() {
     Scenario<NoSettings> scenario = running("ID=ubuntu\nVERSION_ID=\"22.04\"");
 

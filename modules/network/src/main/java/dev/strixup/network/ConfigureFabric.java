@@ -79,7 +79,7 @@ public final class ConfigureFabric implements Step<NetworkSettings> {
     changes.add(activate(found));
     Problem cause =
         new Problem(
-            end.name() + " " + String.join(", and ", faults),
+            end.name() + " " + String.join("; ", faults),
             "addresses %s, MTU %d, profile %s"
                 .formatted(
                     found.routing().ipv4(end.name()),

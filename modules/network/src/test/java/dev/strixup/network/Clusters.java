@@ -1,0 +1,117 @@
+package dev.strixup.network;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Node;
+import dev.strixup.api.Output;
+import dev.strixup.api.Problem;
+import dev.strixup.api.Step;
+import dev.strixup.testkit.FakeNode;
+import dev.strixup.testkit.Scenario;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.assertj.core.api.AbstractStringAssert;
+import org.assertj.core.api.Assertions;
+
+/** Scenarios and settings for the network's steps. */
+final class Clusters {
+  static final NetworkSettings DEFAULTS = settings(Transport.AUTO, Map.of());
+
+  /** Reads a fake node past the scenario, which counts commands so as to cut after each. */
+  private record Direct(FakeNode node) implements Node {
+    @Override
+    public String name() {
+      return node.name();
+    }
+
+    @Override
+    public int index() {
+      return node.index();
+    }
+
+    @Override
+    public Output probe(Command command) {
+      return node.execute(command);
+    }
+  }
+
+  private Clusters() {}
+
+  static NetworkSettings settings(Transport transport, Map<String, String> interfaces) {
+    return new NetworkSettings(
+        transport,
+        interfaces,
+        Optional.empty(),
+        Optional.empty(),
+        Optional.empty(),
+        Optional.empty());
+  }
+
+  static NetworkSettings subnet(String subnet) {
+    return new NetworkSettings(
+        Transport.AUTO,
+        Map.of(),
+        Optional.of(subnet),
+        Optional.empty(),
+        Optional.empty(),
+        Optional.empty());
+  }
+
+  static NetworkSettings thresholds(double gigabits, double micros) {
+    return new NetworkSettings(
+        Transport.AUTO,
+        Map.of(),
+        Optional.empty(),
+        Optional.empty(),
+        Optional.of(gigabits),
+        Optional.of(micros));
+  }
+
+  static Scenario<NetworkSettings> of(
+      Step<NetworkSettings> step,
+      NetworkSettings settings,
+      int nodes,
+      Consumer<FakeHost> hardware) {
+    return Scenario.of(step, settings, nodes)
+        .eachNode(node -> new FakeNetworkManager(node).install())
+        .eachNode(node -> hardware.accept(new FakeHost(node).install()));
+  }
+
+  /** Gives each node the end that the real discovery finds on it. */
+  static Scenario<NetworkSettings> discovered(Scenario<NetworkSettings> scenario) {
+    NetworkSettings settings = scenario.inspection(0).settings();
+    boolean alone = scenario.inspection(0).peers().isEmpty();
+    return scenario.eachNode(
+        node -> {
+          Port port = PortChoice.best(Ports.of(new Direct(node)), settings, node.name()).get(0);
+          End end = alone ? End.LOOPBACK : End.of(port, settings.transport());
+          scenario.fact(node.index(), NetworkFacts.END, end.toFact());
+        });
+  }
+
+  /** The same, after network.profile has given each node its address. */
+  static Scenario<NetworkSettings> addressed(Scenario<NetworkSettings> scenario) {
+    return discovered(scenario)
+        .fact(NetworkFacts.MTU, "9000")
+        .eachNode(node -> scenario.fact(node.index(), NetworkFacts.ADDRESS, address(node.index())));
+  }
+
+  static String address(int index) {
+    return "192.168.100." + (index + 1);
+  }
+
+  static Map<String, String> facts(Finding finding) {
+    Assertions.assertThat(finding).isInstanceOf(Finding.Satisfied.class);
+    return ((Finding.Satisfied) finding).facts();
+  }
+
+  static Problem cause(Finding finding) {
+    Assertions.assertThat(finding).isInstanceOf(Finding.Drift.class);
+    return ((Finding.Drift) finding).cause().orElseThrow();
+  }
+
+  static AbstractStringAssert<?> assertParks(Finding finding) {
+    return Assertions.assertThat(finding).isInstanceOf(Finding.NeedsOperator.class).asString();
+  }
+}

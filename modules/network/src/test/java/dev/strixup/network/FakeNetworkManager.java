@@ -1,0 +1,125 @@
+package dev.strixup.network;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.Output;
+import dev.strixup.testkit.FakeNode;
+import dev.strixup.testkit.Program;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/** nmcli and firewalld. A profile is a file of "name:value" lines, and its name is its UUID too. */
+record FakeNetworkManager(FakeNode node) {
+  static final String SAVED = "/etc/NetworkManager/system-connections/";
+  static final String PASSING = "/run/NetworkManager/system-connections/";
+  static final String TRUSTED = "/etc/firewalld/zones/trusted.xml";
+
+  void install() {
+    node.on("nmcli", this::nmcli).on("busctl", this::busctl).on("firewall-cmd", this::firewallCmd);
+  }
+
+  void save(String folder, String name, List<String> words) {
+    StringBuilder text = new StringBuilder("connection.uuid:" + name + "\n");
+    for (int i = 0; i < words.size(); i += 2) {
+      text.append(words.get(i)).append(':').append(words.get(i + 1)).append('\n');
+    }
+    node.files().merge(folder + name, text.toString(), String::concat);
+  }
+
+  void activate(String name) {
+    String device = value(name, "connection.interface-name");
+    node.state().put("active " + name, device);
+    node.state().put("zone " + device, value(name, "connection.zone"));
+    node.state()
+        .keySet()
+        .removeIf(key -> key.startsWith("active ") && !key.equals("active " + name));
+    node.file(FakeHost.NET + device + "/mtu", value(name, value(name, "connection.type") + ".mtu"));
+    new FakeHost(node).address(device, value(name, "ipv4.addresses"));
+  }
+
+  String value(String name, String setting) {
+    return text(name)
+        .lines()
+        .filter(line -> line.startsWith(setting + ":"))
+        .map(line -> line.substring(setting.length() + 1))
+        .reduce("", (first, second) -> second);
+  }
+
+  private String text(String name) {
+    return node.files().getOrDefault(SAVED + name, node.files().getOrDefault(PASSING + name, ""));
+  }
+
+  private Output nmcli(Command command) {
+    List<String> words = command.arguments();
+    if (words.contains("device")) {
+      boolean active = node.state().keySet().stream().anyMatch(key -> key.startsWith("active "));
+      return Program.prints(
+          "GENERAL.STATE:"
+              + node.state()
+                  .getOrDefault("device state", active ? "100 (connected)" : "30 (disconnected)"));
+    }
+    List<String> rest = words.subList(words.indexOf("connection") + 1, words.size());
+    if (rest.size() == 1) {
+      return Program.prints(listing());
+    }
+    if (rest.get(0).equals("add")) {
+      List<String> settings = new ArrayList<>(List.of("connection.type", rest.get(2)));
+      settings.addAll(rest.subList(5, rest.size()));
+      // The real one only warns of a name that is taken, and then there are two.
+      save(SAVED, text(rest.get(4)).isEmpty() ? rest.get(4) : rest.get(4) + "-twin", settings);
+      return Program.prints("");
+    }
+    String name = rest.get(2);
+    if (text(name).isEmpty()) {
+      return Program.fails(10, "Error: " + name + " - no such connection profile.");
+    }
+    switch (rest.get(0)) {
+      case "modify" -> save(SAVED, name, rest.subList(3, rest.size()));
+      case "up" -> activate(name);
+      case "delete" -> node.files().remove(SAVED + name);
+      default -> {
+        return Program.prints(
+            words.contains("--get-values") ? value(name, words.get(2)) : text(name));
+      }
+    }
+    return Program.prints("");
+  }
+
+  private String listing() {
+    return node.files().keySet().stream()
+        .filter(path -> path.startsWith(SAVED) || path.startsWith(PASSING))
+        .map(
+            path -> {
+              String name = path.substring(path.lastIndexOf('/') + 1);
+              return name + ":" + node.state().getOrDefault("active " + name, "") + ":" + path;
+            })
+        .collect(joining("\n"));
+  }
+
+  private Output busctl(Command command) {
+    List<String> words = command.arguments();
+    Map<String, String> state = node.state();
+    return Program.prints(
+        words.contains("getSources")
+            ? "as 0 " + state.getOrDefault("sources", "")
+            : "s \"" + state.getOrDefault("zone " + words.get(words.size() - 1), "") + "\"");
+  }
+
+  private Output firewallCmd(Command command) {
+    boolean permanent = command.arguments().contains("--permanent");
+    Map<String, String> store = permanent ? node.files() : node.state();
+    String key = permanent ? TRUSTED : "sources";
+    for (String word : command.arguments()) {
+      if (word.contains("-source=")) {
+        String quoted = "\"" + word.split("=")[1] + "\"";
+        store.put(
+            key,
+            store.getOrDefault(key, "").replace(quoted, "")
+                + (word.startsWith("--add") ? quoted : ""));
+      }
+    }
+    return Program.prints("");
+  }
+}

@@ -132,8 +132,7 @@ final class RemoteShell implements AutoCloseable {
   Output run(Command command) {
     send(command, "reply");
     Duration limit = command.timeout().plus(GRACE);
-    Inbox.Reply out = await(stdout, limit).orElseThrow(() -> lostDuring(command));
-    Inbox.Reply err = await(stderr, GRACE).orElseThrow(() -> lostDuring(command));
+    Inbox.Reply out = await(stdout, limit).orElseThrow(this::lost); Inbox.Reply err = await(stderr, GRACE).orElseThrow(this::lost);
     return new Output(Integer.parseInt(out.trailer().strip()), out.text(), err.text());
   }
 
@@ -146,7 +145,7 @@ final class RemoteShell implements AutoCloseable {
       LockSupport.parkNanos(50_000_000);
     }
     if (channel.getExitStatus() < 0) {
-      throw lostDuring(command);
+      throw lost();
     }
     return channel.getExitStatus();
   }
@@ -181,9 +180,7 @@ final class RemoteShell implements AutoCloseable {
     }
   }
 
-  private ConnectionLost lostDuring(Command command) {
-    return new ConnectionLost(
-        "The connection to " + endpoint + " was lost during " + command.arguments().get(0));
+  private ConnectionLost lost() { return new ConnectionLost("The connection to " + endpoint + " was lost");
   }
 
   private static ConnectionLost lost(Endpoint endpoint, Exception cause) {

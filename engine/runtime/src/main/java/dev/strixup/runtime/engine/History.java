@@ -172,6 +172,6 @@ public final class History {
   }
 
   private static long millis(HistoryEvent event) {
-    return event.getEventTime().getSeconds() * 1000 + event.getEventTime().getNanos() / 1_000_000;
+    com.google.protobuf.Timestamp time = event.getEventTime(); return Instant.ofEpochSecond(time.getSeconds(), time.getNanos()).toEpochMilli();
   }
 }

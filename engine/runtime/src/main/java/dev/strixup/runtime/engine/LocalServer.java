@@ -1,6 +1,5 @@
 package dev.strixup.runtime.engine;
 
-import java.net.InetAddress;
 import dev.strixup.api.Command;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.Home;
@@ -15,6 +14,7 @@ import io.temporal.client.WorkflowClient;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;

@@ -50,7 +50,10 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     // A connection to a node that has gone down can take long to fail; a new one fails at once.
     try (node) {
       Command reboot = Command.script(RebootCall.class, "reboot.sh", call.bootId()).asRoot();
-      Output output = new Guard(controller, "reboot").run(node, reboot);
+      Guard guard = new Guard(controller, "reboot");
+guard.claim(node);
+Output output;
+try { output = guard.run(node, reboot); } catch (ConnectionLost asItShould) { output = new Output(0, "", ""); }
       if (!output.ok() && output.exitCode() < KILLED) {
         return Optional.of(
             report.blocked(

@@ -132,7 +132,8 @@ final class RemoteShell implements AutoCloseable {
   Output run(Command command) {
     send(command, "reply");
     Duration limit = command.timeout().plus(GRACE);
-    Inbox.Reply out = await(stdout, limit).orElseThrow(this::lost); Inbox.Reply err = await(stderr, GRACE).orElseThrow(this::lost);
+    Inbox.Reply out = await(stdout, limit).orElseThrow(this::lost);
+    Inbox.Reply err = await(stderr, GRACE).orElseThrow(this::lost);
     return new Output(Integer.parseInt(out.trailer().strip()), out.text(), err.text());
   }
 
@@ -180,7 +181,8 @@ final class RemoteShell implements AutoCloseable {
     }
   }
 
-  private ConnectionLost lost() { return new ConnectionLost("The connection to " + endpoint + " was lost");
+  private ConnectionLost lost() {
+    return new ConnectionLost("The connection to " + endpoint + " was lost");
   }
 
   private static ConnectionLost lost(Endpoint endpoint, Exception cause) {

@@ -172,6 +172,7 @@ public final class History {
   }
 
   private static long millis(HistoryEvent event) {
-    com.google.protobuf.Timestamp time = event.getEventTime(); return Instant.ofEpochSecond(time.getSeconds(), time.getNanos()).toEpochMilli();
+    com.google.protobuf.Timestamp time = event.getEventTime();
+    return Instant.ofEpochSecond(time.getSeconds(), time.getNanos()).toEpochMilli();
   }
 }

@@ -68,7 +68,8 @@ public final class SourceText {
       throw new Mistake(
           number, "the line is longer than " + LONGEST_LINE + " characters", "Shorten it.");
     }
-    for (char each : line.toCharArray()) {
+    for (int index = 0; index < line.length(); index++) {
+      char each = line.charAt(index);
       if ((Character.isISOControl(each) && each != '\t') || each >= 0xFFFE) {
         throw new Mistake(
             number,

@@ -32,7 +32,7 @@ public record Site(Cluster cluster, Connections connections, Handover handover) 
       throw new StepFailure(
           new Problem(
               "The bundle that is now installed refuses this run's settings",
-              mistake.getMessage(),
+              String.valueOf(mistake.getMessage()),
               "Mend the cluster file and run strixup apply, or install another bundle."));
     }
   }

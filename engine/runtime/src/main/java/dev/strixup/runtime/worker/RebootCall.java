@@ -1,6 +1,7 @@
 package dev.strixup.runtime.worker;
 
 import dev.strixup.api.Command;
+import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
 import dev.strixup.runtime.Home;
@@ -51,9 +52,13 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     try (node) {
       Command reboot = Command.script(RebootCall.class, "reboot.sh", call.bootId()).asRoot();
       Guard guard = new Guard(controller, "reboot");
-guard.claim(node);
-Output output;
-try { output = guard.run(node, reboot); } catch (ConnectionLost asItShould) { output = new Output(0, "", ""); }
+      guard.claim(node);
+      Output output;
+      try {
+        output = guard.run(node, reboot);
+      } catch (ConnectionLost asItShould) {
+        output = new Output(0, "", "");
+      }
       if (!output.ok() && output.exitCode() < KILLED) {
         return Optional.of(
             report.blocked(

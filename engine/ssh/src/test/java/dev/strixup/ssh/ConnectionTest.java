@@ -1,0 +1,274 @@
+package dev.strixup.ssh;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.strixup.api.Command;
+import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.Output;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@Timeout(90)
+class ConnectionTest {
+  @TempDir Path folder;
+  private TestServer server;
+
+  @BeforeEach
+  void start() throws Exception {
+    server = new TestServer(folder);
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    server.close();
+  }
+
+  @Test
+  void aCommandGivesBothStreamsAndItsExitCode() throws IOException {
+    try (Connection node = open()) {
+      assertThat(node.run(Command.of("sh", "-c", "printf out; echo err >&2; exit 7")))
+          .isEqualTo(new Output(7, "out", "err\n"));
+      assertThat(node.run(Command.of("no-such-program")).exitCode()).isEqualTo(127);
+      assertThat(node.run(Command.of("sleep", "60").withTimeout(Duration.ofSeconds(1))).exitCode())
+          .isEqualTo(124);
+      assertThat(node.run(Command.of("sh", "-c", "echo $LC_ALL $PWD")).text())
+          .isEqualTo("C " + folder);
+    }
+  }
+
+  @Test
+  void argumentsAndInputStayText() throws IOException {
+    Random random = new Random(7);
+    List<String> pieces =
+        List.of(
+            "'",
+            "\"",
+            "$(touch x)",
+            "`",
+            "\\",
+            "\n",
+            " ",
+            "%s",
+            "*",
+            "é",
+            "日本",
+            "😀",
+            "-n",
+            "\r",
+            "\t",
+            "\u0001",
+            "\u007f");
+    try (Connection node = open()) {
+      for (int round = 0; round < 40; round++) {
+        String text =
+            random
+                .ints(random.nextInt(12), 0, pieces.size())
+                .mapToObj(pieces::get)
+                .collect(joining());
+        assertThat(node.run(Command.of("printf", "[%s]", text, "")).stdout())
+            .isEqualTo("[" + text + "][]");
+        assertThat(node.run(Command.of("cat").withInput(text)).stdout()).isEqualTo(text);
+      }
+      String large = "é line\n".repeat(100_000);
+      assertThat(node.run(Command.of("cat").withInput(large)).stdout()).isEqualTo(large);
+      assertThat(node.run(Command.of("true").withInput(large))).isEqualTo(new Output(0, "", ""));
+    }
+    assertThat(folder.resolve("x")).doesNotExist();
+  }
+
+  @Test
+  void manyCallersShareOneConnection() throws IOException {
+    try (Connection node = open()) {
+      List<CompletableFuture<String>> answers =
+          IntStream.range(0, 24)
+              .mapToObj(
+                  i ->
+                      CompletableFuture.supplyAsync(
+                          () -> node.run(Command.of("echo", "n" + i)).text(),
+                          task -> new Thread(task).start()))
+              .toList();
+      IntStream.range(0, 24).forEach(i -> assertThat(answers.get(i).join()).isEqualTo("n" + i));
+      assertThat(server.sshd.getActiveSessions()).hasSize(1);
+    }
+  }
+
+  @Test
+  void whatALoginPrintsIsNoPartOfAnyOutput() throws IOException {
+    Files.writeString(folder.resolve("profile"), "printf 'Welcome'; echo 'You have mail' >&2");
+    try (Connection node = open()) {
+      assertThat(node.run(Command.of("echo", "a"))).isEqualTo(new Output(0, "a\n", ""));
+    }
+  }
+
+  @Test
+  void onlyRootCommandsGoThroughSudo() throws IOException {
+    try (Connection node = open()) {
+      assertThat(node.run(Command.of("printenv", "PLAYED").asRoot()).text()).isEqualTo("root");
+      assertThat(node.run(Command.of("printenv", "PLAYED")).ok()).isFalse();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "1, sudo: a password is required, SUDO_PASSWORD",
+    "1, ops is not in the sudoers file, NO_SUDO",
+    "127, sudo: not found, NO_SUDO"
+  })
+  void eachTroubleWithSudoIsNamed(int status, String said, Refusal.Kind kind) throws IOException {
+    server.sudo("echo '" + said + "' >&2; exit " + status);
+    try (Connection node = open()) {
+      Refusal refusal =
+          catchThrowableOfType(Refusal.class, () -> node.run(Command.of("true").asRoot()));
+      assertThat(refusal.kind()).isEqualTo(kind);
+      assertThat(refusal.problem().evidence()).isEqualTo(said);
+    }
+  }
+
+  @Test
+  void aSudoPasswordIsReadBySudoAlone() throws IOException {
+    server.sudo("if [ $1 = -S ]; then cat >\"$HOME/typed\"; else shift 2; exec \"$@\"; fi");
+    Credentials typed =
+        (kind, subject) ->
+            Optional.of("pa$$ 'word").filter(value -> kind == Credentials.Kind.SUDO_PASSWORD);
+    try (Connection node = Connection.open(server.endpoint(), typed)) {
+      assertThat(node.run(Command.of("cat").asRoot())).isEqualTo(new Output(0, "", ""));
+    }
+    assertThat(folder.resolve("typed")).hasContent("pa$$ 'word");
+  }
+
+  @Test
+  void aConnectionThatDropsMidCommandIsLostForGoodAndReplaced() throws Exception {
+    try (Connections connections = new Connections(Credentials.NONE)) {
+      Endpoint endpoint = server.endpoint();
+      Connection node = connections.to(endpoint);
+      CompletableFuture<Output> running =
+          CompletableFuture.supplyAsync(
+              () -> node.run(Command.of("sh", "-c", "touch began; sleep 5")));
+      while (Files.notExists(folder.resolve("began"))) {
+        Thread.sleep(10);
+      }
+      server.sshd.getActiveSessions().forEach(session -> session.getIoSession().close(true));
+      assertThatThrownBy(running::join).hasCauseInstanceOf(ConnectionLost.class);
+      assertThatThrownBy(() -> node.run(Command.of("true"))).isInstanceOf(ConnectionLost.class);
+      assertThat(connections.to(endpoint).run(Command.of("true")).ok()).isTrue();
+    }
+  }
+
+  @Test
+  void aStreamPassesOnOutputAndExitCode() throws IOException {
+    ByteArrayOutputStream sink = new ByteArrayOutputStream();
+    try (Connection node = open()) {
+      assertThat(node.stream(Command.of("sh", "-c", "echo line; exit 3"), sink)).isEqualTo(3);
+    }
+    assertThat(sink.toString(UTF_8)).isEqualTo("line\n");
+  }
+
+  @Test
+  void aHostThatDoesNotListenIsOutOfReach() throws IOException {
+    Endpoint endpoint = server.endpoint();
+    server.close();
+    assertThatThrownBy(() -> Connection.open(endpoint, Credentials.NONE))
+        .isInstanceOf(ConnectionLost.class)
+        .hasMessageContaining("Cannot reach ops@127.0.0.1");
+  }
+
+  @Test
+  void aProxyThatFailsIsQuoted() throws IOException {
+    Endpoint endpoint = server.endpoint("ProxyCommand sh -c 'echo no way to %h >&2'");
+    assertThatThrownBy(() -> Connection.open(endpoint, Credentials.NONE))
+        .isInstanceOf(ConnectionLost.class)
+        .hasMessageContaining("no way to 127.0.0.1");
+  }
+
+  @Test
+  void aKeyThatIsNotAuthorisedIsRefused() throws IOException {
+    server.key("other", "");
+    assertThat(refusal(server.endpoint("IdentityFile other")).kind())
+        .isEqualTo(Refusal.Kind.KEY_REFUSED);
+  }
+
+  @Test
+  void aLockedKeyOpensWithItsPassphraseOnly() throws IOException {
+    server.key("locked", "open sesame");
+    Files.copy(
+        folder.resolve("locked.pub"),
+        folder.resolve("authorized_keys"),
+        StandardCopyOption.REPLACE_EXISTING);
+    Endpoint endpoint = server.endpoint("IdentityFile locked");
+    assertThat(refusal(endpoint).subject()).isEqualTo(folder.resolve("locked").toString());
+    Function<String, Credentials> typing =
+        text ->
+            (kind, subject) ->
+                Optional.of(text).filter(value -> kind == Credentials.Kind.PASSPHRASE);
+    assertThatThrownBy(() -> Connection.open(endpoint, typing.apply("wrong")))
+        .hasMessageContaining("passphrase");
+    Connection.open(endpoint, typing.apply("open sesame")).close();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"HashKnownHosts yes", "HashKnownHosts no", "HostKeyAlias box"})
+  void anUnknownHostKeyIsShownAndLetInOnceTrusted(String setting) throws Exception {
+    Files.writeString(folder.resolve("known_hosts"), "# no line end");
+    Endpoint endpoint = server.endpoint(setting);
+    Refusal refusal = refusal(endpoint);
+    assertThat(refusal.kind()).isEqualTo(Refusal.Kind.UNKNOWN_HOST_KEY);
+    assertThat(refusal.subject()).isEqualTo(server.hostKey());
+
+    KnownHostsFiles.trust(endpoint, refusal.subject());
+    Connection.open(endpoint, Credentials.NONE).close();
+    assertThat(Files.readString(folder.resolve("known_hosts")).contains("|1|"))
+        .isEqualTo(setting.endsWith("yes"));
+    String listed =
+        LocalProgram.run("ssh-keygen", "-lf", folder.resolve("known_hosts").toString()).text();
+    assertThat(refusal.problem().evidence()).contains(listed.split(" ")[1]);
+  }
+
+  @Test
+  void aChangedHostKeyIsRefused() throws IOException {
+    Files.writeString(
+        folder.resolve("known_hosts"),
+        "[127.0.0.*]:* " + Files.readString(folder.resolve("id.pub")));
+    assertThat(refusal(server.endpoint("StrictHostKeyChecking no")).kind())
+        .isEqualTo(Refusal.Kind.CHANGED_HOST_KEY);
+  }
+
+  @Test
+  void aRevokedHostKeyIsRefused() throws Exception {
+    Files.writeString(
+        folder.resolve("known_hosts"),
+        "@revoked * " + server.hostKey() + "\n",
+        StandardOpenOption.APPEND);
+    assertThat(refusal(server.endpoint()).kind()).isEqualTo(Refusal.Kind.CHANGED_HOST_KEY);
+  }
+
+  private Connection open() throws IOException {
+    return Connection.open(server.endpoint(), Credentials.NONE);
+  }
+
+  private static Refusal refusal(Endpoint endpoint) {
+    return catchThrowableOfType(Refusal.class, () -> Connection.open(endpoint, Credentials.NONE));
+  }
+}

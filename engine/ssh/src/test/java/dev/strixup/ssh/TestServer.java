@@ -1,0 +1,105 @@
+package dev.strixup.ssh;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.sshd.common.config.keys.PublicKeyEntry;
+import org.apache.sshd.server.SshServer;
+import org.apache.sshd.server.config.keys.AuthorizedKeysAuthenticator;
+import org.apache.sshd.server.keyprovider.SimpleGeneratorHostKeyProvider;
+import org.apache.sshd.server.shell.ProcessShellFactory;
+
+/** A real SSH server on loopback, whose logins start in a temporary folder, with a play sudo. */
+final class TestServer implements AutoCloseable {
+  final Path folder;
+  final SshServer sshd = SshServer.setUpDefaultServer();
+  private final SimpleGeneratorHostKeyProvider hostKeys = new SimpleGeneratorHostKeyProvider();
+
+  TestServer(Path folder) throws Exception {
+    this.folder = folder;
+    Files.createDirectory(folder.resolve("bin"));
+    sudo("shift 2; PLAYED=root exec \"$@\"");
+    Files.writeString(folder.resolve("profile"), "");
+    key("id", "");
+    Files.copy(folder.resolve("id.pub"), folder.resolve("authorized_keys"));
+    sshd.setHost("127.0.0.1");
+    sshd.setKeyPairProvider(hostKeys);
+    sshd.setPublickeyAuthenticator(
+        new AuthorizedKeysAuthenticator(folder.resolve("authorized_keys")));
+    sshd.setCommandFactory(
+        (channel, line) ->
+            new ProcessShellFactory(
+                line,
+                "env",
+                "HOME=" + folder,
+                "PATH=" + folder.resolve("bin") + ":" + System.getenv("PATH"),
+                "LC_ALL=C.UTF-8",
+                "sh",
+                "-c",
+                ". \"$HOME/profile\"; " + line) {
+              @Override
+              protected List<String> resolveEffectiveCommand(
+                  org.apache.sshd.server.channel.ChannelSession session,
+                  String raw,
+                  List<String> words) {
+                return words;
+              }
+            }.createShell(channel));
+    sshd.start();
+    Files.writeString(
+        folder.resolve("known_hosts"), "[127.0.0.1]:" + sshd.getPort() + " " + hostKey() + "\n");
+  }
+
+  String hostKey() throws Exception {
+    return PublicKeyEntry.toString(hostKeys.loadKeys(null).iterator().next().getPublic());
+  }
+
+  void key(String name, String passphrase) {
+    assertThat(
+            LocalProgram.run(
+                    "ssh-keygen",
+                    "-q",
+                    "-t",
+                    "ecdsa",
+                    "-N",
+                    passphrase,
+                    "-f",
+                    folder.resolve(name).toString())
+                .ok())
+        .isTrue();
+  }
+
+  void sudo(String script) throws IOException {
+    Path sudo = folder.resolve("bin/sudo");
+    Files.writeString(sudo, "#!/bin/sh\n" + script + "\n");
+    Files.setPosixFilePermissions(sudo, PosixFilePermissions.fromString("rwx------"));
+  }
+
+  /** The server as {@code ssh -G} resolves it; the first value of a setting wins. */
+  Endpoint endpoint(String... settings) throws IOException {
+    String identity =
+        Arrays.stream(settings).anyMatch(line -> line.startsWith("IdentityFile"))
+            ? ""
+            : "IdentityFile id\n";
+    Path config = folder.resolve("config");
+    Files.writeString(
+        config,
+        String.join("\n", settings)
+            + "\n"
+            + identity
+            + "HostName 127.0.0.1\nPort %d\nUser ops\nUserKnownHostsFile known_hosts\nGlobalKnownHostsFile /dev/null\n"
+                .formatted(sshd.getPort()));
+    return new SshConfig(Optional.of(config), folder).resolve(new Destination("", "node", 0));
+  }
+
+  @Override
+  public void close() throws IOException {
+    sshd.stop(true);
+  }
+}

@@ -1,0 +1,19 @@
+package dev.strixup.workflows;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class DetailsTest {
+  @Test
+  void aParkedRunSaysWhyAndWhatToDoWithNodesTextLeftAsText() {
+    Remark remark = new Remark("n0", "a.one", "[click](http://x) <b>", "line 1\n```", "Run *this*");
+    assertThat(Details.parked(List.of(remark)))
+        .contains(
+            "signal `resume`",
+            "\\[click\\](http://x) \\<b\\>",
+            "\n    line 1\n    ```\n",
+            "Run \\*this\\*");
+  }
+}

@@ -1,0 +1,93 @@
+package dev.strixup.workflows;
+
+import io.temporal.activity.Activity;
+import io.temporal.activity.DynamicActivity;
+import io.temporal.common.converter.EncodedValues;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
+
+/** Plays the worker and the nodes: each step's verdict comes from a script that the test sets. */
+final class FakeWorker implements DynamicActivity {
+  final List<String> log = new CopyOnWriteArrayList<>();
+  final List<Call> calls = new CopyOnWriteArrayList<>();
+  private final Map<String, Function<Call, Verdict>> scripts = new ConcurrentHashMap<>();
+  private final Map<Integer, Integer> boots = new ConcurrentHashMap<>();
+  private final Set<String> applied = ConcurrentHashMap.newKeySet();
+
+  static Verdict holds(String step, Call call, String... notes) {
+    Facts facts = new Facts(step, call.node(), new TreeMap<>(Map.of("from", step)), "seal");
+    return new Verdict.Holds(facts, List.of(), List.of(notes), List.of());
+  }
+
+  static Verdict drift(String summary) {
+    return new Verdict.Drifts(List.of(new Work(summary, summary.startsWith("Prove"))), List.of());
+  }
+
+  static Verdict blocked(String step, Call call, String problem) {
+    return new Verdict.Blocked(
+        List.of(new Remark(call.nodeName(), step, problem, "seen", "Mend it.")));
+  }
+
+  static Verdict reboot(boolean controller) {
+    return new Verdict.WantsReboot("not live", List.of(), controller, "permit");
+  }
+
+  void script(String step, Function<Call, Verdict> script) {
+    scripts.put(step, script);
+  }
+
+  /** A step that needs one change, and then a reboot if {@code atBoot}. */
+  void changes(String step, String summary, boolean atBoot) {
+    script(
+        step,
+        call -> {
+          if (!applied.contains(step + call.node())) {
+            return drift(summary);
+          }
+          return atBoot && boots(call.node()) == 0 ? reboot(false) : holds(step, call);
+        });
+  }
+
+  int boots(int node) {
+    return boots.getOrDefault(node, 0);
+  }
+
+  void restart(int node) {
+    boots.merge(node, 1, Integer::sum);
+  }
+
+  @Override
+  public Outcome execute(EncodedValues arguments) {
+    String step = Activity.getExecutionContext().getInfo().getActivityType();
+    Call call = arguments.get(0, Call.class);
+    calls.add(call);
+    log.add(step + " " + call.summary());
+    if (call.verb() == Call.Verb.REBOOT
+        && call.bootId().equals(bootId(call))
+        && !scripts.containsKey(Call.NODE)) {
+      restart(call.node());
+    }
+    boolean sameBoot = call.bootId().isEmpty() || call.bootId().equals(bootId(call));
+    if (!sameBoot || call.verb() == Call.Verb.REACH) {
+      return new Outcome(bootId(call), "", List.of(), new Verdict.Up());
+    }
+    if (call.verb() == Call.Verb.APPLY) {
+      applied.add(step + call.node());
+    }
+    String bootId = bootId(call);
+    return new Outcome(
+        bootId,
+        "fake 1",
+        call.changes(),
+        scripts.getOrDefault(step, c -> holds(step, c)).apply(call));
+  }
+
+  private String bootId(Call call) {
+    return call.node() + "-" + boots(call.node());
+  }
+}

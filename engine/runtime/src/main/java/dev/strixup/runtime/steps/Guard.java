@@ -17,9 +17,9 @@ import java.util.UUID;
  */
 public final class Guard {
   private static final String SCRIPT = Command.resource(Guard.class, "guard.sh");
+  private static final String FOLDER = "/run/strixup/guard";
   private static final int DENIED = 199;
 
-  private final String folder;
   private final String controller;
   private final String work;
   private final String token = UUID.randomUUID().toString();
@@ -32,11 +32,6 @@ public final class Guard {
    * @param work the same for all attempts at one piece of work
    */
   public Guard(String controller, String work) {
-    this("/run/strixup/guard", controller, work);
-  }
-
-  Guard(String folder, String controller, String work) {
-    this.folder = folder;
     this.controller = controller;
     this.work = work;
   }
@@ -55,7 +50,7 @@ public final class Guard {
     if (!output.ok()) {
       throw new StepFailure(
           new Problem(
-              "Cannot lock " + folder,
+              "Cannot lock " + FOLDER,
               output.tail(),
               "Check that /run is writable and that flock is installed."));
     }
@@ -84,6 +79,6 @@ public final class Guard {
   }
 
   private Command script(String verb) {
-    return Command.of("bash", "-c", SCRIPT, "guard", verb, folder, controller, work, token);
+    return Command.of("bash", "-c", SCRIPT, "guard", verb, FOLDER, controller, work, token);
   }
 }

@@ -53,7 +53,11 @@ public final class WorkerProcess {
     String ready = "Working on the queue " + seals.taskQueue() + " at " + service;
     LOG.info("{}", ready);
     say.accept(ready);
-    try { factory.awaitTermination(Long.MAX_VALUE, TimeUnit.MILLISECONDS); } finally { Reference.reachabilityFence(lock); }
+    try {
+      factory.awaitTermination(Long.MAX_VALUE, TimeUnit.MILLISECONDS);
+    } finally {
+      Reference.reachabilityFence(lock);
+    }
   }
 
   public static void register(Worker worker, Calls calls) {

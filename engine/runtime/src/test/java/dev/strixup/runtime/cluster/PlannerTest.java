@@ -1,0 +1,50 @@
+package dev.strixup.runtime.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.strixup.api.NoSettings;
+import dev.strixup.api.StepSpec;
+import dev.strixup.workflows.Plan;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class PlannerTest {
+  @Test
+  void aStepGoesBetweenThoseOfOtherModulesAndIgnoresAbsentOnes() {
+    List<Plan.Entry> plan =
+        order(
+            step("z.first"),
+            step("a.last").after("z"),
+            step("m.mine").after("z.first", "gone.step").before("a"));
+    assertThat(plan).extracting(Plan.Entry::id).containsExactly("z.first", "m.mine", "a.last");
+    assertThat(plan.get(2).after()).containsExactly("m.mine", "z.first");
+  }
+
+  @Test
+  void aFactThatIsOnlyUsedNeedsNoProducer() {
+    assertThat(order(step("a.one").uses("fact")).get(0).sources()).isEmpty();
+  }
+
+  @Test
+  void aCycleIsNamed() {
+    assertThatThrownBy(() -> order(step("a.one").after("b"), step("b.one").after("a")))
+        .hasMessageContaining("a.one, b.one");
+  }
+
+  @Test
+  void aFactHasOneProducer() {
+    assertThatThrownBy(() -> order(step("a.one").gives("fact"), step("b.one").gives("fact")))
+        .hasMessageContaining("both give");
+  }
+
+  private static StepSpec.Builder<NoSettings> step(String id) {
+    return StepSpec.of(id, NoSettings.class);
+  }
+
+  private static List<Plan.Entry> order(StepSpec.Builder<?>... steps) {
+    return Planner.order(
+        Arrays.stream(steps).<StepSpec<?>>map(StepSpec.Builder::build).toList(), 2, 1);
+  }
+}

@@ -1,0 +1,84 @@
+package dev.strixup.runtime.cluster;
+
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.InvalidSetting;
+import dev.strixup.api.NoSettings;
+import dev.strixup.api.Secret;
+import dev.strixup.api.Setting;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.api.Targets;
+import dev.strixup.runtime.Json;
+import dev.strixup.runtime.bundles.Contents;
+import dev.strixup.runtime.settings.Binder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Two small modules, and a way to read a cluster file against them. */
+public final class Samples {
+  /** A choice. */
+  public enum Mode {
+    FAST_PATH,
+    OFF
+  }
+
+  /** One setting of each kind. */
+  public record Link(
+      @Setting(value = "Bytes.", byDefault = "1500") int mtu,
+      @Setting("Speed.") Optional<Double> minGigabits,
+      @Setting(value = "Mode.", byDefault = "off") Mode mode,
+      @Setting("Firmware.") Optional<String> firmware,
+      @Setting("Variables.") Map<String, String> env,
+      @Setting("Flags.") List<String> flags,
+      @Setting("Token.") Optional<Secret> token) {
+    public Link {
+      if (mtu < 68) {
+        throw new InvalidSetting("mtu", "too small", "Use 68 or more.");
+      }
+    }
+  }
+
+  record Fixed<S>(StepSpec<S> spec) implements Step<S> {
+    @Override
+    public Finding inspect(Inspection<S> inspection) {
+      return Finding.satisfied();
+    }
+  }
+
+  static final SortedMap<String, Contents> MODULES =
+      new TreeMap<>(
+          Map.of(
+              "link",
+                  module(
+                      StepSpec.of("link.up", Link.class).gives("address").checks("speed").build()),
+              "app",
+                  module(
+                      StepSpec.of("app.serve", NoSettings.class)
+                          .needs("address")
+                          .on(Targets.HEAD)
+                          .build())));
+
+  private Samples() {}
+
+  static Contents module(StepSpec<?> spec) {
+    return new Contents(List.of(new Fixed<>(spec)), Optional.empty());
+  }
+
+  static Cluster load(Path folder, byte[] content) throws IOException {
+    return ClusterFile.read(Files.write(folder.resolve("c.yaml"), content))
+        .check(MODULES)
+        .cluster();
+  }
+
+  static Link link(Cluster cluster) {
+    Cluster stored = Json.read(Json.write(cluster), Cluster.class);
+    return new Binder(Path.of(stored.folder())).bind(Link.class, stored.section("link"), "link");
+  }
+}

@@ -43,10 +43,12 @@ def main(tool: str, arguments: list[str]) -> None:
             print("    device          \t   node GUID\n    ------          \t----------------")
             for device in usable_devices():
                 print(f"    {device.name:<16}\t{read(device / 'node_guid').replace(':', '')}")
-        case "ibv_devinfo", [] | ["-d", _]:
+        case "ibv_devinfo", [] | ["-d", _] | ["-d", _, "-i", "1"]:
             if not usable_devices():
                 fail("No IB devices found", 255)
-            chosen = [device for device in usable_devices() if arguments[1:] in ([], [device.name])]
+            chosen = [
+                device for device in usable_devices() if arguments[1:2] in ([], [device.name])
+            ]
             if not chosen:
                 fail(f"IB device '{arguments[1]}' wasn't found", 255)
             for device in chosen:

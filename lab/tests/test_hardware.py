@@ -47,7 +47,7 @@ def test_the_user_has_the_groups_lingering_and_a_toolbox(cluster):
     for node in cluster.nodes:
         assert set(node("id -Gn").split()) >= {"render", "video"}
         assert node("loginctl show-user ops --property=Linger --value") == "yes"
-        assert "gfx1151" in node("toolbox run --container $(podman ps -a --format {{.Names}}) rocminfo")
+        assert "PORT_ACTIVE" in node("toolbox run --container strixup ibv_devinfo")
 
 
 @pytest.mark.usefixtures("first_run")

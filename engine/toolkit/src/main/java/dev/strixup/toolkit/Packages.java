@@ -34,8 +34,13 @@ public enum Packages {
         Command.script(Packages.class, "install-packages.sh", tool()).with(packages).asRoot());
   }
 
-  /** What stands between the node and having the packages; nothing once all are installed. */
-  public Optional<Finding> pursue(Node node, String jobName, List<String> packages) {
+  /**
+   * What stands between the node and having the packages; nothing once all are installed.
+   *
+   * @param essential those without which no cluster works; the lack of others is only a warning
+   */
+  public Optional<Finding> pursue(
+      Node node, String jobName, List<String> packages, List<String> essential) {
     Job job = job(jobName, packages);
     Command query = query(packages);
     // The job is read first: were it second, it could end between the two and look fruitless.
@@ -59,12 +64,16 @@ public enum Packages {
                 "These packages are not installed: " + names,
                 "",
                 "Install them with " + tool() + ".");
-    return Optional.of(Finding.drift(job.start("Install " + names)).because(cause));
+    Finding.Drift drift = Finding.drift(job.start("Install " + names));
+    boolean grave =
+        state.phase() == Job.Phase.FAILED || missing.stream().anyMatch(essential::contains);
+    return Optional.of(grave ? drift.because(cause) : drift.warning(cause));
   }
 
   private Finding running(Job.State state, String jobName) {
     if (state.quiet().compareTo(LONGEST_SILENCE) < 0) {
-      return Finding.waiting(tool() + ": " + state.lastLine());
+      return Finding.waiting(
+          tool() + ": " + (state.lastLine().isEmpty() ? "starting" : state.lastLine()));
     }
     return Finding.needsOperator(
         tool() + " has printed nothing for " + state.quiet().toMinutes() + " minutes",

@@ -41,11 +41,9 @@ public final class CompareNodes implements Step<NoSettings> {
       Inspection<?> inspection, String fact, String what, Checklist checklist) {
     Map<String, List<String>> nodesByValue = new LinkedHashMap<>();
     for (Node node : inspection.nodes()) {
-      inspection
-          .findFact(node, fact)
-          .ifPresent(
-              value ->
-                  nodesByValue.computeIfAbsent(value, key -> new ArrayList<>()).add(node.name()));
+      nodesByValue
+          .computeIfAbsent(inspection.fact(node, fact), key -> new ArrayList<>())
+          .add(node.name());
     }
     if (nodesByValue.size() > 1) {
       checklist.warn(

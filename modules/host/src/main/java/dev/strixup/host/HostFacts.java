@@ -14,7 +14,7 @@ final class HostFacts {
   /** What the other nodes need to know for SSH with this one: a {@link SshIdentity}. */
   static final String SSH_IDENTITY = "host.ssh-identity";
 
-  /** Given once this node knows its peers and lets them in. */
+  /** "true" once the node knows its peers and lets them in; "false" without a fabric. */
   static final String SSH_TRUSTED = "host.ssh-trusted";
 
   /** The file for {@code ssh -F}, with which a node reaches any other at its fabric address. */
@@ -22,6 +22,9 @@ final class HostFacts {
 
   /** From the network module. */
   static final String FABRIC_ADDRESS = "network.address";
+
+  /** From the network module, once packets pass: until then a failed login would prove nothing. */
+  static final String FABRIC_WORKS = "network.link-state";
 
   private HostFacts() {}
 }

@@ -31,7 +31,9 @@ public final class InstallPackages implements Step<NoSettings> {
   @Override
   public Finding inspect(Inspection<NoSettings> inspection) {
     Packages packages = Packages.named(inspection.fact(HostFacts.PACKAGE_TOOL));
-    return packages.pursue(inspection.node(), JOB, names(packages)).orElseGet(Finding::satisfied);
+    return packages
+        .pursue(inspection.node(), JOB, names(packages), CheckSystem.SYSTEMS.texts("essential"))
+        .orElseGet(Finding::satisfied);
   }
 
   @Override

@@ -24,6 +24,7 @@ public final class PrepareUser implements Step<NoSettings> {
   private static final Command GROUPS = Command.of("getent", "group", "render", "video", "rdma");
 
   private static final Command OWN_GROUP_ID = Command.of("id", "-g");
+  private static final Command GPU_MODE = Command.of("stat", "-c", "%a", "/dev/kfd");
   private static final List<String> ID_FILES = List.of("/etc/subuid", "/etc/subgid");
 
   private record Group(String name, String id) {}
@@ -49,6 +50,7 @@ public final class PrepareUser implements Step<NoSettings> {
             inspection.node(),
             List.of(lingering, ID_FILES.get(0), ID_FILES.get(1)),
             GROUPS,
+            GPU_MODE,
             OWN_GROUP_ID,
             savedGroups,
             query);
@@ -87,12 +89,17 @@ public final class PrepareUser implements Step<NoSettings> {
       faults.add("has no service manager running");
     }
     if (!changes.isEmpty()) {
-      return Finding.drift(changes)
-          .because(
-              new Problem(
-                  user + " " + String.join("; ", faults),
-                  "",
-                  changes.stream().map(Change::summary).collect(joining(". ", "", "."))));
+      Problem problem =
+          new Problem(
+              user + " " + String.join("; ", faults),
+              "",
+              changes.stream().map(Change::summary).collect(joining(". ", "", ".")));
+      // Where everyone may open the GPU, a cluster works without the groups.
+      boolean harmless =
+          changes.size() == 1 && !absent.isEmpty() && survey.output(GPU_MODE).text().equals("666");
+      return harmless
+          ? Finding.drift(changes).warning(problem)
+          : Finding.drift(changes).because(problem);
     }
     if (!services.running()) {
       return Finding.waiting("The service manager of " + user + " is " + services.state());

@@ -16,9 +16,8 @@ public final class ProveSsh implements Step<NoSettings> {
   @Override
   public StepSpec<NoSettings> spec() {
     return StepSpec.of("host.ssh", NoSettings.class)
-        .after("network.reach")
         .needs(HostFacts.SSH_TRUSTED)
-        .uses(HostFacts.FABRIC_ADDRESS)
+        .uses(HostFacts.FABRIC_ADDRESS, HostFacts.FABRIC_WORKS)
         .gives(HostFacts.SSH_CONFIG)
         .build();
   }
@@ -30,7 +29,7 @@ public final class ProveSsh implements Step<NoSettings> {
     if (inspection.peers().isEmpty()) {
       return satisfied;
     }
-    if (!trusts(inspection, inspection.node()) || !trusts(inspection, next)) {
+    if (!Boolean.parseBoolean(inspection.fact(HostFacts.SSH_TRUSTED))) {
       return satisfied.note(
           "SSH between the nodes is not set up, as they have no fabric addresses.");
     }
@@ -47,9 +46,5 @@ public final class ProveSsh implements Step<NoSettings> {
             ("See that sshd on %s listens on the fabric address and reads ~/.ssh/authorized_keys;"
                     + " its journal tells why it refuses a key.")
                 .formatted(next.name()));
-  }
-
-  private static boolean trusts(Inspection<?> inspection, Node node) {
-    return inspection.findFact(node, HostFacts.SSH_TRUSTED).orElse("").equals("true");
   }
 }

@@ -45,7 +45,7 @@ public final class TrustPeers implements Step<NoSettings> {
   public Finding inspect(Inspection<NoSettings> inspection) {
     List<Peer> peers =
         inspection.peers().stream().flatMap(node -> peer(inspection, node).stream()).toList();
-    if (peers.isEmpty() || peers.size() < inspection.peers().size()) {
+    if (peers.isEmpty()) {
       return Finding.satisfied().fact(HostFacts.SSH_TRUSTED, "false");
     }
     Survey survey = Survey.of(inspection.node(), List.of(CONFIG, KNOWN_HOSTS, AUTHORIZED_KEYS));

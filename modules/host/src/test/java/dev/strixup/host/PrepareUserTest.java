@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.api.Finding;
 import dev.strixup.api.NoSettings;
+import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
 import dev.strixup.testkit.StepContract;
 import java.util.stream.Stream;
@@ -42,6 +43,17 @@ class PrepareUserTest {
         .isEqualTo("ops has no lingering, so containers stop at logout and do not start at boot");
     scenario.converge();
     assertThat(scenario.node(0).reboots()).isZero();
+  }
+
+  @Test
+  void missingGroupsAreAnErrorOnlyWhereTheGpuIsClosedToOthers() {
+    Scenario<NoSettings> scenario =
+        fresh().eachNode(node -> node.file("/var/lib/systemd/linger/ops", ""));
+
+    scenario.node(0).on("stat", command -> Program.prints("660\n"));
+    assertThat(((Finding.Drift) scenario.inspect(0)).cause()).isPresent();
+    scenario.node(0).on("stat", command -> Program.prints("666\n"));
+    assertThat(((Finding.Drift) scenario.inspect(0)).cause()).isEmpty();
   }
 
   @Test

@@ -96,6 +96,17 @@ class SystemAndPackagesTest {
   }
 
   @Test
+  void aToolThatOnlyStrixupUsesIsNoErrorOnAClusterBuiltByHand() {
+    Scenario<NoSettings> scenario = Hosts.of(new InstallPackages(), 1);
+    scenario.converge();
+
+    scenario.node(0).state().remove("rpm iperf3");
+    assertThat(((Finding.Drift) scenario.inspect(0)).cause()).isEmpty();
+    scenario.node(0).state().remove("rpm podman");
+    assertThat(((Finding.Drift) scenario.inspect(0)).cause()).isPresent();
+  }
+
+  @Test
   void aFailedInstallationParksWithTheToolsOwnWords() {
     Scenario<NoSettings> scenario = Hosts.of(new InstallPackages(), 1);
     scenario

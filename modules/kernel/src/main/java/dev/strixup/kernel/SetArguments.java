@@ -96,7 +96,10 @@ public final class SetArguments implements Step<KernelSettings> {
                 new Problem(
                     saved.place() + " " + wanted.faultsOf(saved.line()),
                     "saved: " + saved.line() + "\nrunning: " + running,
-                    "Save these kernel arguments" + (live ? ": " : ", and reboot: ") + wanted));
+                    "Save these kernel arguments"
+                        + (live ? ": " : ", and reboot: ")
+                        + wanted
+                        + "\nTo keep another IOMMU mode or GTT size, set kernel.iommu or kernel.gtt-gib."));
     return live ? drift : DiskPassphrase.warn(node, drift);
   }
 

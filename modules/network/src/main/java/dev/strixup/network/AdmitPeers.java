@@ -37,11 +37,8 @@ public final class AdmitPeers implements Step<NetworkSettings> {
     boolean shared = Boolean.parseBoolean(inspection.fact(NetworkFacts.SHARED));
     List<String> peers =
         inspection.peers().stream()
-            .flatMap(peer -> inspection.findFact(peer, NetworkFacts.ADDRESS).stream())
+            .map(peer -> inspection.fact(peer, NetworkFacts.ADDRESS))
             .toList();
-    if (peers.size() < inspection.peers().size()) {
-      return Finding.satisfied();
-    }
     List<Change> changes = changes(inspection.node(), shared ? peers : List.of());
     return changes.isEmpty()
         ? Finding.satisfied()

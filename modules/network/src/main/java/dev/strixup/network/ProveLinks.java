@@ -46,10 +46,10 @@ public final class ProveLinks implements Step<NetworkSettings> {
     List<Node> nodes = inspection.nodes();
     List<LinkState> states =
         nodes.stream()
-            .flatMap(node -> inspection.findFact(node, NetworkFacts.LINK_STATE).stream())
+            .map(node -> inspection.fact(node, NetworkFacts.LINK_STATE))
             .map(LinkState::fromFact)
             .toList();
-    if (nodes.size() == 1 || states.size() < nodes.size()) {
+    if (nodes.size() == 1) {
       return Finding.satisfied();
     }
     String heading =

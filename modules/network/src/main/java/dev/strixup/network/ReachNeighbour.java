@@ -36,17 +36,13 @@ public final class ReachNeighbour implements Step<NetworkSettings> {
   public Finding inspect(Inspection<NetworkSettings> inspection) {
     Node node = inspection.node();
     Node next = inspection.nodes().get((node.index() + 1) % inspection.nodes().size());
-    Optional<String> nextMtu = inspection.findFact(next, NetworkFacts.MTU);
-    if (inspection.peers().isEmpty() || nextMtu.isEmpty()) {
-      // A neighbour without the fact is not configured, and has a finding of its own.
-      return inspection.peers().isEmpty()
-          ? Finding.satisfied().fact(NetworkFacts.LINK_STATE, new LinkState("alone", 0).toFact())
-          : Finding.satisfied();
+    if (inspection.peers().isEmpty()) {
+      return Finding.satisfied().fact(NetworkFacts.LINK_STATE, new LinkState("alone", 0).toFact());
     }
     End end = End.of(inspection, node);
     String address = inspection.fact(NetworkFacts.ADDRESS);
     int ownMtu = Integer.parseInt(inspection.fact(NetworkFacts.MTU));
-    int mtu = Math.min(ownMtu, Integer.parseInt(nextMtu.get()));
+    int mtu = Math.min(ownMtu, Integer.parseInt(inspection.fact(next, NetworkFacts.MTU)));
     Ping ping = new Ping(node, address, next, inspection.fact(next, NetworkFacts.ADDRESS));
     Command full = ping.full(mtu);
     List<String> files =

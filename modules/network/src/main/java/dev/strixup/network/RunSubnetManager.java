@@ -20,6 +20,7 @@ import org.osgi.service.component.annotations.Component;
 @Component(service = Step.class)
 public final class RunSubnetManager implements Step<NetworkSettings> {
   private static final String UNIT = "opensm.service";
+  private static final List<String> PACKAGES = List.of("opensm");
   private static final Command STATE = Service.query(UNIT);
 
   /** opensm's first sweep takes seconds; one that has not ended by now never will. */
@@ -55,7 +56,7 @@ public final class RunSubnetManager implements Step<NetworkSettings> {
     Optional<Finding> installing =
         OsRelease.parse(survey.text(OsRelease.PATH))
             .packages()
-            .flatMap(packages -> packages.pursue(head, "opensm", List.of("opensm")));
+            .flatMap(packages -> packages.pursue(head, "opensm", PACKAGES, PACKAGES));
     if (installing.isPresent()) {
       return installing.get();
     }

@@ -140,6 +140,12 @@ def test_a_server_that_cannot_start_backs_off_and_names_the_first_cause(pair):
     eventually(lambda: pair.state()["detail"].endswith("after 10 s"))
 
 
+def test_a_fault_on_the_fabric_restarts_ray_so_that_it_looks_up_its_gid_again(pair):
+    pair.start(0, server=prints("ibv_modify_qp failed with error No data available", 1))
+    pair.start(1)
+    eventually(lambda: len(list(pair.folder.glob("*/ray-restarted"))) == 2)
+
+
 def test_a_silent_load_is_a_hang(pair):
     repeats = "while echo No available shared memory broadcast block; do sleep 0.2; done"
     pair.start(0, server=["sh", "-c", f"echo Capturing CUDA graphs; {repeats}"], hangSeconds=2)

@@ -10,6 +10,8 @@ from http.client import HTTPConnection, HTTPException, HTTPResponse
 from typing import Any
 
 PROMPT = "The capital of France is"
+# Tells these requests from the users' in the access log.
+MARK = "?strixup"
 # The cache's use grows during a long prefill, when no token is counted yet.
 SIGNS_OF_WORK = (
     "vllm:generation_tokens_total",
@@ -58,7 +60,7 @@ class Endpoint:
         }
         started = time.monotonic()
         text, model, count, arrivals = "", "", 0, []
-        with self.request("/v1/completions", body, timeout) as response:
+        with self.request(f"/v1/completions{MARK}", body, timeout) as response:
             for line in response:
                 if line.startswith(b"data: {"):
                     chunk = json.loads(line[6:])
@@ -80,7 +82,7 @@ class Endpoint:
 
     def work_done(self, timeout: float) -> list[str]:
         try:
-            with self.request("/metrics", None, timeout) as response:
+            with self.request(f"/metrics{MARK}", None, timeout) as response:
                 lines = response.read().decode().splitlines()
         except Refused:
             return []

@@ -119,10 +119,11 @@ class Head(Member):
         watch = Watch(self.endpoint, hang_seconds)
         watch.start()
         try:
-            self.show("loading", "")
+            self.show("loading", "starting vLLM")
             while not watch.last_work:
                 self.tick("server")
-                self.show("loading", self.stage.last_line() if self.stage else "")
+                if self.stage and self.stage.tail:
+                    self.show("loading", self.stage.tail[-1])
                 if watch.fault:
                     problem = {
                         "problem": "The server runs, but not as it must",
@@ -151,7 +152,9 @@ class Head(Member):
                 reports = self.exchange(stage)
             failed = {node: r["failure"] for node, r in reports.items() if r["failure"]}
             node = max(failed, key=lambda name: ("pattern" in failed[name], name != self.name))
-            raise Failed(node, failed[node], restart_ray=stage == "wait for Ray")
+            # Ray's ranks inherit the GID that it found when it started, which may have moved.
+            stale = stage == "server" and "fabric" in failed[node]
+            raise Failed(node, failed[node], restart_ray=stale or stage == "wait for Ray")
         return list(reports.values())
 
     def exchange(self, stage: str) -> dict[str, Message]:

@@ -10,8 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from endpoint import MARK
+
 # These repeat while nothing moves.
-NOISE = re.compile(r'No available shared memory broadcast|Waiting for creating a placement|" 50\d ')
+NOISE = re.compile(r"No available shared memory broadcast|Waiting for creating a placement")
 OVER_TCP = re.compile(r"via NET/Socket|NET/Socket : Using|Using network Socket")
 OVER_RDMA = re.compile(r"via NET/IB/|Using network IB|Assigned NET plugin IB")
 ERROR = re.compile(r"\b\w+(Error|Exception): ")
@@ -45,7 +47,7 @@ class Stage:
     def read(self) -> None:
         for raw in self.process.stdout or ():
             line = DECORATION.sub("", raw).rstrip()
-            if line and '"GET /metrics ' not in line:
+            if line and f"{MARK} HTTP" not in line:
                 print(line, flush=True)
                 self.note(line[:500])
 
@@ -64,9 +66,6 @@ class Stage:
         if line.startswith("all-reduce: "):
             with suppress(ValueError):
                 self.result = json.loads(line.partition(" ")[2])
-
-    def last_line(self) -> str:
-        return self.tail[-1] if self.tail else ""
 
     def forget_errors(self) -> None:
         """What was survived is not the cause of a later end."""

@@ -1,0 +1,99 @@
+"""A lab that serves, as the tests of serving see it."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+from harness import eventually
+
+PROGRAMS = Path(__file__).with_name("serving")
+MODEL = "distilbert/distilgpt2"
+USERS_PORT = "7000"
+IMAGE = "$(cut -d' ' -f2 .local/state/strixup/image)"
+REQUEST = json.dumps({"prompt": "The capital of France is", "max_tokens": 8, "temperature": 0})
+
+
+def program(name):
+    return shlex.quote((PROGRAMS / name).read_text())
+
+
+class Cluster:
+    def __init__(self, lab, strixup):
+        self.lab, self.strixup = lab, strixup
+        self.head, self.worker = lab.nodes[:2]
+
+    def file(self, more="", **vllm):
+        """The lab's cluster file with other vllm settings; `pipeline_parallel` is that key."""
+        text = self.lab.cluster_file.read_text()
+        for name, value in vllm.items():
+            key = name.replace("_", "-")
+            text = re.sub(rf"(?m)^  {key}:.*\n(    .*\n)*", "", text)
+            text = text.replace("\nvllm:\n", f"\nvllm:\n  {key}: {json.dumps(value)}\n")
+        path = self.lab.folder / "edited.yaml"
+        path.write_text(text + more)
+        return path
+
+    def apply(self, more="", expect=0, **vllm):
+        return self.strixup.json("apply", self.file(more, **vllm), "--yes", expect=expect)
+
+    def refusal(self, **vllm):
+        """What a run with these settings parks with."""
+        return json.dumps(self.apply(expect=3, **vllm)["outstanding"])
+
+    def steer_hub(self, **rules):
+        self.head(
+            "curl -fsS -X PUT --data-binary @- http://hub.lab:8080/_lab/rules",
+            stdin=json.dumps(rules),
+        )
+
+    def served(self):
+        """The bytes of weights that the hub has sent, by model."""
+        files = json.loads(self.head("curl -fsS http://hub.lab:8080/_lab/served"))
+        suffix = "/model.safetensors"
+        return {name.removesuffix(suffix): n for name, n in files.items() if name.endswith(suffix)}
+
+    def weight_bytes(self):
+        snapshots = ".cache/huggingface/hub/models--distilbert--distilgpt2/snapshots"
+        return int(self.worker(f"stat -Lc %s {snapshots}/*/model.safetensors"))
+
+    def in_image(self, name, stdin=""):
+        run = f"podman run --rm -i --network=host {IMAGE} python3 -c {program(name)}"
+        return json.loads(self.head(run, stdin=stdin).splitlines()[-1])
+
+    def completes(self):
+        post = f"curl -fsm 10 http://127.0.0.1:8000/v1/completions --json '{REQUEST}'"
+        return "capital" in self.head.run(post).stdout
+
+    def answering(self, node, other):
+        """The ports of the user's processes that answer `other`, by management and by fabric.
+
+        Meanwhile the default zone is as open as Fedora Workstation's, and the user runs a server.
+        """
+        node("sudo firewall-cmd --add-port=1025-65535/tcp")
+        node(f"systemd-run --user --unit=own python3 -m http.server -d /var/empty {USERS_PORT}")
+        try:
+            listening = "ss -Hltnp | awk '/users:/ { sub(/.*:/, \"\", $4); print $4 }' | sort -u"
+            eventually(lambda: USERS_PORT in node(listening).split())
+            ports = " ".join(node(listening).split())
+            return [
+                other(f"python3 -c {program('answering.py')} {address} {ports}").split()
+                for address in (node.address, f"192.168.100.{node.number}")
+            ]
+        finally:
+            node("systemctl --user stop own; sudo firewall-cmd --remove-port=1025-65535/tcp")
+
+    def rank(self, node):
+        """The process id of the node's rank, if it has one."""
+        return node.run("pgrep -f '^(VLLM::Worker|ray::RayWorker)'").stdout.strip()
+
+    def ranks(self):
+        return [(node.boot_id(), self.rank(node)) for node in self.lab.nodes]
+
+    def await_new_ranks(self, old):
+        """Waits until every rank has been replaced and the endpoint completes again."""
+
+        def back():
+            return self.completes() and not set(old) & set(self.ranks())
+
+        eventually(back, 900, "all ranks to come back")

@@ -1,0 +1,81 @@
+"""Real Ray and a real vLLM rank on each node. The long cases are in test_serving_slow.py."""
+
+import json
+
+import pytest
+
+from cluster import MODEL, USERS_PORT, Cluster
+from harness import CHECKOUT
+
+TEBIBYTE = 1 << 40
+
+
+@pytest.fixture(scope="module")
+def cluster(lab, strixup):
+    cluster = Cluster(lab, strixup)
+    cluster.apply()
+    return cluster
+
+
+def test_the_official_client_gets_a_streamed_completion(cluster):
+    pieces = cluster.in_image("openai_stream.py")
+    assert len(pieces) > 1
+    assert "capital of the French" in "".join(pieces)
+
+
+def test_the_hub_serves_the_weights_once_for_two_nodes(cluster):
+    assert cluster.served() == {MODEL: cluster.weight_bytes()}
+
+
+def test_status_and_logs_show_every_nodes_services(cluster, strixup):
+    status = strixup.json("status", cluster.file())
+    assert [row["state"] for row in status["services"]] == ["running", "serving"] * 2
+    assert status["endpoints"][0]["model"] == MODEL
+    assert "serving: rank 1" in strixup("logs", cluster.file(), "--node", "node2").stdout
+
+
+def test_no_port_of_ours_answers_the_management_network(cluster):
+    for node, other in ((cluster.head, cluster.worker), (cluster.worker, cluster.head)):
+        from_management, from_fabric = cluster.answering(node, other)
+        assert from_management == [USERS_PORT]
+        assert len(from_fabric) > 5
+
+
+def test_ray_refuses_a_client_without_its_token(cluster):
+    status = "podman exec -e RAY_AUTH_MODE={} strixup-ray ray status --address 192.168.100.1:6379"
+    assert "Node status" in cluster.head(status.format("token"))
+    refused = cluster.head.run(status.format("disabled"))
+    assert refused.returncode != 0
+    assert "token" in refused.output.lower()
+
+
+def test_what_cannot_work_is_named_before_any_weights_move(cluster):
+    served, ranks = cluster.served(), cluster.ranks()
+    cluster.steer_hub(
+        models={
+            "lab/gated": {"of": MODEL, "tokens": ["hf_accepted"]},
+            "lab/unfit": {"of": MODEL, "weight_bytes": 100 * TEBIBYTE, "config": {"n_head": 9}},
+        }
+    )
+    gated = cluster.refusal(model="lab/gated")
+    assert "no token is given" in gated
+    assert "vllm.hf-token" in gated
+
+    unfit = cluster.refusal(model="lab/unfit")
+    for words in (
+        *("too large for the memory", "smaller or quantised"),
+        *("disk of node2 is too full", "Free some space"),
+        *("do not divide among 2", "pipeline-parallel: 2"),
+    ):
+        assert words in unfit
+
+    assert cluster.apply()["changes"] == 0
+    assert (cluster.served(), cluster.ranks()) == (served, ranks)
+
+
+def test_real_vllm_accepts_every_recipes_command_line(cluster):
+    lines = (CHECKOUT / "modules/vllm/src/test/resources/command-lines.jsonl").read_text()
+    first = json.loads(lines.splitlines()[0])
+    wrong = [json.dumps([*first, flag]) for flag in ("--no-such-flag", "--reasoning-parser=no")]
+    verdicts = cluster.in_image("parse_arguments.py", stdin=lines + "\n".join(wrong))
+    assert verdicts == [True] * len(lines.splitlines()) + [False, False]

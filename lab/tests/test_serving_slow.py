@@ -1,0 +1,182 @@
+"""Recovery and daily use. Each case starts real vLLM anew, which is why CI leaves them out."""
+
+import json
+
+import pytest
+
+from cluster import MODEL, PROGRAMS, REQUEST, USERS_PORT, Cluster
+from harness import eventually
+
+pytestmark = pytest.mark.slow
+
+CACHE = ".cache/huggingface/hub"
+LEFT_RUNNING = "podman ps -q; pgrep -af '[r]aylet|[g]cs_server|[v]llm|[V]LLM|[r]ay::|[c]onmon'"
+ON_RAY = """ray:
+  env:
+    PYTHONPATH: /root/.cache/vllm/plug-in
+    RAY_OVERRIDE_RESOURCES: '{"GPU": 1}'
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster(new_lab, strixup):
+    cluster = Cluster(new_lab(), strixup)
+    cluster.apply()
+    return cluster
+
+
+def power_cut_with_the_worker_first_back(cluster):
+    for node in cluster.lab.nodes:
+        cluster.lab("power", node.number, "off")
+    for node in reversed(cluster.lab.nodes):
+        cluster.lab("power", node.number, "on")
+        node.await_boot()
+
+
+def frozen_rank(cluster):
+    cluster.worker(f"kill -STOP {cluster.rank(cluster.worker)}")
+    cluster.head("curl -fsS http://127.0.0.1:8000/health")
+
+
+FAULTS = {
+    "a killed rank": lambda cluster: cluster.worker(f"kill -KILL {cluster.rank(cluster.worker)}"),
+    "a frozen rank": frozen_rank,
+    "a worker's reboot": lambda cluster: cluster.worker.reboot(),
+    "the head's reboot": lambda cluster: cluster.head.reboot(),
+    "a power cut": power_cut_with_the_worker_first_back,
+}
+
+
+def recovers(cluster, fault):
+    cluster.strixup("engine", "stop")
+    ranks = cluster.ranks()
+    assert all(rank for _, rank in ranks)
+    FAULTS[fault](cluster)
+    cluster.await_new_ranks(ranks)
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_with_the_engine_stopped_all_ranks_come_back_after(cluster, fault):
+    recovers(cluster, fault)
+
+
+def test_a_full_disk_is_named_before_any_weights_move(cluster):
+    cluster.steer_hub(models={"lab/copy": {"of": MODEL}})
+    cluster.worker(f"sudo mount -t tmpfs -o size=100M small {CACHE}")
+    try:
+        assert "disk of node2 is too full" in cluster.refusal(model="lab/copy")
+    finally:
+        cluster.worker(f"sudo umount {CACHE}")
+    assert "lab/copy" not in cluster.served()
+
+
+def test_the_old_model_serves_until_a_gated_one_has_arrived_through_a_stall(cluster, tmp_path):
+    (tmp_path / "token").write_text("hf_accepted\n")
+    settings = {"model": "lab/gated", "hf_token": {"file": str(tmp_path / "token")}}
+    models = {"lab/gated": {"of": MODEL, "tokens": ["hf_accepted"]}}
+    ranks = cluster.ranks()
+    cluster.steer_hub(models=models, stall_after=100 << 20)
+    cluster.strixup("apply", cluster.file(**settings), "--yes", "--detach")
+    eventually(lambda: cluster.served().get("lab/gated") == 100 << 20, 300, "the stall")
+    assert cluster.completes()
+    assert cluster.ranks() == ranks
+    assert cluster.head.run("pgrep -f '[h]f_accepted'").returncode == 1
+
+    cluster.steer_hub(models=models)
+    assert cluster.apply(**settings)["reboots"] == 0
+    assert cluster.served()["lab/gated"] == cluster.weight_bytes()
+    assert '"lab/gated"' in cluster.head("curl -fsS http://127.0.0.1:8000/v1/models")
+    assert not cluster.head.run("grep -rlI hf_accepted .local/state .config").stdout
+
+
+def test_an_exposed_folder_model_answers_no_route_without_the_key(cluster, tmp_path):
+    (tmp_path / "key").write_text("k3y$%'\n")
+    cluster.head(f"cp -rLT {CACHE}/models--distilbert--distilgpt2/snapshots/* 'my 100% $model'")
+    key = {"file": str(tmp_path / "key")}
+    cluster.apply(model="/home/ops/my 100% $model", listen="0.0.0.0", api_key=key)
+
+    api = f"http://{cluster.head.address}:8000"
+    keyed = "Authorization: Bearer k3y$%'"
+
+    def statuses(paths, header=""):
+        urls = " ".join(f"-o /dev/null {api}{path}" for path in paths)
+        post = f"curl -gsm 60 -w '%{{http_code}} ' -H @- --json '{REQUEST}' {urls}"
+        return set(cluster.worker(post, stdin=header).split())
+
+    routes = json.loads(cluster.worker(f"curl -fsS -H @- {api}/openapi.json", stdin=keyed))["paths"]
+    assert "/invocations" in routes
+    assert statuses(routes) == {"401"}
+    assert statuses(["/invocations", "/v1/completions"], keyed) == {"200"}
+
+
+def test_a_server_that_cannot_start_backs_off_and_says_why(cluster):
+    refusal = cluster.refusal(flags=["--no-such-flag"])
+    assert "refuses an option" in refusal
+    assert "--no-such-flag" in refusal
+    assert "next try after" in cluster.strixup("logs", cluster.file()).stdout
+    assert cluster.head("sudo firewall-cmd --list-ports") == ""
+
+
+def test_down_leaves_nothing_running_and_apply_brings_it_back(cluster):
+    cluster.apply()
+    cluster.strixup("down", cluster.file(), "--yes")
+    for node in cluster.lab.nodes:
+        assert node.run(LEFT_RUNNING).stdout == ""
+        assert node("ls -A $XDG_RUNTIME_DIR/strixup/shm") == ""
+    cluster.worker.reboot()
+    assert cluster.worker.run(LEFT_RUNNING).stdout == ""
+    assert cluster.apply()["reboots"] == 0
+    assert cluster.completes()
+
+
+@pytest.fixture(scope="module")
+def on_ray(cluster):
+    """vLLM's real Ray executor, the default on GPUs, with a plug-in that lets it place CPUs."""
+    for node in cluster.lab.nodes:
+        for file in (*PROGRAMS.glob("cpu_on_ray*.py"), *PROGRAMS.glob("*.dist-info/*")):
+            target = f".cache/vllm/plug-in/{file.relative_to(PROGRAMS)}"
+            node(f"install -D /dev/stdin {target}", stdin=file.read_text())
+    env = {"PYTHONPATH": "/root/.cache/vllm/plug-in", "OMP_NUM_THREADS": "1"}
+    cluster.apply(ON_RAY, executor="ray", env=env)
+    return cluster
+
+
+def test_on_ray_each_rank_is_an_actor_and_no_port_answers_strangers(on_ray):
+    assert on_ray.completes()
+    for node, other in zip(on_ray.lab.nodes, reversed(on_ray.lab.nodes), strict=True):
+        assert "strixup-ray" in node(f"cat /proc/{on_ray.rank(node)}/cgroup")
+        assert on_ray.answering(node, other)[0] == [USERS_PORT]
+
+
+@pytest.mark.parametrize("fault", list(FAULTS)[:4])
+def test_on_ray_all_ranks_come_back_after(on_ray, fault):
+    recovers(on_ray, fault)
+
+
+def test_a_purge_keeps_the_weights_and_the_users_edits(cluster):
+    edit = ".config/systemd/user/strixup-vllm.service.d/mine.conf"
+    cluster.head(f"install -D /dev/null {edit}")
+    output = cluster.strixup("down", cluster.file(), "--yes", "--purge").output
+    assert "the weights" in output
+    assert "strixup-vllm.service.d" in output
+    assert cluster.weight_bytes() > 0
+    cluster.head(f"test -f {edit}")
+    for node in cluster.lab.nodes:
+        assert node.run(LEFT_RUNNING).stdout == ""
+        assert "strixup" not in node("sudo nft list tables; podman ps -a")
+        places = "/etc .config .local/share/strixup/ .local/state/strixup/ -type f"
+        assert node(f"sudo find {places} -path '*strixup*' ! -name mine.conf") == ""
+
+
+def test_a_third_node_joins_a_pipeline_by_an_edit(new_lab, strixup):
+    cluster = Cluster(new_lab("--nodes", 3), strixup)
+    two = cluster.file()
+    two.write_text(two.read_text().replace("  - ssh: node3\n", ""))
+    strixup("apply", two, "--yes")
+    boots = cluster.head.boot_id(), cluster.worker.boot_id()
+
+    cluster.apply(pipeline_parallel=3)
+    assert cluster.completes()
+    assert all(rank for _, rank in cluster.ranks())
+    assert (cluster.head.boot_id(), cluster.worker.boot_id()) == boots
+    assert cluster.served() == {MODEL: cluster.weight_bytes()}

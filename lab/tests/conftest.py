@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from harness import Lab, Strixup
+from harness import CHECKOUT, Lab, Strixup
 
 NUMBERS = itertools.count(1)
 
@@ -51,3 +51,11 @@ def strixup(tmp_path_factory):
 def own_strixup(tmp_path_factory):
     """An engine for a test that kills it or changes its bundles."""
     yield from _strixup(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def tarball(strixup):
+    """The release archive, which the launcher builds afresh if a source has changed."""
+    strixup("--version")
+    [archive] = (CHECKOUT / "engine" / "cli" / "target").glob("strixup-*.tar.gz")
+    return archive

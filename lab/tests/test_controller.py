@@ -1,0 +1,66 @@
+"""The usual home setup: no third machine, so the unpacked release runs on the head itself."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from endstate import GUIDE_ARGUMENTS, assert_fabric, kernel_arguments
+from harness import eventually, execute
+
+pytestmark = pytest.mark.slow
+STRIXUP = "release/bin/strixup"
+FROM_THE_HEAD = "--identifier sshd-session --grep 'ops from 192.168.100.1 '"
+FROM_THIS_TEST = "--identifier sshd-session --grep 'ops from 10.77.0.1 '"
+
+
+def install(head, tarball, temporal):
+    """Leaves the head with a JRE, the release and a key that both nodes accept."""
+    lab = head.lab
+    head.install("default-jre-headless")
+    for file, target in (
+        (tarball, "release.tar.gz"),
+        (temporal, "temporal"),
+        (lab.folder / "id_ed25519", ".ssh/id_ed25519"),
+    ):
+        execute(["scp", "-pF", lab.folder / "ssh_config", file, f"node1:{target}"], lab.env)
+    head("sudo mv temporal /usr/local/bin/")
+    head("mkdir release && tar -xzf release.tar.gz -C release --strip-components=1")
+    head("ssh-keyscan node1 node2 >.ssh/known_hosts")
+
+
+def first_entry(node, matching=""):
+    """The time of the first matching line in this boot's journal."""
+    lines = node(f"sudo journalctl --boot --output=json {matching} | head -n 1")
+    return int(json.loads(lines)["__REALTIME_TIMESTAMP"])
+
+
+def test_the_head_brings_up_both_nodes_through_its_own_reboot_unattended(new_lab, strixup, tarball):
+    head, worker = new_lab("--no-serving").nodes
+    strixup("engine", "start")
+    temporal = Path(f"/proc/{strixup.json('engine', 'status')['serverPid']}/exe").resolve()
+    install(head, tarball, temporal)
+    head(f"{STRIXUP} init node1 node2")
+    head("sed -i '/^vllm:/,$d' cluster.yaml")
+    head("echo 'modules: [host, firmware, kernel, network]' >>cluster.yaml")
+
+    assert "node1 is this machine" in head(f"{STRIXUP} apply --yes --detach")
+
+    # Only the worker is watched: a login on the head, or any strixup command, would help the run.
+    def head_logged_in_over_the_fabric():
+        return worker.run(f"sudo journalctl --boot {FROM_THE_HEAD}").returncode == 0
+
+    eventually(head_logged_in_over_the_fabric, 900, "the run to go on after the head's reboot")
+
+    def ended():
+        run = json.loads(head(f"{STRIXUP} status --json"))
+        return run["state"] != "running" and run
+
+    run = eventually(ended, 300, "the run to end")
+    assert (run["state"], run["reboots"]) == ("done", 2), run
+    assert first_entry(worker) < first_entry(head), "the controller is rebooted last"
+    assert first_entry(worker, FROM_THE_HEAD) < first_entry(head, FROM_THIS_TEST)
+    for node in (head, worker):
+        assert node.boots() == 2
+        assert kernel_arguments(node) >= GUIDE_ARGUMENTS
+        assert_fabric(node, "fab0", 9000)

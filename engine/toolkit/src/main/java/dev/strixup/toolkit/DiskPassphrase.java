@@ -1,5 +1,6 @@
 package dev.strixup.toolkit;
 
+import dev.strixup.api.Change;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
@@ -17,9 +18,11 @@ public final class DiskPassphrase {
     return warning(node).map(reboot::warning).orElse(reboot);
   }
 
-  /** For a drift whose changes take effect at the next boot. */
+  /** Warns only if one of the changes leads to a reboot, so that the plan shows it in time. */
   public static Finding.Drift warn(Node node, Finding.Drift drift) {
-    return warning(node).map(drift::warning).orElse(drift);
+    boolean reboots =
+        drift.changes().stream().anyMatch(change -> change.kind() == Change.Kind.AT_NEXT_BOOT);
+    return reboots ? warning(node).map(drift::warning).orElse(drift) : drift;
   }
 
   private static Optional<Problem> warning(Node node) {

@@ -72,8 +72,7 @@ public final class ShrinkCarveOut implements Step<NoSettings> {
     }
     Command choose =
         Command.of("tee", gpu.path(SAVED)).withInput(least.get().index() + "\n").asRoot();
-    return Finding.drift(
-            Change.of("Set the BIOS's GPU carve-out to " + wanted + " MiB", choose).atNextBoot())
-        .because(problem);
+    Change change = Change.of("Set the BIOS's GPU carve-out to " + wanted + " MiB", choose);
+    return DiskPassphrase.warn(node, Finding.drift(change.atNextBoot()).because(problem));
   }
 }

@@ -97,9 +97,11 @@ public final class PrepareUser implements Step<NoSettings> {
       // Where everyone may open the GPU, a cluster works without the groups.
       boolean harmless =
           changes.size() == 1 && !absent.isEmpty() && survey.output(GPU_MODE).text().equals("666");
-      return harmless
-          ? Finding.drift(changes).warning(problem)
-          : Finding.drift(changes).because(problem);
+      Finding.Drift drift =
+          harmless
+              ? Finding.drift(changes).warning(problem)
+              : Finding.drift(changes).because(problem);
+      return DiskPassphrase.warn(inspection.node(), drift);
     }
     if (!services.running()) {
       return Finding.waiting("The service manager of " + user + " is " + services.state());

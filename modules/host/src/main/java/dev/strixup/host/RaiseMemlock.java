@@ -84,7 +84,7 @@ public final class RaiseMemlock implements Step<NoSettings> {
     Finding.Drift drift =
         Finding.drift(reboot ? changes.stream().map(Change::atNextBoot).toList() : changes)
             .fact(HostFacts.MEMLOCK, live);
-    return rdma ? drift.because(problem) : drift.warning(problem);
+    return DiskPassphrase.warn(node, rdma ? drift.because(problem) : drift.warning(problem));
   }
 
   @Override

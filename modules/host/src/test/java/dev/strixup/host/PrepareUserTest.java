@@ -57,6 +57,19 @@ class PrepareUserTest {
   }
 
   @Test
+  void thePlanWarnsOfAPassphraseOnlyWhenTheChangesLeadToAReboot() {
+    Scenario<NoSettings> scenario =
+        fresh().eachNode(node -> node.file("/etc/crypttab", "root UUID=1 none"));
+    assertThat(((Finding.Drift) scenario.inspect(0)).warnings())
+        .singleElement()
+        .asString()
+        .contains("passphrase");
+
+    scenario.node(0).state().put("groups", "1000 39 105");
+    assertThat(((Finding.Drift) scenario.inspect(0)).warnings()).isEmpty();
+  }
+
+  @Test
   void aManagerThatIsNotRunningStartsWithTheNewGroups() {
     Scenario<NoSettings> scenario = fresh();
     scenario.node(0).state().put("manager", "inactive");

@@ -100,7 +100,7 @@ public final class SetArguments implements Step<KernelSettings> {
                         + (live ? ": " : ", and reboot: ")
                         + wanted
                         + "\nTo keep another IOMMU mode or GTT size, set kernel.iommu or kernel.gtt-gib."));
-    return live ? drift : DiskPassphrase.warn(node, drift);
+    return DiskPassphrase.warn(node, drift);
   }
 
   private static Finding effect(Inspection<?> inspection, Memory memory, long wantedMib) {

@@ -7,6 +7,7 @@ import dev.strixup.api.Table;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -17,6 +18,10 @@ record LinkReport(List<String> nodeNames, List<Measurement> measurements) {
   /** All pairs of eight nodes. */
   private static final int MOST_ROWS = 28;
 
+  private static final Comparator<Measurement> IN_NODE_ORDER =
+      Comparator.<Measurement>comparingInt(each -> each.pair().first())
+          .thenComparingInt(each -> each.pair().second());
+
   private static final String REMEDY =
       "Check the cable, the speed that ethtool shows, the card's PCIe link, and that no other"
           + " traffic used the link during the test.";
@@ -24,7 +29,7 @@ record LinkReport(List<String> nodeNames, List<Measurement> measurements) {
   Table table() {
     List<Measurement> shown =
         measurements.size() <= MOST_ROWS
-            ? measurements
+            ? measurements.stream().sorted(IN_NODE_ORDER).toList()
             : measurements.stream()
                 .sorted(comparingDouble(each -> each.used().gigabits()))
                 .limit(MOST_ROWS)

@@ -146,6 +146,13 @@ class ProveLinksTest {
   }
 
   @Test
+  void theTableIsInTheOrderOfTheNodesNotOfTheRounds() {
+    assertThat(proven(cluster(DEFAULTS, 3)).tables().get(0).rows())
+        .extracting(row -> row.get(0) + " " + row.get(1))
+        .containsExactly("node1 node2", "node1 node3", "node2 node3");
+  }
+
+  @Test
   void aLargeClusterShowsItsSlowestLinks() {
     Scenario<NetworkSettings> scenario = cluster(DEFAULTS, 10);
     measures(scenario.node(8), "5.23", "45.00");

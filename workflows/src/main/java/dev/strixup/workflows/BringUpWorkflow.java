@@ -27,8 +27,7 @@ public final class BringUpWorkflow implements BringUp {
       ledger.enter(Status.State.RUNNING);
       ledger.startedAt = ledger.since;
       if (!Workflow.await(PLAN_DEADLINE, this::edited)) {
-        ledger.enter(Status.State.CANCELLED);
-        return status();
+        throw ApplicationFailure.newNonRetryableFailure("No plan was handed over", "NoPlan");
       }
       beginPass();
     }
@@ -79,6 +78,7 @@ public final class BringUpWorkflow implements BringUp {
   private void beginPass() {
     if (edited()) {
       ledger.plan = submitted.orElseThrow();
+ledger.order = Plan.order(ledger.plan.nodes(), ledger.plan.steps());
       ledger.rebooted.clear();
     }
     submitted = Optional.empty();

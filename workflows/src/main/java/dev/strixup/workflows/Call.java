@@ -6,6 +6,7 @@ import java.util.List;
  * The input of an activity. The activity's type is a step's id, or {@link #NODE} for what concerns
  * a node as a whole.
  *
+ * @param order the {@link Plan#order} that the workflow follows
  * @param changes for {@code APPLY}, those that the inspection found
  * @param bootId the boot that the run last saw, or empty. In another boot nothing is done
  * @param permit for {@code REBOOT}, the proof that a step asked for it in that boot
@@ -13,9 +14,7 @@ import java.util.List;
 public record Call(
     Verb verb,
     String digest,
-    String seal,
-    int node,
-    String nodeName,
+    String seal, String order, int node, String nodeName,
     List<Facts> facts,
     List<Work> changes,
     String bootId,
@@ -49,7 +48,7 @@ public record Call(
     Plan plan = ledger.plan;
     String name = plan.nodes().get(node);
     String bootId = ledger.boots.getOrDefault(name, "");
-    return new Call(verb, plan.digest(), plan.seal(), node, name, facts, changes, bootId, permit);
+    return new Call(verb, plan.digest(), plan.seal(), ledger.order, node, name, facts, changes, bootId, permit);
   }
 
   /** How the call reads beside its type, in the Temporal UI and in {@code history}. */

@@ -16,7 +16,8 @@ public final class Ledger {
   private static final int JOURNAL_LENGTH = 300;
 
   Plan plan = new Plan(List.of(), List.of(), "", "", "");
-  Status.State state = Status.State.RUNNING;
+  String order = "";
+Status.State state = Status.State.RUNNING;
   long startedAt;
   long since;
   int pass;

@@ -14,8 +14,18 @@ import java.util.List;
 public record Plan(
     List<String> nodes, List<Entry> steps, String manifest, String digest, String seal) {
 
-  /**
-   * One step.
+  /** Names an order of work, so that the worker can tell that the workflow follows the sealed one. */
+public static String order(List<String> nodes, List<Entry> steps) {
+  String text = nodes + steps.stream().map(step -> step.id() + step.nodes() + step.after() + step.sources()).collect(joining("\n"));
+  try {
+    return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)), 0, 16);
+  } catch (NoSuchAlgorithmException e) {
+    throw new IllegalStateException("Every JRE has SHA-256", e);
+  }
+}
+
+/**
+ * One step.
    *
    * @param sources the predecessors whose facts it reads
    */

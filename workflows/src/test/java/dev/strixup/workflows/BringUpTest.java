@@ -328,7 +328,7 @@ class BringUpTest {
 
   @Test
   void aRunThatNeverGetsAPlanEnds() {
-    assertThat(result().state()).isEqualTo(Status.State.CANCELLED);
+    assertThatThrownBy(this::result).cause().hasMessageContaining("No plan");
   }
 
   @Test

@@ -1,15 +1,16 @@
 package dev.strixup.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.BadInput;
-import java.util.concurrent.Callable;
-import java.nio.file.Files;
+import dev.strixup.runtime.Trouble;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
+import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
-import dev.strixup.cli.view.Terminal;
-import dev.strixup.runtime.Trouble;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
@@ -20,7 +21,10 @@ abstract class Action implements Callable<Integer> {
   @Option(names = "--json", description = "Print one JSON object on stdout, and nothing else.")
   boolean json;
 
-  @Option(names = {"-h", "--help"}, usageHelp = true, description = "Show this help.")
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
   boolean help;
 
   /** Returns the exit code. */
@@ -37,7 +41,11 @@ abstract class Action implements Callable<Integer> {
     String answer =
         terminal
             .ask(question + " [y/N]")
-            .orElseThrow(() -> new BadInput("There is nobody to ask, so nothing was changed", "Add --yes to go ahead."));
+            .orElseThrow(
+                () ->
+                    new BadInput(
+                        "There is nobody to ask, so nothing was changed",
+                        "Add --yes to go ahead."));
     if (!Terminal.isYes(answer)) {
       throw new Trouble("You did not agree, so nothing was changed", "", "");
     }
@@ -47,7 +55,9 @@ abstract class Action implements Callable<Integer> {
     try {
       Files.writeString(file, text, options);
     } catch (IOException e) {
-      throw new BadInput("Cannot write " + file + " (" + e.getClass().getSimpleName() + ")", "Name a new file in a folder that you can write to.");
+      throw new BadInput(
+          "Cannot write " + file + " (" + e.getClass().getSimpleName() + ")",
+          "Name a new file in a folder that you can write to.");
     }
   }
 }

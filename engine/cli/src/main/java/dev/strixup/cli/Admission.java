@@ -1,25 +1,26 @@
 package dev.strixup.cli;
 
-import java.util.ArrayList;
 import dev.strixup.api.Command;
 import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.Problem;
+import dev.strixup.cli.view.Terminal;
+import dev.strixup.runtime.Parallel;
+import dev.strixup.runtime.Trouble;
+import dev.strixup.runtime.steps.Faults;
+import dev.strixup.runtime.steps.Site;
 import dev.strixup.ssh.Credentials;
 import dev.strixup.ssh.Endpoint;
-import dev.strixup.runtime.steps.Faults;
-import java.util.HashMap;
-import java.io.IOException;
 import dev.strixup.ssh.KnownHostsFiles;
+import dev.strixup.ssh.Refusal;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.strixup.runtime.Parallel;
-import dev.strixup.api.Problem;
-import dev.strixup.ssh.Refusal;
-import dev.strixup.runtime.steps.Site;
 import java.util.SortedMap;
-import dev.strixup.cli.view.Terminal;
 import java.util.TreeMap;
-import dev.strixup.runtime.Trouble;
+
 /** Logs in to every node and becomes root, asking the user for whatever that takes. */
 final class Admission {
   private static final Command AS_ROOT = Command.of("true").asRoot();
@@ -41,14 +42,20 @@ final class Admission {
   }
 
   /** The same for one node, leaving the others alone. */
-void require(int node) { require(attempt(List.of(node))); }
+  void require(int node) {
+    require(attempt(List.of(node)));
+  }
 
-void require(SortedMap<Integer, RuntimeException> failures) {
+  void require(SortedMap<Integer, RuntimeException> failures) {
     List<Problem> problems = new ArrayList<>();
     failures.forEach(
         (node, failure) -> {
           Problem problem = Faults.explain(failure, "");
-          problems.add(new Problem(site.cluster().nodeNames().get(node) + ": " + problem.problem(), problem.evidence(), problem.remedy()));
+          problems.add(
+              new Problem(
+                  site.cluster().nodeNames().get(node) + ": " + problem.problem(),
+                  problem.evidence(),
+                  problem.remedy()));
         });
     if (!problems.isEmpty()) {
       throw new Trouble(problems);
@@ -56,13 +63,19 @@ void require(SortedMap<Integer, RuntimeException> failures) {
   }
 
   /** The nodes that cannot be used, each with its {@link Refusal} or {@link ConnectionLost}. */
-  SortedMap<Integer, RuntimeException> attempt() { return attempt(site.nodeIndexes()); }
+  SortedMap<Integer, RuntimeException> attempt() {
+    return attempt(site.nodeIndexes());
+  }
 
-private SortedMap<Integer, RuntimeException> attempt(List<Integer> nodes) { List<Optional<RuntimeException>> first = Parallel.map(nodes, this::enter);
+  private SortedMap<Integer, RuntimeException> attempt(List<Integer> nodes) {
+    List<Optional<RuntimeException>> first = Parallel.map(nodes, this::enter);
     SortedMap<Integer, RuntimeException> failures = new TreeMap<>();
-    for (int node : nodes) { Optional<RuntimeException> failure = first.get(nodes.indexOf(node));
+    for (int node : nodes) {
+      Optional<RuntimeException> failure = first.get(nodes.indexOf(node));
       // The answer for one node may be the next one's too.
-      if (failure.orElse(null) instanceof Refusal refusal && refusal.kind() == Refusal.Kind.KEY_LOCKED && asked.containsKey(refusal.subject())) {
+      if (failure.orElse(null) instanceof Refusal refusal
+          && refusal.kind() == Refusal.Kind.KEY_LOCKED
+          && asked.containsKey(refusal.subject())) {
         failure = enter(node);
       }
       while (failure.orElse(null) instanceof Refusal refusal && overcome(node, refusal)) {
@@ -85,13 +98,25 @@ private SortedMap<Integer, RuntimeException> attempt(List<Integer> nodes) { List
   private boolean overcome(int node, Refusal refusal) {
     Endpoint endpoint = site.cluster().nodes().get(node).endpoint();
     String subject = refusal.subject().isEmpty() ? endpoint.toString() : refusal.subject();
-    int round = asked.merge(refusal.kind() == Refusal.Kind.UNKNOWN_HOST_KEY ? node + subject : subject, 1, Integer::sum);
+    int round =
+        asked.merge(
+            refusal.kind() == Refusal.Kind.UNKNOWN_HOST_KEY ? node + subject : subject,
+            1,
+            Integer::sum);
     return switch (refusal.kind()) {
       case UNKNOWN_HOST_KEY -> round == 1 && trust(endpoint, refusal);
-      case KEY_LOCKED -> round <= MOST_QUESTIONS && hold(Credentials.Kind.PASSPHRASE, subject, terminal.askSecret("Passphrase for " + subject + ":"));
+      case KEY_LOCKED ->
+          round <= MOST_QUESTIONS
+              && hold(
+                  Credentials.Kind.PASSPHRASE,
+                  subject,
+                  terminal.askSecret("Passphrase for " + subject + ":"));
       case SUDO_PASSWORD -> {
         if (round > 1 || lastPassword.isEmpty()) {
-          lastPassword = round > MOST_QUESTIONS ? Optional.empty() : terminal.askSecret("sudo password for " + subject + ":");
+          lastPassword =
+              round > MOST_QUESTIONS
+                  ? Optional.empty()
+                  : terminal.askSecret("sudo password for " + subject + ":");
         }
         yield hold(Credentials.Kind.SUDO_PASSWORD, subject, lastPassword);
       }
@@ -107,14 +132,18 @@ private SortedMap<Integer, RuntimeException> attempt(List<Integer> nodes) { List
   /** {@code --yes} has no say here: only the user, or their SSH configuration, trusts a host. */
   private boolean trust(Endpoint endpoint, Refusal refusal) {
     String shown = refusal.problem().problem() + ". " + refusal.problem().evidence();
-    if (endpoint.knownHostsFiles().isEmpty() || !(endpoint.acceptsNewKeys() || terminal.agrees(shown + "\nTrust this key?"))) {
+    if (endpoint.knownHostsFiles().isEmpty()
+        || !(endpoint.acceptsNewKeys() || terminal.agrees(shown + "\nTrust this key?"))) {
       return false;
     }
     try {
       KnownHostsFiles.trust(endpoint, refusal.subject());
       return true;
     } catch (IOException e) {
-      throw new Trouble("Cannot add the key to " + endpoint.knownHostsFiles().get(0), e.toString(), "Make the file writable.");
+      throw new Trouble(
+          "Cannot add the key to " + endpoint.knownHostsFiles().get(0),
+          e.toString(),
+          "Make the file writable.");
     }
   }
 }

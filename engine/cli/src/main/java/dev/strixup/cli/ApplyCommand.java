@@ -1,30 +1,35 @@
 package dev.strixup.cli;
 
+import dev.strixup.api.StepFailure;
+import dev.strixup.cli.view.PlanView;
+import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.view.Words;
 import dev.strixup.runtime.BadInput;
-import dev.strixup.runtime.engine.BootUnit;
 import dev.strixup.runtime.Checksum;
+import dev.strixup.runtime.Json;
+import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
-import java.util.concurrent.CompletableFuture;
-import dev.strixup.runtime.Json;
-import java.util.Optional;
-import dev.strixup.runtime.Parallel;
-import dev.strixup.cli.view.PlanView;
+import dev.strixup.runtime.engine.BootUnit;
 import dev.strixup.runtime.engine.Run;
 import dev.strixup.runtime.steps.Secrets;
 import dev.strixup.runtime.steps.Site;
+import java.util.Optional;
 import java.util.SortedMap;
-import dev.strixup.api.StepFailure;
-import dev.strixup.cli.view.Terminal;
-import dev.strixup.cli.view.Words;
+import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
-    description = {"Bring the cluster to what the file says.", "Always safe: starts a run, re-attaches to one, or hands it the edited file."},
+    description = {
+      "Bring the cluster to what the file says.",
+      "Always safe: starts a run, re-attaches to one, or hands it the edited file."
+    },
     footer = "%nExamples:%n  strixup apply%n  strixup apply cluster.yaml --yes --detach")
 final class ApplyCommand extends FileAction {
-  @Option(names = {"-y", "--yes"}, description = "Do not ask before changing and rebooting nodes.")
+  @Option(
+      names = {"-y", "--yes"},
+      description = "Do not ask before changing and rebooting nodes.")
   boolean yes;
 
   @Option(names = "--detach", description = "Start the run and return at once.")
@@ -40,20 +45,29 @@ final class ApplyCommand extends FileAction {
     CompletableFuture<Optional<Run>> looking =
         workspace.engine().service().isEmpty()
             ? CompletableFuture.completedFuture(Optional.empty())
-            : workspace.startEngine().thenApply(runs -> runs.open(cluster.name()) ? runs.latest(cluster.name()) : Optional.empty());
+            : workspace
+                .startEngine()
+                .thenApply(
+                    runs ->
+                        runs.open(cluster.name()) ? runs.latest(cluster.name()) : Optional.empty());
     Admission admission = new Admission(site, terminal);
     SortedMap<Integer, RuntimeException> unusable = admission.attempt();
     Optional<Run> underWay = Parallel.join(looking);
     if (underWay.isEmpty()) {
       admission.require(unusable);
     }
-    if (underWay.filter(run -> run.status().digest().equals(Checksum.of(Json.write(cluster)))).isPresent()) {
-      terminal.line("Joining the run that started at " + Words.date(underWay.get().status().startedAt()) + ".");
+    if (underWay.filter(run -> yes || run.status().state() == Status.State.RUNNING).filter(run -> run.status().digest().equals(Checksum.of(Json.write(cluster))))
+        .isPresent()) {
+      terminal.line(
+          "Joining the run that started at "
+              + Words.date(underWay.get().status().startedAt())
+              + ".");
     } else if (unusable.isEmpty()) {
       agree(workspace, terminal, checked, site);
     } else if (!yes) {
-      terminal.tell("A run is under way and not every node is in reach, so there is no plan to show.");
-      confirm(terminal, "Hand the edited file to the run?");
+      terminal.tell(
+          "A run is under way and not every node is in reach, so there is no plan to show.");
+      confirm(terminal, "Hand the file to the run?");
     }
     site.handover().deliver();
     workspace.runs().apply(cluster);
@@ -62,7 +76,8 @@ final class ApplyCommand extends FileAction {
     return detach ? follower.report(follower.look()) : follower.follow(underWay);
   }
 
-  private void agree(Workspace workspace, Terminal terminal, ClusterFile.Checked checked, Site site) {
+  private void agree(
+      Workspace workspace, Terminal terminal, ClusterFile.Checked checked, Site site) {
     Optional<String> own = OwnReboot.node(site);
     if (yes && json && own.isEmpty()) {
       return;
@@ -74,8 +89,11 @@ final class ApplyCommand extends FileAction {
     if (rebootsItself) {
       OwnReboot.requireLastingCredentials(checked);
       terminal.tell(
-          own.get() + " is this machine. It is rebooted last, and the run finishes with nobody logged in"
-              + (unit.installed() ? "." : ": the engine is set to start at boot (undo that with strixup engine disable)."));
+          own.get()
+              + " is this machine. It is rebooted last, and the run finishes with nobody logged in"
+              + (unit.installed()
+                  ? "."
+                  : ": the engine is set to start at boot (undo that with strixup engine disable)."));
     }
     if (!yes) {
       confirm(terminal, "Go ahead?");

@@ -1,11 +1,13 @@
 package dev.strixup.cli;
 
-import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.cli.view.RunView;
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.runtime.cluster.ClusterFile;
 import picocli.CommandLine.Command;
 
-@Command(description = {"End the run.", "A change in hand is finished, and nothing is rolled back."}, footer = "%nExample:%n  strixup cancel cluster.yaml")
+@Command(
+    description = {"End the run.", "A change in hand is finished, and nothing is rolled back."},
+    footer = "%nExample:%n  strixup cancel cluster.yaml")
 final class CancelCommand extends FileAction {
   @Override
   int run(Workspace workspace, Terminal terminal) {
@@ -14,7 +16,8 @@ final class CancelCommand extends FileAction {
       terminal.line("No run is under way.");
     }
     workspace.runs().cancel(file.name());
-    RunView view = workspace.view(new Follower(workspace, file).until(run -> {}, run -> !run.open()));
+    RunView view =
+        workspace.view(new Follower(workspace, file).until(run -> {}, run -> !run.open()));
     terminal.line(view.headline());
     terminal.object(view.json());
     return 0;

@@ -1,11 +1,13 @@
 package dev.strixup.cli;
 
-import java.util.Map;
 import dev.strixup.cli.view.Terminal;
+import java.util.Map;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 
-@Command(description = "Print a completion script for bash and zsh.", footer = "%nExample:%n  source <(strixup completion)")
+@Command(
+    description = "Print a completion script for bash and zsh.",
+    footer = "%nExample:%n  source <(strixup completion)")
 final class CompletionCommand extends Action {
   @Override
   int run(Workspace workspace, Terminal terminal) {

@@ -1,43 +1,57 @@
 package dev.strixup.cli;
 
 import dev.strixup.cli.view.Anonymiser;
-import dev.strixup.runtime.BadInput;
-import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.cli.view.Diagnosis;
-import dev.strixup.runtime.steps.Faults;
+import dev.strixup.cli.view.Terminal;
+import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.Json;
+import dev.strixup.runtime.cluster.ClusterFile;
+import dev.strixup.runtime.steps.Faults;
+import dev.strixup.runtime.steps.Site;
+import dev.strixup.runtime.steps.Survey;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.strixup.runtime.steps.Site;
 import java.util.SortedMap;
-import dev.strixup.runtime.steps.Survey;
-import dev.strixup.cli.view.Terminal;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(description = "Diagnose the cluster, whoever built it. Changes nothing.", footer = "%nExamples:%n  strixup doctor%n  strixup doctor --report findings.json")
+@Command(
+    description = "Diagnose the cluster, whoever built it. Changes nothing.",
+    footer = "%nExamples:%n  strixup doctor%n  strixup doctor --report findings.json")
 final class DoctorCommand extends FileAction {
-  @Option(names = "--report", paramLabel = "REPORT", description = "Write the findings, without names, addresses and secrets, to attach to a bug.")
+  @Option(
+      names = "--report",
+      paramLabel = "REPORT",
+      description = "Write the findings, without names, addresses and secrets, to attach to a bug.")
   @Nullable Path report;
 
   @Override
   int run(Workspace workspace, Terminal terminal) {
-    if (report != null && report.toAbsolutePath().normalize().equals(path.toAbsolutePath().normalize())) {
-      throw new BadInput("The report would overwrite the cluster file", "Name another file after --report.");
+    if (report != null
+        && report.toAbsolutePath().normalize().equals(path.toAbsolutePath().normalize())) {
+      throw new BadInput(
+          "The report would overwrite the cluster file", "Name another file after --report.");
     }
     Site site = workspace.site(ClusterFile.read(path).check(workspace.modules()));
     Diagnosis diagnosis = new Diagnosis();
     SortedMap<Integer, RuntimeException> unusable = new Admission(site, terminal).attempt();
-    unusable.forEach((node, why) -> diagnosis.unreachable(site.cluster().nodeNames().get(node), Faults.explain(why, "")));
-    Survey.of(site, workspace.modules(), Survey.Reach.AS_FAR_AS_POSSIBLE, unusable.keySet()).forEach(diagnosis::add);
+    unusable.forEach(
+        (node, why) ->
+            diagnosis.unreachable(site.cluster().nodeNames().get(node), Faults.explain(why, "")));
+    Survey.of(site, workspace.modules(), Survey.Reach.AS_FAR_AS_POSSIBLE, unusable.keySet())
+        .forEach(diagnosis::add);
     terminal.lines(diagnosis.text());
     if (report != null) {
       Map<String, Object> content = new LinkedHashMap<>();
       content.put("strixup", Root.Version.number());
       content.put("controller", System.getProperty("os.name") + ", Java " + Runtime.version());
-      content.put("bundles", workspace.bundles().list().stream().map(b -> b.name() + " " + b.version() + " " + b.checksum()).toList());
+      content.put(
+          "bundles",
+          workspace.bundles().list().stream()
+              .map(b -> b.name() + " " + b.version() + " " + b.checksum())
+              .toList());
       content.put("nodeCount", site.cluster().nodes().size());
       content.putAll(diagnosis.json(new Anonymiser(site.cluster())::apply));
       write(report, Json.pretty(content) + "\n");

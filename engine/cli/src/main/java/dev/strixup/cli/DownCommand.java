@@ -1,27 +1,33 @@
 package dev.strixup.cli;
 
-import java.util.ArrayList;
+import dev.strixup.api.Removal;
+import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.view.Words;
 import dev.strixup.runtime.cluster.ClusterFile;
+import dev.strixup.runtime.steps.Site;
+import dev.strixup.runtime.steps.Teardown;
 import dev.strixup.runtime.worker.Controller;
+import dev.strixup.runtime.worker.Seals;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import dev.strixup.api.Removal;
-import dev.strixup.runtime.worker.Seals;
-import dev.strixup.runtime.steps.Site;
-import java.util.stream.Stream;
-import dev.strixup.runtime.steps.Teardown;
-import dev.strixup.cli.view.Terminal;
 import java.util.TreeMap;
-import dev.strixup.cli.view.Words;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(description = {"Stop serving, and free the memory.", "apply brings it back."}, footer = "%nExamples:%n  strixup down%n  strixup down --purge --yes")
+@Command(
+    description = {"Stop serving, and free the memory.", "apply brings it back."},
+    footer = "%nExamples:%n  strixup down%n  strixup down --purge --yes")
 final class DownCommand extends FileAction {
-  @Option(names = {"-y", "--yes"}, description = "Do not ask first.")
+  @Option(
+      names = {"-y", "--yes"},
+      description = "Do not ask first.")
   boolean yes;
 
-  @Option(names = "--purge", description = "Also remove what strixup added, but never weights or your own edits.")
+  @Option(
+      names = "--purge",
+      description = "Also remove what strixup added, but never weights or your own edits.")
   boolean purge;
 
   record Left(String node, String what) {}
@@ -32,13 +38,19 @@ final class DownCommand extends FileAction {
     Site site = workspace.site(file.check(workspace.modules()));
     new Admission(site, terminal).require();
     Teardown teardown =
-        new Teardown(site, workspace.modules(), purge ? Removal.Depth.PURGE : Removal.Depth.STOP, Controller.label(new Seals(workspace.home().key())));
-    boolean underWay = workspace.engine().service().isPresent() && workspace.runs().open(file.name());
+        new Teardown(
+            site,
+            workspace.modules(),
+            purge ? Removal.Depth.PURGE : Removal.Depth.STOP,
+            Controller.label(new Seals(workspace.home().key())));
+    boolean underWay =
+        workspace.engine().service().isPresent() && workspace.runs().open(file.name());
     if (!yes) {
       List<String> planned = teardown.preview().stream().flatMap(DownCommand::lines).toList();
       planned.forEach(terminal::tell);
       if (underWay || !planned.isEmpty()) {
-        confirm(terminal, underWay ? "Cancel the run that is under way, and go ahead?" : "Go ahead?");
+        confirm(
+            terminal, underWay ? "Cancel the run that is under way, and go ahead?" : "Go ahead?");
       }
     }
     if (underWay) {
@@ -52,7 +64,11 @@ final class DownCommand extends FileAction {
           lines(part).forEach(terminal::line);
           done.add(part);
         });
-    List<Left> left = done.stream().flatMap(part -> part.left().stream().map(what -> new Left(part.node(), what))).distinct().toList();
+    List<Left> left =
+        done.stream()
+            .flatMap(part -> part.left().stream().map(what -> new Left(part.node(), what)))
+            .distinct()
+            .toList();
     int changes = done.stream().mapToInt(part -> part.changes().size()).sum();
     left.forEach(item -> terminal.line("Left on " + item.node() + ": " + item.what()));
     terminal.line("%s is down: %s.".formatted(file.name(), Words.count(changes, "change")));
@@ -61,6 +77,7 @@ final class DownCommand extends FileAction {
   }
 
   private static Stream<String> lines(Teardown.Part part) {
-    return part.changes().stream().map(change -> "* %s [%s]: %s".formatted(part.node(), part.step(), change.summary()));
+    return part.changes().stream()
+        .map(change -> "* %s [%s]: %s".formatted(part.node(), part.step(), change.summary()));
   }
 }

@@ -2,15 +2,18 @@ package dev.strixup.cli;
 
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.cluster.ClusterFile;
-import java.util.Optional;
 import java.nio.file.Path;
+import java.util.Optional;
 import picocli.CommandLine.Parameters;
 
 /** A command about one cluster file. */
 abstract class FileAction extends Action {
   static final Path USUAL = Path.of("cluster.yaml");
 
-  @Parameters(arity = "0..1", paramLabel = "FILE", description = "The cluster file (default: cluster.yaml).")
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "FILE",
+      description = "The cluster file (default: cluster.yaml).")
   Path path = USUAL;
 
   /** For a command that must work on a run whatever has become of the file's settings. */

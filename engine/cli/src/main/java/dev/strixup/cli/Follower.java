@@ -1,27 +1,28 @@
 package dev.strixup.cli;
 
-import java.util.concurrent.CancellationException;
+import dev.strixup.cli.view.Progress;
+import dev.strixup.cli.view.RunView;
+import dev.strixup.cli.view.Terminal;
+import dev.strixup.runtime.Parallel;
+import dev.strixup.runtime.Trouble;
 import dev.strixup.runtime.cluster.ClusterFile;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.time.Duration;
 import dev.strixup.runtime.engine.Engine;
-import java.util.concurrent.ExecutionException;
+import dev.strixup.runtime.engine.Run;
+import dev.strixup.runtime.engine.Runs;
 import dev.strixup.runtime.steps.Handover;
+import dev.strixup.workflows.Status;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import dev.strixup.runtime.Parallel;
-import java.util.function.Predicate;
-import dev.strixup.cli.view.Progress;
-import dev.strixup.runtime.engine.Run;
-import dev.strixup.cli.view.RunView;
-import dev.strixup.runtime.engine.Runs;
-import dev.strixup.workflows.Status;
-import dev.strixup.cli.view.Terminal;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import dev.strixup.runtime.Trouble;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
 /** Follows a run until it is done, parked or cancelled. */
 final class Follower {
   /** How long the service may fail to answer before the command gives up. The run goes on. */
@@ -41,9 +42,16 @@ final class Follower {
 
   /** Returns the exit code. What had happened by the look {@code before} is not shown again. */
   int follow(Optional<Run> before) {
-    List<Status.Event> known = before.filter(Run::open).map(run -> run.status().journal()).orElse(List.of());
-    Progress progress = new Progress(terminal, known.isEmpty() ? 0 : known.get(known.size() - 1).number());
-    Thread farewell = new Thread(() -> terminal.note("\nDetached; the run goes on. Follow it again with: strixup apply " + file.path()));
+    List<Status.Event> known =
+        before.filter(Run::open).map(run -> run.status().journal()).orElse(List.of());
+    Progress progress =
+        new Progress(terminal, known.isEmpty() ? 0 : known.get(known.size() - 1).number());
+    Thread farewell =
+        new Thread(
+            () ->
+                terminal.note(
+                    "\nDetached; the run goes on. Follow it again with: strixup apply "
+                        + file.path()));
     Runtime.getRuntime().addShutdownHook(farewell);
     try {
       return report(until(progress::show, run -> run.status().state() != Status.State.RUNNING));
@@ -68,7 +76,10 @@ final class Follower {
 
   int report(Run run) {
     RunView view = workspace.view(run);
-    terminal.lines(run.status().state() == Status.State.DONE ? view.findings() : view.pending(file.path().toString()));
+    terminal.lines(
+        run.status().state() == Status.State.DONE
+            ? view.findings()
+            : view.pending(file.path().toString()));
     terminal.line("");
     terminal.line(view.headline());
     terminal.lines(view.link());
@@ -92,7 +103,10 @@ final class Follower {
         if (revive()) {
           deadline = Instant.now().plus(PATIENCE);
         } else if (Instant.now().isAfter(deadline)) {
-          throw new Trouble("The engine does not answer", String.valueOf(silence.getCause()), "Nothing is lost. See strixup engine status, then apply again.");
+          throw new Trouble(
+              "The engine does not answer",
+              String.valueOf(silence.getCause()),
+              "Nothing is lost. See strixup engine status, then apply again.");
         }
         Parallel.sleep(Duration.ofMillis(200));
       } catch (InterruptedException e) {
@@ -108,7 +122,10 @@ final class Follower {
       return false;
     }
     if (engine.stopped()) {
-      throw new Trouble("The engine was stopped, so the run stands still", "", "Go on with: strixup apply " + file.path());
+      throw new Trouble(
+          "The engine was stopped, so the run stands still",
+          "",
+          "Go on with: strixup apply " + file.path());
     }
     terminal.note("The engine has died; starting it again.");
     runs = engine.start();

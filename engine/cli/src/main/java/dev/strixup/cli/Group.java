@@ -4,6 +4,9 @@ import picocli.CommandLine.Option;
 
 /** A command that only holds others. */
 abstract class Group {
-  @Option(names = {"-h", "--help"}, usageHelp = true, description = "Show this help.")
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
   boolean help;
 }

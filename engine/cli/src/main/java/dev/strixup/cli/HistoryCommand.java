@@ -1,29 +1,37 @@
 package dev.strixup.cli;
 
-import java.util.ArrayList;
+import dev.strixup.cli.view.HistoryPage;
+import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.view.Words;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.engine.History;
-import dev.strixup.cli.view.HistoryPage;
+import dev.strixup.runtime.engine.Run;
+import java.nio.file.Path;
 import java.time.Instant;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import dev.strixup.runtime.engine.Run;
-import dev.strixup.cli.view.Terminal;
 import java.util.TreeMap;
-import dev.strixup.cli.view.Words;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(description = "List past runs, and show one's timeline.", footer = "%nExamples:%n  strixup history%n  strixup history --run 1 --report first.html")
+@Command(
+    description = "List past runs, and show one's timeline.",
+    footer = "%nExamples:%n  strixup history%n  strixup history --run 1 --report first.html")
 final class HistoryCommand extends FileAction {
-  @Option(names = "--run", paramLabel = "N", description = "The run's number in the list (default: the latest).")
+  @Option(
+      names = "--run",
+      paramLabel = "N",
+      description = "The run's number in the list (default: the latest).")
   int number;
 
-  @Option(names = "--report", paramLabel = "PAGE", description = "Write the run as one self-contained HTML page.")
+  @Option(
+      names = "--report",
+      paramLabel = "PAGE",
+      description = "Write the run as one self-contained HTML page.")
   @Nullable Path report;
 
   record Listed(int number, String id, String state, String startedAt) {}
@@ -36,26 +44,40 @@ final class HistoryCommand extends FileAction {
     List<History.Past> runs = history.runs(latest);
     int chosen = number == 0 ? runs.size() : number;
     if (chosen < 1 || chosen > runs.size()) {
-      throw new BadInput("There is no run " + number, "The runs are numbered 1 to " + runs.size() + ".");
+      throw new BadInput(
+          "There is no run " + number, "The runs are numbered 1 to " + runs.size() + ".");
     }
     History.Past run = runs.get(chosen - 1);
     History.Timeline timeline = history.timeline(file.name(), run);
     if (report != null) {
       if (report.toAbsolutePath().normalize().equals(path.toAbsolutePath().normalize())) {
-        throw new BadInput("The report would overwrite the cluster file", "Name another file after --report.");
+        throw new BadInput(
+            "The report would overwrite the cluster file", "Name another file after --report.");
       }
       write(report, HistoryPage.of(file.name(), run, timeline));
       terminal.line("Wrote " + report + ".");
     } else {
       terminal.lines(Words.columns(rows(runs)));
-      terminal.line("\nRun %d: %s, %s".formatted(chosen, Words.count(timeline.changes(), "change"), Words.count(timeline.reboots(), "reboot")));
+      terminal.line(
+          "\nRun %d: %s, %s"
+              .formatted(
+                  chosen,
+                  Words.count(timeline.changes(), "change"),
+                  Words.count(timeline.reboots(), "reboot")));
       terminal.lines(Words.columns(HistoryPage.rows(run, timeline.spans())));
     }
     List<Listed> listed =
         IntStream.range(0, runs.size())
-            .mapToObj(i -> new Listed(i + 1, runs.get(i).id(), Words.lower(runs.get(i).state()), Instant.ofEpochMilli(runs.get(i).startedAt()).toString()))
+            .mapToObj(
+                i ->
+                    new Listed(
+                        i + 1,
+                        runs.get(i).id(),
+                        Words.lower(runs.get(i).state()),
+                        Instant.ofEpochMilli(runs.get(i).startedAt()).toString()))
             .toList();
-    terminal.object(new TreeMap<>(Map.of("runs", listed, "run", chosen, "timeline", timeline.spans())));
+    terminal.object(
+        new TreeMap<>(Map.of("runs", listed, "run", chosen, "timeline", timeline.spans())));
     return 0;
   }
 
@@ -63,7 +85,12 @@ final class HistoryCommand extends FileAction {
     List<List<String>> rows = new ArrayList<>(List.of(List.of("run", "started", "took", "state")));
     for (History.Past run : runs) {
       String took = run.endedAt() == 0 ? "" : Words.duration(run.endedAt() - run.startedAt());
-      rows.add(List.of(Integer.toString(rows.size()), Words.date(run.startedAt()), took, Words.lower(run.state())));
+      rows.add(
+          List.of(
+              Integer.toString(rows.size()),
+              Words.date(run.startedAt()),
+              took,
+              Words.lower(run.state())));
     }
     return rows;
   }

@@ -1,9 +1,11 @@
 package dev.strixup.cli;
 
-import java.io.ByteArrayOutputStream;
-import java.util.function.Consumer;
-import java.io.OutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.OutputStream;
+import java.util.function.Consumer;
+
 /** A stream that hands on each line written to it. */
 final class Lines extends OutputStream {
   private final Consumer<String> reader;

@@ -1,11 +1,7 @@
 package dev.strixup.cli;
 
-import dev.strixup.runtime.Home;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.io.PrintStream;
-import dev.strixup.runtime.steps.Secrets;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
 import ch.qos.logback.classic.encoder.PatternLayoutEncoder;
@@ -15,7 +11,11 @@ import ch.qos.logback.core.rolling.FixedWindowRollingPolicy;
 import ch.qos.logback.core.rolling.RollingFileAppender;
 import ch.qos.logback.core.rolling.SizeBasedTriggeringPolicy;
 import ch.qos.logback.core.spi.ContextAwareBase;
-
+import dev.strixup.runtime.Home;
+import dev.strixup.runtime.steps.Secrets;
+import java.io.PrintStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Sends all logging to the state folder. It is set up in code, which starts faster than XML. */
 public final class Logging extends ContextAwareBase implements Configurator {
@@ -26,7 +26,9 @@ public final class Logging extends ContextAwareBase implements Configurator {
   /** Libraries and bundles also print; that goes to the log, so the streams stay the user's. */
   static void direct(Home home, String name) {
     System.setProperty(FILE, home.state().resolve("logs").resolve(name + ".log").toString());
-    PrintStream stray = new PrintStream(new Lines(line -> LoggerFactory.getLogger("output").warn("{}", line)), true, UTF_8);
+    PrintStream stray =
+        new PrintStream(
+            new Lines(line -> LoggerFactory.getLogger("output").warn("{}", line)), true, UTF_8);
     System.setOut(stray);
     System.setErr(stray);
   }
@@ -37,7 +39,9 @@ public final class Logging extends ContextAwareBase implements Configurator {
     String file = System.getProperty(FILE);
     root.setLevel(file == null ? Level.OFF : Level.WARN);
     if (file != null) {
-      context.getLogger("dev.strixup").setLevel(file.endsWith("worker.log") ? Level.INFO : Level.WARN);
+      context
+          .getLogger("dev.strixup")
+          .setLevel(file.endsWith("worker.log") ? Level.INFO : Level.WARN);
       root.addAppender(appender(context, file));
     }
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;

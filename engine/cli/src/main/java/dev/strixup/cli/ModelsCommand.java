@@ -1,23 +1,25 @@
 package dev.strixup.cli;
 
-import java.util.ArrayList;
-import dev.strixup.runtime.cluster.ClusterFile;
-import dev.strixup.workflows.Figures;
+import dev.strixup.api.Subject;
+import dev.strixup.api.Table;
 import dev.strixup.cli.view.FiguresView;
+import dev.strixup.cli.view.Terminal;
+import dev.strixup.runtime.cluster.ClusterFile;
+import dev.strixup.runtime.steps.Site;
+import dev.strixup.runtime.steps.Visit;
+import dev.strixup.runtime.worker.Tables;
+import dev.strixup.workflows.Figures;
 import java.nio.file.Files;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import dev.strixup.runtime.steps.Site;
-import dev.strixup.api.Subject;
-import dev.strixup.api.Table;
-import dev.strixup.runtime.worker.Tables;
-import dev.strixup.cli.view.Terminal;
-import dev.strixup.runtime.steps.Visit;
 import picocli.CommandLine.Command;
 
-@Command(description = "List the recipes and, given a cluster file, which fit.", footer = "%nExamples:%n  strixup models%n  strixup models cluster.yaml")
+@Command(
+    description = "List the recipes and, given a cluster file, which fit.",
+    footer = "%nExamples:%n  strixup models%n  strixup models cluster.yaml")
 final class ModelsCommand extends FileAction {
   @Override
   int run(Workspace workspace, Terminal terminal) {
@@ -27,8 +29,11 @@ final class ModelsCommand extends FileAction {
       new Admission(site.get(), terminal).require();
     }
     List<Figures> tables = new ArrayList<>();
-    for (Map.Entry<String, Subject<?>> module : workspace.subjects(List.copyOf(workspace.modules().keySet())).entrySet()) {
-      catalog(module.getKey(), module.getValue(), site).stream().map(Tables::figures).forEach(tables::add);
+    for (Map.Entry<String, Subject<?>> module :
+        workspace.subjects(List.copyOf(workspace.modules().keySet())).entrySet()) {
+      catalog(module.getKey(), module.getValue(), site).stream()
+          .map(Tables::figures)
+          .forEach(tables::add);
     }
     terminal.lines(FiguresView.text(tables).stream().skip(1).toList());
     Map<String, Object> object = new LinkedHashMap<>();
@@ -39,7 +44,8 @@ final class ModelsCommand extends FileAction {
 
   private static <S> List<Table> catalog(String module, Subject<S> subject, Optional<Site> site) {
     return subject.catalog(
-        site.filter(known -> known.cluster().sections().containsKey(module)).map(known -> known.settings(module, subject.settings())),
+        site.filter(known -> known.cluster().sections().containsKey(module))
+            .map(known -> known.settings(module, subject.settings())),
         site.map(known -> new Visit(known).nodes()).orElse(List.of()));
   }
 }

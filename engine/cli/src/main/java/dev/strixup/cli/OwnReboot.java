@@ -1,21 +1,22 @@
 package dev.strixup.cli;
 
-import java.util.ArrayList;
+import dev.strixup.api.Command;
+import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.Problem;
+import dev.strixup.api.Secret;
+import dev.strixup.runtime.Parallel;
+import dev.strixup.runtime.Trouble;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
-import dev.strixup.api.Command;
-import dev.strixup.ssh.Connection;
-import dev.strixup.api.ConnectionLost;
+import dev.strixup.runtime.steps.Site;
 import dev.strixup.runtime.worker.Controller;
+import dev.strixup.ssh.Connection;
 import dev.strixup.ssh.Credentials;
+import dev.strixup.ssh.Refusal;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import dev.strixup.runtime.Parallel;
-import dev.strixup.api.Problem;
-import dev.strixup.ssh.Refusal;
-import dev.strixup.api.Secret;
-import dev.strixup.runtime.steps.Site;
-import dev.strixup.runtime.Trouble;
+
 /** Prepares for a run that will reboot the machine on which the engine runs. */
 final class OwnReboot {
   private OwnReboot() {}
@@ -33,25 +34,17 @@ final class OwnReboot {
     List<Problem> problems = new ArrayList<>();
     for (Secret secret : checked.secrets()) {
       if (secret.source() == Secret.Source.ENV) {
-        problems.add(new Problem("The variable " + secret.reference() + " will not outlive this machine's reboot", "", "Keep the secret in a file, and write {file: PATH}."));
+        problems.add(
+            new Problem(
+                "The variable " + secret.reference() + " will not outlive this machine's reboot",
+                "",
+                "Keep the secret in a file, and write {file: PATH}."));
       }
     }
-    Parallel.map(checked.cluster().nodes(), OwnReboot::unattendedLogin).forEach(problem -> problem.ifPresent(problems::add));
+    problems.addAll(Controller.loginsThatWillNotLast(checked.cluster()));
     if (!problems.isEmpty()) {
       throw new Trouble(problems);
     }
   }
 
-  private static Optional<Problem> unattendedLogin(Cluster.Member node) {
-    try (Connection connection = Connection.open(node.endpoint(), Credentials.NONE)) {
-      connection.run(Command.of("true").asRoot());
-      return Optional.empty();
-    } catch (Refusal | ConnectionLost failure) {
-      return Optional.of(
-          new Problem(
-              node.name() + ": the login will not outlive this machine's reboot",
-              String.valueOf(failure.getMessage()),
-              "Give this machine a key file without a passphrase and sudo without a password, or run strixup from another machine."));
-    }
-  }
 }

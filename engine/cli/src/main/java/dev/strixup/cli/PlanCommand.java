@@ -1,14 +1,16 @@
 package dev.strixup.cli;
 
-import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.cli.view.PlanView;
-import java.util.Set;
+import dev.strixup.cli.view.Terminal;
+import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.steps.Site;
 import dev.strixup.runtime.steps.Survey;
-import dev.strixup.cli.view.Terminal;
+import java.util.Set;
 import picocli.CommandLine.Command;
 
-@Command(description = "Show what apply would change.", footer = "%nExample:%n  strixup plan cluster.yaml")
+@Command(
+    description = "Show what apply would change.",
+    footer = "%nExample:%n  strixup plan cluster.yaml")
 final class PlanCommand extends FileAction {
   @Override
   int run(Workspace workspace, Terminal terminal) {

@@ -1,15 +1,17 @@
 package dev.strixup.cli;
 
+import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.Checksum;
-import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.Json;
-import java.util.Optional;
+import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.engine.Run;
 import dev.strixup.runtime.steps.Site;
-import dev.strixup.cli.view.Terminal;
+import java.util.Optional;
 import picocli.CommandLine.Command;
 
-@Command(description = "Continue a parked run, and follow it.", footer = "%nExample:%n  strixup resume cluster.yaml")
+@Command(
+    description = "Continue a parked run, and follow it.",
+    footer = "%nExample:%n  strixup resume cluster.yaml")
 final class ResumeCommand extends FileAction {
   @Override
   int run(Workspace workspace, Terminal terminal) {
@@ -22,7 +24,8 @@ final class ResumeCommand extends FileAction {
     Optional<ClusterFile.Checked> checked = checkIfPossible(file, workspace);
     if (checked.isPresent()) {
       if (!Checksum.of(Json.write(checked.get().cluster())).equals(run.status().digest())) {
-        terminal.note("warning: the run goes on with the plan that it has. To hand it the file and the bundles as they are now, use apply.");
+        terminal.note(
+            "warning: the run goes on with the plan that it has. To hand it the file and the bundles as they are now, use apply.");
       }
       Site site = workspace.site(checked.get());
       if (terminal.keyboard()) {

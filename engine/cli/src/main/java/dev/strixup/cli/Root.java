@@ -1,10 +1,11 @@
 package dev.strixup.cli;
 
-import java.util.concurrent.Callable;
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.function.Supplier;
-import static java.util.Objects.requireNonNullElse;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -70,7 +71,10 @@ final class Root implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    commandLine(workspace).getUsageMessage(CommandLine.Help.Ansi.OFF).lines().forEach(workspace.terminal()::note);
+    commandLine(workspace)
+        .getUsageMessage(CommandLine.Help.Ansi.OFF)
+        .lines()
+        .forEach(workspace.terminal()::note);
     return Main.BAD_INPUT;
   }
 

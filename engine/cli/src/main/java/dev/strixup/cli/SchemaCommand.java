@@ -1,15 +1,17 @@
 package dev.strixup.cli;
 
-import dev.strixup.runtime.cluster.Header;
+import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.Json;
+import dev.strixup.runtime.cluster.Header;
 import dev.strixup.runtime.settings.Schema;
 import java.util.SortedMap;
-import dev.strixup.cli.view.Terminal;
 import java.util.TreeMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(description = "Print the cluster file's JSON Schema, for the installed modules.", footer = "%nExamples:%n  strixup schema > cluster.schema.json%n  strixup schema --markdown")
+@Command(
+    description = "Print the cluster file's JSON Schema, for the installed modules.",
+    footer = "%nExamples:%n  strixup schema > cluster.schema.json%n  strixup schema --markdown")
 final class SchemaCommand extends Action {
   @Option(names = "--markdown", description = "Print the settings reference instead.")
   boolean markdown;

@@ -1,14 +1,16 @@
 package dev.strixup.cli;
 
+import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.strixup.cli.view.Terminal;
 import picocli.CommandLine.Command;
 
-@Command(description = "Check the cluster file, touching no node.", footer = "%nExample:%n  strixup validate cluster.yaml --json")
+@Command(
+    description = "Check the cluster file, touching no node.",
+    footer = "%nExample:%n  strixup validate cluster.yaml --json")
 final class ValidateCommand extends FileAction {
   record Resolved(String name, String host, String user, int port) {}
 
@@ -17,7 +19,9 @@ final class ValidateCommand extends FileAction {
     ClusterFile.Checked checked = ClusterFile.read(path).check(workspace.modules());
     Cluster cluster = checked.cluster();
     terminal.line("%s is valid: the cluster %s.".formatted(path, cluster.name()));
-    cluster.nodes().forEach(node -> terminal.line("  node " + node.name() + ": " + node.endpoint()));
+    cluster
+        .nodes()
+        .forEach(node -> terminal.line("  node " + node.name() + ": " + node.endpoint()));
     terminal.line("  modules: " + String.join(", ", cluster.modules()));
     checked.fields().forEach((key, value) -> terminal.line("  " + key + ": " + value));
     Map<String, @Nullable Object> object = new LinkedHashMap<>();
@@ -25,7 +29,14 @@ final class ValidateCommand extends FileAction {
     object.putAll(checked.fields());
     object.put("name", cluster.name());
     object.put("modules", cluster.modules());
-    object.put("nodes", cluster.nodes().stream().map(n -> new Resolved(n.name(), n.endpoint().host(), n.endpoint().user(), n.endpoint().port())).toList());
+    object.put(
+        "nodes",
+        cluster.nodes().stream()
+            .map(
+                n ->
+                    new Resolved(
+                        n.name(), n.endpoint().host(), n.endpoint().user(), n.endpoint().port()))
+            .toList());
     terminal.object(object);
     return 0;
   }

@@ -1,30 +1,32 @@
 package dev.strixup.cli;
 
-import java.util.ArrayList;
-import dev.strixup.runtime.bundles.Bundles;
-import dev.strixup.runtime.cluster.ClusterFile;
-import java.util.concurrent.CompletableFuture;
-import dev.strixup.ssh.Connections;
-import dev.strixup.runtime.bundles.Contents;
-import dev.strixup.runtime.engine.Engine;
-import dev.strixup.runtime.steps.Handover;
+import static java.util.Objects.requireNonNull;
+
+import dev.strixup.api.Subject;
+import dev.strixup.cli.view.RunView;
+import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.Home;
+import dev.strixup.runtime.Parallel;
+import dev.strixup.runtime.PrivateFiles;
+import dev.strixup.runtime.Trouble;
+import dev.strixup.runtime.bundles.Bundles;
+import dev.strixup.runtime.bundles.Contents;
+import dev.strixup.runtime.cluster.ClusterFile;
+import dev.strixup.runtime.engine.Engine;
+import dev.strixup.runtime.engine.Run;
+import dev.strixup.runtime.engine.Runs;
+import dev.strixup.runtime.steps.Handover;
+import dev.strixup.runtime.steps.Site;
+import dev.strixup.ssh.Connections;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.strixup.runtime.Parallel;
-import dev.strixup.runtime.PrivateFiles;
-import dev.strixup.runtime.engine.Run;
-import dev.strixup.cli.view.RunView;
-import dev.strixup.runtime.engine.Runs;
-import dev.strixup.runtime.steps.Site;
 import java.util.SortedMap;
-import dev.strixup.api.Subject;
-import dev.strixup.cli.view.Terminal;
-import dev.strixup.runtime.Trouble;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
 /** What a command works with. Each part is made when it is first asked for. */
 final class Workspace implements AutoCloseable {
   private final Home home;
@@ -82,9 +84,13 @@ final class Workspace implements AutoCloseable {
   }
 
   /** The same, only where there has been an engine before. */
-void wakeEngine() { if (engine().service().isPresent()) { runs = startEngine(); } }
+  void wakeEngine() {
+    if (engine().service().isPresent()) {
+      runs = startEngine();
+    }
+  }
 
-Runs runs() {
+  Runs runs() {
     return Parallel.join(startEngine());
   }
 
@@ -95,7 +101,12 @@ Runs runs() {
 
   Run requireRun(ClusterFile file) {
     return latest(file.name())
-        .orElseThrow(() -> new Trouble(file.name() + " has had no run yet", "", "Start one with: strixup apply " + file.path()));
+        .orElseThrow(
+            () ->
+                new Trouble(
+                    file.name() + " has had no run yet",
+                    "",
+                    "Start one with: strixup apply " + file.path()));
   }
 
   RunView view(Run run) {
@@ -114,7 +125,9 @@ Runs runs() {
   Map<String, Subject<?>> subjects(List<String> chosen) {
     Map<String, Subject<?>> subjects = new LinkedHashMap<>();
     for (String name : chosen) {
-      requireNonNull(modules().get(name)).subject().ifPresent(subject -> subjects.put(name, subject));
+      requireNonNull(modules().get(name))
+          .subject()
+          .ifPresent(subject -> subjects.put(name, subject));
     }
     return subjects;
   }

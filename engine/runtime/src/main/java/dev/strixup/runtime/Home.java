@@ -29,10 +29,18 @@ public record Home(Path state, Path cache, Path installation, Map<String, String
                     .resolve("strixup"));
     Path cache = path.apply("XDG_CACHE_HOME").orElse(user.resolve(".cache")).resolve("strixup");
     return new Home(
-        state.toAbsolutePath().normalize(), cache.toAbsolutePath(), installation, environment);
+        real(state.toAbsolutePath().normalize()), cache.toAbsolutePath(), installation, environment);
   }
 
-  /** A variable of the environment, unless it is unset or empty. */
+  /** One folder has one name, by whatever links it is reached, and whether or not it exists yet. */
+private static Path real(Path path) {
+  try { return path.toRealPath(); } catch (IOException absent) {
+    Path parent = path.getParent();
+    return parent == null ? path : real(parent).resolve(path.getFileName());
+  }
+}
+
+/** A variable of the environment, unless it is unset or empty. */
   public Optional<String> variable(String name) {
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
   }

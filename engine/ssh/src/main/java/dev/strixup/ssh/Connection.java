@@ -142,18 +142,29 @@ public final class Connection implements AutoCloseable {
       this.root = root;
     }
 
-    <T> T with(Function<RemoteShell, T> use) {
+    /** Where sshd allows few channels, callers take turns with those that it does allow. */
+private RemoteShell take() {
+  for (int tries = 0; ; tries++) {
+    RemoteShell idle = free.poll();
+    if (idle != null) { return idle; }
+    try {
+      return RemoteShell.open(login, endpoint, root, credentials);
+    } catch (ConnectionLost e) {
+      if (!(e.getCause() instanceof JSchException) || !alive() || tries > 600) { throw e; }
+      Optional.ofNullable((root ? userShells : rootShells).free.poll()).ifPresent(RemoteShell::close);
+      LockSupport.parkNanos(200_000_000);
+    }
+  }
+}
+
+<T> T with(Function<RemoteShell, T> use) {
       users.incrementAndGet();
       places.acquireUninterruptibly();
       try {
         if (!alive()) {
           throw new ConnectionLost("The connection to " + endpoint + " was lost");
         }
-        RemoteShell idle = free.poll();
-        RemoteShell shell =
-            idle != null ? idle : RemoteShell.open(login, endpoint, root, credentials);
-        T result = use.apply(shell);
-        free.push(shell);
+        RemoteShell shell = take(); T result = use.apply(shell); if (shell.usable()) { free.push(shell); }
         return result;
       } catch (ConnectionLost e) {
         close();

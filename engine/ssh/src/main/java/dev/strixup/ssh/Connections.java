@@ -36,8 +36,8 @@ public final class Connections implements AutoCloseable {
     }
   }
 
-  private void sweep() {
-    kept().filter(kept -> kept.idle().compareTo(KEPT) > 0).forEach(Connection::close);
+  /** All or none: a step that works long on one node still counts on its connection to another. */
+private void sweep() { if (kept().allMatch(kept -> kept.idle().compareTo(KEPT) > 0)) { kept().forEach(Connection::close); }
   }
 
   private Stream<Connection> kept() {

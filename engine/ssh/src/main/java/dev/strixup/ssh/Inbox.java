@@ -72,7 +72,9 @@ final class Inbox extends OutputStream {
     }
   }
 
-  /** What has come since the last reply. */
+  synchronized boolean ended() { return closed; }
+
+/** What has come since the last reply. */
   synchronized String rest() {
     return decode(received.length());
   }

@@ -112,7 +112,7 @@ final class Keyring {
     }
     try {
       return new AgentIdentityRepository(
-              new SSHAgentConnector(new UnixDomainSocketFactory(), Path.of(socket)))
+              new ImpatientAgent(Path.of(socket)))
           .getIdentities();
     } catch (AgentProxyException e) {
       LOG.info("No agent answers at {}: {}", socket, e.getMessage());

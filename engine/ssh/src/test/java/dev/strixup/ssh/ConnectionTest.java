@@ -116,7 +116,26 @@ class ConnectionTest {
   }
 
   @Test
-  void whatALoginPrintsIsNoPartOfAnyOutput() throws IOException {
+void callersTakeTurnsWhereSshdAllowsFewChannels() throws IOException {
+  org.apache.sshd.core.CoreModuleProperties.MAX_CONCURRENT_CHANNELS.set(server.sshd, 1);
+  try (Connection node = open()) {
+    List<CompletableFuture<Output>> answers = Stream.of(Command.of("sleep", "0.1"), Command.of("sleep", "0.1"), Command.of("true").asRoot(), Command.of("true").asRoot())
+      .map(command -> CompletableFuture.supplyAsync(() -> node.run(command), task -> new Thread(task).start())).toList();
+    assertThat(answers).allMatch(answer -> answer.join().ok());
+  }
+}
+
+@Test
+void anAgentThatNeverAnswersIsPassedOver() throws IOException {
+  try (ServerSocketChannel deaf = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+    deaf.bind(UnixDomainSocketAddress.of(folder.resolve("agent")));
+    try (Connection node = Connection.open(server.endpoint("IdentityAgent agent"), (kind, subject) -> Optional.empty())) {
+      assertThat(node.run(Command.of("true")).ok()).isTrue();
+    }
+  }
+}
+
+@Test void whatALoginPrintsIsNoPartOfAnyOutput() throws IOException {
     Files.writeString(folder.resolve("profile"), "printf 'Welcome'; echo 'You have mail' >&2");
     try (Connection node = open()) {
       assertThat(node.run(Command.of("echo", "a"))).isEqualTo(new Output(0, "a\n", ""));

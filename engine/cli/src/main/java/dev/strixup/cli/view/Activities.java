@@ -1,12 +1,13 @@
 package dev.strixup.cli.view;
 
+import dev.strixup.runtime.engine.Run;
 import dev.strixup.workflows.Awaited;
 import dev.strixup.workflows.Call;
+import dev.strixup.workflows.Status;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.strixup.runtime.engine.Run;
-import dev.strixup.workflows.Status;
+
 /** What each node is busy with, from the workflow's cells and its calls' heartbeats. */
 final class Activities {
   private Activities() {}
@@ -23,7 +24,12 @@ final class Activities {
 
     String withSince() {
       return "  %s  %s  %s (since %s, %s)"
-          .formatted(node, step, what, Words.date(since), Words.duration(System.currentTimeMillis() - since));
+          .formatted(
+              node,
+              step,
+              what,
+              Words.date(since),
+              Words.duration(System.currentTimeMillis() - since));
     }
   }
 
@@ -32,7 +38,14 @@ final class Activities {
     for (Status.Cell cell : run.status().cells()) {
       if (cell.since() != 0) {
         String what = cell.detail().isEmpty() ? "inspecting" : cell.detail();
-        Line line = new Line(cell.node(), cell.step(), what, -1, cell.since(), cell.phase() == Status.Phase.WAITING);
+        Line line =
+            new Line(
+                cell.node(),
+                cell.step(),
+                what,
+                -1,
+                cell.since(),
+                cell.phase() == Status.Phase.WAITING);
         lines.put(line.key(), line);
       }
     }

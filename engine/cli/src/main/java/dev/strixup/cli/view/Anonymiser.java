@@ -1,15 +1,17 @@
 package dev.strixup.cli.view;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.steps.Secrets;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
-import dev.strixup.runtime.steps.Secrets;
 import java.util.TreeMap;
-import static java.util.stream.Collectors.joining;
-import static java.util.Objects.requireNonNull;
+import java.util.regex.Pattern;
+
 /** Takes out of a report what would identify its sender, and keeps apart what was different. */
 public final class Anonymiser {
   private static final Pattern ADDRESS =
@@ -17,9 +19,14 @@ public final class Anonymiser {
           "(?<![\\w.:])(?:(?:\\d{1,3}\\.){3}\\d{1,3}(?![\\w]|\\.\\d)"
               + "|(?:\\p{XDigit}{1,4}:){5,}\\p{XDigit}{1,4}"
               + "|\\p{XDigit}{0,4}(?::\\p{XDigit}{1,4})*::[\\p{XDigit}:.]+)");
-  private static final Pattern KEY = Pattern.compile("SHA256:[\\w+/]{43}|AAAA[\\w+/]{40,}=*|\\bhf_\\w{20,}");
+  private static final Pattern KEY =
+      Pattern.compile("SHA256:[\\w+/]{43}|AAAA[\\w+/]{40,}=*|\\bhf_\\w{20,}");
 
-  private final Map<String, String> names = new TreeMap<>(Comparator.comparingInt(String::length).reversed().thenComparing(Comparator.naturalOrder()));
+  private final Map<String, String> names =
+      new TreeMap<>(
+          Comparator.comparingInt(String::length)
+              .reversed()
+              .thenComparing(Comparator.naturalOrder()));
   private final Map<String, String> addresses = new HashMap<>();
 
   public Anonymiser(Cluster cluster) {
@@ -43,6 +50,9 @@ public final class Anonymiser {
             .replaceAll(name -> requireNonNull(names.get(name.group())));
     return ADDRESS
         .matcher(safe)
-        .replaceAll(address -> addresses.computeIfAbsent(address.group(), key -> "<address" + (addresses.size() + 1) + ">"));
+        .replaceAll(
+            address ->
+                addresses.computeIfAbsent(
+                    address.group(), key -> "<address" + (addresses.size() + 1) + ">"));
   }
 }

@@ -1,31 +1,47 @@
 package dev.strixup.cli.view;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
 import dev.strixup.api.Change;
-import java.util.function.Consumer;
 import dev.strixup.api.Finding;
+import dev.strixup.api.Problem;
+import dev.strixup.runtime.steps.Survey;
+import dev.strixup.workflows.Remark;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.strixup.api.Problem;
-import dev.strixup.workflows.Remark;
 import java.util.Set;
-import dev.strixup.runtime.steps.Survey;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import static java.util.stream.Collectors.joining;
+
 /** What {@code doctor} makes of a survey. */
 public final class Diagnosis {
   /** One finding, as the JSON has it. */
   public record Item(
-      String node, String step, String severity, String problem, String evidence, String remedy, boolean applyMends) {
+      String node,
+      String step,
+      String severity,
+      String problem,
+      String evidence,
+      String remedy,
+      boolean applyMends) {
     boolean error() {
       return severity.equals("error");
     }
 
     Remark remark() {
-      String mend = applyMends ? "strixup apply would mend this." : error() ? "strixup apply cannot mend this." : "";
-      return new Remark(node, step, problem, evidence, remedy.contains("strixup apply") ? remedy : (remedy + "\n" + mend).strip());
+      String mend =
+          applyMends
+              ? "strixup apply would mend this."
+              : error() ? "strixup apply cannot mend this." : "";
+      return new Remark(
+          node,
+          step,
+          problem,
+          evidence,
+          remedy.contains("strixup apply") ? remedy : (remedy + "\n" + mend).strip());
     }
   }
 
@@ -48,9 +64,22 @@ public final class Diagnosis {
     } else if (finding instanceof Finding.Drift drift) {
       add(node, step, drift);
     } else if (finding instanceof Finding.Waiting waiting) {
-      add(node, step, false, new Problem("Not ready: " + waiting.progress(), "", "Look again later, or follow it with strixup apply."), true);
+      add(
+          node,
+          step,
+          false,
+          new Problem(
+              "Not ready: " + waiting.progress(),
+              "",
+              "Look again later, or follow it with strixup apply."),
+          true);
     } else if (finding instanceof Finding.NeedsReboot reboot) {
-      add(node, step, true, new Problem("A reboot is due", reboot.reason(), "Reboot the node."), true);
+      add(
+          node,
+          step,
+          true,
+          new Problem("A reboot is due", reboot.reason(), "Reboot the node."),
+          true);
       reboot.warnings().forEach(warn);
     } else if (finding instanceof Finding.NeedsOperator operator) {
       operator.problems().forEach(problem -> add(node, step, true, problem, false));
@@ -59,24 +88,58 @@ public final class Diagnosis {
     }
   }
 
-  /** A step that drifts with warnings and no cause says that the node works, if not as it would set it up. */
+  /**
+   * A step that drifts with warnings and no cause says that the node works, if not as it would set
+   * it up.
+   */
   private void add(String node, String step, Finding.Drift drift) {
     String summaries = drift.changes().stream().map(Change::summary).collect(joining("; "));
-    String diffs = drift.changes().stream().map(Change::diff).filter(diff -> !diff.isEmpty()).collect(joining("\n"));
+    String diffs =
+        drift.changes().stream()
+            .map(Change::diff)
+            .filter(diff -> !diff.isEmpty())
+            .collect(joining("\n"));
     String evidence = diffs.isEmpty() ? "Due: " + summaries : diffs;
     if (drift.cause().isPresent()) {
       Problem cause = drift.cause().get();
-      add(node, step, true, new Problem(cause.problem(), cause.evidence().isEmpty() ? evidence : cause.evidence(), cause.remedy()), true);
+      add(
+          node,
+          step,
+          true,
+          new Problem(
+              cause.problem(),
+              cause.evidence().isEmpty() ? evidence : cause.evidence(),
+              cause.remedy()),
+          true);
     } else if (drift.changes().stream().allMatch(change -> change.kind() == Change.Kind.PROOF)) {
-      add(node, step, false, new Problem("Not proven as things now stand", evidence, "Run strixup apply, which tests it."), true);
+      add(
+          node,
+          step,
+          false,
+          new Problem(
+              "Not proven as things now stand", evidence, "Run strixup apply, which tests it."),
+          true);
     } else if (drift.warnings().isEmpty()) {
-      add(node, step, true, new Problem("Not as it should be: " + summaries, evidence, "Run strixup apply."), true);
+      add(
+          node,
+          step,
+          true,
+          new Problem("Not as it should be: " + summaries, evidence, "Run strixup apply."),
+          true);
     }
     drift.warnings().forEach(warning -> add(node, step, false, warning, drift.cause().isEmpty()));
   }
 
   private void add(String node, String step, boolean error, Problem problem, boolean mends) {
-    items.add(new Item(node, step, error ? "error" : "warning", problem.problem(), problem.evidence(), problem.remedy(), mends));
+    items.add(
+        new Item(
+            node,
+            step,
+            error ? "error" : "warning",
+            problem.problem(),
+            problem.evidence(),
+            problem.remedy(),
+            mends));
   }
 
   public boolean healthy() {
@@ -84,9 +147,21 @@ public final class Diagnosis {
   }
 
   /** Every text that came from a node or the user passes through the filter. */
-public Map<String, Object> json(UnaryOperator<String> filter) {
-List<Item> findings = items.stream().map(item -> new Item(filter.apply(item.node()), item.step(), item.severity(), filter.apply(item.problem()), filter.apply(item.evidence()), filter.apply(item.remedy()), item.applyMends())).toList();
-return new TreeMap<>(Map.of("findings", findings, "unchecked", unchecked));
+  public Map<String, Object> json(UnaryOperator<String> filter) {
+    List<Item> findings =
+        items.stream()
+            .map(
+                item ->
+                    new Item(
+                        filter.apply(item.node()),
+                        item.step(),
+                        item.severity(),
+                        filter.apply(item.problem()),
+                        filter.apply(item.evidence()),
+                        filter.apply(item.remedy()),
+                        item.applyMends()))
+            .toList();
+    return new TreeMap<>(Map.of("findings", findings, "unchecked", unchecked));
   }
 
   public List<String> text() {
@@ -97,7 +172,12 @@ return new TreeMap<>(Map.of("findings", findings, "unchecked", unchecked));
     if (!unchecked.isEmpty()) {
       lines.add("Not checked everywhere, for want of the above: " + String.join(", ", unchecked));
     }
-    lines.add("%s, %s; %s passed.".formatted(Words.count(errors.size(), "error"), Words.count(warnings.size(), "warning"), Words.count(sound, "check")));
+    lines.add(
+        "%s, %s; %s passed."
+            .formatted(
+                Words.count(errors.size(), "error"),
+                Words.count(warnings.size(), "warning"),
+                Words.count(sound, "check")));
     return lines;
   }
 }

@@ -1,12 +1,13 @@
 package dev.strixup.cli.view;
 
-import java.util.ArrayList;
-import java.math.BigDecimal;
 import dev.strixup.workflows.Figures;
+import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+
 /** Tables from steps and subjects. */
 public final class FiguresView {
   private FiguresView() {}
@@ -20,7 +21,9 @@ public final class FiguresView {
           table,
           (first, next) ->
               new Figures(
-                  first.key(), first.title(), first.columns(),
+                  first.key(),
+                  first.title(),
+                  first.columns(),
                   Stream.concat(first.rows().stream(), next.rows().stream()).toList()));
     }
     return List.copyOf(merged.values());
@@ -53,7 +56,9 @@ public final class FiguresView {
       Figures.Column column = table.columns().get(index);
       String cell = cells.get(index);
       if (!cell.isEmpty()) {
-        row.put(column.field(), column.numeric() && cell.matches("-?\\d+(\\.\\d+)?") ? new BigDecimal(cell) : cell);
+        row.put(
+            column.field(),
+            column.numeric() && cell.matches("-?\\d+(\\.\\d+)?") ? new BigDecimal(cell) : cell);
       }
     }
     return row;

@@ -1,14 +1,15 @@
 package dev.strixup.cli.view;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
 import dev.strixup.api.Command;
-import dev.strixup.workflows.Figures;
 import dev.strixup.runtime.engine.History;
+import dev.strixup.workflows.Figures;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import static java.util.stream.Collectors.joining;
 import org.apache.commons.text.StringEscapeUtils;
 import org.apache.commons.text.StringSubstitutor;
 
@@ -17,19 +18,30 @@ public final class HistoryPage {
   private HistoryPage() {}
 
   public static String of(String cluster, History.Past run, History.Timeline timeline) {
-    long end = timeline.spans().stream().mapToLong(span -> span.startedAt() + span.millis()).max().orElse(run.startedAt());
+    long end =
+        timeline.spans().stream()
+            .mapToLong(span -> span.startedAt() + span.millis())
+            .max()
+            .orElse(run.startedAt());
     long length = Math.max(1, end - run.startedAt());
     String summary =
         "%s, started %s: %s and %s in %s."
-            .formatted(Words.lower(run.state()), Words.date(run.startedAt()), Words.count(timeline.changes(), "change"),
-                Words.count(timeline.reboots(), "reboot"), Words.duration(length));
+            .formatted(
+                Words.lower(run.state()),
+                Words.date(run.startedAt()),
+                Words.count(timeline.changes(), "change"),
+                Words.count(timeline.reboots(), "reboot"),
+                Words.duration(length));
     return new StringSubstitutor(
             Map.of(
                 "cluster", text(cluster),
                 "summary", text(summary),
                 "length", text(Words.duration(length)),
                 "chart", chart(timeline.spans(), run.startedAt(), length),
-                "figures", FiguresView.merge(timeline.tables()).stream().map(HistoryPage::figures).collect(joining()),
+                "figures",
+                    FiguresView.merge(timeline.tables()).stream()
+                        .map(HistoryPage::figures)
+                        .collect(joining()),
                 "calls", table(rows(run, timeline.spans()))))
         .setDisableSubstitutionInValues(true)
         .replace(Command.resource(HistoryPage.class, "history.html"));
@@ -41,8 +53,14 @@ public final class HistoryPage {
     rows.add(List.of("at", "took", "node", "step", "bundle", "call", "result"));
     for (History.Span span : spans) {
       rows.add(
-          List.of("+" + Words.duration(span.startedAt() - run.startedAt()), Words.duration(span.millis()), span.node(), span.step(),
-              span.bundle().replaceFirst("^\\S+ ", ""), span.what() + (span.attempts() > 1 ? " (attempt " + span.attempts() + ")" : ""), span.result()));
+          List.of(
+              "+" + Words.duration(span.startedAt() - run.startedAt()),
+              Words.duration(span.millis()),
+              span.node(),
+              span.step(),
+              span.bundle().replaceFirst("^\\S+ ", ""),
+              span.what() + (span.attempts() > 1 ? " (attempt " + span.attempts() + ")" : ""),
+              span.result()));
     }
     return rows;
   }
@@ -56,7 +74,9 @@ public final class HistoryPage {
               String.format(
                   Locale.ROOT,
                   "<i class=\"%s\" style=\"left:%.2f%%;width:%.2f%%\" title=\"%s\"></i>",
-                  Words.lower(span.verb()), 100.0 * (span.startedAt() - start) / length, 100.0 * span.millis() / length,
+                  Words.lower(span.verb()),
+                  100.0 * (span.startedAt() - start) / length,
+                  100.0 * span.millis() / length,
                   text(span.what() + ", " + Words.duration(span.millis()) + ": " + span.result())));
     }
     return lanes.entrySet().stream()
@@ -72,7 +92,11 @@ public final class HistoryPage {
 
   private static String table(List<List<String>> rows) {
     return rows.stream()
-        .map(row -> row.stream().map(HistoryPage::text).collect(joining("</td><td>", "<tr><td>", "</td></tr>\n")))
+        .map(
+            row ->
+                row.stream()
+                    .map(HistoryPage::text)
+                    .collect(joining("</td><td>", "<tr><td>", "</td></tr>\n")))
         .collect(joining("", "<table>\n", "</table>\n"));
   }
 

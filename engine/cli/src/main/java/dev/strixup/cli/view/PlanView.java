@@ -1,19 +1,20 @@
 package dev.strixup.cli.view;
 
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
 import dev.strixup.api.Change;
-import java.util.function.Consumer;
 import dev.strixup.api.Finding;
+import dev.strixup.api.Problem;
+import dev.strixup.cli.view.Terminal.Style;
+import dev.strixup.runtime.steps.Survey;
+import dev.strixup.workflows.Remark;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import dev.strixup.api.Problem;
-import dev.strixup.workflows.Remark;
 import java.util.Set;
-import dev.strixup.runtime.steps.Survey;
-import static java.util.stream.Collectors.joining;
-import dev.strixup.cli.view.Terminal.Style;
+import java.util.function.Consumer;
 
 /** What {@code apply} would do, as far as it can be known now. */
 public final class PlanView {
@@ -29,7 +30,10 @@ public final class PlanView {
 
   public PlanView(List<Survey.Sight> sights) {
     for (Survey.Sight sight : sights) {
-      sight.finding().ifPresentOrElse(finding -> add(sight.node(), sight.step(), finding), () -> unknown.add(sight.step()));
+      sight
+          .finding()
+          .ifPresentOrElse(
+              finding -> add(sight.node(), sight.step(), finding), () -> unknown.add(sight.step()));
     }
   }
 
@@ -40,14 +44,18 @@ public final class PlanView {
     } else if (finding instanceof Finding.Drift drift) {
       drift.warnings().forEach(warn);
       for (Change change : drift.changes()) {
-        planned.add(new Planned(node, step, change.summary(), change.diff(), change.kind() == Change.Kind.PROOF));
+        planned.add(
+            new Planned(
+                node, step, change.summary(), change.diff(), change.kind() == Change.Kind.PROOF));
         if (change.kind() == Change.Kind.AT_NEXT_BOOT) {
           reboots.computeIfAbsent(node, name -> new ArrayList<>()).add(step);
         }
       }
     } else if (finding instanceof Finding.NeedsReboot reboot) {
       reboot.warnings().forEach(warn);
-      reboots.computeIfAbsent(node, name -> new ArrayList<>()).add(step + " (" + reboot.reason() + ")");
+      reboots
+          .computeIfAbsent(node, name -> new ArrayList<>())
+          .add(step + " (" + reboot.reason() + ")");
     } else if (finding instanceof Finding.Waiting waiting) {
       underWay.add(node + " [" + step + "]: " + waiting.progress());
     } else if (finding instanceof Finding.NeedsOperator operator) {
@@ -78,31 +86,55 @@ public final class PlanView {
     List<String> lines = new ArrayList<>();
     Map<Planned, List<String>> nodes = new LinkedHashMap<>();
     for (Planned change : planned) {
-      Planned anywhere = new Planned("", change.step(), change.summary(), change.diff(), change.proof());
+      Planned anywhere =
+          new Planned("", change.step(), change.summary(), change.diff(), change.proof());
       nodes.computeIfAbsent(anywhere, key -> new ArrayList<>()).add(change.node());
     }
     nodes.forEach(
         (change, names) -> {
           lines.add(
               "%s %s [%s]: %s%s"
-                  .formatted(Style.YELLOW.on("*"), Style.BOLD.on(Words.nodes(names)), change.step(), change.summary(),
+                  .formatted(
+                      Style.YELLOW.on("*"),
+                      Style.BOLD.on(Words.nodes(names)),
+                      change.step(),
+                      change.summary(),
                       change.proof() ? " (a test; changes nothing)" : ""));
-          change.diff().lines().forEach(line -> lines.add((line.startsWith("-") ? Style.RED : Style.GREEN).on("    " + line)));
+          change
+              .diff()
+              .lines()
+              .forEach(
+                  line ->
+                      lines.add(
+                          (line.startsWith("-") ? Style.RED : Style.GREEN).on("    " + line)));
         });
     reboots.forEach(
         (node, steps) ->
-            lines.add("%s %s: reboot, once, for %s".formatted(Style.YELLOW.on("!"), Style.BOLD.on(node), steps.stream().distinct().collect(joining(", ")))));
+            lines.add(
+                "%s %s: reboot, once, for %s"
+                    .formatted(
+                        Style.YELLOW.on("!"),
+                        Style.BOLD.on(node),
+                        steps.stream().distinct().collect(joining(", ")))));
     underWay.forEach(work -> lines.add(". " + work));
     lines.addAll(RemarksView.warnings(warnings));
     lines.addAll(RemarksView.errors(outstanding));
     if (!unknown.isEmpty()) {
-      lines.add(Style.FAINT.on("? Not known until earlier steps have run: " + String.join(", ", unknown)));
+      lines.add(
+          Style.FAINT.on(
+              "? Not known until earlier steps have run: " + String.join(", ", unknown)));
     }
     lines.add(
         Style.BOLD.on("Plan: ")
-            + Words.count(changes(), "change") + ", " + Words.count(reboots.size(), "reboot")
-            + (unknown.isEmpty() ? "" : ", and " + Words.count(unknown.size(), "step") + " not yet known")
-            + (outstanding.isEmpty() ? "." : "; the run will park on what is left for you to mend."));
+            + Words.count(changes(), "change")
+            + ", "
+            + Words.count(reboots.size(), "reboot")
+            + (unknown.isEmpty()
+                ? ""
+                : ", and " + Words.count(unknown.size(), "step") + " not yet known")
+            + (outstanding.isEmpty()
+                ? "."
+                : "; the run will park on what is left for you to mend."));
     return lines;
   }
 }

@@ -1,18 +1,18 @@
 package dev.strixup.cli.view;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+import dev.strixup.cli.view.Terminal.Style;
+import dev.strixup.runtime.engine.Run;
+import dev.strixup.workflows.Status;
 import java.time.Duration;
-import java.util.function.Function;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.strixup.runtime.engine.Run;
 import java.util.Set;
-import dev.strixup.workflows.Status;
-import dev.strixup.cli.view.Terminal.Style;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Shows a run as it goes: a line for each event, and on a terminal what each node is doing now. */
 public final class Progress {
@@ -41,18 +41,24 @@ public final class Progress {
     Status status = run.status();
     long now = System.currentTimeMillis();
     Map<String, List<Status.Cell>> steps =
-        status.cells().stream().collect(Collectors.groupingBy(Status.Cell::step, LinkedHashMap::new, Collectors.toList()));
-    format = "%%s %%s %%-%ds  %%-%ds  %%s".formatted(width(status, Status.Cell::node), width(status, Status.Cell::step));
+        status.cells().stream()
+            .collect(
+                Collectors.groupingBy(Status.Cell::step, LinkedHashMap::new, Collectors.toList()));
+    format =
+        "%%s %%s %%-%ds  %%-%ds  %%s"
+            .formatted(width(status, Status.Cell::node), width(status, Status.Cell::step));
     for (Status.Event event : status.journal()) {
       if (event.number() > lastEvent) {
-        terminal.line(row(event.at(), Style.YELLOW.on("*"), event.node(), event.step(), event.text()));
+        terminal.line(
+            row(event.at(), Style.YELLOW.on("*"), event.node(), event.step(), event.text()));
         lastEvent = event.number();
         satisfied.remove(event.step());
       }
     }
     steps.forEach(
         (step, cells) -> {
-          if (cells.stream().allMatch(cell -> cell.phase() == Status.Phase.SATISFIED) && satisfied.add(step)) {
+          if (cells.stream().allMatch(cell -> cell.phase() == Status.Phase.SATISFIED)
+              && satisfied.add(step)) {
             String node = cells.size() == 1 ? cells.get(0).node() : "all";
             terminal.line(row(now, Style.GREEN.on("="), node, step, Style.FAINT.on("satisfied")));
           }
@@ -62,7 +68,10 @@ public final class Progress {
     } else if (terminal.live()) {
       terminal.redraw(foot(run, now));
     } else {
-      Activities.of(run).stream().filter(line -> worthSaying(line, now)).forEach(line -> terminal.line(row(now, ".", line.node(), line.step(), detail(line, now))));
+      Activities.of(run).stream()
+          .filter(line -> worthSaying(line, now))
+          .forEach(
+              line -> terminal.line(row(now, ".", line.node(), line.step(), detail(line, now))));
     }
   }
 
@@ -72,13 +81,21 @@ public final class Progress {
     String spinner = String.valueOf("|/-\\".charAt((int) (now / 250 % 4)));
     for (Activities.Line line : Activities.of(run)) {
       String elapsed = "%8s".formatted((now - line.since()) / 1000 + " s");
-      lines.add(format.formatted(Style.FAINT.on(elapsed), spinner, line.node(), line.step(), detail(line, now)));
+      lines.add(
+          format.formatted(
+              Style.FAINT.on(elapsed), spinner, line.node(), line.step(), detail(line, now)));
     }
-    long done = status.cells().stream().filter(cell -> cell.phase() == Status.Phase.SATISFIED).count();
+    long done =
+        status.cells().stream().filter(cell -> cell.phase() == Status.Phase.SATISFIED).count();
     lines.add(
         Style.FAINT.on(
             "pass %d: %d of %d satisfied, %s, %s. Ctrl-C detaches."
-                .formatted(status.pass(), done, status.cells().size(), Words.count(status.changes(), "change"), Words.count(status.reboots(), "reboot"))));
+                .formatted(
+                    status.pass(),
+                    done,
+                    status.cells().size(),
+                    Words.count(status.changes(), "change"),
+                    Words.count(status.reboots(), "reboot"))));
     return lines;
   }
 
@@ -86,7 +103,8 @@ public final class Progress {
     Said last = said.get(line.key());
     boolean worth =
         line.waits()
-            && (last == null || (!last.what().equals(line.what()) && now - last.at() > REPEAT_AFTER.toMillis()));
+            && (last == null
+                || (!last.what().equals(line.what()) && now - last.at() > REPEAT_AFTER.toMillis()));
     if (worth) {
       said.put(line.key(), new Said(line.what(), now));
     }
@@ -98,11 +116,23 @@ public final class Progress {
       firstReadings.remove(line.key());
       return line.what();
     }
-    Reading first = firstReadings.computeIfAbsent(line.key(), key -> new Reading(line.fraction(), now));
+    Reading first =
+        firstReadings.computeIfAbsent(line.key(), key -> new Reading(line.fraction(), now));
     double gained = line.fraction() - first.fraction();
-    String left = gained > 0 ? ", " + Words.duration((long) ((now - first.at()) * (1 - line.fraction()) / gained)) + " left" : "";
+    String left =
+        gained > 0
+            ? ", "
+                + Words.duration((long) ((now - first.at()) * (1 - line.fraction()) / gained))
+                + " left"
+            : "";
     int filled = (int) Math.min(BAR, line.fraction() * BAR);
-    return "[%s%s] %d%%%s  %s".formatted("#".repeat(filled), "-".repeat(BAR - filled), (int) (line.fraction() * 100), left, line.what());
+    return "[%s%s] %d%%%s  %s"
+        .formatted(
+            "#".repeat(filled),
+            "-".repeat(BAR - filled),
+            (int) (line.fraction() * 100),
+            left,
+            line.what());
   }
 
   private String row(long at, String mark, String node, String step, String text) {
@@ -110,6 +140,7 @@ public final class Progress {
   }
 
   private static int width(Status status, Function<Status.Cell, String> column) {
-    return Math.max(4, status.cells().stream().map(column).mapToInt(String::length).max().orElse(0));
+    return Math.max(
+        4, status.cells().stream().map(column).mapToInt(String::length).max().orElse(0));
   }
 }

@@ -1,13 +1,13 @@
 package dev.strixup.cli.view;
 
-import java.util.ArrayList;
+import dev.strixup.api.Problem;
+import dev.strixup.cli.view.Terminal.Style;
 import dev.strixup.workflows.Call;
+import dev.strixup.workflows.Remark;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.strixup.api.Problem;
-import dev.strixup.workflows.Remark;
-import dev.strixup.cli.view.Terminal.Style;
 
 /** Problems and warnings: where, what, the evidence, and what to do. */
 public final class RemarksView {
@@ -35,9 +35,16 @@ public final class RemarksView {
     List<String> lines = new ArrayList<>();
     nodes.forEach(
         (remark, names) -> {
-          String step = remark.step().isEmpty() || remark.step().equals(Call.NODE) ? "" : " [" + remark.step() + "]";
+          String step =
+              remark.step().isEmpty() || remark.step().equals(Call.NODE)
+                  ? ""
+                  : " [" + remark.step() + "]";
           String where = String.join(", ", names) + step;
-          lines.add(label + ": " + (where.isEmpty() ? "" : Style.BOLD.on(where) + ": ") + remark.problem());
+          lines.add(
+              label
+                  + ": "
+                  + (where.isEmpty() ? "" : Style.BOLD.on(where) + ": ")
+                  + remark.problem());
           remark.evidence().lines().forEach(line -> lines.add(Style.FAINT.on("  | " + line)));
           if (!remark.remedy().isBlank()) {
             lines.add(Words.indent(remark.remedy(), 2));

@@ -1,15 +1,15 @@
 package dev.strixup.cli.view;
 
-import java.util.ArrayList;
+import dev.strixup.cli.view.Terminal.Style;
+import dev.strixup.runtime.engine.Run;
 import dev.strixup.workflows.Awaited;
+import dev.strixup.workflows.Status;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.strixup.runtime.engine.Run;
-import dev.strixup.workflows.Status;
 import java.util.TreeMap;
-import dev.strixup.cli.view.Terminal.Style;
 
 /** Where a run stands, as {@code apply}, {@code resume} and {@code status} report it. */
 public record RunView(Run run, String page) {
@@ -35,20 +35,39 @@ public record RunView(Run run, String page) {
 
   private static Map<String, Object> json(Awaited wait) {
     return new TreeMap<>(
-        Map.of("node", wait.node(), "step", wait.step(), "what", wait.what(),
-            "since", Instant.ofEpochMilli(wait.since()).toString()));
+        Map.of(
+            "node",
+            wait.node(),
+            "step",
+            wait.step(),
+            "what",
+            wait.what(),
+            "since",
+            Instant.ofEpochMilli(wait.since()).toString()));
   }
 
   /** One line: the state and the totals. */
   public String headline() {
     Status status = run.status();
-    String totals = Words.count(status.changes(), "change") + ", " + Words.count(status.reboots(), "reboot");
+    String totals =
+        Words.count(status.changes(), "change") + ", " + Words.count(status.reboots(), "reboot");
     String name = Style.BOLD.on(run.cluster());
     return switch (status.state()) {
-      case RUNNING -> "%s is running since %s: %s so far.".formatted(name, Words.date(status.startedAt()), totals);
-      case PARKED -> "%s is %s since %s, after %s.".formatted(name, Style.YELLOW.on("parked"), Words.date(status.since()), totals);
-      case DONE -> "%s is %s: %s, in %s.".formatted(name, Style.GREEN.on("done"), totals, Words.duration(status.since() - status.startedAt()));
-      case CANCELLED -> "%s was cancelled at %s, after %s.".formatted(name, Words.date(status.since()), totals);
+      case RUNNING ->
+          "%s is running since %s: %s so far."
+              .formatted(name, Words.date(status.startedAt()), totals);
+      case PARKED ->
+          "%s is %s since %s, after %s."
+              .formatted(name, Style.YELLOW.on("parked"), Words.date(status.since()), totals);
+      case DONE ->
+          "%s is %s: %s, in %s."
+              .formatted(
+                  name,
+                  Style.GREEN.on("done"),
+                  totals,
+                  Words.duration(status.since() - status.startedAt()));
+      case CANCELLED ->
+          "%s was cancelled at %s, after %s.".formatted(name, Words.date(status.since()), totals);
     };
   }
 
@@ -58,7 +77,11 @@ public record RunView(Run run, String page) {
     List<String> lines = new ArrayList<>();
     paragraph(lines, RemarksView.warnings(status.warnings()));
     lines.addAll(FiguresView.text(status.tables()));
-    paragraph(lines, status.notes().stream().map(note -> Style.FAINT.on(Words.nodes(note.nodes()) + ": ") + note.text()).toList());
+    paragraph(
+        lines,
+        status.notes().stream()
+            .map(note -> Style.FAINT.on(Words.nodes(note.nodes()) + ": ") + note.text())
+            .toList());
     return lines;
   }
 
@@ -70,7 +93,11 @@ public record RunView(Run run, String page) {
     }
     if (run.status().state() == Status.State.PARKED) {
       paragraph(lines, RemarksView.errors(run.status().outstanding()));
-      paragraph(lines, List.of("Once that is mended: strixup resume %s (or apply, if you edit the file).".formatted(file)));
+      paragraph(
+          lines,
+          List.of(
+              "Once that is mended: strixup resume %s (or apply, if you edit the file)."
+                  .formatted(file)));
     }
     return lines;
   }

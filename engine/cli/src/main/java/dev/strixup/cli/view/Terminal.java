@@ -1,22 +1,25 @@
 package dev.strixup.cli.view;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.strixup.runtime.Json;
+import dev.strixup.runtime.steps.Secrets;
 import java.io.BufferedReader;
 import java.io.Console;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import dev.strixup.runtime.Json;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
-import java.io.PrintStream;
-import dev.strixup.runtime.steps.Secrets;
-import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** The user's terminal. Text from nodes passes through it without secrets or control characters. */
 public final class Terminal {
   /** Control characters, other than line ends, tabs and this class's own colours. */
-  private static final Pattern UNSAFE = Pattern.compile("\u001B\\[[0-9;?]*[A-Za-z]|[\\p{Cc}&&[^\\n\\t]]");
+  private static final Pattern UNSAFE =
+      Pattern.compile("\u001B\\[[0-9;?]*[A-Za-z]|[\\p{Cc}&&[^\\n\\t]]");
 
   /** Private-use characters stand for colours until the text is safe. */
   private static final char FIRST_STYLE = '\uE000';
@@ -124,7 +127,8 @@ public final class Terminal {
   public synchronized void redraw(List<String> lines) {
     if (live()) {
       StringBuilder frame = new StringBuilder(liveLines == 0 ? "" : "\u001B[" + liveLines + "F");
-      List<String> shown = lines.subList(Math.max(0, lines.size() - Math.max(1, screen.rows() - 2)), lines.size());
+      List<String> shown =
+          lines.subList(Math.max(0, lines.size() - Math.max(1, screen.rows() - 2)), lines.size());
       // Without wrapping, a line takes one row whatever its length and the window's width.
       frame.append("\u001B[?7l");
       shown.forEach(line -> frame.append(render(line.replace('\n', ' '))).append("\u001B[K\n"));

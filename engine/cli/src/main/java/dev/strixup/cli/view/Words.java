@@ -1,14 +1,16 @@
 package dev.strixup.cli.view;
 
+import static java.util.stream.Collectors.joining;
+
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.time.format.DateTimeFormatter;
-import java.time.Instant;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Locale;
-import java.time.ZoneId;
-import static java.util.stream.Collectors.joining;
+import java.util.stream.IntStream;
+
 /** Counts, times and columns as a person reads them. */
 public final class Words {
   private static final DateTimeFormatter CLOCK = DateTimeFormatter.ofPattern("HH:mm:ss");
@@ -57,12 +59,14 @@ public final class Words {
   /** Rows in aligned columns, the first row as their headings. */
   public static List<String> columns(List<List<String>> rows) {
     int[] widths = new int[rows.get(0).size()];
-    rows.forEach(row -> Arrays.setAll(widths, column -> Math.max(widths[column], row.get(column).length())));
+    rows.forEach(
+        row -> Arrays.setAll(widths, column -> Math.max(widths[column], row.get(column).length())));
     List<String> lines = new ArrayList<>();
     for (List<String> row : rows) {
       String line =
           IntStream.range(0, widths.length)
-              .mapToObj(column -> row.get(column) + " ".repeat(widths[column] - row.get(column).length()))
+              .mapToObj(
+                  column -> row.get(column) + " ".repeat(widths[column] - row.get(column).length()))
               .collect(joining("  ", "  ", ""))
               .stripTrailing();
       lines.add(lines.isEmpty() ? Terminal.Style.FAINT.on(line) : line);

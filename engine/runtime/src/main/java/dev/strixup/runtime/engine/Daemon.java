@@ -46,7 +46,11 @@ final class Daemon {
         .filter(process -> process.info().commandLine().orElse("").contains(mark));
   }
 
-  /** Asks the process to end, and kills it if it does not. */
+  static Optional<ProcessHandle> search(String mark) {
+Optional<String> user = ProcessHandle.current().info().user();
+return ProcessHandle.allProcesses().filter(process -> process.info().user().equals(user)).flatMap(process -> find(process.pid(), mark).stream()).findFirst(); }
+
+/** Asks the process to end, and kills it if it does not. */
   static void stop(ProcessHandle process, BooleanSupplier running) {
     process.destroy();
     for (int round = 0; round < 400 && running.getAsBoolean(); round++) {

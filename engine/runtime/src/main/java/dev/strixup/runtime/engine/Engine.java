@@ -97,7 +97,7 @@ public final class Engine {
         && WorkerLock.card(home)
             .filter(
                 card ->
-                    card.service().equals(service.toString())
+                    card.service().equals(WorkerLock.serving(home, service))
                         && card.build().equals(WorkerLock.build(home)))
             .isPresent()) {
       return Optional.empty();

@@ -37,10 +37,11 @@ final class LocalServer {
   /**
    * What is kept about the server. The ports stay, so that a bookmark of the UI does.
    *
-   * @param pid 0 if it was stopped
+   * @param pid 0 if it was stopped, and negative while it is being started
    * @param createdBy the version that made the database, which no other version migrates
    */
-  record State(int port, int uiPort, long pid, String createdBy) {}
+  record State(int port, int uiPort, long pid, String program, String createdBy) {
+State with(long other) { return new State(port, uiPort, other, program, createdBy); } }
 
   private final Home home;
   private final Path database;
@@ -70,13 +71,15 @@ final class LocalServer {
   }
 
   Optional<ProcessHandle> process() {
-    return state().flatMap(state -> Daemon.find(state.pid(), database.toString()));
+    String mark = "--db-filename " + database + " ";
+// A command that was killed as it started the server left no id behind.
+return state().flatMap(state -> state.pid() < 0 ? Daemon.search(mark) : Daemon.find(state.pid(), mark));
   }
 
   /** Returns at once; {@link #awaitReady} does the waiting. */
   void start(Consumer<String> say) {
-    String program = new TemporalBinary(home, say).find().toString();
     Optional<State> last = state();
+String program = new TemporalBinary(home, say).find(last.map(State::program).map(Path::of)).toString();
     int port = freePort(last.map(State::port).orElse(0), 0);
     int uiPort = freePort(last.map(State::uiPort).orElse(0), port);
     boolean fresh = last.isEmpty() || Files.notExists(database);
@@ -90,8 +93,8 @@ final class LocalServer {
         .lines()
         .filter(line -> line.startsWith("--"))
         .forEach(command::add);
-    long pid =
-        Daemon.start(
+    State state = new State(port, uiPort, -1, program, createdBy); save(state);
+long pid = Daemon.start(
             command,
             Map.of(
                 "PATH",
@@ -103,7 +106,7 @@ final class LocalServer {
                 "GOGC",
                 "50"),
             home.log("server"));
-    save(new State(port, uiPort, pid, createdBy));
+    save(state.with(pid));
   }
 
   void awaitPort() {
@@ -140,7 +143,7 @@ final class LocalServer {
 
   void stop() {
     process().ifPresent(process -> Daemon.stop(process, () -> process().isPresent()));
-    state().ifPresent(last -> save(new State(last.port(), last.uiPort(), 0, last.createdBy())));
+    state().ifPresent(last -> save(last.with(0)));
   }
 
   private Optional<State> state() {

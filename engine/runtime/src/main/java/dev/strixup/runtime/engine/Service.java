@@ -73,10 +73,15 @@ public record Service(
             .validateBuildWithDefaults());
     return WorkflowClient.newInstance(
         WorkflowServiceStubs.newServiceStubs(options.build()),
-        WorkflowClientOptions.newBuilder().setNamespace(namespace).setIdentity(identity).build());
+        WorkflowClientOptions.newBuilder().setDataConverter(lenient()).setNamespace(namespace).setIdentity(identity).build());
   }
 
-  /** Waits until the namespace answers, and returns its description. */
+  /** A later release may add fields to what an earlier worker on the same queue reads. */
+private static DataConverter lenient() {
+ObjectMapper mapper = JacksonJsonPayloadConverter.newDefaultObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+return DefaultDataConverter.newDefaultInstance().withPayloadConverterOverrides(new JacksonJsonPayloadConverter(mapper)); }
+
+/** Waits until the namespace answers, and returns its description. */
   public DescribeNamespaceResponse awaitReady(WorkflowClient client) {
     Instant deadline = Instant.now().plus(external.isPresent() ? PATIENCE.dividedBy(4) : PATIENCE);
     while (true) {

@@ -23,7 +23,7 @@ public final class WorkerLock {
   /**
    * A worker that is ready.
    *
-   * @param service its address and namespace
+   * @param service its address, namespace and task queue
    * @param build tells the installation that it runs from a later one
    */
   record Card(long pid, String service, String build) {}
@@ -59,11 +59,13 @@ public final class WorkerLock {
   }
 
   public void announce(Service service) {
-    Card card = new Card(ProcessHandle.current().pid(), service.toString(), build);
+    Card card = new Card(ProcessHandle.current().pid(), serving(home, service), build);
     PrivateFiles.write(home.engine("worker.json"), Json.write(card));
   }
 
-  static boolean held(Home home) {
+  static String serving(Home home, Service service) { return service + "/" + new Seals(home.key()).taskQueue(); }
+
+static boolean held(Home home) {
     try (FileChannel channel = open(home)) {
       return channel.tryLock(0, Long.MAX_VALUE, true) == null;
     } catch (IOException e) {

@@ -35,7 +35,7 @@ public final class Handover implements Credentials {
 
   /** Forgets what was handed over for any cluster. */
   public static void clearAll(Home home) {
-    PrivateFiles.delete(root(home));
+    if (isPrivate(home)) { PrivateFiles.delete(root(home)); }
   }
 
   /** The path must not depend on the login, as TMPDIR and XDG_RUNTIME_DIR do. */
@@ -63,14 +63,14 @@ public final class Handover implements Credentials {
       return;
     }
     PrivateFiles.folder(folder);
-    if (!isPrivate()) {
+    if (!isPrivate(home)) {
       throw new Trouble(root(home) + " is not private to you", "", "Remove it, and try again.");
     }
     held.forEach((key, value) -> PrivateFiles.write(folder.resolve(Checksum.of(key)), value));
   }
 
   public void clear() {
-    PrivateFiles.delete(folder);
+    if (isPrivate(home)) { PrivateFiles.delete(folder); }
   }
 
   @Override
@@ -87,12 +87,12 @@ public final class Handover implements Credentials {
     return Optional.ofNullable(held.get(key))
         .or(
             () ->
-                isPrivate()
+                isPrivate(home)
                     ? PrivateFiles.read(folder.resolve(Checksum.of(key)))
                     : Optional.empty());
   }
 
-  private boolean isPrivate() {
+  private static boolean isPrivate(Home home) {
     try {
       PosixFileAttributes root =
           Files.readAttributes(root(home), PosixFileAttributes.class, LinkOption.NOFOLLOW_LINKS);

@@ -105,8 +105,9 @@ public final class Calls implements DynamicActivity, AutoCloseable {
           pulse.pause();
         }
       } catch (StepFailure failure) {
-        return report.blocked(failure.problem());
-      }
+        return report.blocked(failure.problem()); } catch (ActivityCompletionException | CancellationException calledOff) { throw calledOff; } catch (RuntimeException fault) {
+LoggerFactory.getLogger(Calls.class).error("A call failed", fault);
+return report.blocked(new Problem("The worker met a fault that it did not expect", fault.toString(), "See worker.log in the state folder's logs.")); }
       pulse.pause();
     }
   }

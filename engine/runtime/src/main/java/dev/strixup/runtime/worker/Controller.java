@@ -14,7 +14,22 @@ public final class Controller {
         .isPresent();
   }
 
-  /** How a node tells this owner's changes from another's. It is the queue's name in the UI. */
+  /** Tries every login as it would be after this machine's reboot: with no agent and no password. */
+public static List<Problem> loginsThatWillNotLast(Cluster cluster) {
+  return Parallel.map(cluster.nodes(), Controller::unattendedLogin).stream().flatMap(Optional::stream).toList();
+}
+
+private static Optional<Problem> unattendedLogin(Cluster.Member node) {
+  try (Connection connection = Connection.open(node.endpoint(), Credentials.NONE)) {
+    connection.run(Command.of("true").asRoot());
+    return Optional.empty();
+  } catch (Refusal failure) {
+    return Optional.of(new Problem(node.name() + ": the login will not outlive this machine's reboot", failure.problem().problem(),
+      "Give this machine a key file without a passphrase and sudo without a password, or run strixup from another machine."));
+  }
+}
+
+/** How a node tells this owner's changes from another's. It is the queue's name in the UI. */
   public static String label(Seals seals) {
     return seals.taskQueue();
   }

@@ -40,7 +40,11 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     if (!node.bootId().equals(call.bootId())) {
       return Optional.of(report.up(node));
     }
-    if (Controller.is(node.bootId()) && !new BootUnit(home).installed()) {
+    if (Controller.is(node.bootId())) {
+  List<Problem> problems = Controller.loginsThatWillNotLast(site.cluster());
+  if (!problems.isEmpty()) { return Optional.of(report.found(new Finding.NeedsOperator(problems))); }
+}
+if (Controller.is(node.bootId()) && !new BootUnit(home).installed()) {
       return Optional.of(
           report.blocked(
               new Problem(

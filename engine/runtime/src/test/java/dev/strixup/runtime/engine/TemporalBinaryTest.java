@@ -113,8 +113,7 @@ class TemporalBinaryTest {
     return LocalProgram.run(
             "sh",
             new TemporalBinary(Home.of(folder, environment), releases, line -> {})
-                .find()
-                .toString())
+                .find(Optional.empty()).toString())
         .text();
   }
 

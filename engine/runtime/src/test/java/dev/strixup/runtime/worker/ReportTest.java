@@ -31,7 +31,7 @@ class ReportTest {
     Problem problem = new Problem(secret, "x".repeat(995) + secret + "x".repeat(9_000), secret);
     Report report =
         new Report(
-            new Call(Call.Verb.INSPECT, "", "", 0, "n0", List.of(), List.of(), "", ""),
+            new Call(Call.Verb.INSPECT, "", "", "", 0, "n0", List.of(), List.of(), "", ""),
             "a.one",
             new Seals("k".repeat(32)));
     for (Finding finding :

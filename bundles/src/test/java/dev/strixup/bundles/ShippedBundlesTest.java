@@ -1,0 +1,111 @@
+package dev.strixup.bundles;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.strixup.runtime.Home;
+import dev.strixup.runtime.bundles.Bundles;
+import dev.strixup.runtime.bundles.Contents;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.cluster.ClusterFile;
+import dev.strixup.workflows.Plan;
+import java.io.IOException;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.FrameworkUtil;
+
+/** The JARs that are shipped, in Felix. */
+class ShippedBundlesTest {
+  private static Bundles bundles;
+
+  @TempDir static Path folder;
+
+  @BeforeAll
+  static void load() {
+    bundles = new Bundles(Home.of(Path.of("target"), Map.of("STRIXUP_HOME", folder.toString())));
+  }
+
+  @AfterAll
+  static void unload() {
+    bundles.close();
+  }
+
+  @Test
+  void allSevenLoad() {
+    assertThat(bundles.refused()).isEmpty();
+    assertThat(bundles.list())
+        .extracting(Bundles.Listed::name)
+        .containsExactly("firmware", "host", "kernel", "network", "ray", "toolbox", "vllm");
+  }
+
+  @Test
+  void everyClassAndResourceThatAStepNeedsIsInItsBundleAndNoneIsOnTheClassPath()
+      throws ClassNotFoundException {
+    for (Contents module : bundles.pin().values()) {
+      Bundle bundle = FrameworkUtil.getBundle(module.steps().get(0).getClass());
+      for (URL entry : Collections.list(bundle.findEntries("dev", "*.class", true))) {
+        String name = entry.getPath().substring(1).replace(".class", "").replace('/', '.');
+        // Initialising a class reads its scripts and data files.
+        Class.forName(name, true, module.steps().get(0).getClass().getClassLoader());
+        assertThatThrownBy(() -> Class.forName(name)).isInstanceOf(ClassNotFoundException.class);
+      }
+    }
+  }
+
+  @Test
+  void aFailedFirmwareCheckCannotHoldBackTheKernelArguments() throws IOException {
+    assertThat(ancestors("kernel.arguments", plan("vllm: {model: org/model}")))
+        .noneMatch(step -> step.startsWith("firmware."));
+  }
+
+  @Test
+  void servingComesAfterEveryOtherModule() throws IOException {
+    assertThat(
+            ancestors("vllm.ready", plan("vllm: {model: org/model}")).stream()
+                .map(Cluster::moduleOf))
+        .containsAll(bundles.pin().keySet());
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "kernel",
+        "host",
+        "host, kernel, network",
+        "host, firmware, kernel, network, toolbox"
+      })
+  void aClusterMayStopShortOfServing(String modules) throws IOException {
+    assertThat(plan("modules: [" + modules + "]").modules())
+        .containsExactlyInAnyOrder(modules.split(", "));
+  }
+
+  private static Cluster plan(String settings) throws IOException {
+    Path file =
+        Files.writeString(
+            folder.resolve("cluster.yaml"), "nodes: [a.invalid, b.invalid]\n" + settings);
+    return ClusterFile.read(file).check(bundles.pin()).cluster();
+  }
+
+  private static Set<String> ancestors(String id, Cluster cluster) {
+    Map<String, Set<String>> ancestors = new HashMap<>();
+    for (Plan.Entry step : cluster.steps()) {
+      Set<String> all = new HashSet<>(step.after());
+      step.after().forEach(before -> all.addAll(ancestors.get(before)));
+      ancestors.put(step.id(), all);
+    }
+    return ancestors.get(id);
+  }
+}

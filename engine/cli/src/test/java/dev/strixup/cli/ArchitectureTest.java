@@ -1,0 +1,142 @@
+package dev.strixup.cli;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import dev.strixup.api.Step;
+import dev.strixup.runtime.PrivateFiles;
+import java.io.IOException;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Timer;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** A step says what is true and what would fix it; the workflow decides when, and names no step. */
+class ArchitectureTest {
+  private static final JavaClasses MODULES = classes("modules/*");
+
+  @Test
+  void noStepSleepsOrKeepsTime() {
+    noClasses()
+        .should()
+        .callMethod(Thread.class, "sleep", long.class)
+        .orShould()
+        .callMethod(TimeUnit.class, "sleep", long.class)
+        .orShould()
+        .dependOnClassesThat()
+        .belongToAnyOf(LockSupport.class, ScheduledExecutorService.class, Timer.class)
+        .check(MODULES);
+  }
+
+  @Test
+  void aStepReachesNodesOnlyThroughTheApi() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(ProcessBuilder.class, Runtime.class, Socket.class, Files.class)
+        .orShould()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "dev.strixup.runtime..",
+            "dev.strixup.ssh..",
+            "dev.strixup.workflows..",
+            "io.temporal..",
+            "org.osgi.framework..")
+        .check(MODULES);
+  }
+
+  @Test
+  void theWorkflowUsesNothingThatDiffersOnReplay() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(System.class, Thread.class, Instant.class, UUID.class, Random.class)
+        .orShould()
+        .dependOnClassesThat()
+        .resideInAnyPackage("java.io..", "java.nio..", "java.util.concurrent..")
+        .check(classes("workflows"));
+  }
+
+  @Test
+  void noStepRebootsANode() throws IOException {
+    assertThat(sourcesWith("\"(reboot|shutdown|kexec)\"|systemctl reboot", "modules")).isEmpty();
+  }
+
+  @Test
+  void theEngineHasNoWordOfAnyModulesSubject() throws IOException {
+    // The one exception is the sentence in the help that says what strixup is for.
+    assertThat(
+            sourcesWith("(?i)\\b(ray|vllm|e810|rdma|roce|grubby|amdgpu)\\b", "engine", "workflows"))
+        .containsExactly("Root.java");
+  }
+
+  @Test
+  void everyStepIsInATestThatUsesTheContract() throws IOException {
+    String tests =
+        String.join(
+            "\n",
+            texts("/src/test/", "modules").values().stream()
+                .filter(text -> text.contains("StepContract.of"))
+                .toList());
+    List<String> steps =
+        MODULES.stream()
+            .filter(
+                type ->
+                    type.isAssignableTo(Step.class)
+                        && !type.getModifiers().toString().contains("ABSTRACT"))
+            .map(type -> type.getSimpleName())
+            .toList();
+    assertThat(steps)
+        .hasSizeGreaterThan(7)
+        .allSatisfy(step -> assertThat(tests.contains("new " + step + "(")).as(step).isTrue());
+  }
+
+  private static List<String> sourcesWith(String pattern, String... folders) throws IOException {
+    return texts("/src/main/", folders).entrySet().stream()
+        .filter(file -> Pattern.compile(pattern).matcher(file.getValue()).find())
+        .map(file -> file.getKey().getFileName().toString())
+        .toList();
+  }
+
+  private static Map<Path, String> texts(String part, String... folders) throws IOException {
+    Map<Path, String> texts = new TreeMap<>();
+    for (String folder : folders) {
+      try (Stream<Path> files = Files.walk(Commands.ROOT.resolve(folder))) {
+        for (Path file : files.filter(Files::isRegularFile).toList()) {
+          String name = Commands.ROOT.relativize(file).toString();
+          if (name.contains(part) && !name.contains("__pycache__")) {
+            texts.put(file, Files.readString(file));
+          }
+        }
+      }
+    }
+    return texts;
+  }
+
+  private static JavaClasses classes(String folder) {
+    List<Path> projects =
+        folder.endsWith("/*")
+            ? PrivateFiles.list(Commands.ROOT.resolve(folder).getParent())
+            : List.of(Commands.ROOT.resolve(folder));
+    return new ClassFileImporter()
+        .importPaths(
+            projects.stream()
+                .map(project -> project.resolve("target/classes"))
+                .filter(Files::isDirectory)
+                .toList());
+  }
+}

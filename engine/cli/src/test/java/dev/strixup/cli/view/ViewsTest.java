@@ -1,0 +1,133 @@
+package dev.strixup.cli.view;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.strixup.api.Change;
+import dev.strixup.api.Finding;
+import dev.strixup.runtime.Json;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.engine.History;
+import dev.strixup.runtime.steps.Survey;
+import dev.strixup.ssh.Endpoint;
+import dev.strixup.workflows.Call;
+import dev.strixup.workflows.Figures;
+import dev.strixup.workflows.Status;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.junit.jupiter.api.Test;
+
+class ViewsTest {
+  private static final Figures LINKS =
+      new Figures(
+          "links",
+          "Links",
+          List.of(
+              new Figures.Column("to", "To", false),
+              new Figures.Column("latencyMicros", "µs", true)),
+          List.of(List.of("<b>", "5.20"), List.of("7", "")));
+
+  @Test
+  void aNodesTextCannotSteerTheTerminal() {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    PrintStream stream = new PrintStream(out, true, UTF_8);
+    new Terminal(
+            InputStream.nullInputStream(), stream, stream, new Terminal.Screen(24, 80, false, true))
+        .line(Terminal.Style.RED.on("a\u001B[2Jb\u001B]0;title\u0007\r\u009Bc"));
+    assertThat(out.toString(UTF_8)).isEqualTo("\u001B[31mab]0;titlec\u001B[0m\n");
+  }
+
+  @Test
+  void figuresBecomeNumbersInJsonAndEmptyCellsAreLeftOut() {
+    Map<String, Object> object = new LinkedHashMap<>();
+    FiguresView.addTo(object, List.of(LINKS));
+    assertThat(Json.write(object))
+        .isEqualTo("{\"links\":[{\"to\":\"<b>\",\"latencyMicros\":5.20},{\"to\":\"7\"}]}");
+  }
+
+  @Test
+  void theHistoryPageHasAChartAndTheFiguresAndKeepsTextAsText() {
+    History.Span span =
+        new History.Span(
+            1_500,
+            500,
+            "n0",
+            "a.one",
+            Call.Verb.APPLY,
+            "\"><script>${cluster}",
+            "satisfied",
+            "a 1.0.0 abc",
+            1);
+    String page =
+        HistoryPage.of(
+            "attic",
+            new History.Past(Status.State.DONE, 1_000, 2_000, List.of("id")),
+            new History.Timeline(List.of(span), 1, 0, List.of(LINKS)));
+    assertThat(page)
+        .contains(
+            "left:50.00%;width:50.00%",
+            "&lt;b&gt;</td><td>5.20", "&quot;&gt;&lt;script&gt;${cluster}", "1.0.0 abc")
+        .doesNotContain("<script", "src=", "href=");
+  }
+
+  @Test
+  void aReportLosesNamesAndAddressesButKeepsVersionsAndWhatDiffers() {
+    Endpoint endpoint =
+        new Endpoint(
+            "",
+            "halo.invalid",
+            22,
+            "pat",
+            List.of(),
+            "/",
+            List.of(),
+            List.of(),
+            false,
+            "",
+            List.of(),
+            "",
+            false,
+            false);
+    Anonymiser anonymiser =
+        new Anonymiser(
+            new Cluster(
+                "attic",
+                "/",
+                List.of(new Cluster.Member("halo", endpoint)),
+                Map.of(),
+                List.of(),
+                List.of()));
+    assertThat(
+            anonymiser.apply(
+                "pat@halo.invalid on halo, path /home/pat: 192.0.2.1, 192.0.2.2, 192.0.2.1. fd00::1 00:00:5e:00:53:01 6.18.9 0000:81:00.0"))
+        .isEqualTo(
+            "<user>@<host1> on <node1>, path /home/<user>: <address1>, <address2>, <address1>. <address3> <address4> 6.18.9 0000:81:00.0");
+  }
+
+  @Test
+  void aPlanCountsChangesButNotProofsAndAnnouncesOneRebootForANode() {
+    Change change = Change.of("Set it", shell -> {});
+    PlanView plan =
+        new PlanView(
+            List.of(
+                new Survey.Sight(
+                    "a.one",
+                    "n0",
+                    Optional.of(
+                        Finding.drift(change.atNextBoot().withDiff("+ x"), change.asProof()))),
+                new Survey.Sight("b.one", "n0", Optional.of(Finding.needsReboot("groups"))),
+                new Survey.Sight("c.one", "n0", Optional.empty())));
+    assertThat(plan.json())
+        .containsEntry("changes", 1L)
+        .containsEntry("reboots", 1)
+        .containsEntry("unknown", Set.of("c.one"));
+    assertThat(String.join("\n", plan.text()))
+        .contains("+ x", "reboot, once, for a.one, b.one (groups)");
+  }
+}

@@ -14,7 +14,9 @@ def cluster(lab, folder, name, settings):
     """A cluster file for the lab's nodes, with a name and settings of its own."""
     nodes = "".join(f"  - ssh: {node.name}\n" for node in lab.nodes)
     file = folder / f"{name}.yaml"
-    file.write_text(f"name: {name}\nssh:\n  config: {lab.folder}/ssh_config\nnodes:\n{nodes}{settings}")
+    file.write_text(
+        f"name: {name}\nssh:\n  config: {lab.folder}/ssh_config\nnodes:\n{nodes}{settings}"
+    )
     return file
 
 
@@ -74,7 +76,11 @@ def finished(strixup, file):
 def temporal_program():
     """The program that an engine has found or installed."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "strixup"
-    return os.environ.get("STRIXUP_TEMPORAL") or shutil.which("temporal") or max(cache.glob("temporal-*"))
+    return (
+        os.environ.get("STRIXUP_TEMPORAL")
+        or shutil.which("temporal")
+        or max(cache.glob("temporal-*"))
+    )
 
 
 def temporal(strixup, *arguments):

@@ -30,7 +30,9 @@ def jars(tmp_path_factory):
     return Path(good), project / "target/motd.jar"
 
 
-def test_a_run_parked_by_a_faulty_or_missing_bundle_finishes_in_the_same_worker(jars, new_lab, own_strixup, tmp_path):
+def test_a_run_parked_by_a_faulty_or_missing_bundle_finishes_in_the_same_worker(
+    jars, new_lab, own_strixup, tmp_path
+):
     (good, faulty), lab, strixup = jars, new_lab("--no-serving"), own_strixup
     worker = strixup.json("engine", "start")["workerPid"]
     file = cluster(lab, tmp_path, "swap", SETTINGS)
@@ -38,7 +40,9 @@ def test_a_run_parked_by_a_faulty_or_missing_bundle_finishes_in_the_same_worker(
 
     strixup("bundles", "install", faulty)
     parked = strixup.json("apply", file, "--yes", expect=3)
-    assert {finding["problem"] for finding in parked["outstanding"]} == {"The bundle motd has a fault"}
+    assert {finding["problem"] for finding in parked["outstanding"]} == {
+        "The bundle motd has a fault"
+    }
     assert parked["changes"] == 0, "the kernel step comes after the module's"
     assert "motd.text" in strixup("schema", "--markdown").stdout
 
@@ -56,6 +60,8 @@ def test_a_run_parked_by_a_faulty_or_missing_bundle_finishes_in_the_same_worker(
     assert strixup.json("engine", "status")["workerPid"] == worker
 
     listed = next(b for b in strixup.json("bundles", "list")["bundles"] if b["name"] == "motd")
-    calls = [call for call in strixup.json("history", file)["timeline"] if call["step"] == "motd.text"]
+    calls = [
+        call for call in strixup.json("history", file)["timeline"] if call["step"] == "motd.text"
+    ]
     assert calls[-1]["bundle"] == f"motd 1.0.0 {listed['checksum'][:12]}"
     assert calls[0]["bundle"] != calls[-1]["bundle"]

@@ -10,7 +10,17 @@ import subprocess
 
 import pytest
 
-from engines import alive, awaiting, background, cluster, finished, kill, status, temporal, temporal_program
+from engines import (
+    alive,
+    awaiting,
+    background,
+    cluster,
+    finished,
+    kill,
+    status,
+    temporal,
+    temporal_program,
+)
 from harness import CHECKOUT, Strixup, eventually, execute
 
 OTHER_OWNER = "sudo mkdir -p /run/strixup/guard && cd /run/strixup/guard && echo theirs | sudo tee owner && sudo touch -d tomorrow owner"
@@ -26,7 +36,9 @@ def sized(lab, folder, gib):
     return cluster(lab, folder, f"gtt{gib}", f"modules: [kernel]\nkernel:\n  gtt-gib: {gib}\n")
 
 
-def test_an_unreachable_host_a_refused_key_and_missing_sudo_each_get_their_message(nodes, strixup, tmp_path):
+def test_an_unreachable_host_a_refused_key_and_missing_sudo_each_get_their_message(
+    nodes, strixup, tmp_path
+):
     node = nodes.nodes[0]
     node("sudo useradd -m guest && sudo cp -r .ssh ~guest/ && sudo chown -R guest ~guest")
     with socket.socket() as closed:
@@ -43,7 +55,9 @@ def test_an_unreachable_host_a_refused_key_and_missing_sudo_each_get_their_messa
     assert node.boots() == 1
 
 
-def test_a_run_waits_for_another_controller_and_is_joined_detached_and_cancelled(nodes, strixup, tmp_path):
+def test_a_run_waits_for_another_controller_and_is_joined_detached_and_cancelled(
+    nodes, strixup, tmp_path
+):
     file = sized(nodes, tmp_path, 2)
     nodes.nodes[1](OTHER_OWNER)
     first, second = (background(strixup, "apply", file, "--yes") for _ in range(2))
@@ -64,7 +78,9 @@ def test_a_run_waits_for_another_controller_and_is_joined_detached_and_cancelled
     nodes.nodes[1]("sudo rm /run/strixup/guard/owner")
 
 
-def test_a_node_that_is_away_is_awaited_across_the_death_of_the_whole_engine(nodes, own_strixup, tmp_path):
+def test_a_node_that_is_away_is_awaited_across_the_death_of_the_whole_engine(
+    nodes, own_strixup, tmp_path
+):
     strixup, file = own_strixup, sized(nodes, tmp_path, 3)
     boots = [node.boots() for node in nodes.nodes]
     nodes.nodes[1](OTHER_OWNER)
@@ -76,7 +92,9 @@ def test_a_node_that_is_away_is_awaited_across_the_death_of_the_whole_engine(nod
     assert kill(strixup, "worker")
     assert kill(strixup, "server")
     assert awaiting(strixup, file, "127.0.0.1")["since"] == away["since"]
-    pending = temporal(strixup, "workflow", "describe", "--workflow-id", "gtt3")["pendingActivities"]
+    pending = temporal(strixup, "workflow", "describe", "--workflow-id", "gtt3")[
+        "pendingActivities"
+    ]
     assert [call["attempt"] > 1 for call in pending] == [True]
 
     nodes("power", 2, "on")
@@ -89,12 +107,38 @@ def test_a_stranger_with_the_port_cannot_start_work_of_their_own(nodes, strixup,
     strixup("apply", file, "--yes")
     events = temporal(strixup, "workflow", "show", "--workflow-id", "sealed")["events"]
     queue = events[0]["workflowExecutionStartedEventAttributes"]["taskQueue"]["name"]
-    signalled = next(e["workflowExecutionSignaledEventAttributes"] for e in events if "SIGNALED" in e["eventType"])
+    signalled = next(
+        e["workflowExecutionSignaledEventAttributes"]
+        for e in events
+        if "SIGNALED" in e["eventType"]
+    )
     plan = tmp_path / "plan.json"
     plan.write_bytes(base64.b64decode(signalled["input"]["payloads"][0]["data"]))
 
-    temporal(strixup, "workflow", "start", "--workflow-id", "sealed", "--type", "BringUp", "--task-queue", queue, "--input", "{}")
-    temporal(strixup, "workflow", "signal", "--workflow-id", "sealed", "--name", "submit", "--input-file", plan)
+    temporal(
+        strixup,
+        "workflow",
+        "start",
+        "--workflow-id",
+        "sealed",
+        "--type",
+        "BringUp",
+        "--task-queue",
+        queue,
+        "--input",
+        "{}",
+    )
+    temporal(
+        strixup,
+        "workflow",
+        "signal",
+        "--workflow-id",
+        "sealed",
+        "--name",
+        "submit",
+        "--input-file",
+        plan,
+    )
     parked = finished(strixup, file)
     assert parked["state"] == "parked"
     assert all("not authenticated" in finding["evidence"] for finding in parked["outstanding"])
@@ -107,9 +151,22 @@ def separate_server(strixup):
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
         port = free.getsockname()[1]
-    command = [temporal_program(), "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", str(port), "--namespace", "strixup"]
+    command = [
+        temporal_program(),
+        "server",
+        "start-dev",
+        "--headless",
+        "--ip",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--namespace",
+        "strixup",
+    ]
     env = {"TEMPORAL_VERSION_CHECK_DISABLED": "1", "HOME": str(strixup.home)}
-    with subprocess.Popen(command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        command, env=env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ) as server:
         yield f"127.0.0.1:{port}"
         server.terminate()
 
@@ -119,21 +176,32 @@ def compose_variables(tmp_path):
     program = shutil.which("docker-compose")
     if not program:
         prefix = tmp_path / "compose"
-        execute(["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "docker-compose"], os.environ)
+        execute(
+            ["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "docker-compose"],
+            os.environ,
+        )
         program = next(path for path in prefix.rglob("docker-compose") if path.is_file())
 
-    config = execute([program, "-f", CHECKOUT / "docker-compose.yml", "config", "--format", "json"], os.environ).json
+    config = execute(
+        [program, "-f", CHECKOUT / "docker-compose.yml", "config", "--format", "json"], os.environ
+    ).json
     ports = [port for service in config["services"].values() for port in service.get("ports", [])]
     assert ports
     assert all(port["host_ip"] == "127.0.0.1" for port in ports)
     return config["services"]["worker"]
 
 
-def test_of_two_workers_on_a_separate_server_one_finishes_what_the_other_began(nodes, separate_server, tmp_path):
+def test_of_two_workers_on_a_separate_server_one_finishes_what_the_other_began(
+    nodes, separate_server, tmp_path
+):
     key = tmp_path / "key"
     key.write_text(os.urandom(32).hex())
     service = compose_variables(tmp_path)
-    shared = {**service["environment"], "TEMPORAL_ADDRESS": separate_server, "STRIXUP_KEY_FILE": str(key)}
+    shared = {
+        **service["environment"],
+        "TEMPORAL_ADDRESS": separate_server,
+        "STRIXUP_KEY_FILE": str(key),
+    }
     one, other = Strixup(tmp_path / "one"), Strixup(tmp_path / "other")
     for runner in (one, other):
         runner.env |= shared | {"STRIXUP_HOME": str(runner.home)}

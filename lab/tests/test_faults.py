@@ -108,10 +108,14 @@ def weather(lab_and_clean_state, strixup, folder, seed, each):
     pytest.fail(f"the runs ended too soon for {due}")
 
 
-def test_one_fault_of_each_kind_leaves_the_end_state_as_it_is(lab_and_clean_state, own_strixup, tmp_path):
+def test_one_fault_of_each_kind_leaves_the_end_state_as_it_is(
+    lab_and_clean_state, own_strixup, tmp_path
+):
     weather(lab_and_clean_state, own_strixup, tmp_path, seed=1, each=1)
 
 
 @pytest.mark.slow
-def test_eight_faults_of_each_kind_leave_the_end_state_as_it_is(lab_and_clean_state, own_strixup, tmp_path):
+def test_eight_faults_of_each_kind_leave_the_end_state_as_it_is(
+    lab_and_clean_state, own_strixup, tmp_path
+):
     weather(lab_and_clean_state, own_strixup, tmp_path, seed=2, each=8)

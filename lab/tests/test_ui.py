@@ -32,7 +32,9 @@ def metadata(page):
     return " ".join(frame.locator("body").inner_text() for frame in page.frames[1:])
 
 
-def test_a_parked_run_says_why_is_resumed_from_the_ui_and_reads_as_step_node_and_change(new_lab, strixup, page, tmp_path):
+def test_a_parked_run_says_why_is_resumed_from_the_ui_and_reads_as_step_node_and_change(
+    new_lab, strixup, page, tmp_path
+):
     lab = new_lab("--no-serving")
     lab.nodes[1]("sudo mkdir -p /etc/default/grub.d/zz-strixup.cfg")
     file = cluster(lab, tmp_path, "attic", "modules: [kernel]\n")

@@ -1,5 +1,6 @@
 package dev.strixup.workflows;
 
+import io.temporal.failure.ApplicationFailure;
 import io.temporal.workflow.Workflow;
 import io.temporal.workflow.WorkflowInit;
 import java.time.Duration;
@@ -78,7 +79,7 @@ public final class BringUpWorkflow implements BringUp {
   private void beginPass() {
     if (edited()) {
       ledger.plan = submitted.orElseThrow();
-ledger.order = Plan.order(ledger.plan.nodes(), ledger.plan.steps());
+      ledger.order = Plan.order(ledger.plan.nodes(), ledger.plan.steps());
       ledger.rebooted.clear();
     }
     submitted = Optional.empty();

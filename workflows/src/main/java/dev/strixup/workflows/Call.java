@@ -14,7 +14,10 @@ import java.util.List;
 public record Call(
     Verb verb,
     String digest,
-    String seal, String order, int node, String nodeName,
+    String seal,
+    String order,
+    int node,
+    String nodeName,
     List<Facts> facts,
     List<Work> changes,
     String bootId,
@@ -48,7 +51,8 @@ public record Call(
     Plan plan = ledger.plan;
     String name = plan.nodes().get(node);
     String bootId = ledger.boots.getOrDefault(name, "");
-    return new Call(verb, plan.digest(), plan.seal(), ledger.order, node, name, facts, changes, bootId, permit);
+    return new Call(
+        verb, plan.digest(), plan.seal(), ledger.order, node, name, facts, changes, bootId, permit);
   }
 
   /** How the call reads beside its type, in the Temporal UI and in {@code history}. */

@@ -17,7 +17,7 @@ public final class Ledger {
 
   Plan plan = new Plan(List.of(), List.of(), "", "", "");
   String order = "";
-Status.State state = Status.State.RUNNING;
+  Status.State state = Status.State.RUNNING;
   long startedAt;
   long since;
   int pass;

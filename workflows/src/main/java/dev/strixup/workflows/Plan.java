@@ -1,5 +1,11 @@
 package dev.strixup.workflows;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import java.util.List;
 
 /**
@@ -14,18 +20,25 @@ import java.util.List;
 public record Plan(
     List<String> nodes, List<Entry> steps, String manifest, String digest, String seal) {
 
-  /** Names an order of work, so that the worker can tell that the workflow follows the sealed one. */
-public static String order(List<String> nodes, List<Entry> steps) {
-  String text = nodes + steps.stream().map(step -> step.id() + step.nodes() + step.after() + step.sources()).collect(joining("\n"));
-  try {
-    return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)), 0, 16);
-  } catch (NoSuchAlgorithmException e) {
-    throw new IllegalStateException("Every JRE has SHA-256", e);
+  /**
+   * Names an order of work, so that the worker can tell that the workflow follows the sealed one.
+   */
+  public static String order(List<String> nodes, List<Entry> steps) {
+    String text =
+        nodes
+            + steps.stream()
+                .map(step -> step.id() + step.nodes() + step.after() + step.sources())
+                .collect(joining("\n"));
+    try {
+      return HexFormat.of()
+          .formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)), 0, 16);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JRE has SHA-256", e);
+    }
   }
-}
 
-/**
- * One step.
+  /**
+   * One step.
    *
    * @param sources the predecessors whose facts it reads
    */

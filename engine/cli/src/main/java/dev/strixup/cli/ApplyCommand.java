@@ -14,6 +14,7 @@ import dev.strixup.runtime.engine.BootUnit;
 import dev.strixup.runtime.engine.Run;
 import dev.strixup.runtime.steps.Secrets;
 import dev.strixup.runtime.steps.Site;
+import dev.strixup.workflows.Status;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
@@ -56,7 +57,9 @@ final class ApplyCommand extends FileAction {
     if (underWay.isEmpty()) {
       admission.require(unusable);
     }
-    if (underWay.filter(run -> yes || run.status().state() == Status.State.RUNNING).filter(run -> run.status().digest().equals(Checksum.of(Json.write(cluster))))
+    if (underWay
+        .filter(run -> yes || run.status().state() == Status.State.RUNNING)
+        .filter(run -> run.status().digest().equals(Checksum.of(Json.write(cluster))))
         .isPresent()) {
       terminal.line(
           "Joining the run that started at "

@@ -1,18 +1,11 @@
 package dev.strixup.cli;
 
-import dev.strixup.api.Command;
-import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Secret;
-import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.Trouble;
-import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.steps.Site;
 import dev.strixup.runtime.worker.Controller;
-import dev.strixup.ssh.Connection;
-import dev.strixup.ssh.Credentials;
-import dev.strixup.ssh.Refusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -46,5 +39,4 @@ final class OwnReboot {
       throw new Trouble(problems);
     }
   }
-
 }

@@ -1,5 +1,6 @@
 package dev.strixup.runtime;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.HexFormat;
@@ -29,18 +30,23 @@ public record Home(Path state, Path cache, Path installation, Map<String, String
                     .resolve("strixup"));
     Path cache = path.apply("XDG_CACHE_HOME").orElse(user.resolve(".cache")).resolve("strixup");
     return new Home(
-        real(state.toAbsolutePath().normalize()), cache.toAbsolutePath(), installation, environment);
+        real(state.toAbsolutePath().normalize()),
+        cache.toAbsolutePath(),
+        installation,
+        environment);
   }
 
   /** One folder has one name, by whatever links it is reached, and whether or not it exists yet. */
-private static Path real(Path path) {
-  try { return path.toRealPath(); } catch (IOException absent) {
-    Path parent = path.getParent();
-    return parent == null ? path : real(parent).resolve(path.getFileName());
+  private static Path real(Path path) {
+    try {
+      return path.toRealPath();
+    } catch (IOException absent) {
+      Path parent = path.getParent();
+      return parent == null ? path : real(parent).resolve(path.getFileName());
+    }
   }
-}
 
-/** A variable of the environment, unless it is unset or empty. */
+  /** A variable of the environment, unless it is unset or empty. */
   public Optional<String> variable(String name) {
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
   }

@@ -1,5 +1,6 @@
 package dev.strixup.ssh;
 
+import com.jcraft.jsch.JSchException;
 import dev.strixup.api.Command;
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Output;
@@ -7,6 +8,7 @@ import dev.strixup.api.Problem;
 import java.io.OutputStream;
 import java.time.Duration;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -14,6 +16,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
@@ -143,28 +146,37 @@ public final class Connection implements AutoCloseable {
     }
 
     /** Where sshd allows few channels, callers take turns with those that it does allow. */
-private RemoteShell take() {
-  for (int tries = 0; ; tries++) {
-    RemoteShell idle = free.poll();
-    if (idle != null) { return idle; }
-    try {
-      return RemoteShell.open(login, endpoint, root, credentials);
-    } catch (ConnectionLost e) {
-      if (!(e.getCause() instanceof JSchException) || !alive() || tries > 600) { throw e; }
-      Optional.ofNullable((root ? userShells : rootShells).free.poll()).ifPresent(RemoteShell::close);
-      LockSupport.parkNanos(200_000_000);
+    private RemoteShell take() {
+      for (int tries = 0; ; tries++) {
+        RemoteShell idle = free.poll();
+        if (idle != null) {
+          return idle;
+        }
+        try {
+          return RemoteShell.open(login, endpoint, root, credentials);
+        } catch (ConnectionLost e) {
+          if (!(e.getCause() instanceof JSchException) || !alive() || tries > 600) {
+            throw e;
+          }
+          Optional.ofNullable((root ? userShells : rootShells).free.poll())
+              .ifPresent(RemoteShell::close);
+          LockSupport.parkNanos(200_000_000);
+        }
+      }
     }
-  }
-}
 
-<T> T with(Function<RemoteShell, T> use) {
+    <T> T with(Function<RemoteShell, T> use) {
       users.incrementAndGet();
       places.acquireUninterruptibly();
       try {
         if (!alive()) {
           throw new ConnectionLost("The connection to " + endpoint + " was lost");
         }
-        RemoteShell shell = take(); T result = use.apply(shell); if (shell.usable()) { free.push(shell); }
+        RemoteShell shell = take();
+        T result = use.apply(shell);
+        if (shell.usable()) {
+          free.push(shell);
+        }
         return result;
       } catch (ConnectionLost e) {
         close();

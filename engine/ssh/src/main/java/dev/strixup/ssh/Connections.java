@@ -37,7 +37,10 @@ public final class Connections implements AutoCloseable {
   }
 
   /** All or none: a step that works long on one node still counts on its connection to another. */
-private void sweep() { if (kept().allMatch(kept -> kept.idle().compareTo(KEPT) > 0)) { kept().forEach(Connection::close); }
+  private void sweep() {
+    if (kept().allMatch(kept -> kept.idle().compareTo(KEPT) > 0)) {
+      kept().forEach(Connection::close);
+    }
   }
 
   private Stream<Connection> kept() {

@@ -1,6 +1,16 @@
 package dev.strixup.ssh;
 
+import com.jcraft.jsch.AgentConnector;
+import com.jcraft.jsch.AgentProxyException;
 import com.jcraft.jsch.Buffer;
+import com.jcraft.jsch.SSHAgentConnector;
+import com.jcraft.jsch.UnixDomainSocketFactory;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 
 /** An agent with a time limit. JSch has none, and a forwarded agent freezes with its connection. */
 final class ImpatientAgent implements AgentConnector {

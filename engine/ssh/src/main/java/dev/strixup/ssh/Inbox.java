@@ -72,9 +72,11 @@ final class Inbox extends OutputStream {
     }
   }
 
-  synchronized boolean ended() { return closed; }
+  synchronized boolean ended() {
+    return closed;
+  }
 
-/** What has come since the last reply. */
+  /** What has come since the last reply. */
   synchronized String rest() {
     return decode(received.length());
   }

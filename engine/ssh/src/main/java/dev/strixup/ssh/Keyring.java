@@ -7,8 +7,6 @@ import com.jcraft.jsch.AgentProxyException;
 import com.jcraft.jsch.Identity;
 import com.jcraft.jsch.JSch;
 import com.jcraft.jsch.JSchException;
-import com.jcraft.jsch.SSHAgentConnector;
-import com.jcraft.jsch.UnixDomainSocketFactory;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -111,9 +109,7 @@ final class Keyring {
       return List.of();
     }
     try {
-      return new AgentIdentityRepository(
-              new ImpatientAgent(Path.of(socket)))
-          .getIdentities();
+      return new AgentIdentityRepository(new ImpatientAgent(Path.of(socket))).getIdentities();
     } catch (AgentProxyException e) {
       LOG.info("No agent answers at {}: {}", socket, e.getMessage());
       return List.of();

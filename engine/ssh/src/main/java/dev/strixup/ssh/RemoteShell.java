@@ -28,7 +28,7 @@ final class RemoteShell implements AutoCloseable {
   private static final String ELEVATE = Command.resource(RemoteShell.class, "elevate.sh");
   private static final String BASH = "bash --noprofile --norc -s";
   private static final int TIMED_OUT = 124;
-private static final Duration START = Duration.ofSeconds(60);
+  private static final Duration START = Duration.ofSeconds(60);
   private static final Duration GRACE = Duration.ofSeconds(30);
 
   private final Endpoint endpoint;
@@ -126,9 +126,11 @@ private static final Duration START = Duration.ofSeconds(60);
                 + " (Debian, Ubuntu)."));
   }
 
-  boolean usable() { return channel.isConnected(); }
+  boolean usable() {
+    return channel.isConnected();
+  }
 
-String bootId() {
+  String bootId() {
     return bootId;
   }
 
@@ -136,12 +138,13 @@ String bootId() {
     send(command, "reply");
     Duration limit = command.timeout().plus(GRACE);
     Optional<Inbox.Reply> answer = await(stdout, limit);
-if (answer.isEmpty() && channel.isConnected() && !stdout.ended()) {
-  // The connection is sound, or it would have been cut: the command is stuck in the kernel.
-  close();
-  return new Output(TIMED_OUT, stdout.rest(), stderr.rest() + "\nThe command could not be killed.");
-}
-Inbox.Reply out = answer.orElseThrow(this::lost);
+    if (answer.isEmpty() && channel.isConnected() && !stdout.ended()) {
+      // The connection is sound, or it would have been cut: the command is stuck in the kernel.
+      close();
+      return new Output(
+          TIMED_OUT, stdout.rest(), stderr.rest() + "\nThe command could not be killed.");
+    }
+    Inbox.Reply out = answer.orElseThrow(this::lost);
     Inbox.Reply err = await(stderr, GRACE).orElseThrow(this::lost);
     return new Output(Integer.parseInt(out.trailer().strip()), out.text(), err.text());
   }

@@ -11,6 +11,9 @@ import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Output;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -22,6 +25,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -116,26 +120,38 @@ class ConnectionTest {
   }
 
   @Test
-void callersTakeTurnsWhereSshdAllowsFewChannels() throws IOException {
-  org.apache.sshd.core.CoreModuleProperties.MAX_CONCURRENT_CHANNELS.set(server.sshd, 1);
-  try (Connection node = open()) {
-    List<CompletableFuture<Output>> answers = Stream.of(Command.of("sleep", "0.1"), Command.of("sleep", "0.1"), Command.of("true").asRoot(), Command.of("true").asRoot())
-      .map(command -> CompletableFuture.supplyAsync(() -> node.run(command), task -> new Thread(task).start())).toList();
-    assertThat(answers).allMatch(answer -> answer.join().ok());
-  }
-}
-
-@Test
-void anAgentThatNeverAnswersIsPassedOver() throws IOException {
-  try (ServerSocketChannel deaf = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
-    deaf.bind(UnixDomainSocketAddress.of(folder.resolve("agent")));
-    try (Connection node = Connection.open(server.endpoint("IdentityAgent agent"), (kind, subject) -> Optional.empty())) {
-      assertThat(node.run(Command.of("true")).ok()).isTrue();
+  void callersTakeTurnsWhereSshdAllowsOneChannel() throws IOException {
+    server.allowOneChannel();
+    try (Connection node = open()) {
+      List<CompletableFuture<Output>> answers =
+          Stream.of(
+                  Command.of("sleep", "0.1"),
+                  Command.of("sleep", "0.1"),
+                  Command.of("true").asRoot(),
+                  Command.of("true").asRoot())
+              .map(
+                  command ->
+                      CompletableFuture.supplyAsync(
+                          () -> node.run(command), task -> new Thread(task).start()))
+              .toList();
+      assertThat(answers).allMatch(answer -> answer.join().ok());
     }
   }
-}
 
-@Test void whatALoginPrintsIsNoPartOfAnyOutput() throws IOException {
+  @Test
+  void anAgentThatNeverAnswersIsPassedOver() throws IOException {
+    try (ServerSocketChannel deaf = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
+      deaf.bind(UnixDomainSocketAddress.of(folder.resolve("agent")));
+      try (Connection node =
+          Connection.open(
+              server.endpoint("IdentityAgent agent"), (kind, subject) -> Optional.empty())) {
+        assertThat(node.run(Command.of("true")).ok()).isTrue();
+      }
+    }
+  }
+
+  @Test
+  void whatALoginPrintsIsNoPartOfAnyOutput() throws IOException {
     Files.writeString(folder.resolve("profile"), "printf 'Welcome'; echo 'You have mail' >&2");
     try (Connection node = open()) {
       assertThat(node.run(Command.of("echo", "a"))).isEqualTo(new Output(0, "a\n", ""));

@@ -47,10 +47,14 @@ final class Daemon {
   }
 
   static Optional<ProcessHandle> search(String mark) {
-Optional<String> user = ProcessHandle.current().info().user();
-return ProcessHandle.allProcesses().filter(process -> process.info().user().equals(user)).flatMap(process -> find(process.pid(), mark).stream()).findFirst(); }
+    Optional<String> user = ProcessHandle.current().info().user();
+    return ProcessHandle.allProcesses()
+        .filter(process -> process.info().user().equals(user))
+        .flatMap(process -> find(process.pid(), mark).stream())
+        .findFirst();
+  }
 
-/** Asks the process to end, and kills it if it does not. */
+  /** Asks the process to end, and kills it if it does not. */
   static void stop(ProcessHandle process, BooleanSupplier running) {
     process.destroy();
     for (int round = 0; round < 400 && running.getAsBoolean(); round++) {

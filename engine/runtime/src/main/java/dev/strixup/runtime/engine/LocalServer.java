@@ -41,7 +41,10 @@ final class LocalServer {
    * @param createdBy the version that made the database, which no other version migrates
    */
   record State(int port, int uiPort, long pid, String program, String createdBy) {
-State with(long other) { return new State(port, uiPort, other, program, createdBy); } }
+    State with(long other) {
+      return new State(port, uiPort, other, program, createdBy);
+    }
+  }
 
   private final Home home;
   private final Path database;
@@ -72,14 +75,16 @@ State with(long other) { return new State(port, uiPort, other, program, createdB
 
   Optional<ProcessHandle> process() {
     String mark = "--db-filename " + database + " ";
-// A command that was killed as it started the server left no id behind.
-return state().flatMap(state -> state.pid() < 0 ? Daemon.search(mark) : Daemon.find(state.pid(), mark));
+    // A command that was killed as it started the server left no id behind.
+    return state()
+        .flatMap(state -> state.pid() < 0 ? Daemon.search(mark) : Daemon.find(state.pid(), mark));
   }
 
   /** Returns at once; {@link #awaitReady} does the waiting. */
   void start(Consumer<String> say) {
     Optional<State> last = state();
-String program = new TemporalBinary(home, say).find(last.map(State::program).map(Path::of)).toString();
+    String program =
+        new TemporalBinary(home, say).find(last.map(State::program).map(Path::of)).toString();
     int port = freePort(last.map(State::port).orElse(0), 0);
     int uiPort = freePort(last.map(State::uiPort).orElse(0), port);
     boolean fresh = last.isEmpty() || Files.notExists(database);
@@ -93,8 +98,10 @@ String program = new TemporalBinary(home, say).find(last.map(State::program).map
         .lines()
         .filter(line -> line.startsWith("--"))
         .forEach(command::add);
-    State state = new State(port, uiPort, -1, program, createdBy); save(state);
-long pid = Daemon.start(
+    State state = new State(port, uiPort, -1, program, createdBy);
+    save(state);
+    long pid =
+        Daemon.start(
             command,
             Map.of(
                 "PATH",

@@ -1,5 +1,7 @@
 package dev.strixup.runtime.engine;
 
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Parallel;
@@ -9,6 +11,9 @@ import io.temporal.api.workflowservice.v1.DescribeNamespaceRequest;
 import io.temporal.api.workflowservice.v1.DescribeNamespaceResponse;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowClientOptions;
+import io.temporal.common.converter.DataConverter;
+import io.temporal.common.converter.DefaultDataConverter;
+import io.temporal.common.converter.JacksonJsonPayloadConverter;
 import io.temporal.envconfig.ClientConfigProfile;
 import io.temporal.envconfig.LoadClientConfigProfileOptions;
 import io.temporal.serviceclient.RpcRetryOptions;
@@ -73,15 +78,23 @@ public record Service(
             .validateBuildWithDefaults());
     return WorkflowClient.newInstance(
         WorkflowServiceStubs.newServiceStubs(options.build()),
-        WorkflowClientOptions.newBuilder().setDataConverter(lenient()).setNamespace(namespace).setIdentity(identity).build());
+        WorkflowClientOptions.newBuilder()
+            .setDataConverter(lenient())
+            .setNamespace(namespace)
+            .setIdentity(identity)
+            .build());
   }
 
   /** A later release may add fields to what an earlier worker on the same queue reads. */
-private static DataConverter lenient() {
-ObjectMapper mapper = JacksonJsonPayloadConverter.newDefaultObjectMapper().disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
-return DefaultDataConverter.newDefaultInstance().withPayloadConverterOverrides(new JacksonJsonPayloadConverter(mapper)); }
+  private static DataConverter lenient() {
+    ObjectMapper mapper =
+        JacksonJsonPayloadConverter.newDefaultObjectMapper()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
+    return DefaultDataConverter.newDefaultInstance()
+        .withPayloadConverterOverrides(new JacksonJsonPayloadConverter(mapper));
+  }
 
-/** Waits until the namespace answers, and returns its description. */
+  /** Waits until the namespace answers, and returns its description. */
   public DescribeNamespaceResponse awaitReady(WorkflowClient client) {
     Instant deadline = Instant.now().plus(external.isPresent() ? PATIENCE.dividedBy(4) : PATIENCE);
     while (true) {

@@ -46,14 +46,15 @@ final class TemporalBinary {
   }
 
   /** The program that has served the database so far goes before any other that turns up. */
-Path find(Optional<Path> lastUsed) {
+  Path find(Optional<Path> lastUsed) {
     Optional<Path> set = home.variable("STRIXUP_TEMPORAL").map(Path::of);
     if (set.isPresent() && !runnable(set.get())) {
       throw new BadInput(
           "STRIXUP_TEMPORAL names " + set.get() + ", which is not a program", "Mend or unset it.");
     }
     Path cached = home.cache().resolve("temporal-" + VERSION);
-    return set.or(() -> lastUsed.filter(TemporalBinary::runnable)).or(() -> onPath("temporal"))
+    return set.or(() -> lastUsed.filter(TemporalBinary::runnable))
+        .or(() -> onPath("temporal"))
         .orElseGet(
             () ->
                 PrivateFiles.locked(

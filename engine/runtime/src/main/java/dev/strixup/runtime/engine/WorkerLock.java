@@ -8,6 +8,7 @@ import dev.strixup.runtime.Json;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.Trouble;
+import dev.strixup.runtime.worker.Seals;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -63,9 +64,11 @@ public final class WorkerLock {
     PrivateFiles.write(home.engine("worker.json"), Json.write(card));
   }
 
-  static String serving(Home home, Service service) { return service + "/" + new Seals(home.key()).taskQueue(); }
+  static String serving(Home home, Service service) {
+    return service + "/" + new Seals(home.key()).taskQueue();
+  }
 
-static boolean held(Home home) {
+  static boolean held(Home home) {
     try (FileChannel channel = open(home)) {
       return channel.tryLock(0, Long.MAX_VALUE, true) == null;
     } catch (IOException e) {

@@ -19,7 +19,7 @@ public final class Guard {
   private static final String SCRIPT = Command.resource(Guard.class, "guard.sh");
   private static final String FOLDER = "/run/strixup/guard";
   private static final int KILLED = 128;
-private static final int DENIED = 199;
+  private static final int DENIED = 199;
 
   private final String controller;
   private final String work;
@@ -48,8 +48,11 @@ private static final int DENIED = 199;
     if (output.exitCode() == DENIED) {
       throw new ConnectionLost(output.stderr().strip());
     }
-    if (output.exitCode() > KILLED) { throw new ConnectionLost("The node is ending its processes"); }
-if (!output.ok()) { throw new StepFailure(
+    if (output.exitCode() > KILLED) {
+      throw new ConnectionLost("The node is ending its processes");
+    }
+    if (!output.ok()) {
+      throw new StepFailure(
           new Problem(
               "Cannot lock " + FOLDER,
               output.tail(),

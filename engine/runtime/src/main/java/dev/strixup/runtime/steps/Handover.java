@@ -35,7 +35,9 @@ public final class Handover implements Credentials {
 
   /** Forgets what was handed over for any cluster. */
   public static void clearAll(Home home) {
-    if (isPrivate(home)) { PrivateFiles.delete(root(home)); }
+    if (isPrivate(home)) {
+      PrivateFiles.delete(root(home));
+    }
   }
 
   /** The path must not depend on the login, as TMPDIR and XDG_RUNTIME_DIR do. */
@@ -70,7 +72,9 @@ public final class Handover implements Credentials {
   }
 
   public void clear() {
-    if (isPrivate(home)) { PrivateFiles.delete(folder); }
+    if (isPrivate(home)) {
+      PrivateFiles.delete(folder);
+    }
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.strixup.runtime.worker;
 
 import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.bundles.Bundles;
@@ -17,6 +18,7 @@ import io.temporal.activity.ActivityExecutionContext;
 import io.temporal.activity.ActivityInfo;
 import io.temporal.activity.DynamicActivity;
 import io.temporal.api.common.v1.WorkflowExecution;
+import io.temporal.client.ActivityCompletionException;
 import io.temporal.client.WorkflowClient;
 import io.temporal.common.converter.EncodedValues;
 import java.time.Duration;
@@ -25,10 +27,12 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
+import org.slf4j.LoggerFactory;
 
 /** The one activity. Its type is the step's id, so that the Temporal UI reads as the plan does. */
 public final class Calls implements DynamicActivity, AutoCloseable {
@@ -105,9 +109,17 @@ public final class Calls implements DynamicActivity, AutoCloseable {
           pulse.pause();
         }
       } catch (StepFailure failure) {
-        return report.blocked(failure.problem()); } catch (ActivityCompletionException | CancellationException calledOff) { throw calledOff; } catch (RuntimeException fault) {
-LoggerFactory.getLogger(Calls.class).error("A call failed", fault);
-return report.blocked(new Problem("The worker met a fault that it did not expect", fault.toString(), "See worker.log in the state folder's logs.")); }
+        return report.blocked(failure.problem());
+      } catch (ActivityCompletionException | CancellationException calledOff) {
+        throw calledOff;
+      } catch (RuntimeException fault) {
+        LoggerFactory.getLogger(Calls.class).error("A call failed", fault);
+        return report.blocked(
+            new Problem(
+                "The worker met a fault that it did not expect",
+                fault.toString(),
+                "See worker.log in the state folder's logs."));
+      }
       pulse.pause();
     }
   }

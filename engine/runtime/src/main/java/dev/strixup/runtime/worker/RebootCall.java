@@ -2,6 +2,7 @@ package dev.strixup.runtime.worker;
 
 import dev.strixup.api.Command;
 import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.Finding;
 import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
 import dev.strixup.runtime.Home;
@@ -11,6 +12,7 @@ import dev.strixup.runtime.steps.Site;
 import dev.strixup.ssh.Connection;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Outcome;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -41,10 +43,12 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
       return Optional.of(report.up(node));
     }
     if (Controller.is(node.bootId())) {
-  List<Problem> problems = Controller.loginsThatWillNotLast(site.cluster());
-  if (!problems.isEmpty()) { return Optional.of(report.found(new Finding.NeedsOperator(problems))); }
-}
-if (Controller.is(node.bootId()) && !new BootUnit(home).installed()) {
+      List<Problem> problems = Controller.loginsThatWillNotLast(site.cluster());
+      if (!problems.isEmpty()) {
+        return Optional.of(report.found(new Finding.NeedsOperator(problems)));
+      }
+    }
+    if (Controller.is(node.bootId()) && !new BootUnit(home).installed()) {
       return Optional.of(
           report.blocked(
               new Problem(

@@ -31,7 +31,9 @@ final class Warrant {
   /** Returns the cluster to act on, or fails the activity for good. */
   Cluster check(WorkflowExecution run, String type, Call call) {
     Cluster cluster = manifest(run, call);
-require(Plan.order(cluster.nodeNames(), cluster.steps()).equals(call.order()), "the order of steps");
+    require(
+        Plan.order(cluster.nodeNames(), cluster.steps()).equals(call.order()),
+        "the order of steps");
     require(
         call.node() >= 0
             && call.node() < cluster.nodes().size()

@@ -24,6 +24,7 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -113,7 +114,8 @@ class TemporalBinaryTest {
     return LocalProgram.run(
             "sh",
             new TemporalBinary(Home.of(folder, environment), releases, line -> {})
-                .find(Optional.empty()).toString())
+                .find(Optional.empty())
+                .toString())
         .text();
   }
 

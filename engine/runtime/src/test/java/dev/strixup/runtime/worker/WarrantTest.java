@@ -98,12 +98,27 @@ class WarrantTest {
   }
 
   @Test
-void theOwnersPlanWithAStepLeftOutIsRefused() {
-  String shortened = Plan.order(cluster.nodeNames(), cluster.steps().subList(0, 1));
-  refused("the order of steps", run, "a.gives", new Call(Call.Verb.APPLY, digest(cluster), seal, shortened, 0, "n0", List.of(), List.of(), "", ""));
-}
+  void theOwnersPlanWithAStepLeftOutIsRefused() {
+    String shortened = Plan.order(cluster.nodeNames(), cluster.steps().subList(0, 1));
+    refused(
+        "the order of steps",
+        run,
+        "a.gives",
+        new Call(
+            Call.Verb.APPLY,
+            digest(cluster),
+            seal,
+            shortened,
+            0,
+            "n0",
+            List.of(),
+            List.of(),
+            "",
+            ""));
+  }
 
-@Test void aStepOrNodeOutsideThePlanIsRefused() {
+  @Test
+  void aStepOrNodeOutsideThePlanIsRefused() {
     refused("the step", run, "b.other", call(cluster, seal, 0));
     refused("the step", run, "a.reads", call(cluster, seal, 1, fact(0, "x"), fact(1, "y")));
     refused("the node", run, "a.gives", call(cluster, seal, 2));
@@ -160,13 +175,25 @@ void theOwnersPlanWithAStepLeftOutIsRefused() {
 
   private Call reboot(String bootId, String permit) {
     return new Call(
-        Call.Verb.REBOOT, digest(cluster), seal, order(cluster), 0, "n0", List.of(), List.of(), bootId, permit);
+        Call.Verb.REBOOT,
+        digest(cluster),
+        seal,
+        order(cluster),
+        0,
+        "n0",
+        List.of(),
+        List.of(),
+        bootId,
+        permit);
   }
 
   private static Call call(Cluster planned, String seal, int node, Facts... facts) {
     return new Call(
         Call.Verb.APPLY,
-        digest(planned), seal, order(planned), node,
+        digest(planned),
+        seal,
+        order(planned),
+        node,
         "n" + node,
         List.of(facts),
         List.of(),
@@ -174,9 +201,11 @@ void theOwnersPlanWithAStepLeftOutIsRefused() {
         "");
   }
 
-  private static String order(Cluster planned) { return Plan.order(planned.nodeNames(), planned.steps()); }
+  private static String order(Cluster planned) {
+    return Plan.order(planned.nodeNames(), planned.steps());
+  }
 
-private static String digest(Cluster planned) {
+  private static String digest(Cluster planned) {
     return Checksum.of(Json.write(planned));
   }
 

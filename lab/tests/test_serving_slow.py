@@ -60,6 +60,22 @@ def test_with_the_engine_stopped_all_ranks_come_back_after(cluster, fault):
     recovers(cluster, fault)
 
 
+def test_doctor_names_a_stopped_service_and_another_image_and_apply_mends_only_those(cluster):
+    unit = ".config/systemd/user/strixup-ray.service"
+    faults = {
+        "is not running": "systemctl --user stop strixup-ray",
+        "another image": f"sed -i 's/@sha256:[0-9a-f]*/:latest/' {unit}",
+    }
+    ranks = cluster.ranks()
+    for words, fault in faults.items():
+        cluster.worker(fault)
+        findings = cluster.strixup.json("doctor", cluster.file(), expect=1)["findings"]
+        errors = [(f["node"], words in f["problem"]) for f in findings if f["severity"] == "error"]
+        assert errors == [("node2", True)]
+        assert cluster.apply()["changes"] == 1
+    assert cluster.ranks() == ranks
+
+
 def test_a_full_disk_is_named_before_any_weights_move(cluster):
     cluster.steer_hub(models={"lab/copy": {"of": MODEL}})
     cluster.worker(f"sudo mount -t tmpfs -o size=100M small {CACHE}")
@@ -166,6 +182,12 @@ def test_a_purge_keeps_the_weights_and_the_users_edits(cluster):
         assert "strixup" not in node("sudo nft list tables; podman ps -a")
         places = "/etc .config .local/share/strixup/ .local/state/strixup/ -type f"
         assert node(f"sudo find {places} -path '*strixup*' ! -name mine.conf") == ""
+
+
+def test_one_node_serves_alone(new_lab, strixup):
+    lab = new_lab("--nodes", 1)
+    done = strixup.json("apply", lab.cluster_file, "--yes")
+    assert "capital" in done["completions"][0]["text"]
 
 
 def test_a_third_node_joins_a_pipeline_by_an_edit(new_lab, strixup):

@@ -64,7 +64,9 @@ def test_infiniband_takes_the_port_of_its_interface_and_no_gid(start, tmp_path):
 
 
 def test_ethernet_names_its_interface_and_turns_rdma_off(start):
-    assert {"--env=GLOO_SOCKET_IFNAME=enp7s0", "--env=NCCL_IB_DISABLE=1"} <= set(start("ethernet"))
+    words = start("ethernet")
+    for variable in ("GLOO_SOCKET_IFNAME=enp7s0", "VLLM_HOST_IP=192.168.100.2", "NCCL_IB_DISABLE=1"):
+        assert f"--env={variable}" in words
 
 
 def test_nothing_starts_without_the_address_or_its_gid(start):

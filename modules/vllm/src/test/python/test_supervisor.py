@@ -15,7 +15,6 @@ import pytest
 HERE = Path(__file__).parent
 SOURCE = HERE.parents[1] / "main/resources/dev/strixup/vllm"
 TOOLKIT = HERE.parents[4] / "engine/toolkit/src/main/resources/dev/strixup/toolkit"
-SIGNATURES = json.loads((TOOLKIT / "signatures.json").read_text())["signatures"]
 IDLE = ["sleep", "600"]
 
 
@@ -50,6 +49,7 @@ class Pair:
     def start(self, rank, server=None, all_reduce=None, **changes):
         home = self.folder / str(rank)
         shutil.copytree(SOURCE, home, dirs_exist_ok=True)
+        shutil.copy(TOOLKIT / "signatures.json", home)
         (home / "key").mkdir(exist_ok=True)
         (home / "key/key").write_text("key")
         settings = {
@@ -71,7 +71,6 @@ class Pair:
             },
             "remove": ["true"],
             "restartRay": ["touch", f"{home}/ray-restarted"],
-            "signatures": SIGNATURES,
         }
         (home / "service.json").write_text(json.dumps(settings | changes))
         self.processes[rank] = subprocess.Popen(

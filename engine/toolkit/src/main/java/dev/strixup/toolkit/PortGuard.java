@@ -2,6 +2,7 @@ package dev.strixup.toolkit;
 
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
@@ -27,13 +28,33 @@ public record PortGuard(UserService service, int group) {
   }
 
   /**
-   * The change that would load the rules, now and at boot. The step needs {@link
-   * Container#ADDRESS}.
+   * Whether the rules are loaded, now and at boot, and the service runs behind them. The step needs
+   * {@link Container#ADDRESS}.
    *
    * @param outside a port that the service opens outside its containers
    * @param open a port that answers everyone
    */
-  public Optional<Change> drift(Inspection<?> inspection, OptionalInt outside, OptionalInt open) {
+  public Finding inspectWithService(
+      Inspection<?> inspection,
+      UserService.Definition wanted,
+      OptionalInt outside,
+      OptionalInt open) {
+    Optional<Finding.Drift> run = service.drift(inspection.node(), wanted);
+    Optional<Change> load = drift(inspection, outside, open);
+    if (load.isEmpty()) {
+      return run.isPresent() ? run.get() : Finding.satisfied();
+    }
+    List<Change> changes = new ArrayList<>(List.of(load.get()));
+    run.ifPresent(drift -> changes.addAll(drift.changes()));
+    Problem unguarded =
+        new Problem(
+            "The rules that keep strangers from " + service.name() + " are missing or out of date",
+            "nft list table inet " + service.name(),
+            "Run `strixup apply`.");
+    return Finding.drift(changes).because(run.flatMap(Finding.Drift::cause).orElse(unguarded));
+  }
+
+  private Optional<Change> drift(Inspection<?> inspection, OptionalInt outside, OptionalInt open) {
     Node node = inspection.node();
     String nodes =
         String.join(

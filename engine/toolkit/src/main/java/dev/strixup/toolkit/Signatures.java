@@ -3,7 +3,6 @@ package dev.strixup.toolkit;
 import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Command;
 import dev.strixup.api.Problem;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -14,15 +13,14 @@ import java.util.regex.Pattern;
 public final class Signatures {
   private Signatures() {}
 
-  /** Objects with a {@code pattern} that Java and Python read alike, a problem and a remedy. */
-  public static List<JsonObject> all() {
-    JsonObject data =
-        Json.object(Command.resource(Signatures.class, "signatures.json")).orElseThrow();
-    return Json.list(data, "signatures", JsonObject.class);
+  /** The data. Java and Python read its patterns alike. */
+  public static String json() {
+    return Command.resource(Signatures.class, "signatures.json");
   }
 
   public static Optional<Problem> firstIn(String log) {
-    for (JsonObject known : all()) {
+    for (JsonObject known :
+        Json.list(Json.object(json()).orElseThrow(), "signatures", JsonObject.class)) {
       Optional<String> line =
           log.lines().filter(Pattern.compile(known.getString("pattern")).asPredicate()).findFirst();
       if (line.isPresent()) {

@@ -2,7 +2,9 @@ package dev.strixup.toolkit;
 
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
 import dev.strixup.api.Node;
+import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.api.Table;
 import java.util.ArrayList;
@@ -10,6 +12,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -92,29 +95,50 @@ public record UserService(String subject) {
         count(fields.getOrDefault("age", "")));
   }
 
-  /** The change that would make the service run as defined, unless it does. */
-  public Optional<Change> drift(Node node, Definition wanted) {
+  /** What would make the service run as defined, unless it does. */
+  public Optional<Finding.Drift> drift(Node node, Definition wanted) {
     List<Change> writes = new ArrayList<>();
     wanted.files().forEach(file -> file.drift(node).ifPresent(writes::add));
     // The unit is last: a service that restarts by itself midway must not claim the new hash.
-    Optional<Change> unit = ManagedFile.user(unitPath(), unit(wanted)).drift(node);
-    unit.ifPresent(writes::add);
+    ManagedFile.user(unitPath(), unit(wanted)).drift(node).ifPresent(writes::add);
     State state = state(node);
-    if (writes.isEmpty()
-        && state.started()
-        && state.enabled()
-        && state.inputs().equals(wanted.inputs())) {
+    boolean current = writes.isEmpty() && state.started() && state.inputs().equals(wanted.inputs());
+    if (current && state.enabled()) {
       return Optional.empty();
     }
-    return Optional.of(
+    if (current) {
+      return Optional.of(
+          Finding.drift(Change.of("Enable " + name(), control("enable")))
+              .because(problem("would not start at boot", "")));
+    }
+    // Programs are only named: their lines would bury those of the settings.
+    String diff =
+        writes.stream()
+            .map(
+                write ->
+                    write.summary().matches(".*\\.(py|sh)|.*/signatures.json")
+                        ? "+ " + write.summary()
+                        : write.diff())
+            .filter(lines -> !lines.isEmpty())
+            .collect(Collectors.joining("\n"));
+    Change start =
         Change.of(
-                (state.started() ? "Update and restart " : "Start ") + name(),
-                shell -> {
-                  shell.run(control("outdate"));
-                  writes.forEach(write -> write.action().apply(shell));
-                  shell.run(restart());
-                })
-            .withDiff(unit.map(Change::diff).orElse("")));
+            (state.started() ? "Update and restart " : "Start ") + name(),
+            shell -> {
+              shell.run(control("outdate"));
+              writes.forEach(write -> write.action().apply(shell));
+              shell.run(restart());
+            });
+    return Optional.of(
+        Finding.drift(start.withDiff(diff))
+            .because(
+                state.started()
+                    ? problem("runs with another image, other settings or other files", diff)
+                    : problem("is not running", node.probe(log(5, false)).text())));
+  }
+
+  private Problem problem(String what, String evidence) {
+    return new Problem("The service " + name() + " " + what, evidence, "Run `strixup apply`.");
   }
 
   public Command restart() {

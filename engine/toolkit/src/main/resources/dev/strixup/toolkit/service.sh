@@ -1,5 +1,5 @@
 #!/bin/bash
-# Controls one of the user's services: service.sh state|outdate|restart|stop|forget NAME
+# Controls one of the user's services: service.sh state|enable|outdate|restart|stop|forget NAME
 set -eu
 verb=$1 name=$2
 unit=$name.service
@@ -18,6 +18,7 @@ case $verb in
     printf '%s\n' "active=$(show ActiveState)" "enabled=$(show UnitFileState)" \
       "restarts=$(show NRestarts)" "inputs=$(readlink "$started")" "age=$age"
     ;;
+  enable) systemctl --user enable --quiet "$unit" ;;
   outdate) rm -f "$started" ;;
   restart)
     systemctl --user daemon-reload

@@ -1,6 +1,5 @@
 package dev.strixup.ray;
 
-import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
@@ -13,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
-import java.util.stream.Stream;
 
 /** How Ray runs on a node, and how its clients reach it. */
 final class Ray {
@@ -34,6 +32,8 @@ final class Ray {
           // Each node has one GPU, and every task may see it.
           "RAY_EXPERIMENTAL_NOSET_HIP_VISIBLE_DEVICES", "1",
           "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO", "0",
+          // Ray would let any other process go before a rank, and all ranks wait for the slowest.
+          "RAY_worker_niceness", "0",
           // Idle workers, one for each processor, would only take memory.
           "RAY_enable_worker_prestart", "0",
           "RAY_prestart_worker_first_driver", "0");
@@ -61,7 +61,8 @@ final class Ray {
     start.add("--object-store-memory=" + OBJECT_STORE_BYTES);
     start.add("--disable-usage-stats");
     Container container =
-        authenticated(
+        configured(
+            inspection,
             Container.onFabric(inspection)
                 .named(SERVICE.name())
                 .env(DAEMON)
@@ -77,12 +78,8 @@ final class Ray {
                 SERVICE.file("container.sh", Container.launcher()),
                 SERVICE.file("allreduce.py", Container.allReduceProgram()),
                 SERVICE.file("cluster.py", Command.resource(Ray.class, "cluster.py"))));
-    List<Change> changes =
-        Stream.concat(
-                GUARD.drift(inspection, OptionalInt.empty(), OptionalInt.empty()).stream(),
-                SERVICE.drift(inspection.node(), definition).stream())
-            .toList();
-    return changes.isEmpty() ? Finding.satisfied() : Finding.drift(changes);
+    return GUARD.inspectWithService(
+        inspection, definition, OptionalInt.empty(), OptionalInt.empty());
   }
 
   /** Runs {@code cluster.py} beside the head. */
@@ -90,15 +87,20 @@ final class Ray {
     List<String> command = new ArrayList<>(List.of("timeout", "--kill-after=5", "" + seconds));
     command.addAll(List.of("python3", SERVICE.folderInside() + "/cluster.py"));
     command.addAll(arguments);
-    return authenticated(Container.plain(inspection).beside(SERVICE.name()))
+    return configured(inspection, Container.plain(inspection).beside(SERVICE.name()))
         .env(Map.of("RAY_ADDRESS", address(inspection)))
         .run(command);
   }
 
-  // The mode's default differs between Ray's versions, and mixed modes are refused.
-  private static Container authenticated(Container container) {
-    return GUARD
-        .shield(container)
-        .env(Map.of("RAY_AUTH_MODE", "token", "RAY_AUTH_TOKEN_PATH", TOKEN_INSIDE));
+  private static Container configured(Inspection<RaySettings> inspection, Container container) {
+    // The mode's default differs between Ray's versions, and mixed modes are refused.
+    Container shielded =
+        GUARD
+            .shield(container)
+            .env(Map.of("RAY_AUTH_MODE", "token", "RAY_AUTH_TOKEN_PATH", TOKEN_INSIDE));
+    // Despite its name this works on Linux. Without it Ray swaps loopback for the LAN's address.
+    return inspection.fact(Container.ADDRESS).startsWith("127.")
+        ? shielded.env(Map.of("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0"))
+        : shielded;
   }
 }

@@ -53,9 +53,18 @@ class RayTest {
     assertThat(scenario.node(1).files().get(UNIT))
         .contains(
             "RAY_AUTH_MODE=token",
+            "RAY_memory_monitor_refresh_ms=0",
+            "RAY_worker_niceness=0",
             "--address=192.168.100.1:6379",
             "--node-ip-address=192.168.100.2",
             "--num-gpus=1");
+  }
+
+  @Test
+  void aNodeAloneKeepsRayOnLoopback() {
+    Scenario<RaySettings> scenario = scenario(new StartHead()).fact("network.address", "127.0.0.1");
+    scenario.converge();
+    assertThat(scenario.node(0).files().get(UNIT)).contains("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0");
   }
 
   @Test

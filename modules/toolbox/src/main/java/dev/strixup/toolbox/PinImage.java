@@ -3,6 +3,7 @@ package dev.strixup.toolbox;
 import dev.strixup.api.Change;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
+import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
@@ -42,7 +43,12 @@ public final class PinImage implements Step<ToolboxSettings> {
     }
     Pin pin = Pin.fromRegistry(inspection.node(), settings);
     return Finding.drift(
-        Change.of("Pin " + settings.image(), pin.save()).withDiff("+ " + pin.image()));
+            Change.of("Pin " + settings.image(), pin.save()).withDiff("+ " + pin.image()))
+        .warning(
+            new Problem(
+                "No digest is pinned, so the nodes may pull different images",
+                settings.image(),
+                "Run `strixup apply`."));
   }
 
   @Override

@@ -35,20 +35,25 @@ public final class PullImage implements Step<ToolboxSettings> {
   public Finding inspect(Inspection<ToolboxSettings> inspection) {
     Node node = inspection.node();
     String image = inspection.fact(inspection.head(), Container.IMAGE);
-    return job(image)
-        .pursue(
-            node,
-            "Pull " + inspection.settings().image(),
-            () ->
-                node.probe(Command.of("podman", "image", "exists", image)).ok()
-                    ? Optional.of(Finding.satisfied())
-                    : lackOfSpace(inspection),
-            state -> Finding.waiting("Pulling the image: " + state.lastLine()),
-            state ->
-                new Problem(
-                    "The image could not be pulled",
-                    state.tail(),
-                    "Check the node's way to the registry, and its free space."));
+    Finding finding =
+        job(image)
+            .pursue(
+                node,
+                "Pull " + inspection.settings().image(),
+                () ->
+                    node.probe(Command.of("podman", "image", "exists", image)).ok()
+                        ? Optional.of(Finding.satisfied())
+                        : lackOfSpace(inspection),
+                state -> Finding.waiting("Pulling the image: " + state.lastLine()),
+                state ->
+                    new Problem(
+                        "The image could not be pulled",
+                        state.tail(),
+                        "Check the node's way to the registry, and its free space."));
+    return finding instanceof Finding.Drift drift && drift.cause().isEmpty()
+        ? drift.because(
+            new Problem("The node lacks the cluster's image", image, "Run `strixup apply`."))
+        : finding;
   }
 
   @Override

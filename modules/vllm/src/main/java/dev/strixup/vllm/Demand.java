@@ -6,10 +6,7 @@ import dev.strixup.toolkit.Space;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/**
- * What one rank needs of its node's memory. The estimate is low on purpose: what it refuses cannot
- * run, and what it lets pass vLLM judges again.
- */
+/** What one rank needs of its node's memory, roughly: activations are left for vLLM to judge. */
 record Demand(long weightBytes, long cacheBytes, OptionalLong context) {
   private static final long USUAL_CONTEXT = 32768;
 

@@ -74,6 +74,7 @@ final class Service {
     PROGRAM.forEach(name -> files.add(UNIT.file(name, Command.resource(Service.class, name))));
     files.add(UNIT.file("container.sh", Container.launcher()));
     files.add(UNIT.file("allreduce.py", Container.allReduceProgram()));
+    files.add(UNIT.file("signatures.json", Signatures.json()));
     if (keyed()) {
       for (String name : List.of("strixup_key.py", "with-key.sh")) {
         files.add(UNIT.file("key/" + name, Command.resource(Service.class, name)));
@@ -118,7 +119,6 @@ final class Service {
         layout.onRay()
             ? List.of("systemctl", "--user", "try-restart", ray(RAY_SERVICE))
             : List.of());
-    orders.put("signatures", Signatures.all());
     return orders;
   }
 

@@ -9,7 +9,6 @@ import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.toolkit.Container;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
 import org.osgi.service.component.annotations.Component;
@@ -31,35 +30,31 @@ public final class StartService implements Step<VllmSettings> {
 
   @Override
   public Finding inspect(Inspection<VllmSettings> inspection) {
+    Node node = inspection.node();
+    VllmSettings settings = inspection.settings();
     Layout layout = Layout.of(inspection);
-    List<Change> changes =
-        layout.includes(inspection.node())
-            ? changes(inspection, layout)
-            : removal(inspection, Removal.Depth.STOP).changes();
-    return changes.isEmpty() ? Finding.satisfied() : Finding.drift(changes);
+    if (!layout.includes(node)) {
+      List<Change> stop = removal(inspection, Removal.Depth.STOP).changes();
+      return stop.isEmpty() ? Finding.satisfied() : Finding.drift(stop);
+    }
+    Finding finding =
+        Service.GUARD.inspectWithService(
+            inspection,
+            new Service(inspection, layout).definition(),
+            node.isHead() ? OptionalInt.of(Service.SUPERVISOR_PORT) : OptionalInt.empty(),
+            node.isHead() && settings.isExposed()
+                ? OptionalInt.of(settings.port())
+                : OptionalInt.empty());
+    if (finding instanceof Finding.Satisfied
+        && settings.apiKey().isEmpty()
+        && node.probe(Command.of("test", "-e", KEY)).ok()) {
+      return Finding.drift(Change.of("Delete the old API key", Command.of("rm", "-rf", "--", KEY)));
+    }
+    return finding;
   }
 
   @Override
   public Removal removal(Inspection<VllmSettings> inspection, Removal.Depth depth) {
     return Service.GUARD.removalWithService(inspection.node(), depth);
-  }
-
-  private static List<Change> changes(Inspection<VllmSettings> inspection, Layout layout) {
-    Node node = inspection.node();
-    VllmSettings settings = inspection.settings();
-    List<Change> changes = new ArrayList<>();
-    Service.GUARD
-        .drift(
-            inspection,
-            node.isHead() ? OptionalInt.of(Service.SUPERVISOR_PORT) : OptionalInt.empty(),
-            node.isHead() && settings.isExposed()
-                ? OptionalInt.of(settings.port())
-                : OptionalInt.empty())
-        .ifPresent(changes::add);
-    Service.UNIT.drift(node, new Service(inspection, layout).definition()).ifPresent(changes::add);
-    if (settings.apiKey().isEmpty() && node.probe(Command.of("test", "-e", KEY)).ok()) {
-      changes.add(Change.of("Delete the old API key", Command.of("rm", "-rf", "--", KEY)));
-    }
-    return changes;
   }
 }

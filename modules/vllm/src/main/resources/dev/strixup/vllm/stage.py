@@ -58,7 +58,7 @@ class Stage:
         for index, pattern in enumerate(self.patterns):
             if pattern.search(line):
                 self.known.setdefault(index, line)
-        if not self.first_error and ERROR.search(line):
+        if not self.first_error and ERROR.search(line) and "WARNING" not in line:
             self.first_error = line
         if OVER_TCP.search(line):
             self.over_tcp = line

@@ -24,6 +24,7 @@ def main(verb: str) -> None:
         print(json.dumps(state | {"seconds": int(time.monotonic() - state["since"])}))
         return
     settings = json.loads((HERE / "service.json").read_text())
+    settings |= json.loads((HERE / "signatures.json").read_text())
     key = (HERE / "key" / "key").read_text().strip() if settings["keyed"] else ""
     endpoint = Endpoint(settings["apiHost"], settings["apiPort"], key)
     if verb == "complete":

@@ -41,6 +41,7 @@
     <module>firmware</module>
     <module>kernel</module>
     <module>network</module>
+    <module>containers</module>
     <module>toolbox</module>
     <module>ray</module>
     <module>vllm</module>
@@ -57,7 +58,7 @@
           <bnd><![CDATA[
             Bundle-SymbolicName: dev.strixup.module.${strixup.module}
             Strixup-Module: ${strixup.module}
-            -conditionalpackage: dev.strixup.toolkit.*, com.grack.nanojson
+            -conditionalpackage: dev.strixup.toolkit.*, dev.strixup.containers, com.grack.nanojson
             -noimportjava: true
             -reproducible: true
           ]]></bnd>
@@ -91,6 +92,7 @@
                     <include>*:*:*:*:test</include>
                     <include>dev.strixup:strixup-api</include>
                     <include>dev.strixup:strixup-toolkit</include>
+                    <include>dev.strixup:strixup-containers</include>
                     <include>org.osgi:org.osgi.service.component.annotations</include>
                     <include>org.slf4j:slf4j-api</include>
                   </includes>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>strixup-toolkit</artifactId>
-  <description>Files, jobs, packages, units and containers; each bundle embeds what it uses.</description>
+  <description>Files, jobs and packages; each bundle embeds what it uses.</description>
 
   <dependencies>
     <dependency>

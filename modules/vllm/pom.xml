@@ -15,4 +15,13 @@
   <properties>
     <strixup.module>vllm</strixup.module>
   </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.strixup</groupId>
+      <artifactId>strixup-containers</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
 </project>

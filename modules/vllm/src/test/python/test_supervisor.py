@@ -14,7 +14,7 @@ import pytest
 
 HERE = Path(__file__).parent
 SOURCE = HERE.parents[1] / "main/resources/dev/strixup/vllm"
-TOOLKIT = HERE.parents[4] / "engine/toolkit/src/main/resources/dev/strixup/toolkit"
+SHARED = HERE.parents[4] / "modules/containers/src/main/resources/dev/strixup/containers"
 IDLE = ["sleep", "600"]
 
 
@@ -49,7 +49,7 @@ class Pair:
     def start(self, rank, server=None, all_reduce=None, **changes):
         home = self.folder / str(rank)
         shutil.copytree(SOURCE, home, dirs_exist_ok=True)
-        shutil.copy(TOOLKIT / "signatures.json", home)
+        shutil.copy(SHARED / "signatures.json", home)
         (home / "key").mkdir(exist_ok=True)
         (home / "key/key").write_text("key")
         settings = {

@@ -8,8 +8,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The toolkit's user services and port guards on a fake node. A running service shows in the node's
- * state as {@code "started NAME"}, with the hash of its inputs.
+ * The user services and port guards on a fake node. A running service shows in the node's state as
+ * {@code "started NAME"}, with the hash of its inputs.
  */
 public final class FakeServices {
   private static final Pattern INPUTS = Pattern.compile("ln -sfn (\\w+)");

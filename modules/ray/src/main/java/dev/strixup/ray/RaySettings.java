@@ -2,7 +2,7 @@ package dev.strixup.ray;
 
 import dev.strixup.api.InvalidSetting;
 import dev.strixup.api.Setting;
-import dev.strixup.toolkit.Variables;
+import dev.strixup.containers.Variables;
 import java.util.Map;
 
 /** The section {@code ray}. */

@@ -8,7 +8,7 @@ import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.api.Targets;
-import dev.strixup.toolkit.Container;
+import dev.strixup.containers.Container;
 import dev.strixup.toolkit.NodeFiles;
 import java.util.List;
 import java.util.Locale;

@@ -6,7 +6,7 @@ import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.api.Targets;
-import dev.strixup.toolkit.Container;
+import dev.strixup.containers.Container;
 import org.osgi.service.component.annotations.Component;
 
 /** The other nodes get the model from the head, over the fabric, so the hub serves it once. */

@@ -12,9 +12,9 @@ import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.api.Table;
 import dev.strixup.api.Targets;
-import dev.strixup.toolkit.Container;
+import dev.strixup.containers.Container;
+import dev.strixup.containers.UserService;
 import dev.strixup.toolkit.Json;
-import dev.strixup.toolkit.UserService;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 

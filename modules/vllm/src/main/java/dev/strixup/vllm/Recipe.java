@@ -1,7 +1,7 @@
 package dev.strixup.vllm;
 
 import dev.strixup.api.Setting;
-import dev.strixup.toolkit.Variables;
+import dev.strixup.containers.Variables;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -8,7 +8,7 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
-import dev.strixup.toolkit.Container;
+import dev.strixup.containers.Container;
 import java.util.List;
 import java.util.OptionalInt;
 import org.osgi.service.component.annotations.Component;

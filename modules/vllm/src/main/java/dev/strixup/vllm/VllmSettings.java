@@ -3,7 +3,7 @@ package dev.strixup.vllm;
 import dev.strixup.api.InvalidSetting;
 import dev.strixup.api.Secret;
 import dev.strixup.api.Setting;
-import dev.strixup.toolkit.Variables;
+import dev.strixup.containers.Variables;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -75,6 +75,8 @@ share "$HOME/.local/share/strixup" /strixup:ro
 share "$HOME/.local/state/strixup/ray" /tmp/ray
 # Shared memory of their own, so that what a killed rank leaves can be told apart and freed.
 share "$runtime/shm" /dev/shm
+# The server and the rank that Ray starts beside it are in two containers, and meet at sockets here.
+options+=(--env=VLLM_RPC_BASE_PATH=/dev/shm)
 options+=(--env=HOME=/root --env=HF_HUB_CACHE=/root/.cache/huggingface/hub
   --env=TRITON_CACHE_DIR=/root/.cache/triton)
 

@@ -1,4 +1,4 @@
-package dev.strixup.toolkit;
+package dev.strixup.containers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

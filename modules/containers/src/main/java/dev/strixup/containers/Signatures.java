@@ -1,8 +1,9 @@
-package dev.strixup.toolkit;
+package dev.strixup.containers;
 
 import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Command;
 import dev.strixup.api.Problem;
+import dev.strixup.toolkit.Json;
 import java.util.Optional;
 import java.util.regex.Pattern;
 

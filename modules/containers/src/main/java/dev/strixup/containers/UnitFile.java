@@ -1,10 +1,12 @@
-package dev.strixup.toolkit;
+package dev.strixup.containers;
 
 import static java.util.stream.Collectors.joining;
 
 import dev.strixup.api.Change;
 import dev.strixup.api.Node;
 import dev.strixup.api.Removal;
+import dev.strixup.toolkit.Digest;
+import dev.strixup.toolkit.NodeFiles;
 import java.util.List;
 import java.util.Optional;
 

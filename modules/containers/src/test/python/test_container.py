@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-SCRIPT = Path(__file__).parents[2] / "main/resources/dev/strixup/toolkit/container.sh"
+SCRIPT = Path(__file__).parents[2] / "main/resources/dev/strixup/containers/container.sh"
 MAPPED = "0000:0000:0000:0000:0000:ffff:c0a8:6402"
 
 
@@ -72,3 +72,9 @@ def test_ethernet_names_its_interface_and_turns_rdma_off(start):
 def test_nothing_starts_without_the_address_or_its_gid(start):
     assert "no interface has the fabric address" in start("ethernet", "192.168.100.9")
     assert "no RDMA device has a RoCE v2 GID" in start("roce")
+
+
+def test_vllms_local_sockets_lie_in_a_folder_that_all_containers_share(start, tmp_path):
+    words = start("ethernet")
+    assert "--env=VLLM_RPC_BASE_PATH=/dev/shm" in words
+    assert f"--volume={tmp_path}/run/strixup/shm:/dev/shm" in words

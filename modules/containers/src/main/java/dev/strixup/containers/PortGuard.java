@@ -1,4 +1,4 @@
-package dev.strixup.toolkit;
+package dev.strixup.containers;
 
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
@@ -8,6 +8,9 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.api.StepFailure;
+import dev.strixup.toolkit.Digest;
+import dev.strixup.toolkit.ManagedFile;
+import dev.strixup.toolkit.NodeFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

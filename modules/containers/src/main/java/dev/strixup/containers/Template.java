@@ -1,4 +1,4 @@
-package dev.strixup.toolkit;
+package dev.strixup.containers;
 
 import dev.strixup.api.Command;
 import java.util.Map;

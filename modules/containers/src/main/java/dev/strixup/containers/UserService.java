@@ -1,4 +1,4 @@
-package dev.strixup.toolkit;
+package dev.strixup.containers;
 
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
@@ -7,6 +7,9 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.api.Table;
+import dev.strixup.toolkit.Digest;
+import dev.strixup.toolkit.ManagedFile;
+import dev.strixup.toolkit.NodeFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -15,6 +15,24 @@ final class Perftest {
     return cell(output, "BW average", 3).map(average -> average * unit);
   }
 
+  /** The bandwidth of a run of fixed duration, by its count of messages if it has no clock. */
+  static Optional<Double> gigabits(String output, int seconds) {
+    return gigabits(output)
+        .filter(average -> average > 0)
+        .or(
+            () ->
+                cell(output, "BW average", 0)
+                    .flatMap(
+                        bytes ->
+                            cell(output, "BW average", 1)
+                                .map(count -> bytes * count * 8 / seconds / 1e9)));
+  }
+
+  /** On a busy processor perftest fails to calibrate its clock, prints zeros, and exits with 0. */
+  static boolean lostItsClock(String errors) {
+    return errors.contains("Correlation coefficient");
+  }
+
   static Optional<Double> typicalMicros(String output) {
     return cell(output, "t_typical[usec]", 4);
   }

@@ -63,7 +63,11 @@ public final class ProveLinks implements Step<NetworkSettings> {
             .map(Measurement::parse)
             .orElse(List.of());
     List<Rounds.Pair> pairs = Rounds.of(nodes.size()).stream().flatMap(List::stream).toList();
-    if (!saved.stream().map(Measurement::pair).toList().equals(pairs)) {
+    if (!saved.stream()
+        .filter(each -> each.used().gigabits() > 0)
+        .map(Measurement::pair)
+        .toList()
+        .equals(pairs)) {
       return Finding.drift(measure);
     }
 

@@ -16,6 +16,10 @@ record Trial(Side client, Side server) {
   private static final Rules FAULTS = Rules.load(Trial.class, "link-faults.json");
   private static final String PORT = "18515";
   private static final String TCP_PORT = "18516";
+  private static final int MOST_SAMPLES = 5;
+
+  /** Below 4, perftest leaves no margin out of its count. */
+  private static final int SECONDS = 2;
 
   /** One end of the link. */
   record Side(Shell shell, End end, String address, int mtu) {}
@@ -49,7 +53,7 @@ record Trial(Side client, Side server) {
     List<String> near = perftestOptions(client);
     List<String> far = perftestOptions(server);
     Command latency = Command.of("ib_send_lat");
-    Command bandwidth = Command.of("ib_write_bw", "-D", "2", "--report_gbits");
+    Command bandwidth = Command.of("ib_write_bw", "-D", String.valueOf(SECONDS), "--report_gbits");
     return new Measurement.Figures(
         exchange(
             PORT,
@@ -60,7 +64,7 @@ record Trial(Side client, Side server) {
             PORT,
             bandwidth.with(far),
             bandwidth.with(near).with(server.address),
-            Perftest::gigabits));
+            output -> Perftest.gigabits(output, SECONDS)));
   }
 
   private static List<String> perftestOptions(Side side) {
@@ -86,6 +90,18 @@ record Trial(Side client, Side server) {
 
   private double exchange(
       String port, Command serve, Command connect, Function<String, Optional<Double>> parser) {
+    Output output = sample(port, serve, connect);
+    for (int taken = 1;
+        taken < MOST_SAMPLES
+            && Perftest.lostItsClock(output.stderr())
+            && read(output, parser).isEmpty();
+        taken++) {
+      output = sample(port, serve, connect);
+    }
+    return figure(connect, output, parser);
+  }
+
+  private Output sample(String port, Command serve, Command connect) {
     Command listen = Command.script(Trial.class, "listen.sh", port).asRoot();
     Output started = server.shell.attempt(listen.with(serve.arguments()));
     if (!started.ok()) {
@@ -93,14 +109,16 @@ record Trial(Side client, Side server) {
     }
     Output output = client.shell.attempt(connect);
     server.shell.run(listen);
-    return figure(connect, output, parser);
+    return output;
   }
 
   private double figure(Command command, Output output, Function<String, Optional<Double>> parser) {
-    return parser
-        .apply(output.stdout())
-        .filter(value -> output.ok())
-        .orElseThrow(() -> failure(command, output, client));
+    return read(output, parser).orElseThrow(() -> failure(command, output, client));
+  }
+
+  /** A zero is a tool's way of having measured nothing. */
+  private static Optional<Double> read(Output output, Function<String, Optional<Double>> parser) {
+    return parser.apply(output.stdout()).filter(value -> output.ok() && value > 0);
   }
 
   private StepFailure failure(Command command, Output output, Side where) {

@@ -114,6 +114,42 @@ class ProveLinksTest {
   }
 
   @Test
+  void bandwidthComesFromTheCountWhenPerftestHasNoClockAndZeroIsNeverAResult() {
+    Scenario<NetworkSettings> scenario = cluster(DEFAULTS, 2);
+
+    scenario
+        .node(0)
+        .on(
+            "ib_write_bw",
+            command -> clockless("BW average[Gb/sec]\n 65536 0 0.000000 0.000000 0.000000"));
+    assertParks(scenario.converge().get(0)).contains("ib_write_bw measured nothing");
+    scenario
+        .node(0)
+        .on(
+            "ib_write_bw",
+            command -> clockless("BW average[Gb/sec]\n 65536 390 0.000000 0.000000 0.000000"));
+    assertThat(proven(scenario).tables().get(0).rows().get(0).get(3)).isEqualTo("0.10");
+  }
+
+  @Test
+  void latencyWithoutAClockIsSampledAgainAndThenBlamedOnTheLoad() {
+    Scenario<NetworkSettings> scenario = cluster(DEFAULTS, 2);
+    Output useless = clockless("t_typical[usec]\n 2 1000 inf inf inf inf");
+
+    scenario.node(0).on("ib_send_lat", command -> useless);
+    assertParks(scenario.converge().get(0)).contains("too busy");
+    scenario
+        .node(0)
+        .on(
+            "ib_send_lat",
+            command -> {
+              measures(scenario.node(0), "5.23", "50.64");
+              return useless;
+            });
+    assertThat(proven(scenario).tables().get(0).rows().get(0).get(2)).isEqualTo("5.23");
+  }
+
+  @Test
   void aVerbsLibraryThatSeesNoDeviceIsExplained() {
     String output = Captures.read("ib_write_bw/fail-no-device.txt");
     Scenario<NetworkSettings> scenario = cluster(DEFAULTS, 2);
@@ -188,6 +224,10 @@ class ProveLinksTest {
 
   private static List<String> lines(FakeNode node) {
     return node.commands().stream().map(Command::toString).toList();
+  }
+
+  private static Output clockless(String table) {
+    return new Output(0, table, "Correlation coefficient r^2: 0.316096 < 0.9");
   }
 
   private static Output pong() {

@@ -1,4 +1,4 @@
-"""What tests of the engine share: cluster files, commands in the background, and Temporal itself."""
+"""What tests of the engine share: cluster files, background commands, and Temporal itself."""
 
 import json
 import os

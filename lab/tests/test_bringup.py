@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from engines import temporal
+from harness import CHECKOUT
 
 TOKEN = f"hf_{uuid.uuid4().hex}"
 
@@ -106,3 +107,20 @@ def test_history_is_kept_for_over_a_year(strixup):
     strixup("engine", "start")
     namespace = temporal(strixup, "operator", "namespace", "describe", "--namespace", "default")
     assert int(namespace["config"]["workflowExecutionRetentionTtl"].rstrip("s")) > 366 * 86400
+
+
+def test_the_readmes_commands_work_with_the_labs_nodes_for_its_hosts(
+    lab, strixup, bring_up, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    readme = (CHECKOUT / "README.md").read_text()
+    init, apply, status = re.findall(r"^\./strixup ([^#\n]*)", readme, re.MULTILINE)
+    strixup(*re.sub(r"\S+@\S+", "", init).split(), "-F", lab.folder / "ssh_config", "node1", "node2")
+    # The lab has no GPU and no way out, so the image and the model have to be its own.
+    discovered, proposal, _ = Path("cluster.yaml").read_text().partition("\nvllm:")
+    assert proposal
+    name = strixup.json("validate", lab.cluster_file)["name"]
+    settings = (CHECKOUT / "lab/image/cluster-settings.yaml").read_text()
+    Path("cluster.yaml").write_text(discovered.replace("name: node1", f"name: {name}") + settings)
+    assert "is done: 0 changes" in strixup(*apply.split(), stdin="y\n").stdout
+    assert "127.0.0.1:8000" in strixup(*status.split()).stdout

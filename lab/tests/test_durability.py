@@ -23,7 +23,10 @@ from engines import (
 )
 from harness import CHECKOUT, Strixup, eventually, execute
 
-OTHER_OWNER = "sudo mkdir -p /run/strixup/guard && cd /run/strixup/guard && echo theirs | sudo tee owner && sudo touch -d tomorrow owner"
+OTHER_OWNER = (
+    "sudo mkdir -p /run/strixup/guard && cd /run/strixup/guard"
+    " && echo theirs | sudo tee owner && sudo touch -d tomorrow owner"
+)
 
 
 @pytest.fixture(scope="module")

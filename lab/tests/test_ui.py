@@ -50,7 +50,7 @@ def test_a_parked_run_says_why_is_resumed_from_the_ui_and_reads_as_step_node_and
     page.get_by_role("button", name="More Actions").click()
     page.get_by_role("menuitem", name="Send a Signal").click()
     dialog = page.get_by_role("dialog")
-    dialog.locator("#signal-select").click()
+    dialog.get_by_role("button", name="Select a signal").click()
     page.get_by_role("option", name="resume").click()
     dialog.get_by_role("button", name="Submit").click()
     eventually(lambda: strixup("status", file, expect=None).returncode == 0, what="the signal")
@@ -61,6 +61,7 @@ def test_a_parked_run_says_why_is_resumed_from_the_ui_and_reads_as_step_node_and
     for call in ("kernel.arguments.*node2: Write /etc/default/grub.d", "node.*node1: reboot"):
         expect(labels.filter(has_text=re.compile(call, re.DOTALL)).first).to_be_attached()
     if picture := os.environ.get("STRIXUP_SCREENSHOT"):
+        page.set_viewport_size({"width": 1400, "height": 1200})
         page.screenshot(path=picture)
 
     strixup("history", file, "--report", tmp_path / "run.html")

@@ -1,6 +1,8 @@
 package dev.strixup.workflows;
 
 import io.temporal.failure.ApplicationFailure;
+import io.temporal.workflow.Promise;
+import io.temporal.workflow.TimerOptions;
 import io.temporal.workflow.Workflow;
 import io.temporal.workflow.WorkflowInit;
 import java.time.Duration;
@@ -27,7 +29,11 @@ public final class BringUpWorkflow implements BringUp {
     if (ledger.pass == 0) {
       ledger.enter(Status.State.RUNNING);
       ledger.startedAt = ledger.since;
-      if (!Workflow.await(PLAN_DEADLINE, this::edited)) {
+      Promise<Void> deadline =
+          Workflow.newTimer(
+              PLAN_DEADLINE, TimerOptions.newBuilder().setSummary("deadline for the plan").build());
+      Workflow.await(() -> edited() || deadline.isCompleted());
+      if (!edited()) {
         throw ApplicationFailure.newNonRetryableFailure("No plan was handed over", "NoPlan");
       }
       beginPass();

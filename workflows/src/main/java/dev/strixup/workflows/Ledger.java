@@ -1,6 +1,7 @@
 package dev.strixup.workflows;
 
 import com.fasterxml.jackson.annotation.JsonAutoDetect;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import io.temporal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,6 +13,7 @@ import java.util.TreeSet;
 
 /** All that a run remembers. It is the workflow's input, so it is carried over continue-as-new. */
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
+@JsonInclude(JsonInclude.Include.NON_DEFAULT)
 public final class Ledger {
   private static final int JOURNAL_LENGTH = 300;
 

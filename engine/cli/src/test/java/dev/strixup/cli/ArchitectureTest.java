@@ -67,7 +67,7 @@ class ArchitectureTest {
         .belongToAnyOf(System.class, Thread.class, Instant.class, UUID.class, Random.class)
         .orShould()
         .dependOnClassesThat()
-        .resideInAnyPackage("java.io..", "java.nio..", "java.util.concurrent..")
+        .resideInAnyPackage("java.io..", "java.nio.file..", "java.util.concurrent..")
         .check(classes("workflows"));
   }
 

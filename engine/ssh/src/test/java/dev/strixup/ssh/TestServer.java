@@ -9,12 +9,13 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import org.apache.sshd.client.future.DefaultOpenFuture;
+import org.apache.sshd.client.future.OpenFuture;
 import org.apache.sshd.common.config.keys.PublicKeyEntry;
 import org.apache.sshd.server.SshServer;
 import org.apache.sshd.server.channel.ChannelSession;
 import org.apache.sshd.server.channel.ChannelSessionFactory;
-import org.apache.sshd.client.future.OpenFuture;
-import org.apache.sshd.client.future.DefaultOpenFuture;
 import org.apache.sshd.server.config.keys.AuthorizedKeysAuthenticator;
 import org.apache.sshd.server.keyprovider.SimpleGeneratorHostKeyProvider;
 import org.apache.sshd.server.shell.ProcessShellFactory;
@@ -49,9 +50,7 @@ final class TestServer implements AutoCloseable {
                 ". \"$HOME/profile\"; " + line) {
               @Override
               protected List<String> resolveEffectiveCommand(
-                  ChannelSession session,
-                  String raw,
-                  List<String> words) {
+                  ChannelSession session, String raw, List<String> words) {
                 return words;
               }
             }.createShell(channel));
@@ -80,28 +79,30 @@ final class TestServer implements AutoCloseable {
   }
 
   /** As OpenSSH does with {@code MaxSessions 1}. */
-void allowOneChannel() {
-  Semaphore one = new Semaphore(1);
-  sshd.setChannelFactories(List.of(new ChannelSessionFactory() {
-    @Override
-    public ChannelSession createChannel(org.apache.sshd.common.session.Session session) {
-      return new ChannelSession() {
-        @Override
-        protected OpenFuture doInit(org.apache.sshd.common.util.buffer.Buffer buffer) {
-          if (one.tryAcquire()) {
-            addCloseFutureListener(closed -> one.release());
-            return super.doInit(buffer);
-          }
-          OpenFuture refused = new DefaultOpenFuture(this, this);
-          refused.setException(new IOException("open failed"));
-          return refused;
-        }
-      };
-    }
-  }));
-}
+  void allowOneChannel() {
+    Semaphore one = new Semaphore(1);
+    sshd.setChannelFactories(
+        List.of(
+            new ChannelSessionFactory() {
+              @Override
+              public ChannelSession createChannel(org.apache.sshd.common.session.Session session) {
+                return new ChannelSession() {
+                  @Override
+                  protected OpenFuture doInit(org.apache.sshd.common.util.buffer.Buffer buffer) {
+                    if (one.tryAcquire()) {
+                      addCloseFutureListener(closed -> one.release());
+                      return super.doInit(buffer);
+                    }
+                    OpenFuture refused = new DefaultOpenFuture(this, this);
+                    refused.setException(new IOException("open failed"));
+                    return refused;
+                  }
+                };
+              }
+            }));
+  }
 
-void sudo(String script) throws IOException {
+  void sudo(String script) throws IOException {
     Path sudo = folder.resolve("bin/sudo");
     Files.writeString(sudo, "#!/bin/sh\n" + script + "\n");
     Files.setPosixFilePermissions(sudo, PosixFilePermissions.fromString("rwx------"));

@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from harness import CHECKOUT, eventually, execute
@@ -38,7 +39,8 @@ def kill(strixup, part):
     """Kills the engine's "worker" or "server", and tells whether it was running."""
     pid = strixup.json("engine", "status")[f"{part}Pid"]
     if pid:
-        os.kill(pid, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
         eventually(lambda: not alive(pid), what=f"the {part} to die")
     return bool(pid)
 

@@ -8,6 +8,7 @@ from collections import Counter
 import pytest
 
 from engines import background, cluster, kill, status
+from harness import eventually
 
 KINDS = ["cli", "worker", "server", "drop", "freeze", "power", "away"]
 SETTINGS = "modules: [host, firmware, kernel, network]\n"
@@ -55,7 +56,8 @@ class Storm:
             self.follower = background(self.strixup, "apply", self.file, "--yes", "--json")
             return True
         if kind in ("worker", "server"):
-            return kill(self.strixup, kind) and self.under_way()
+            eventually(lambda: kill(self.strixup, kind) or not self.under_way(), what=f"the {kind}")
+            return self.under_way()
         if node in self.repairs:
             self.repairs.pop(node).join()
         if not self.under_way():
@@ -77,7 +79,8 @@ class Storm:
         for repair in self.repairs.values():
             repair.join()
         if not self.follower.stdout.closed:
-            self.follower.communicate(timeout=900)
+            output = self.follower.communicate(timeout=900)
+            assert self.follower.returncode == 0, output
         return status(self.strixup, self.file)
 
 

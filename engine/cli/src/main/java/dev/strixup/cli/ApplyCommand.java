@@ -7,7 +7,6 @@ import dev.strixup.cli.view.Words;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.Checksum;
 import dev.strixup.runtime.Json;
-import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.engine.BootUnit;
@@ -17,7 +16,6 @@ import dev.strixup.runtime.steps.Site;
 import dev.strixup.workflows.Status;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.concurrent.CompletableFuture;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -43,17 +41,13 @@ final class ApplyCommand extends FileAction {
     Cluster cluster = checked.cluster();
     Site site = workspace.site(checked);
     requireSecrets(checked, site);
-    CompletableFuture<Optional<Run>> looking =
-        workspace.engine().service().isEmpty()
-            ? CompletableFuture.completedFuture(Optional.empty())
-            : workspace
-                .startEngine()
-                .thenApply(
-                    runs ->
-                        runs.open(cluster.name()) ? runs.latest(cluster.name()) : Optional.empty());
+    workspace.wakeEngine();
     Admission admission = new Admission(site, terminal);
     SortedMap<Integer, RuntimeException> unusable = admission.attempt();
-    Optional<Run> underWay = Parallel.join(looking);
+    Optional<Run> underWay =
+        workspace.underWay(cluster.name())
+            ? workspace.latest(cluster.name()).filter(Run::open)
+            : Optional.empty();
     if (underWay.isEmpty()) {
       admission.require(unusable);
     }
@@ -73,7 +67,7 @@ final class ApplyCommand extends FileAction {
       confirm(terminal, "Hand the file to the run?");
     }
     site.handover().deliver();
-    workspace.runs().apply(cluster);
+    workspace.tell(runs -> runs.apply(cluster));
     site.connections().close();
     Follower follower = new Follower(workspace, file);
     return detach ? follower.report(follower.look()) : follower.follow(underWay);

@@ -15,7 +15,7 @@ final class CancelCommand extends FileAction {
     if (!workspace.requireRun(file).open()) {
       terminal.line("No run is under way.");
     }
-    workspace.runs().cancel(file.name());
+    workspace.tell(runs -> runs.cancel(file.name()));
     RunView view =
         workspace.view(new Follower(workspace, file).until(run -> {}, run -> !run.open()));
     terminal.line(view.headline());

@@ -43,8 +43,7 @@ final class DownCommand extends FileAction {
             workspace.modules(),
             purge ? Removal.Depth.PURGE : Removal.Depth.STOP,
             Controller.label(new Seals(workspace.home().key())));
-    boolean underWay =
-        workspace.engine().service().isPresent() && workspace.runs().open(file.name());
+    boolean underWay = workspace.underWay(file.name());
     if (!yes) {
       List<String> planned = teardown.preview().stream().flatMap(DownCommand::lines).toList();
       planned.forEach(terminal::tell);
@@ -54,7 +53,7 @@ final class DownCommand extends FileAction {
       }
     }
     if (underWay) {
-      workspace.runs().cancel(file.name());
+      workspace.tell(runs -> runs.cancel(file.name()));
       new Follower(workspace, file).until(run -> {}, run -> !run.open());
       terminal.line("Cancelled the run that was under way.");
     }

@@ -36,7 +36,7 @@ final class EngineCommand extends Group {
   static final class Start extends Action {
     @Override
     int run(Workspace workspace, Terminal terminal) {
-      workspace.runs();
+      workspace.startEngine();
       return report(workspace);
     }
   }
@@ -72,7 +72,7 @@ final class EngineCommand extends Group {
     @Override
     int run(Workspace workspace, Terminal terminal) {
       new BootUnit(workspace.home()).install();
-      workspace.runs();
+      workspace.startEngine();
       return report(workspace);
     }
   }

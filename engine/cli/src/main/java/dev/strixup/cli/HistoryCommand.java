@@ -40,15 +40,14 @@ final class HistoryCommand extends FileAction {
   int run(Workspace workspace, Terminal terminal) {
     ClusterFile file = ClusterFile.read(path);
     Run latest = workspace.requireRun(file);
-    History history = workspace.runs().history();
-    List<History.Past> runs = history.runs(latest);
+    List<History.Past> runs = workspace.ask(all -> all.history().runs(latest));
     int chosen = number == 0 ? runs.size() : number;
     if (chosen < 1 || chosen > runs.size()) {
       throw new BadInput(
           "There is no run " + number, "The runs are numbered 1 to " + runs.size() + ".");
     }
     History.Past run = runs.get(chosen - 1);
-    History.Timeline timeline = history.timeline(file.name(), run);
+    History.Timeline timeline = workspace.ask(all -> all.history().timeline(file.name(), run));
     if (report != null) {
       if (report.toAbsolutePath().normalize().equals(path.toAbsolutePath().normalize())) {
         throw new BadInput(

@@ -1,6 +1,7 @@
 package dev.strixup.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.LoggerContext;
@@ -12,8 +13,11 @@ import ch.qos.logback.core.rolling.RollingFileAppender;
 import ch.qos.logback.core.rolling.SizeBasedTriggeringPolicy;
 import ch.qos.logback.core.spi.ContextAwareBase;
 import dev.strixup.runtime.Home;
+import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.steps.Secrets;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,13 +42,23 @@ public final class Logging extends ContextAwareBase implements Configurator {
     ch.qos.logback.classic.Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);
     String file = System.getProperty(FILE);
     root.setLevel(file == null ? Level.OFF : Level.WARN);
-    if (file != null) {
+    if (file != null && hasFolder(Path.of(file))) {
       context
           .getLogger("dev.strixup")
           .setLevel(file.endsWith("worker.log") ? Level.INFO : Level.WARN);
       root.addAppender(appender(context, file));
     }
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
+  }
+
+  /** Logback would make a folder that anyone can read. */
+  private static boolean hasFolder(Path file) {
+    try {
+      PrivateFiles.folder(requireNonNull(file.getParent()));
+      return true;
+    } catch (UncheckedIOException namedByTheCommand) {
+      return false;
+    }
   }
 
   private static RollingFileAppender<ILoggingEvent> appender(LoggerContext context, String file) {

@@ -34,7 +34,7 @@ final class ResumeCommand extends FileAction {
       }
       site.handover().deliver();
     }
-    workspace.runs().resume(file.name());
+    workspace.tell(runs -> runs.resume(file.name()));
     return follower.follow(Optional.of(run));
   }
 }

@@ -14,7 +14,7 @@ import picocli.CommandLine.Command;
 final class UiCommand extends Action {
   @Override
   int run(Workspace workspace, Terminal terminal) {
-    workspace.runs();
+    workspace.startEngine();
     Service service = workspace.engine().service().orElseThrow();
     String page = service.page("", "");
     if (page.isEmpty()) {

@@ -6,8 +6,6 @@ import dev.strixup.api.Subject;
 import dev.strixup.cli.view.RunView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.Home;
-import dev.strixup.runtime.Parallel;
-import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.Trouble;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.bundles.Contents;
@@ -24,21 +22,24 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a command works with. Each part is made when it is first asked for. */
 final class Workspace implements AutoCloseable {
   private final Home home;
   private final Terminal terminal;
+  private final EngineLine line;
   private final List<Runnable> cleanUps = new ArrayList<>();
   private @Nullable Bundles bundles;
   private @Nullable SortedMap<String, Contents> modules;
-  private @Nullable CompletableFuture<Runs> runs;
 
   Workspace(Home home, Terminal terminal) {
     this.home = home;
     this.terminal = terminal;
+    line = new EngineLine(new Engine(home, terminal::note), terminal);
+    cleanUps.add(line::close);
   }
 
   Home home() {
@@ -50,7 +51,6 @@ final class Workspace implements AutoCloseable {
   }
 
   Engine engine() {
-    PrivateFiles.folder(home.state());
     return new Engine(home, terminal::note);
   }
 
@@ -72,31 +72,36 @@ final class Workspace implements AutoCloseable {
     return modules;
   }
 
-  /** Starts the engine in the background, if it is not running. */
-  CompletableFuture<Runs> startEngine() {
-    if (runs == null) {
-      CompletableFuture<Runs> starting = Parallel.start(engine()::start);
-      // A start that is cut off half-way would be finished only by the next command.
-      cleanUps.add(() -> starting.handle((started, failed) -> started).join());
-      runs = starting;
-    }
-    return runs;
-  }
-
-  /** The same, only where there has been an engine before. */
+  /** Starts the engine in the background, only where there has been one before. */
   void wakeEngine() {
     if (engine().service().isPresent()) {
-      runs = startEngine();
+      line.open();
     }
   }
 
-  Runs runs() {
-    return Parallel.join(startEngine());
+  void startEngine() {
+    ask(runs -> true);
+  }
+
+  <T> T ask(Function<Runs, T> request) {
+    return line.ask(request);
   }
 
   /** Starts no engine where there has never been one. */
   Optional<Run> latest(String cluster) {
-    return engine().service().flatMap(service -> runs().latest(cluster));
+    return engine().service().flatMap(service -> ask(runs -> runs.latest(cluster)));
+  }
+
+  boolean underWay(String cluster) {
+    return engine().service().isPresent() && ask(runs -> runs.open(cluster));
+  }
+
+  void tell(Consumer<Runs> order) {
+    ask(
+        runs -> {
+          order.accept(runs);
+          return true;
+        });
   }
 
   Run requireRun(ClusterFile file) {

@@ -6,6 +6,7 @@ import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.Trouble;
 import dev.strixup.runtime.steps.Handover;
 import dev.strixup.runtime.worker.Seals;
+import io.grpc.StatusRuntimeException;
 import io.temporal.client.WorkflowClient;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -19,6 +20,7 @@ import java.util.function.Supplier;
 
 /** The server and the worker of one state folder, as a command sees them. */
 public final class Engine {
+  private static final int MOST_TRIES = 3;
   private static final Duration WORKER_START = Duration.ofMinutes(2);
 
   private final Home home;
@@ -57,26 +59,38 @@ public final class Engine {
         () -> WorkerLock.card(home).isEmpty() && !WorkerLock.held(home) && serverPid().isEmpty());
   }
 
-  /** Starts whatever is missing, and connects. */
+  /** Starts whatever is missing, and connects. A part that dies as it starts gets another try. */
   public Runs start() {
     return locked(
         () -> {
-          boolean fresh = local && server.process().isEmpty();
-          if (fresh) {
-            server.start(say);
+          for (int tries = 1; ; tries++) {
+            boolean newServer = local && server.process().isEmpty();
+            if (newServer) {
+              server.start(say);
+            }
+            try {
+              return connect(newServer);
+            } catch (Trouble | StatusRuntimeException died) {
+              if (tries == MOST_TRIES || !local) {
+                throw died;
+              }
+            }
           }
-          Service service = Service.of(home);
-          Optional<Long> starting = startWorker(service);
-          WorkflowClient client = service.connect("strixup-cli");
-          if (local) {
-            server.awaitPort();
-            server.awaitReady(client);
-          } else {
-            service.awaitReady(client);
-          }
-          starting.ifPresent(this::awaitWorker);
-          return new Runs(client, new Seals(home.key()));
         });
+  }
+
+  private Runs connect(boolean newServer) {
+    Service service = Service.of(home);
+    Optional<Long> starting = startWorker(service, newServer);
+    WorkflowClient client = service.connect("strixup-cli");
+    if (local) {
+      server.awaitPort();
+      server.awaitReady(client);
+    } else {
+      service.awaitReady(client, () -> true);
+    }
+    starting.ifPresent(this::awaitWorker);
+    return new Runs(client, new Seals(home.key()));
   }
 
   /** Runs that are under way stand still until the next start. */
@@ -90,10 +104,15 @@ public final class Engine {
         });
   }
 
-  /** A worker of an earlier installation, or for another service, is replaced. */
-  private Optional<Long> startWorker(Service service) {
+  /**
+   * A worker of an earlier installation, or for another service, is replaced. So is one whose
+   * server died: it may have backed off for a minute, and a new one frees the calls whose answers
+   * were lost.
+   */
+  private Optional<Long> startWorker(Service service, boolean newServer) {
     awaitCard();
-    if (WorkerLock.held(home)
+    if (!newServer
+        && WorkerLock.held(home)
         && WorkerLock.card(home)
             .filter(
                 card ->
@@ -123,6 +142,7 @@ public final class Engine {
     Instant deadline = Instant.now().plus(WORKER_START);
     while (WorkerLock.card(home).isEmpty()
         && WorkerLock.held(home)
+        && (!local || serverPid().isPresent())
         && Instant.now().isBefore(deadline)) {
       Parallel.sleep(Duration.ofMillis(50));
     }
@@ -134,7 +154,7 @@ public final class Engine {
       Duration waited = Duration.between(start, Instant.now());
       boolean gone =
           waited.toSeconds() > 0 && Daemon.find(pid, "worker").isEmpty() && !WorkerLock.held(home);
-      if (gone || waited.compareTo(WORKER_START) > 0) {
+      if (gone || (local && serverPid().isEmpty()) || waited.compareTo(WORKER_START) > 0) {
         throw new Trouble(
             "The worker does not start",
             Daemon.tail(home.log("worker-console")),

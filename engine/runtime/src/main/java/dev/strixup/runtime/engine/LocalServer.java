@@ -133,7 +133,11 @@ final class LocalServer {
   /** The server would delete a finished run after a day. */
   void awaitReady(WorkflowClient client) {
     long kept =
-        service().awaitReady(client).getConfig().getWorkflowExecutionRetentionTtl().getSeconds();
+        service()
+            .awaitReady(client, () -> process().isPresent())
+            .getConfig()
+            .getWorkflowExecutionRetentionTtl()
+            .getSeconds();
     if (kept < RETENTION.toSeconds()) {
       NamespaceConfig.Builder config = NamespaceConfig.newBuilder();
       config.getWorkflowExecutionRetentionTtlBuilder().setSeconds(RETENTION.toSeconds());

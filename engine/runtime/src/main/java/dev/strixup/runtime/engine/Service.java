@@ -23,6 +23,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /**
  * A Temporal service: the local one, or whichever {@code TEMPORAL_ADDRESS} names.
@@ -94,8 +95,8 @@ public record Service(
         .withPayloadConverterOverrides(new JacksonJsonPayloadConverter(mapper));
   }
 
-  /** Waits until the namespace answers, and returns its description. */
-  public DescribeNamespaceResponse awaitReady(WorkflowClient client) {
+  /** Waits, while there is hope, until the namespace answers, and returns its description. */
+  public DescribeNamespaceResponse awaitReady(WorkflowClient client, BooleanSupplier hope) {
     Instant deadline = Instant.now().plus(external.isPresent() ? PATIENCE.dividedBy(4) : PATIENCE);
     while (true) {
       try {
@@ -105,7 +106,7 @@ public record Service(
             .describeNamespace(
                 DescribeNamespaceRequest.newBuilder().setNamespace(namespace).build());
       } catch (StatusRuntimeException e) {
-        if (Instant.now().isAfter(deadline)) {
+        if (Instant.now().isAfter(deadline) || !hope.getAsBoolean()) {
           throw new Trouble(
               "The Temporal service at " + address + " does not serve the namespace " + namespace,
               String.valueOf(e.getMessage()),

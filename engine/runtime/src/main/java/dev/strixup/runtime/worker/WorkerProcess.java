@@ -40,7 +40,7 @@ public final class WorkerProcess {
             });
     Service service = Service.of(home);
     WorkflowClient client = service.connect(identity(home));
-    service.awaitReady(client);
+    service.awaitReady(client, () -> true);
     Seals seals = new Seals(home.key());
     WorkerFactory factory = WorkerFactory.newInstance(client);
     register(

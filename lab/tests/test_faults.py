@@ -4,6 +4,7 @@ import random
 import threading
 import time
 from collections import Counter
+from difflib import unified_diff
 
 import pytest
 
@@ -95,7 +96,7 @@ def weather(lab_and_clean_state, strixup, folder, seed, each):
         lab.up("--no-serving")
         file = cluster(lab, folder, f"storm{number}", SETTINGS)
         storm = Storm(lab, strixup, file, chance)
-        for _ in range(min(len(due), 12)):
+        for _ in range(min(len(due), 14)):
             time.sleep(chance.uniform(0, 7))
             if storm.under_way() and storm.strike(due[-1]):
                 struck[due.pop()] += 1
@@ -104,7 +105,9 @@ def weather(lab_and_clean_state, strixup, folder, seed, each):
         assert outcome["state"] == "done", outcome
         for node in lab.nodes:
             node.await_boot()
-        assert [node(END_STATE) for node in lab.nodes] == clean
+        for node, expected in zip(lab.nodes, clean, strict=True):
+            found = node(END_STATE)
+            assert found == expected, "\n".join(unified_diff(expected.split("\n"), found.split("\n")))
         assert all(int(node(ORDERED_REBOOTS)) <= 1 for node in lab.nodes)
         if not due:
             return

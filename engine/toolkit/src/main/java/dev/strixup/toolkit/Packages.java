@@ -1,5 +1,6 @@
 package dev.strixup.toolkit;
 
+import java.util.regex.Pattern;
 import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Node;
@@ -15,6 +16,8 @@ public enum Packages {
   DNF,
   APT;
 
+  private static final Pattern UNFINISHED =
+      Pattern.compile("only half|not yet configured|trigger|in a mess");
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(30);
 
   /** The reverse of {@link #tool}. */
@@ -50,7 +53,7 @@ public enum Packages {
     }
     List<String> missing = missing(packages, node.probe(query));
     if (missing.isEmpty()) {
-      return Optional.empty();
+      return state.phase() == Job.Phase.NOT_STARTED ? unfinished(node, job) : Optional.empty();
     }
     String names = String.join(", ", missing);
     Problem cause =
@@ -68,6 +71,17 @@ public enum Packages {
     boolean grave =
         state.phase() == Job.Phase.FAILED || missing.stream().anyMatch(essential::contains);
     return Optional.of(grave ? drift.because(cause) : drift.warning(cause));
+  }
+
+  /** A power cut late in an installation leaves every package there, and apt refusing to work. */
+  private Optional<Finding> unfinished(Node node, Job job) {
+    String audit = this == APT ? node.probe(Command.of("dpkg", "--audit")).text() : "";
+    if (!UNFINISHED.matcher(audit).find()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        Finding.drift(job.start("Finish the interrupted installation"))
+            .warning(new Problem("dpkg was interrupted", audit, "Run: sudo dpkg --configure -a")));
   }
 
   private Finding running(Job.State state, String jobName) {

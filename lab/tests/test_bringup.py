@@ -115,7 +115,9 @@ def test_the_readmes_commands_work_with_the_labs_nodes_for_its_hosts(
     monkeypatch.chdir(tmp_path)
     readme = (CHECKOUT / "README.md").read_text()
     init, apply, status = re.findall(r"^\./strixup ([^#\n]*)", readme, re.MULTILINE)
-    strixup(*re.sub(r"\S+@\S+", "", init).split(), "-F", lab.folder / "ssh_config", "node1", "node2")
+    strixup(
+        *re.sub(r"\S+@\S+", "", init).split(), "-F", lab.folder / "ssh_config", "node1", "node2"
+    )
     # The lab has no GPU and no way out, so the image and the model have to be its own.
     discovered, proposal, _ = Path("cluster.yaml").read_text().partition("\nvllm:")
     assert proposal

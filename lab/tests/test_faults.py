@@ -107,7 +107,9 @@ def weather(lab_and_clean_state, strixup, folder, seed, each):
             node.await_boot()
         for node, expected in zip(lab.nodes, clean, strict=True):
             found = node(END_STATE)
-            assert found == expected, "\n".join(unified_diff(expected.split("\n"), found.split("\n")))
+            assert found == expected, "\n".join(
+                unified_diff(expected.split("\n"), found.split("\n"))
+            )
         assert all(int(node(ORDERED_REBOOTS)) <= 1 for node in lab.nodes)
         if not due:
             return

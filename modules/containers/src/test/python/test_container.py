@@ -65,7 +65,11 @@ def test_infiniband_takes_the_port_of_its_interface_and_no_gid(start, tmp_path):
 
 def test_ethernet_names_its_interface_and_turns_rdma_off(start):
     words = start("ethernet")
-    for variable in ("GLOO_SOCKET_IFNAME=enp7s0", "VLLM_HOST_IP=192.168.100.2", "NCCL_IB_DISABLE=1"):
+    for variable in (
+        "GLOO_SOCKET_IFNAME=enp7s0",
+        "VLLM_HOST_IP=192.168.100.2",
+        "NCCL_IB_DISABLE=1",
+    ):
         assert f"--env={variable}" in words
 
 

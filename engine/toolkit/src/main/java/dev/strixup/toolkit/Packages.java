@@ -1,6 +1,5 @@
 package dev.strixup.toolkit;
 
-import java.util.regex.Pattern;
 import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Node;
@@ -10,6 +9,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** A distribution's way to install software. */
 public enum Packages {

@@ -3,7 +3,14 @@ package dev.strixup.toolkit;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.NoSettings;
 import dev.strixup.api.Output;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.testkit.Program;
+import dev.strixup.testkit.Scenario;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,6 +35,32 @@ class PackagesTest {
   void aHalfConfiguredPackageIsMissing() {
     Output dpkg = new Output(0, "podman half-configured\nrdma-core installed\n", "");
     assertThat(Packages.APT.missing(WANTED, dpkg)).containsExactly("podman");
+  }
+
+  @Test
+  void anInstallationThatWasCutOffInItsTriggersIsFinished() {
+    Step<NoSettings> step =
+        new Step<>() {
+          @Override
+          public StepSpec<NoSettings> spec() {
+            return StepSpec.of("a.packages", NoSettings.class).build();
+          }
+
+          @Override
+          public Finding inspect(Inspection<NoSettings> inspection) {
+            return Packages.APT
+                .pursue(inspection.node(), "packages", WANTED, WANTED)
+                .orElseGet(Finding::satisfied);
+          }
+        };
+    Scenario<NoSettings> scenario = Scenario.of(step, new NoSettings(), 1);
+    scenario
+        .node(0)
+        .on("dpkg-query", command -> Program.prints("podman installed\nrdma-core installed\n"))
+        .on("dpkg", command -> Program.prints("The following packages have been triggered"))
+        .on("install-packages.sh", command -> Program.prints(""));
+    assertThat(scenario.converge()).singleElement().isInstanceOf(Finding.Satisfied.class);
+    assertThat(scenario.applied()).containsExactly("Finish the interrupted installation");
   }
 
   @Test

@@ -9,15 +9,15 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.regex.Pattern;
 
 /** A distribution's way to install software. */
 public enum Packages {
   DNF,
   APT;
 
-  private static final Pattern UNFINISHED =
-      Pattern.compile("only half|not yet configured|trigger|in a mess");
+  /** What install-packages.sh has set out to install, until it ends. */
+  static final String PENDING = "/var/lib/strixup/apt-pending";
+
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(30);
 
   /** The reverse of {@link #tool}. */
@@ -75,13 +75,10 @@ public enum Packages {
 
   /** A power cut late in an installation leaves every package there, and apt refusing to work. */
   private Optional<Finding> unfinished(Node node, Job job) {
-    String audit = this == APT ? node.probe(Command.of("dpkg", "--audit")).text() : "";
-    if (!UNFINISHED.matcher(audit).find()) {
+    if (this != APT || !node.probe(Command.of("test", "-e", PENDING)).ok()) {
       return Optional.empty();
     }
-    return Optional.of(
-        Finding.drift(job.start("Finish the interrupted installation"))
-            .warning(new Problem("dpkg was interrupted", audit, "Run: sudo dpkg --configure -a")));
+    return Optional.of(Finding.drift(job.start("Finish the interrupted installation")));
   }
 
   private Finding running(Job.State state, String jobName) {

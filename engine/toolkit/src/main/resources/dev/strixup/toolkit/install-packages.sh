@@ -26,8 +26,21 @@ case $1 in
     patiently dpkg --force-confold --configure --pending
     # One dead repository fails the update, yet the others may have all that is needed.
     patiently apt-get -q update
-    patiently apt-get -q -y --no-remove --no-upgrade -o Dpkg::Options::=--force-confold \
-      install "${@:2}"
+    # apt adds what a package recommends only as it first installs that package, so after a cut it
+    # would leave those out. The whole list is noted first, for the next attempt to finish.
+    pending=${STATE_DIRECTORY:-/var/lib/strixup}/apt-pending
+    mkdir -p "${pending%/*}"
+    touch "$pending"
+    mapfile -t earlier < <(sort -u "$pending")
+    apt-get -s --no-upgrade install "${@:2}" 2>/dev/null | awk '$1 == "Inst" {print $2}' >>"$pending"
+    sync "$pending" "${pending%/*}"
+    install=(apt-get -q -y --no-remove --no-upgrade --fix-broken
+      -o Dpkg::Options::=--force-confold install)
+    patiently "${install[@]}" "${@:2}"
+    status=$?
+    if ((${#earlier[@]})); then patiently "${install[@]}" --mark-auto "${earlier[@]}"; fi
+    rm "$pending"
+    exit "$status"
     ;;
   dnf) patiently dnf install -y "${@:2}" ;;
 esac

@@ -57,7 +57,7 @@ class PackagesTest {
     scenario
         .node(0)
         .on("dpkg-query", command -> Program.prints("podman installed\nrdma-core installed\n"))
-        .on("dpkg", command -> Program.prints("The following packages have been triggered"))
+        .file(Packages.PENDING, "passt\n")
         .on("install-packages.sh", command -> Program.prints(""));
     assertThat(scenario.converge()).singleElement().isInstanceOf(Finding.Satisfied.class);
     assertThat(scenario.applied()).containsExactly("Finish the interrupted installation");
@@ -94,6 +94,14 @@ class PackagesTest {
     assertThat(folder.resolve("calls")).content().endsWith("install podman rdma-core\n");
   }
 
+  @Test
+  void whatAnInterruptedRunHadNotedIsInstalledToo() throws Exception {
+    Path pending = Files.writeString(folder.resolve("apt-pending"), "passt\n");
+    assertThat(install(Packages.APT, "dnf", "unused")).isZero();
+    assertThat(folder.resolve("calls")).content().endsWith("install --mark-auto passt\n");
+    assertThat(pending).doesNotExist();
+  }
+
   private int install(Packages packages, String tool, String refusal) throws Exception {
     for (String name : List.of("dnf", "apt-get", "dpkg", "sleep")) {
       Path program = folder.resolve(name);
@@ -103,6 +111,7 @@ class PackagesTest {
     Files.writeString(folder.resolve(tool + ".refusal"), refusal);
     ProcessBuilder job = new ProcessBuilder(packages.job("test", WANTED).command().executable());
     job.environment().put("PATH", folder + ":/usr/bin:/bin");
+    job.environment().put("STATE_DIRECTORY", folder.toString());
     return job.directory(folder.toFile())
         .redirectOutput(ProcessBuilder.Redirect.DISCARD)
         .start()

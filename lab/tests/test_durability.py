@@ -81,6 +81,7 @@ def test_a_run_waits_for_another_controller_and_is_joined_detached_and_cancelled
     nodes.nodes[1]("sudo rm /run/strixup/guard/owner")
 
 
+@pytest.mark.slow
 def test_a_node_that_is_away_is_awaited_across_the_death_of_the_whole_engine(
     nodes, own_strixup, tmp_path
 ):

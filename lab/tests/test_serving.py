@@ -49,6 +49,7 @@ def test_ray_refuses_a_client_without_its_token(cluster):
     assert "token" in refused.output.lower()
 
 
+@pytest.mark.slow
 def test_what_cannot_work_is_named_before_any_weights_move(cluster):
     served, ranks = cluster.served(), cluster.ranks()
     cluster.steer_hub(

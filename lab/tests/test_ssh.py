@@ -197,6 +197,7 @@ def test_init_installs_a_key_where_only_a_password_works(client, node):
     client.assert_reaches_the_node()
 
 
+@pytest.mark.slow
 def test_typed_secrets_carry_a_run_through_a_reboot_and_are_not_kept(new_lab, strixup, tmp_path):
     [node] = new_lab("--no-serving", "--nodes", 1).nodes
     add_user(node, "careful", sudo="ALL")

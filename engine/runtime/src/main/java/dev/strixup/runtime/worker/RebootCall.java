@@ -26,6 +26,7 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
   private final Pulse pulse;
   private final Home home;
   private final String controller;
+  private boolean ordered;
 
   RebootCall(Site site, Call call, Report report, Pulse pulse, Home home, String controller) {
     this.site = site;
@@ -42,7 +43,8 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     if (!node.bootId().equals(call.bootId())) {
       return Optional.of(report.up(node));
     }
-    if (Controller.is(node.bootId())) {
+    // Once it is going down, the machine turns away logins that are sound.
+    if (!ordered && Controller.is(node.bootId())) {
       List<Problem> problems = Controller.loginsThatWillNotLast(site.cluster());
       if (!problems.isEmpty()) {
         return Optional.of(report.found(new Finding.NeedsOperator(problems)));
@@ -61,6 +63,7 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
       Command reboot = Command.script(RebootCall.class, "reboot.sh", call.bootId()).asRoot();
       Guard guard = new Guard(controller, "reboot");
       guard.claim(node);
+      ordered = true;
       Output output;
       try {
         output = guard.run(node, reboot);

@@ -5,7 +5,7 @@
 # and for each argument. A reply ends, on both streams, with the marker and the exit status.
 
 serve() {
-  local marker=$1 manner seconds lengths length field fields
+  local marker=$1 manner seconds lengths length field fields status
   export PATH=$PATH:/usr/local/sbin:/usr/sbin:/sbin
   export XDG_RUNTIME_DIR=${XDG_RUNTIME_DIR:-/run/user/$EUID}
   export LC_ALL=C
@@ -20,7 +20,12 @@ serve() {
     done
     if [[ $manner == stream ]]; then stream "${fields[@]:1}"; fi
     printf %s "${fields[0]}" 2>/dev/null | timeout -k 5 "$seconds" "${fields[@]:1}"
-    finish "$marker" $?
+    status=$?
+    # A folder on the path that cannot be searched makes a missing program look forbidden.
+    if ((status == 126)) && [[ ${fields[1]} != */* ]] && ! type -P -- "${fields[1]}" >/dev/null; then
+      status=127
+    fi
+    finish "$marker" "$status"
   done
 }
 

@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.BrokenBarrierException;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.TimeUnit;
@@ -362,8 +363,18 @@ class BringUpTest {
         new Plan(all.stream().map(n -> "n" + n).toList(), entries, "", entries.toString(), "seal"));
   }
 
+  /** The test server has left a query unanswered around a run's end, so it is asked again. */
   private Status status() {
-    return run.query("status", Status.class);
+    Status status = null;
+    for (int tries = 0; status == null && tries < 10; tries++) {
+      status =
+          CompletableFuture.supplyAsync(
+                  () -> run.query("status", Status.class), task -> new Thread(task).start())
+              .completeOnTimeout(null, 10, TimeUnit.SECONDS)
+              .join();
+    }
+    assertThat(status).as("the answer to a query").isNotNull();
+    return status;
   }
 
   private Status result() {

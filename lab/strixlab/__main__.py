@@ -47,6 +47,10 @@ def _parser() -> argparse.ArgumentParser:
     link.add_argument("node", type=int)
     link.add_argument("fault", choices=relay.FAULTS)
 
+    delay = commands.add_parser("delay", help="lengthen the round trip of SSH to a node")
+    delay.add_argument("node", type=int)
+    delay.add_argument("millis", type=int, metavar="MILLISECONDS")
+
     fit = commands.add_parser("fit", help="change a dressed node's parts, from its next boot")
     fit.add_argument("node", type=int)
     fit.add_argument("parts", nargs="+", metavar="PART=VALUE")
@@ -60,6 +64,8 @@ def main() -> None:
         parser.error(f"unrecognized arguments: {' '.join(others)}")
     if arguments.command == "up" and arguments.fit and not arguments.hardware:
         parser.error("--fit needs --hardware")
+    if arguments.command == "delay" and arguments.millis < 0:
+        parser.error("a delay cannot be negative")
     prerequisites.require_root()
     lab = Instance.selected()
 
@@ -86,6 +92,8 @@ def main() -> None:
             (power.on if arguments.state == "on" else power.off)(lab.node(arguments.node))
         case "link":
             relay.inject(lab.node(arguments.node), arguments.fault)
+        case "delay":
+            relay.delay(lab.node(arguments.node), arguments.millis)
         case "fit":
             dress.fit(lab.node(arguments.node), arguments.parts)
 

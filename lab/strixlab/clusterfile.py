@@ -1,12 +1,15 @@
 """The cluster file that fits a lab."""
 
+from collections.abc import Sequence
+
 from strixlab.commands import LAB
 from strixlab.instance import Instance
 
 BEFORE_RAY = "modules: [host, firmware, kernel, network, toolbox]"
 
 
-def write(lab: Instance) -> None:
+def write(lab: Instance, settings: Sequence[str] = ()) -> None:
+    """`settings` are lines to stand in place of the usual ones."""
     lines = [
         "version: 1",
         "name: lab" if lab.name == "default" else f"name: lab-{lab.name}",
@@ -14,7 +17,7 @@ def write(lab: Instance) -> None:
         f"  config: {lab.ssh_config}",
         "nodes:",
         *(f"  - ssh: {node.name}" for node in lab.nodes()),
-        *_settings(lab),
+        *(settings or _settings(lab)),
     ]
     lab.cluster_file.write_text("".join(f"{line}\n" for line in lines))
 

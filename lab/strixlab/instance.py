@@ -28,8 +28,8 @@ class Instance:
     name: str
 
     @staticmethod
-    def selected() -> "Instance":
-        name = os.environ.get("STRIXUP_LAB") or "default"
+    def selected(default: str = "default") -> "Instance":
+        name = os.environ.get("STRIXUP_LAB") or default
         if not re.fullmatch(r"[a-z][a-z0-9-]{0,39}", name):
             raise LabError(
                 f"STRIXUP_LAB is {name!r}; expected up to 40 lower-case letters, digits and "

@@ -1,0 +1,56 @@
+"""The parts in which strixup, Ansible and pyinfra do the same job."""
+
+from strixbench import endstate, figures, reboots
+from strixbench.figures import Figures
+from strixbench.rig import Rig
+from strixbench.stopwatch import Timing
+from strixlab import relay
+
+ROUND_TRIP_MILLIS = 50
+
+
+def noop(rig: Rig) -> Figures:
+    """apply with nothing to change, beside the peers"""
+    rig.converged(rig.tools)
+    return _noops(rig)
+
+
+def delayed(rig: Rig) -> Figures:
+    """the same, with 50 ms of round-trip delay to the nodes"""
+    rig.converged(rig.tools)
+    for node in rig.lab.nodes():
+        relay.delay(node, ROUND_TRIP_MILLIS)
+    results = _noops(rig)
+    for node in rig.lab.nodes():
+        relay.delay(node, 0)
+    return results | {"roundTripMillis": ROUND_TRIP_MILLIS}
+
+
+def fresh(rig: Rig) -> Figures:
+    """new nodes to the end state, reboot included, beside the peers"""
+    rig.warm(rig.tools)
+    timings: dict[str, list[Timing]] = {tool.name: [] for tool in rig.tools}
+    expected: endstate.State = frozenset()
+    for tool in rig.in_turn(rig.tools):
+        rig.fresh()
+        with reboots.watched(rig.lab) as returns:
+            timings[tool.name].append(rig.timed(tool))
+        state = endstate.read(rig.lab)
+        if tool is rig.strixup:
+            rig.reboot_gaps += reboots.gaps(rig.strixup.timeline(), returns)
+        if not expected:
+            expected = state
+            endstate.prove_reader(rig.lab, state)
+        endstate.require_same(expected, state, f"{tool.name} (+) ended unlike strixup at first (-)")
+    return _summary(timings) | {"factsCompared": len(expected)}
+
+
+def _noops(rig: Rig) -> Figures:
+    timings: dict[str, list[Timing]] = {tool.name: [] for tool in rig.tools}
+    for tool in rig.in_turn(rig.tools):
+        timings[tool.name].append(rig.noop(tool))
+    return _summary(timings)
+
+
+def _summary(timings: dict[str, list[Timing]]) -> Figures:
+    return {"tools": {name: figures.times(each) for name, each in timings.items()}}

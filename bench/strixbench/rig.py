@@ -1,0 +1,98 @@
+"""The lab and the three tools, set up as late as possible and always taken down."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from strixbench import endstate, supplies
+from strixbench.stopwatch import Timing
+from strixbench.tools import Ansible, Pyinfra, Strixup, Tool
+from strixlab import clusterfile, lifecycle
+from strixlab.cache import locked
+from strixlab.commands import LabError, say
+from strixlab.instance import Instance, Shape
+from strixlab.processes import Group
+
+T = TypeVar("T")
+
+
+class Rig:
+    def __init__(self, lab: Instance, controller: Instance, launcher: Path, runs: int) -> None:
+        self.lab = lab
+        self.runs = runs
+        self.strixup = Strixup(lab, controller, launcher)
+        self.ansible = Ansible(lab, controller)
+        self.tools: list[Tool] = [self.strixup, self.ansible, Pyinfra(lab, controller)]
+        self.reboot_gaps: list[float] = []
+        self._warm: set[Tool] = set()
+        self._converged_nodes = 0
+
+    def in_turn(self, contenders: Sequence[T]) -> Iterator[T]:
+        """Each once a round, and another first each round, so that a slow spell hits all alike."""
+        for run in range(self.runs):
+            first = run % len(contenders)
+            yield from [*contenders[first:], *contenders[:first]]
+
+    def fresh(self, nodes: int = 2, serving: bool = False) -> None:
+        self._converged_nodes = 0
+        self.ansible.group.kill()  # its masters, which lead to the old nodes
+        lifecycle.up(self.lab, Shape(nodes, serving))
+        if not serving:
+            clusterfile.write(self.lab, ["modules: [host, kernel, network]"])
+            # Only pairs are ever handed to a peer.
+            for node in self.lab.nodes() if nodes == 2 else []:
+                supplies.install_python_apt(node)
+
+    def converged(self, tools: Sequence[Tool] = (), nodes: int = 2) -> None:
+        """Nodes in the end state, on which strixup and these tools have just run untimed."""
+        if self._converged_nodes != nodes:
+            self.fresh(nodes)
+            say("bringing the nodes to the end state, untimed")
+            self.strixup.apply()
+            self._converged_nodes = nodes
+        if self.strixup not in self._warm:
+            self.strixup("--version")  # the command after the first apply archives the classes
+            self.strixup.restart_engine()
+        for tool in tools or [self.strixup]:
+            say(f"warming {tool.name} up")
+            tool.apply()
+        self._warm |= {self.strixup, *tools}
+
+    def warm(self, tools: Sequence[Tool]) -> None:
+        if not self._warm.issuperset(tools):
+            self.converged(tools)
+
+    def timed(self, tool: Tool) -> Timing:
+        timing = tool.apply()
+        cpu = f"controller {timing.controller_cpu:.1f}, nodes {timing.nodes_cpu:.1f}"
+        say(f"{tool.name}: {timing.seconds:.2f} s (CPU: {cpu})")
+        return timing
+
+    def noop(self, tool: Tool) -> Timing:
+        before = endstate.footprint(self.lab)
+        timing = self.timed(tool)
+        failure = f"{tool.name} changed nodes that were in the end state"
+        endstate.require_same(before, endstate.footprint(self.lab), failure)
+        if tool.changes(timing):
+            raise LabError(f"by its own account, {failure}:\n{timing.stdout}")
+        return timing
+
+
+@contextmanager
+def assembled(lab: Instance, launcher: Path, runs: int) -> Iterator[Rig]:
+    # The tools' files and processes outlast any one set of nodes. No lab's name has a dot.
+    controller = Instance(f"{lab.name}.controller")
+    with locked(controller.name):
+        Group.of(controller).kill()
+        shutil.rmtree(controller.folder, ignore_errors=True)
+        try:
+            yield Rig(lab, controller, launcher, runs)
+        except LabError:
+            say(f"the tools' logs are kept in {controller.folder}")
+            raise
+        finally:
+            Group.of(controller).kill()
+            lifecycle.down(lab)
+        shutil.rmtree(controller.folder)

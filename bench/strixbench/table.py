@@ -1,0 +1,89 @@
+"""The kept results as Markdown: the comparison, then each target beside its figure."""
+
+from collections.abc import Iterator, Sequence
+
+from strixbench import figures
+from strixbench.figures import Figures
+
+Row = Sequence[str]
+
+
+def comparisons(parts: Figures) -> dict[str, Figures]:
+    """Each tool's times, by the job's title."""
+    delay = parts.get("delayed", {}).get("roundTripMillis")
+    titles = {
+        "noop": "Nothing to change",
+        "delayed": f"Nothing to change, {delay} ms away",
+        "fresh": "Fresh nodes, with a reboot",
+    }
+    return {title: parts[part]["tools"] for part, title in titles.items() if part in parts}
+
+
+def seconds(spread: Figures) -> str:
+    digits = 2 if spread["median"] < 10 else 1
+    median, least, most = (f"{spread[key]:.{digits}f}" for key in ("median", "min", "max"))
+    return f"{median} s" if len(spread["samples"]) == 1 else f"{median} s ({least} to {most})"
+
+
+def markdown(parts: Figures) -> str:
+    jobs = [
+        [title, *(_beside(times, tools["strixup"]) for times in tools.values())]
+        for title, tools in comparisons(parts).items()
+    ]
+    tables = [
+        _table(["Two nodes", "strixup", "Ansible", "pyinfra"], jobs),
+        _table(["Measure", "Figure", "Target"], [*_light(parts), *_heavy(parts)]),
+    ]
+    return "\n".join(filter(None, tables))
+
+
+def _light(parts: Figures) -> Iterator[Row]:
+    if part := parts.get("reboot"):
+        yield "A node's SSH is back, to the next step", seconds(part["gapSeconds"]), "Under 2 s"
+    if part := parts.get("commands"):
+        for engine in ("running", "stopped"):
+            commands = dict(part[engine])
+            baseline = commands.pop("baseline")
+            yield f"Bare JVM with picocli, engine {engine}", seconds(baseline["seconds"]), ""
+            for name, times in commands.items():
+                yield f"`{name}`, engine {engine}", _beside(times, baseline), "At most 3x"
+    if part := parts.get("cold"):
+        for name, times in part["commands"].items():
+            yield f"Cold start, added to `{name}`", seconds(times["addedSeconds"]), "Under 3 s"
+    if part := parts.get("idle"):
+        rss, pss = (sum(part[key].values()) for key in ("rssMegabytes", "pssMegabytes"))
+        yield "Idle engine's memory", f"{rss:.0f} MB RSS, {pss:.0f} MB PSS", "Under 400 MB"
+        yield "Idle engine's processor time", f"{part['percentOfCore']}% of a core", "Under 1%"
+
+
+def _heavy(parts: Figures) -> Iterator[Row]:
+    if part := parts.get("scale"):
+        for size, target in (("few", ""), ("many", "At most 4x")):
+            figure = f"{_beside(part[size], part['few'])}; {_cpu(part[size])}"
+            yield f"Nothing to change, {part[size]['nodes']} nodes", figure, target
+    if part := parts.get("large"):
+        job = f"{part['nodes']} fresh nodes"
+        yield job, f"{seconds(part['seconds'])}; {_cpu(part)}", "Completes"
+        yield f"{job}: worker's peak", f"{part['workerPeakMegabytes']:.0f} MB", "Under 512 MB"
+        yield f"{job}: longest history", f"{part['mostEvents']:,} events", "At most 10,000"
+    if part := parts.get("serving"):
+        path = part["criticalPathSeconds"]
+        share = f"{part['seconds']['median'] / path:.2f}x its critical path of {path:.0f} s"
+        yield "Bring-up to first token", f"{seconds(part['seconds'])}, {share}", "At most 1.15x"
+
+
+def _beside(times: Figures, reference: Figures) -> str:
+    factor = "" if times is reference else f", {figures.ratio(times, reference):.1f}x"
+    return seconds(times["seconds"]) + factor
+
+
+def _cpu(times: Figures) -> str:
+    controller, nodes = (times[f"{side}CpuSeconds"]["median"] for side in ("controller", "nodes"))
+    return f"CPU {controller:.1f} s on the controller, {nodes:.1f} s on the nodes"
+
+
+def _table(headings: Row, rows: Sequence[Row]) -> str:
+    if not rows:
+        return ""
+    head, *body = (f"| {' | '.join(row)} |" for row in (headings, *rows))
+    return "\n".join([head, "|---" * len(headings) + "|", *body, ""])

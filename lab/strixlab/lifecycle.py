@@ -22,10 +22,14 @@ from strixlab.commands import run, say
 from strixlab.instance import Instance, Shape
 from strixlab.processes import Group
 
+# With many more on a few cores, their services would reach systemd's start timeout.
+BOOTING_AT_ONCE = 6
+
 
 def up(lab: Instance, shape: Shape, parts: Sequence[str] = ()) -> None:
     """Replaces whatever lab had this name with fresh nodes."""
     dress.check(parts)
+    prerequisites.require_room(shape.nodes)
     os.umask(0o022)
     prerequisites.install(prerequisites.FOR_EVERY_LAB)
     system = images.node_system()
@@ -47,7 +51,9 @@ def up(lab: Instance, shape: Shape, parts: Sequence[str] = ()) -> None:
         client_key = access.create_key(access.client_key(lab))
         host_keys = {node: seed.create(node, client_key) for node in nodes}
         access.write_client_config(lab, {node: relay.start(node) for node in nodes}, host_keys)
-        for node in nodes:
+        for index, node in enumerate(nodes):
+            if index >= BOOTING_AT_ONCE:
+                access.await_boot(nodes[index - BOOTING_AT_ONCE])
             if shape.hardware:
                 dress.put_on(node, parts)
             kind.create(node, bootable)
@@ -60,7 +66,7 @@ def up(lab: Instance, shape: Shape, parts: Sequence[str] = ()) -> None:
         if shape.serving:
             servers.start_hub(lab)
 
-        for node in nodes:
+        for node in nodes[-BOOTING_AT_ONCE:]:
             access.await_boot(node)
         clusterfile.write(lab)
 

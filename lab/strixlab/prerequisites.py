@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
+from pathlib import Path
 
 from strixlab.cache import locked
 from strixlab.commands import LabError, run, say
@@ -20,11 +21,22 @@ FOR_EVERY_LAB = (
     "systemd-container",
 )
 FOR_VIRTUAL_MACHINES = ("e2fsprogs", "fdisk", "qemu-system-x86")
+INOTIFY_PER_NODE = 10
 
 
 def require_root() -> None:
     if os.geteuid() != 0:
         raise LabError("the lab makes namespaces and mounts, so it needs root: run it with sudo")
+
+
+def require_room(nodes: int) -> None:
+    """The nodes' root is the host's, and a systemd that gets no inotify instance cannot boot."""
+    limit = int(Path("/proc/sys/fs/inotify/max_user_instances").read_text())
+    if limit < (needed := nodes * INOTIFY_PER_NODE):
+        raise LabError(
+            f"{nodes} nodes need about {needed} inotify instances, and this machine allows "
+            f"{limit}: run `sysctl fs.inotify.max_user_instances={2 * needed}`"
+        )
 
 
 def install(packages: Sequence[str]) -> None:

@@ -5,15 +5,14 @@ import sys
 from pathlib import Path
 
 from strixlab.cache import CACHE, locked
-from strixlab.commands import LAB, Word, run, wait_until
+from strixlab.commands import LAB, Word, own_module, run, wait_until
 from strixlab.instance import GATEWAY, Instance
 from strixlab.network import in_switch
 from strixlab.processes import Group
 
 
 def start_apt(lab: Instance, repository: Path) -> None:
-    server = ["-m", "http.server", "--bind", GATEWAY, "--protocol", "HTTP/1.1"]
-    _start(lab, "apt", 80, sys.executable, *server, "--directory", repository, 80)
+    _start(lab, "apt", 80, *own_module("repository", repository))
 
 
 def start_registry(lab: Instance) -> None:

@@ -18,6 +18,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -54,7 +56,7 @@ class ShippedBundlesTest {
   @Test
   void everyClassAndResourceThatAStepNeedsIsInItsBundleAndNoneIsOnTheClassPath()
       throws ClassNotFoundException {
-    for (Contents module : bundles.pin().values()) {
+    for (Contents module : modules().values()) {
       Bundle bundle = FrameworkUtil.getBundle(module.steps().get(0).getClass());
       for (URL entry : Collections.list(bundle.findEntries("dev", "*.class", true))) {
         String name = entry.getPath().substring(1).replace(".class", "").replace('/', '.');
@@ -76,7 +78,7 @@ class ShippedBundlesTest {
     assertThat(
             ancestors("vllm.ready", plan("vllm: {model: org/model}")).stream()
                 .map(Cluster::moduleOf))
-        .containsAll(bundles.pin().keySet());
+        .containsAll(modules().keySet());
   }
 
   @ParameterizedTest
@@ -96,7 +98,7 @@ class ShippedBundlesTest {
     Path file =
         Files.writeString(
             folder.resolve("cluster.yaml"), "nodes: [a.invalid, b.invalid]\n" + settings);
-    return ClusterFile.read(file).check(bundles.pin()).cluster();
+    return ClusterFile.read(file).check(modules()).cluster();
   }
 
   private static Set<String> ancestors(String id, Cluster cluster) {
@@ -107,5 +109,11 @@ class ShippedBundlesTest {
       ancestors.put(step.id(), all);
     }
     return ancestors.get(id);
+  }
+
+  private static SortedMap<String, Contents> modules() {
+    SortedMap<String, Contents> modules = new TreeMap<>();
+    bundles.leaseAll().forEach(revision -> modules.put(revision.module(), revision.contents()));
+    return modules;
   }
 }

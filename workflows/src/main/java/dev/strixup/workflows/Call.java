@@ -4,7 +4,7 @@ import java.util.List;
 
 /**
  * The input of an activity. The activity's type is a step's id, or {@link #NODE} for what concerns
- * a node as a whole.
+ * a node as a whole, or {@link Sweep#TYPE}.
  *
  * @param order the {@link Plan#order} that the workflow follows
  * @param changes for {@code APPLY}, those that the inspection found
@@ -35,7 +35,9 @@ public record Call(
     AWAIT,
     REBOOT,
     /** Only reach the node and report its boot id. */
-    REACH
+    REACH,
+    /** Inspect as much of the plan as is satisfied, and give a {@link Sweep}. */
+    SWEEP
   }
 
   static Call toStep(Verb verb, Ledger ledger, int node, List<Facts> facts, List<Work> changes) {
@@ -44,6 +46,26 @@ public record Call(
 
   static Call toNode(Verb verb, Ledger ledger, int node, String permit) {
     return to(verb, ledger, node, List.of(), List.of(), permit);
+  }
+
+  static Call toAll(Ledger ledger) {
+    Plan plan = ledger.plan;
+    return new Call(
+        Verb.SWEEP,
+        plan.digest(),
+        plan.seal(),
+        ledger.order,
+        -1,
+        "all",
+        List.of(),
+        List.of(),
+        "",
+        "");
+  }
+
+  /** The inspection that a sweep makes of one node. */
+  public Call inspecting(int index, String name, List<Facts> known) {
+    return new Call(Verb.INSPECT, digest, seal, order, index, name, known, List.of(), "", "");
   }
 
   private static Call to(
@@ -60,7 +82,7 @@ public record Call(
     return nodeName
         + ": "
         + switch (verb) {
-          case INSPECT -> "inspect";
+          case INSPECT, SWEEP -> "inspect";
           case APPLY -> Work.describe(changes);
           case AWAIT -> "wait";
           case REBOOT -> "reboot";

@@ -2,10 +2,11 @@ package dev.strixup.workflows;
 
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Takes one step on one node as far as it will go in this pass. */
-final class Convergence implements Runnable {
+final class Convergence {
   /** Bounds a step whose changes never read the same twice. */
   private static final int MOST_CALLS = 40;
 
@@ -27,15 +28,17 @@ final class Convergence implements Runnable {
     name = ledger.plan.nodes().get(node);
   }
 
-  @Override
-  public void run() {
-    ledger.verdicts.put(Ledger.key(step, name), converge());
+  /** Begins with an inspection, unless the pass's sweep has made one. */
+  void run(Optional<Verdict> seen) {
+    Verdict first =
+        seen.orElseGet(() -> call(Call.Verb.INSPECT, Status.Phase.INSPECTING, "", List.of()));
+    ledger.verdicts.put(Ledger.key(step, name), converge(first));
     board.settle(step, name);
   }
 
-  private Verdict converge() {
+  private Verdict converge(Verdict first) {
     Set<List<Work>> tried = new HashSet<>();
-    Verdict verdict = call(Call.Verb.INSPECT, Status.Phase.INSPECTING, "", List.of());
+    Verdict verdict = first;
     for (int calls = 1; calls < MOST_CALLS; calls++) {
       if (verdict instanceof Verdict.Drifts drift) {
         if (!tried.add(drift.changes())) {

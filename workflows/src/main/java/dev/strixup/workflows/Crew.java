@@ -11,7 +11,9 @@ import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /**
@@ -99,6 +101,20 @@ final class Crew {
     return outcome.verdict();
   }
 
+  /** Gives what it saw, by {@link Ledger#key}. If it fails, the steps' own calls will say why. */
+  Map<String, Verdict> sweep() {
+    Map<String, Verdict> seen = new HashMap<>();
+    try {
+      for (Sweep.Sight sight : invoke(Sweep.TYPE, Call.toAll(ledger), Sweep.class).sights()) {
+        restarted |= ledger.sawBoot(sight.node(), sight.outcome().bootId());
+        seen.put(Ledger.key(sight.step(), sight.node()), sight.outcome().verdict());
+      }
+    } catch (ActivityFailure failure) {
+      CancellationScope.throwCanceled();
+    }
+    return seen;
+  }
+
   private void perform(Runnable task) {
     try {
       task.run();
@@ -109,7 +125,7 @@ final class Crew {
     }
   }
 
-  private static Outcome execute(String type, Call call) {
+  private static <R> R invoke(String type, Call call, Class<R> result) {
     String summary = call.summary();
     ActivityOptions options =
         ActivityOptions.newBuilder(OPTIONS)
@@ -119,8 +135,12 @@ final class Crew {
                     ? ActivityCancellationType.WAIT_CANCELLATION_COMPLETED
                     : ActivityCancellationType.TRY_CANCEL)
             .build();
+    return Workflow.newUntypedActivityStub(options).execute(type, result, call);
+  }
+
+  private static Outcome execute(String type, Call call) {
     try {
-      return Workflow.newUntypedActivityStub(options).execute(type, Outcome.class, call);
+      return invoke(type, call, Outcome.class);
     } catch (ActivityFailure failure) {
       CancellationScope.throwCanceled();
       Remark remark =
@@ -130,7 +150,7 @@ final class Crew {
               "The worker could not carry out the call",
               failure.getCause() instanceof TemporalFailure cause ? cause.getOriginalMessage() : "",
               "Run strixup apply again. The worker's log has the details.");
-      return new Outcome("", "", List.of(), new Verdict.Blocked(List.of(remark)));
+      return new Outcome("", "", List.of(), new Verdict.Blocked(List.of(remark)), 0);
     }
   }
 }

@@ -8,5 +8,7 @@ import java.util.List;
  * @param bootId the node's, or empty if the node was not reached
  * @param bundle the version and checksum of the bundle that answered, or empty
  * @param made the changes that this call made
+ * @param nodeMillis how much of the call was the nodes' own time: their commands, jobs and boots
  */
-public record Outcome(String bootId, String bundle, List<Work> made, Verdict verdict) {}
+public record Outcome(
+    String bootId, String bundle, List<Work> made, Verdict verdict, long nodeMillis) {}

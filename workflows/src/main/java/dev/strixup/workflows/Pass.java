@@ -1,10 +1,12 @@
 package dev.strixup.workflows;
 
 import io.temporal.workflow.Workflow;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Runs every step whose predecessors are satisfied, on all its nodes at once. */
@@ -17,6 +19,7 @@ final class Pass {
   private final Crew crew;
   private final Map<String, Plan.Entry> steps = new LinkedHashMap<>();
   private final Set<String> started = new HashSet<>();
+  private final Map<String, Verdict> swept = new HashMap<>();
 
   Pass(Ledger ledger, Board board, Crew crew) {
     this.ledger = ledger;
@@ -27,6 +30,11 @@ final class Pass {
 
   /** Returns false if steps remain that could run, so that the pass must be taken up again. */
   boolean run() {
+    if (ledger.verdicts.isEmpty()
+        && Workflow.getVersion("sweep", Workflow.DEFAULT_VERSION, 1) == 1) {
+      crew.start(() -> enterSatisfied(crew.sweep()));
+      crew.awaitAll();
+    }
     while (!crew.interrupted()) {
       if (Workflow.getInfo().getHistoryLength() < LONG_HISTORY) {
         ready().forEach(this::start);
@@ -71,7 +79,25 @@ final class Pass {
             .filter(given -> step.sources().contains(given.step()))
             .toList();
     for (int node : step.nodes()) {
-      crew.start(new Convergence(ledger, board, crew, step.id(), node, facts));
+      Convergence convergence = new Convergence(ledger, board, crew, step.id(), node, facts);
+      Optional<Verdict> seen = Optional.ofNullable(swept.get(key(step, node)));
+      crew.start(() -> convergence.run(seen));
     }
+  }
+
+  /** The sweep's satisfied steps need no thread each. */
+  private void enterSatisfied(Map<String, Verdict> seen) {
+    swept.putAll(seen);
+    for (Plan.Entry step : steps.values()) {
+      List<String> keys = step.nodes().stream().map(node -> key(step, node)).toList();
+      if (step.after().stream().allMatch(this::holds)
+          && keys.stream().allMatch(key -> seen.get(key) instanceof Verdict.Holds)) {
+        keys.forEach(key -> ledger.verdicts.put(key, seen.get(key)));
+      }
+    }
+  }
+
+  private String key(Plan.Entry step, int node) {
+    return Ledger.key(step.id(), ledger.plan.nodes().get(node));
   }
 }

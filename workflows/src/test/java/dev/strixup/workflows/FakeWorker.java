@@ -9,7 +9,9 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Plays the worker and the nodes: each step's verdict comes from a script that the test sets. */
 final class FakeWorker implements DynamicActivity {
@@ -18,6 +20,10 @@ final class FakeWorker implements DynamicActivity {
   private final Map<String, Function<Call, Verdict>> scripts = new ConcurrentHashMap<>();
   private final Map<Integer, Integer> boots = new ConcurrentHashMap<>();
   private final Set<String> applied = ConcurrentHashMap.newKeySet();
+  private final Set<String> heldUp = ConcurrentHashMap.newKeySet();
+
+  /** By default a sweep sees nothing, which leaves each step to a call of its own. */
+  volatile Supplier<List<Sweep.Sight>> sweep = List::of;
 
   static Verdict holds(String step, Call call, String... notes) {
     Facts facts = new Facts(step, call.node(), new TreeMap<>(Map.of("from", step)), "seal");
@@ -53,6 +59,25 @@ final class FakeWorker implements DynamicActivity {
         });
   }
 
+  /**
+   * Keeps a call running, for the workflow to call off. Unlike a real server, the test server
+   * cannot take the cancellation of a call that has just ended (ACTIVITY_UNKNOWN), and the run then
+   * hangs.
+   */
+  void holdUp(String call) {
+    heldUp.add(call);
+  }
+
+  Sweep.Sight sight(String step, int node, Verdict verdict) {
+    return new Sweep.Sight(
+        step, "n" + node, 0, 0, new Outcome(bootId(node), "fake 1", List.of(), verdict, 0));
+  }
+
+  Sweep.Sight satisfied(String step, int node) {
+    Facts facts = new Facts(step, node, new TreeMap<>(Map.of("from", "the sweep")), "seal");
+    return sight(step, node, new Verdict.Holds(facts, List.of(), List.of(), List.of()));
+  }
+
   int boots(int node) {
     return boots.getOrDefault(node, 0);
   }
@@ -62,11 +87,17 @@ final class FakeWorker implements DynamicActivity {
   }
 
   @Override
-  public Outcome execute(EncodedValues arguments) {
+  public Object execute(EncodedValues arguments) {
     String step = Activity.getExecutionContext().getInfo().getActivityType();
     Call call = arguments.get(0, Call.class);
+    if (call.verb() == Call.Verb.SWEEP) {
+      return new Sweep(sweep.get());
+    }
     calls.add(call);
     log.add(step + " " + call.summary());
+    while (heldUp.contains(step + " " + call.summary()) && !Thread.interrupted()) {
+      LockSupport.parkNanos(10_000_000);
+    }
     if (call.verb() == Call.Verb.REBOOT
         && call.bootId().equals(bootId(call))
         && !scripts.containsKey(Call.NODE)) {
@@ -74,7 +105,7 @@ final class FakeWorker implements DynamicActivity {
     }
     boolean sameBoot = call.bootId().isEmpty() || call.bootId().equals(bootId(call));
     if (!sameBoot || call.verb() == Call.Verb.REACH) {
-      return new Outcome(bootId(call), "", List.of(), new Verdict.Up());
+      return new Outcome(bootId(call), "", List.of(), new Verdict.Up(), 0);
     }
     if (call.verb() == Call.Verb.APPLY) {
       applied.add(step + call.node());
@@ -84,10 +115,15 @@ final class FakeWorker implements DynamicActivity {
         bootId,
         "fake 1",
         call.changes(),
-        scripts.getOrDefault(step, c -> holds(step, c)).apply(call));
+        scripts.getOrDefault(step, c -> holds(step, c)).apply(call),
+        0);
   }
 
   private String bootId(Call call) {
-    return call.node() + "-" + boots(call.node());
+    return bootId(call.node());
+  }
+
+  private String bootId(int node) {
+    return node + "-" + boots(node);
   }
 }

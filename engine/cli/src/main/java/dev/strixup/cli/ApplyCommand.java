@@ -1,6 +1,7 @@
 package dev.strixup.cli;
 
 import dev.strixup.api.StepFailure;
+import dev.strixup.cli.socket.Bookmark;
 import dev.strixup.cli.view.PlanView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Words;
@@ -36,7 +37,12 @@ final class ApplyCommand extends FileAction {
 
   @Override
   int run(Workspace workspace, Terminal terminal) {
-    ClusterFile file = ClusterFile.read(path);
+    ClusterFile file = workspace.read(path);
+    Follower follower = new Follower(workspace, file);
+    Optional<Bookmark> cutOff = workspace.venue().cutOffAt();
+    if (cutOff.isPresent()) {
+      return follower.followFrom(cutOff.get().lastEvent());
+    }
     ClusterFile.Checked checked = file.check(workspace.modules());
     Cluster cluster = checked.cluster();
     Site site = workspace.site(checked);
@@ -67,22 +73,27 @@ final class ApplyCommand extends FileAction {
       confirm(terminal, "Hand the file to the run?");
     }
     site.handover().deliver();
+    if (underWay.isEmpty()) {
+      workspace.venue().passOn(site);
+    }
     workspace.tell(runs -> runs.apply(cluster));
     site.connections().close();
-    Follower follower = new Follower(workspace, file);
     return detach ? follower.report(follower.look()) : follower.follow(underWay);
   }
 
   private void agree(
       Workspace workspace, Terminal terminal, ClusterFile.Checked checked, Site site) {
     Optional<String> own = OwnReboot.node(site);
-    if (yes && json && own.isEmpty()) {
+    if (yes && own.isEmpty()) {
       return;
     }
     PlanView plan = PlanCommand.survey(workspace, site);
-    plan.text().forEach(yes ? terminal::line : terminal::tell);
     BootUnit unit = new BootUnit(workspace.home());
     boolean rebootsItself = own.filter(plan::reboots).isPresent();
+    if (rebootsItself) {
+      workspace.venue().requireOwnProcess();
+    }
+    plan.text().forEach(yes ? terminal::line : terminal::tell);
     if (rebootsItself) {
       OwnReboot.requireLastingCredentials(checked);
       terminal.tell(

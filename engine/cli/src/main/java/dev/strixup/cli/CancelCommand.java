@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
 final class CancelCommand extends FileAction {
   @Override
   int run(Workspace workspace, Terminal terminal) {
-    ClusterFile file = ClusterFile.read(path);
+    ClusterFile file = workspace.read(path);
     if (!workspace.requireRun(file).open()) {
       terminal.line("No run is under way.");
     }

@@ -3,9 +3,7 @@ package dev.strixup.cli;
 import dev.strixup.cli.view.Anonymiser;
 import dev.strixup.cli.view.Diagnosis;
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.Json;
-import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.steps.Faults;
 import dev.strixup.runtime.steps.Site;
 import dev.strixup.runtime.steps.Survey;
@@ -29,12 +27,10 @@ final class DoctorCommand extends FileAction {
 
   @Override
   int run(Workspace workspace, Terminal terminal) {
-    if (report != null
-        && report.toAbsolutePath().normalize().equals(path.toAbsolutePath().normalize())) {
-      throw new BadInput(
-          "The report would overwrite the cluster file", "Name another file after --report.");
+    if (report != null) {
+      requireApart(report);
     }
-    Site site = workspace.site(ClusterFile.read(path).check(workspace.modules()));
+    Site site = workspace.site(workspace.read(path).check(workspace.modules()));
     Diagnosis diagnosis = new Diagnosis();
     SortedMap<Integer, RuntimeException> unusable = new Admission(site, terminal).attempt();
     unusable.forEach(
@@ -58,6 +54,6 @@ final class DoctorCommand extends FileAction {
       terminal.line("Wrote " + report + ". Read it before you share it.");
     }
     terminal.object(diagnosis.json(text -> text));
-    return diagnosis.healthy() ? 0 : Main.FAILED;
+    return diagnosis.healthy() ? 0 : Invocation.FAILED;
   }
 }

@@ -34,7 +34,7 @@ final class DownCommand extends FileAction {
 
   @Override
   int run(Workspace workspace, Terminal terminal) {
-    ClusterFile file = ClusterFile.read(path);
+    ClusterFile file = workspace.read(path);
     Site site = workspace.site(file.check(workspace.modules()));
     new Admission(site, terminal).require();
     Teardown teardown =

@@ -13,7 +13,6 @@ import io.temporal.failure.TemporalException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,16 +23,21 @@ final class EngineLine implements AutoCloseable {
 
   private final Engine engine;
   private final Terminal terminal;
+  private final boolean cutOff;
   private @Nullable CompletableFuture<Runs> runs;
 
-  EngineLine(Engine engine, Terminal terminal) {
+  /** {@code cutOff}: the command was talking to the engine already, from inside the worker. */
+  EngineLine(Engine engine, Terminal terminal, boolean cutOff) {
+    this.cutOff = cutOff;
     this.engine = engine;
     this.terminal = terminal;
   }
 
   /** Begins to start whatever is not running. */
   void open() {
-    if (runs == null) {
+    if (runs == null && cutOff && !engine.running()) {
+      revive();
+    } else if (runs == null) {
       runs = Parallel.start(engine::start);
     }
   }
@@ -69,11 +73,7 @@ final class EngineLine implements AutoCloseable {
   private boolean answered(CompletableFuture<?> answer) {
     boolean done;
     do {
-      done =
-          answer
-              .handle((value, failure) -> true)
-              .completeOnTimeout(false, 500, TimeUnit.MILLISECONDS)
-              .join();
+      done = Parallel.ends(answer, Duration.ofMillis(500));
     } while (!done && engine.running());
     return done;
   }

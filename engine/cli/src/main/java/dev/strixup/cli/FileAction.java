@@ -16,6 +16,13 @@ abstract class FileAction extends Action {
       description = "The cluster file (default: cluster.yaml).")
   Path path = USUAL;
 
+  void requireApart(Path report) {
+    if (report.toAbsolutePath().normalize().equals(path.toAbsolutePath().normalize())) {
+      throw new BadInput(
+          "The report would overwrite the cluster file", "Name another file after --report.");
+    }
+  }
+
   /** For a command that must work on a run whatever has become of the file's settings. */
   static Optional<ClusterFile.Checked> checkIfPossible(ClusterFile file, Workspace workspace) {
     try {

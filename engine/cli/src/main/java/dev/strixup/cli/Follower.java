@@ -1,5 +1,6 @@
 package dev.strixup.cli;
 
+import dev.strixup.cli.socket.Bookmark;
 import dev.strixup.cli.view.Progress;
 import dev.strixup.cli.view.RunView;
 import dev.strixup.cli.view.Terminal;
@@ -11,6 +12,7 @@ import dev.strixup.workflows.Status;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -28,26 +30,40 @@ final class Follower {
 
   /** Returns the exit code. What had happened by the look {@code before} is not shown again. */
   int follow(Optional<Run> before) {
-    List<Status.Event> known =
-        before.filter(Run::open).map(run -> run.status().journal()).orElse(List.of());
-    Progress progress =
-        new Progress(terminal, known.isEmpty() ? 0 : known.get(known.size() - 1).number());
-    Thread farewell =
-        new Thread(
-            () ->
-                terminal.note(
-                    "\nDetached; the run goes on. Follow it again with: strixup apply "
-                        + file.path()));
-    Runtime.getRuntime().addShutdownHook(farewell);
-    try {
-      return report(until(progress::show, run -> run.status().state() != Status.State.RUNNING));
-    } finally {
-      Runtime.getRuntime().removeShutdownHook(farewell);
-    }
+    return followFrom(before.filter(Run::open).map(Follower::lastEvent).orElse(0));
+  }
+
+  int followFrom(int lastShown) {
+    Progress progress = new Progress(terminal, lastShown);
+    mark(lastShown);
+    return report(
+        until(
+            run -> {
+              progress.show(run);
+              mark(lastEvent(run));
+            },
+            run -> run.status().state() != Status.State.RUNNING));
+  }
+
+  private void mark(int lastShown) {
+    workspace.venue().mark(new Bookmark(lastShown, file.path().toString()));
+  }
+
+  private static int lastEvent(Run run) {
+    List<Status.Event> journal = run.status().journal();
+    return journal.isEmpty() ? 0 : journal.get(journal.size() - 1).number();
   }
 
   Run until(Consumer<Run> watcher, Predicate<Run> enough) {
+    CompletableFuture<?> ending = workspace.ask(runs -> runs.ending(file.name()));
     for (int round = 0; ; round++) {
+      // A short run is reported the moment that it ends, and is not disturbed before that.
+      Duration pause = Duration.ofMillis(round == 0 ? 200 : 400);
+      if (round > 0 && ending.isDone()) {
+        Parallel.sleep(pause);
+      } else {
+        Parallel.ends(ending, pause);
+      }
       Run run = look();
       watcher.accept(run);
       if (enough.test(run)) {
@@ -56,7 +72,6 @@ final class Follower {
         }
         return run;
       }
-      Parallel.sleep(Duration.ofMillis(Math.min(400, 100 + round * 5L)));
     }
   }
 
@@ -73,7 +88,7 @@ final class Follower {
     return switch (run.status().state()) {
       case RUNNING, DONE -> 0;
       case PARKED -> RunView.PARKED;
-      case CANCELLED -> Main.FAILED;
+      case CANCELLED -> Invocation.FAILED;
     };
   }
 

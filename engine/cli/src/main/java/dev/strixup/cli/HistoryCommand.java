@@ -38,7 +38,7 @@ final class HistoryCommand extends FileAction {
 
   @Override
   int run(Workspace workspace, Terminal terminal) {
-    ClusterFile file = ClusterFile.read(path);
+    ClusterFile file = workspace.read(path);
     Run latest = workspace.requireRun(file);
     List<History.Past> runs = workspace.ask(all -> all.history().runs(latest));
     int chosen = number == 0 ? runs.size() : number;
@@ -49,10 +49,7 @@ final class HistoryCommand extends FileAction {
     History.Past run = runs.get(chosen - 1);
     History.Timeline timeline = workspace.ask(all -> all.history().timeline(file.name(), run));
     if (report != null) {
-      if (report.toAbsolutePath().normalize().equals(path.toAbsolutePath().normalize())) {
-        throw new BadInput(
-            "The report would overwrite the cluster file", "Name another file after --report.");
-      }
+      requireApart(report);
       write(report, HistoryPage.of(file.name(), run, timeline));
       terminal.line("Wrote " + report + ".");
     } else {
@@ -76,7 +73,16 @@ final class HistoryCommand extends FileAction {
                         Instant.ofEpochMilli(runs.get(i).startedAt()).toString()))
             .toList();
     terminal.object(
-        new TreeMap<>(Map.of("runs", listed, "run", chosen, "timeline", timeline.spans())));
+        new TreeMap<>(
+            Map.of(
+                "runs",
+                listed,
+                "run",
+                chosen,
+                "timeline",
+                timeline.spans(),
+                "criticalPathMillis",
+                timeline.criticalPathMillis())));
     return 0;
   }
 

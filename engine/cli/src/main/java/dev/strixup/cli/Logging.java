@@ -37,6 +37,10 @@ public final class Logging extends ContextAwareBase implements Configurator {
     System.setErr(stray);
   }
 
+  static String file() {
+    return System.getProperty(FILE, "the state folder's logs");
+  }
+
   @Override
   public ExecutionStatus configure(LoggerContext context) {
     ch.qos.logback.classic.Logger root = context.getLogger(Logger.ROOT_LOGGER_NAME);

@@ -3,7 +3,6 @@ package dev.strixup.cli;
 import dev.strixup.api.Subject;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.BadInput;
-import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.settings.Keys;
 import dev.strixup.runtime.settings.Mistake;
 import dev.strixup.runtime.steps.Site;
@@ -50,7 +49,7 @@ final class LogsCommand extends FileAction {
               : "--follow has no end, so it cannot give one JSON object",
           "See strixup logs --help.");
     }
-    Site site = workspace.site(ClusterFile.read(path).check(workspace.modules()));
+    Site site = workspace.site(workspace.read(path).check(workspace.modules()));
     List<String> names = site.cluster().nodeNames();
     if (!node.isEmpty() && !names.contains(node)) {
       throw new BadInput("No node is called " + Mistake.quote(node), Keys.suggest(node, names));
@@ -91,7 +90,7 @@ final class LogsCommand extends FileAction {
                 log.service(),
                 "lines",
                 kept)));
-    return status == 0 ? 0 : Main.FAILED;
+    return status == 0 ? 0 : Invocation.FAILED;
   }
 
   private <S> List<Subject.Log> logs(Site site, String module, Subject<S> subject) {

@@ -2,35 +2,23 @@ package dev.strixup.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.strixup.api.ConnectionLost;
-import dev.strixup.api.Problem;
-import dev.strixup.api.StepFailure;
-import dev.strixup.cli.view.RemarksView;
+import dev.strixup.cli.socket.CommandClient;
+import dev.strixup.cli.socket.Request;
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.Home;
-import dev.strixup.runtime.Trouble;
-import dev.strixup.runtime.steps.Faults;
-import dev.strixup.ssh.Refusal;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
-import java.io.InputStream;
 import java.io.PrintStream;
-import java.io.PrintWriter;
-import java.nio.file.FileSystemException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.slf4j.LoggerFactory;
-import picocli.CommandLine;
 
-/** The entry point. */
+/** The entry point. It leaves a command to the worker if it can, and else runs it here. */
 public final class Main {
-  static final int FAILED = 1;
-  static final int BAD_INPUT = 2;
+  /** The commands that people run all day. */
+  private static final Set<String> FOR_THE_WORKER = Set.of("validate", "plan", "apply", "status");
 
   private Main() {}
 
@@ -38,79 +26,30 @@ public final class Main {
     PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8);
     PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
     Home home = Home.of(Path.of(System.getProperty("strixup.installation", ".")), System.getenv());
-    Logging.direct(home, arguments.length > 0 && arguments[0].equals("worker") ? "worker" : "cli");
-    // No library is given the chance to wait for its own threads.
-    Runtime.getRuntime().halt(run(home, System.in, out, err, screen(home), arguments));
+    Terminal.Screen screen = screen(home);
+    String command = arguments.length == 0 ? "" : arguments[0];
+    CommandClient client = new CommandClient(System.in, out, err);
+    if (FOR_THE_WORKER.contains(command)) {
+      Runtime.getRuntime().addShutdownHook(new Farewell(err::println, client::bookmark));
+      Request request =
+          new Request(
+              home.installation(),
+              Path.of("").toAbsolutePath(),
+              screen,
+              List.of(arguments),
+              home.environment());
+      client.run(CommandClient.socket(home), request).ifPresent(Main::exit);
+    }
+    Logging.direct(home, command.equals("worker") ? "worker" : "cli");
+    Terminal terminal = new Terminal(System.in, out, err, screen);
+    exit(
+        Invocation.run(
+            home, new OwnProcess(home, terminal, client.bookmark()), terminal, arguments));
   }
 
-  static int run(
-      Home home,
-      InputStream in,
-      PrintStream out,
-      PrintStream err,
-      Terminal.Screen screen,
-      String... arguments) {
-    Terminal terminal = new Terminal(in, out, err, screen);
-    if (Arrays.asList(arguments).contains("--json")) {
-      terminal.useJson();
-    }
-    try (Workspace workspace = new Workspace(home, terminal)) {
-      return Root.commandLine(workspace, arguments)
-          .setOut(new PrintWriter(out, true, UTF_8))
-          .setErr(new PrintWriter(err, true, UTF_8))
-          .setExpandAtFiles(false)
-          .setColorScheme(
-              CommandLine.Help.defaultColorScheme(
-                  screen.colour() ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF))
-          .setParameterExceptionHandler((mistake, typed) -> report(usage(mistake), workspace))
-          .setExecutionExceptionHandler((failure, line, parsed) -> report(failure, workspace))
-          .execute(arguments);
-    }
-  }
-
-  private static BadInput usage(CommandLine.ParameterException mistake) {
-    String near =
-        mistake instanceof CommandLine.UnmatchedArgumentException unmatched
-                && !unmatched.getSuggestions().isEmpty()
-            ? "Did you mean " + unmatched.getSuggestions().get(0) + "? "
-            : "";
-    String command = mistake.getCommandLine().getCommandSpec().qualifiedName();
-    return new BadInput(String.valueOf(mistake.getMessage()), near + "See " + command + " --help.");
-  }
-
-  private static int report(Exception failure, Workspace workspace) {
-    List<Problem> problems = problems(failure, workspace.home());
-    RemarksView.errors(problems.stream().map(problem -> RemarksView.at("", "", problem)).toList())
-        .forEach(workspace.terminal()::note);
-    workspace.terminal().object(Map.of("errors", problems));
-    return failure instanceof BadInput ? BAD_INPUT : FAILED;
-  }
-
-  private static List<Problem> problems(Exception failure, Home home) {
-    if (failure instanceof BadInput bad) {
-      return List.of(new Problem(String.valueOf(bad.getMessage()), "", bad.suggestion()));
-    }
-    if (failure instanceof Trouble trouble) {
-      return trouble.problems();
-    }
-    if (failure instanceof StepFailure
-        || failure instanceof Refusal
-        || failure instanceof ConnectionLost) {
-      return List.of(Faults.explain(failure, ""));
-    }
-    LoggerFactory.getLogger(Main.class).error("The command failed", failure);
-    if (failure.getCause() instanceof FileSystemException file) {
-      return List.of(
-          new Problem(
-              "Cannot use " + file.getFile(),
-              file.toString(),
-              "Check its permissions and the free space, or set STRIXUP_HOME."));
-    }
-    return List.of(
-        new Problem(
-            "strixup met a fault that it did not expect",
-            failure.toString(),
-            "The stack trace is in " + home.state().resolve("logs/cli.log") + "."));
+  /** No library is given the chance to wait for its own threads. */
+  private static void exit(int code) {
+    Runtime.getRuntime().halt(code);
   }
 
   private static Terminal.Screen screen(Home home) {

@@ -4,7 +4,6 @@ import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
 import dev.strixup.cli.view.FiguresView;
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.steps.Site;
 import dev.strixup.runtime.steps.Visit;
 import dev.strixup.runtime.worker.Tables;
@@ -25,7 +24,7 @@ final class ModelsCommand extends FileAction {
   int run(Workspace workspace, Terminal terminal) {
     Optional<Site> site = Optional.empty();
     if (!path.equals(USUAL) || Files.exists(path)) {
-      site = Optional.of(workspace.site(ClusterFile.read(path).check(workspace.modules())));
+      site = Optional.of(workspace.site(workspace.read(path).check(workspace.modules())));
       new Admission(site.get(), terminal).require();
     }
     List<Figures> tables = new ArrayList<>();

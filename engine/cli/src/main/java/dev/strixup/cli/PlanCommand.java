@@ -2,7 +2,6 @@ package dev.strixup.cli;
 
 import dev.strixup.cli.view.PlanView;
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.steps.Site;
 import dev.strixup.runtime.steps.Survey;
 import java.util.Set;
@@ -14,7 +13,7 @@ import picocli.CommandLine.Command;
 final class PlanCommand extends FileAction {
   @Override
   int run(Workspace workspace, Terminal terminal) {
-    Site site = workspace.site(ClusterFile.read(path).check(workspace.modules()));
+    Site site = workspace.site(workspace.read(path).check(workspace.modules()));
     new Admission(site, terminal).require();
     PlanView plan = survey(workspace, site);
     terminal.lines(plan.text());

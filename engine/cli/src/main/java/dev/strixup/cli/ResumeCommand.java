@@ -15,7 +15,7 @@ import picocli.CommandLine.Command;
 final class ResumeCommand extends FileAction {
   @Override
   int run(Workspace workspace, Terminal terminal) {
-    ClusterFile file = ClusterFile.read(path);
+    ClusterFile file = workspace.read(path);
     Run run = workspace.requireRun(file);
     Follower follower = new Follower(workspace, file);
     if (!run.open()) {

@@ -75,7 +75,7 @@ final class Root implements Callable<Integer> {
         .getUsageMessage(CommandLine.Help.Ansi.OFF)
         .lines()
         .forEach(workspace.terminal()::note);
-    return Main.BAD_INPUT;
+    return Invocation.BAD_INPUT;
   }
 
   /** The version of the JAR. */

@@ -33,7 +33,7 @@ final class StatusCommand extends FileAction {
 
   @Override
   int run(Workspace workspace, Terminal terminal) {
-    ClusterFile file = ClusterFile.read(path);
+    ClusterFile file = workspace.read(path);
     workspace.wakeEngine();
     List<CompletableFuture<Live>> looks =
         checkIfPossible(file, workspace).map(checked -> look(workspace, checked)).orElse(List.of());

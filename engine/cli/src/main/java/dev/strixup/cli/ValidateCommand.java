@@ -16,7 +16,7 @@ final class ValidateCommand extends FileAction {
 
   @Override
   int run(Workspace workspace, Terminal terminal) {
-    ClusterFile.Checked checked = ClusterFile.read(path).check(workspace.modules());
+    ClusterFile.Checked checked = workspace.read(path).check(workspace.modules());
     Cluster cluster = checked.cluster();
     terminal.line("%s is valid: the cluster %s.".formatted(path, cluster.name()));
     cluster

@@ -1,6 +1,9 @@
 package dev.strixup.cli;
 
+import dev.strixup.cli.socket.CommandClient;
+import dev.strixup.cli.socket.CommandServer;
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.runtime.Home;
 import dev.strixup.runtime.worker.WorkerProcess;
 import picocli.CommandLine.Command;
 
@@ -10,7 +13,14 @@ import picocli.CommandLine.Command;
 final class WorkerCommand extends Action {
   @Override
   int run(Workspace workspace, Terminal terminal) {
-    WorkerProcess.run(workspace.home(), terminal::note);
+    Home home = workspace.home();
+    WorkerProcess.run(
+        home,
+        terminal::note,
+        resident ->
+            CommandServer.start(
+                CommandClient.socket(home),
+                (request, caller) -> InWorker.run(home, resident, request, caller)));
     return 0;
   }
 }

@@ -9,6 +9,7 @@ import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Trouble;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.bundles.Contents;
+import dev.strixup.runtime.bundles.Revision;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.engine.Engine;
 import dev.strixup.runtime.engine.Run;
@@ -16,12 +17,15 @@ import dev.strixup.runtime.engine.Runs;
 import dev.strixup.runtime.steps.Handover;
 import dev.strixup.runtime.steps.Site;
 import dev.strixup.ssh.Connections;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -30,16 +34,15 @@ import org.jspecify.annotations.Nullable;
 final class Workspace implements AutoCloseable {
   private final Home home;
   private final Terminal terminal;
-  private final EngineLine line;
+  private final Venue venue;
   private final List<Runnable> cleanUps = new ArrayList<>();
   private @Nullable Bundles bundles;
   private @Nullable SortedMap<String, Contents> modules;
 
-  Workspace(Home home, Terminal terminal) {
+  Workspace(Home home, Venue venue, Terminal terminal) {
     this.home = home;
+    this.venue = venue;
     this.terminal = terminal;
-    line = new EngineLine(new Engine(home, terminal::note), terminal);
-    cleanUps.add(line::close);
   }
 
   Home home() {
@@ -50,14 +53,26 @@ final class Workspace implements AutoCloseable {
     return terminal;
   }
 
+  Venue venue() {
+    return venue;
+  }
+
+  ClusterFile read(Path file) {
+    // Such names as /dev/stdin and /dev/fd/63 mean something else in another process.
+    Path place = venue.folder().resolve(file).normalize();
+    if (place.startsWith("/dev") || place.startsWith("/proc") || !Files.isRegularFile(place)) {
+      venue.requireOwnProcess();
+    }
+    return ClusterFile.read(file, venue.folder(), home.environment());
+  }
+
   Engine engine() {
     return new Engine(home, terminal::note);
   }
 
   Bundles bundles() {
     if (bundles == null) {
-      bundles = new Bundles(home);
-      cleanUps.add(bundles::close);
+      bundles = venue.bundles();
       for (Bundles.Refused file : bundles.refused()) {
         terminal.note("warning: " + file.file() + " is refused: " + file.reason());
       }
@@ -67,7 +82,11 @@ final class Workspace implements AutoCloseable {
 
   SortedMap<String, Contents> modules() {
     if (modules == null) {
-      modules = bundles().pin();
+      modules = new TreeMap<>();
+      for (Revision revision : bundles().leaseAll()) {
+        modules.put(revision.module(), revision.contents());
+        cleanUps.add(revision::close);
+      }
     }
     return modules;
   }
@@ -75,7 +94,7 @@ final class Workspace implements AutoCloseable {
   /** Starts the engine in the background, only where there has been one before. */
   void wakeEngine() {
     if (engine().service().isPresent()) {
-      line.open();
+      venue.wakeEngine();
     }
   }
 
@@ -84,7 +103,7 @@ final class Workspace implements AutoCloseable {
   }
 
   <T> T ask(Function<Runs, T> request) {
-    return line.ask(request);
+    return venue.ask(request);
   }
 
   /** Starts no engine where there has never been one. */
@@ -119,6 +138,11 @@ final class Workspace implements AutoCloseable {
   }
 
   Site site(ClusterFile.Checked checked) {
+    // A proxy may read the user's variables, or ask on their terminal.
+    if (checked.cluster().nodes().stream()
+        .anyMatch(node -> !node.endpoint().proxyCommand().isEmpty())) {
+      venue.requireOwnProcess();
+    }
     Handover handover = new Handover(home, checked.cluster().name());
     handover.fromThisLogin(checked.secrets());
     Connections connections = new Connections(handover);
@@ -140,5 +164,6 @@ final class Workspace implements AutoCloseable {
   @Override
   public void close() {
     cleanUps.forEach(Runnable::run);
+    venue.close();
   }
 }

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Optional;
 
 /** Runs commands in this process, with the real bundles and a home of their own. */
 record Commands(Path folder) {
@@ -32,13 +33,17 @@ record Commands(Path folder) {
             Map.of("STRIXUP_HOME", folder.resolve("home").toString()));
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
-    int exitCode =
-        Main.run(
-            home,
+    Terminal terminal =
+        new Terminal(
             InputStream.nullInputStream(),
             new PrintStream(out, true, UTF_8),
             new PrintStream(err, true, UTF_8),
-            Terminal.Screen.NONE,
+            Terminal.Screen.NONE);
+    int exitCode =
+        Invocation.run(
+            home,
+            new OwnProcess(home, terminal, Optional.empty()),
+            terminal,
             Arrays.stream(arguments).map(Object::toString).toArray(String[]::new));
     return new Result(exitCode, out.toString(UTF_8), err.toString(UTF_8));
   }

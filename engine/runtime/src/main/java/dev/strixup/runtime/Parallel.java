@@ -7,6 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -39,6 +40,13 @@ public final class Parallel {
     } catch (CompletionException e) {
       throw e.getCause() instanceof RuntimeException own ? own : e;
     }
+  }
+
+  /** Whether the work ends, well or not, within the given time. */
+  public static boolean ends(CompletableFuture<?> work, Duration limit) {
+    return work.handle((value, failure) -> true)
+        .completeOnTimeout(false, limit.toMillis(), TimeUnit.MILLISECONDS)
+        .join();
   }
 
   public static void sleep(Duration time) {

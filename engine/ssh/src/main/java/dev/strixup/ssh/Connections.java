@@ -2,6 +2,7 @@ package dev.strixup.ssh;
 
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -36,10 +37,25 @@ public final class Connections implements AutoCloseable {
     }
   }
 
+  /** Takes the other's connections in exchange for any that are idle here. */
+  public void adopt(Connections other) {
+    other.slots.forEach(
+        (endpoint, offered) -> {
+          Slot slot = slots.computeIfAbsent(endpoint, key -> new Slot());
+          synchronized (slot) {
+            Connection old = slot.connection;
+            if (old == null || !old.idle().isZero()) {
+              slot.connection = offered.connection;
+              offered.connection = old;
+            }
+          }
+        });
+  }
+
   /** All or none: a step that works long on one node still counts on its connection to another. */
   private void sweep() {
     if (kept().allMatch(kept -> kept.idle().compareTo(KEPT) > 0)) {
-      kept().forEach(Connection::close);
+      slots.values().forEach(Slot::empty);
     }
   }
 
@@ -55,5 +71,15 @@ public final class Connections implements AutoCloseable {
 
   private static final class Slot {
     private volatile @Nullable Connection connection;
+
+    /** A connection holds the credentials that it was made with. */
+    void empty() {
+      if (connection != null) {
+        synchronized (this) {
+          Optional.ofNullable(connection).ifPresent(Connection::close);
+          connection = null;
+        }
+      }
+    }
   }
 }

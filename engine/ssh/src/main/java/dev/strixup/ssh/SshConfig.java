@@ -1,7 +1,5 @@
 package dev.strixup.ssh;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
 import java.nio.file.Path;
@@ -24,8 +22,9 @@ import java.util.stream.Stream;
  *
  * @param file as for {@code ssh -F}
  * @param folder where relative paths start
+ * @param environment the user's, which the configuration can read
  */
-public record SshConfig(Optional<Path> file, Path folder) {
+public record SshConfig(Optional<Path> file, Path folder, Map<String, String> environment) {
 
   /** The options that make an OpenSSH program read this configuration. */
   public List<String> options() {
@@ -87,12 +86,16 @@ public record SshConfig(Optional<Path> file, Path folder) {
   }
 
   private Map<String, List<String>> ask(Destination destination) {
-    List<String> command = new ArrayList<>(List.of("ssh", "-G", "-T"));
+    List<String> command = new ArrayList<>(List.of("env", "ssh", "-G", "-T"));
     command.addAll(options());
     command.addAll(destination.arguments());
-    Output output =
-        LocalProgram.run(
-            new ProcessBuilder(command).directory(folder.toFile()), Duration.ofSeconds(30));
+    ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
+    // Java would look for ssh on this process's own path, where env looks on the given one.
+    if (!environment.equals(System.getenv())) {
+      builder.environment().clear();
+      builder.environment().putAll(environment);
+    }
+    Output output = LocalProgram.run(builder, Duration.ofSeconds(30));
     if (!output.ok()) {
       throw new Refusal(
           Refusal.Kind.CONFIGURATION,
@@ -142,7 +145,7 @@ public record SshConfig(Optional<Path> file, Path folder) {
       return Endpoint.USUAL_AGENT;
     }
     return setting.startsWith("$")
-        ? requireNonNullElse(System.getenv(setting.substring(1)), "")
+        ? environment.getOrDefault(setting.substring(1), "")
         : path(expand(setting, tokens));
   }
 
@@ -154,6 +157,12 @@ public record SshConfig(Optional<Path> file, Path folder) {
   private String path(String name) {
     String home = Matcher.quoteReplacement(System.getProperty("user.home"));
     return folder.resolve(name.replaceFirst("^~(?=/)", home)).normalize().toString();
+  }
+
+  /** The environment may hold secrets. */
+  @Override
+  public String toString() {
+    return options().toString();
   }
 
   private static String expand(String text, Map<String, String> tokens) {

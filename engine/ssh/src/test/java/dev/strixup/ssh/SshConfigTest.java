@@ -84,7 +84,7 @@ class SshConfigTest {
 
   private Endpoint resolve(String config, String destination) throws IOException {
     Path file = Files.writeString(folder.resolve("config"), config);
-    return new SshConfig(Optional.of(file), folder)
+    return new SshConfig(Optional.of(file), folder, System.getenv())
         .resolve(Destination.parse(destination).orElseThrow());
   }
 }

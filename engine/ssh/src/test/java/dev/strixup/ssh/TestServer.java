@@ -122,7 +122,8 @@ final class TestServer implements AutoCloseable {
             + identity
             + "HostName 127.0.0.1\nPort %d\nUser ops\nUserKnownHostsFile known_hosts\nGlobalKnownHostsFile /dev/null\n"
                 .formatted(sshd.getPort()));
-    return new SshConfig(Optional.of(config), folder).resolve(new Destination("", "node", 0));
+    return new SshConfig(Optional.of(config), folder, System.getenv())
+        .resolve(new Destination("", "node", 0));
   }
 
   @Override

@@ -10,10 +10,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.PrintStream;
+import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The user's terminal. Text from nodes passes through it without secrets or control characters. */
 public final class Terminal {
@@ -62,10 +65,22 @@ public final class Terminal {
   private final PrintStream err;
   private final BufferedReader in;
   private final Screen screen;
+  private final Supplier<@Nullable Console> console;
   private boolean json;
   private int liveLines;
 
   public Terminal(InputStream in, PrintStream out, PrintStream err, Screen screen) {
+    this(in, out, err, screen, System::console);
+  }
+
+  /** {@code console} is asked for only when a secret is to be typed. */
+  public Terminal(
+      InputStream in,
+      PrintStream out,
+      PrintStream err,
+      Screen screen,
+      Supplier<@Nullable Console> console) {
+    this.console = console;
     this.in = new BufferedReader(new InputStreamReader(in, UTF_8));
     this.out = out;
     this.err = err;
@@ -83,6 +98,19 @@ public final class Terminal {
 
   public boolean keyboard() {
     return screen.keyboard();
+  }
+
+  public boolean colour() {
+    return screen.colour();
+  }
+
+  /** For help, which picocli writes itself. */
+  public PrintWriter out() {
+    return new PrintWriter(out, true, UTF_8);
+  }
+
+  public PrintWriter err() {
+    return new PrintWriter(err, true, UTF_8);
   }
 
   public boolean live() {
@@ -163,8 +191,7 @@ public final class Terminal {
   }
 
   public Optional<String> askSecret(String question) {
-    Console console = keyboard() && screen.columns() > 0 ? System.console() : null;
-    return Optional.ofNullable(console)
+    return Optional.ofNullable(keyboard() && screen.columns() > 0 ? console.get() : null)
         .map(keys -> keys.readPassword("%s ", render(question)))
         .map(String::new)
         .filter(answer -> !answer.isEmpty());

@@ -74,11 +74,9 @@ public final class Bundles implements AutoCloseable {
     return Optional.ofNullable(served().get(module)).flatMap(Entry::revision).map(Revision::hold);
   }
 
-  /** Every module, held for the life of this object: for a command that soon ends. */
-  public synchronized SortedMap<String, Contents> pin() {
-    SortedMap<String, Contents> modules = new TreeMap<>();
-    served().forEach((name, entry) -> modules.put(name, revision(entry).hold().contents()));
-    return modules;
+  /** Every module's current revision. The caller closes each. */
+  public synchronized List<Revision> leaseAll() {
+    return served().values().stream().map(entry -> revision(entry).hold()).toList();
   }
 
   public synchronized List<Listed> list() {

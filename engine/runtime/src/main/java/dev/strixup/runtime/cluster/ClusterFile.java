@@ -42,13 +42,15 @@ public final class ClusterFile {
 
   private final Path file;
   private final Path folder;
+  private final Map<String, String> environment;
   private final Binder binder;
   private final Value.Fields top;
   private final Header header;
 
-  private ClusterFile(Path file, String text) {
+  private ClusterFile(Path file, String text, Path from, Map<String, String> environment) {
     this.file = file;
-    folder = requireNonNull(file.toAbsolutePath().normalize().getParent());
+    this.environment = environment;
+    folder = requireNonNull(from.resolve(file).toAbsolutePath().normalize().getParent());
     binder = new Binder(folder);
     Value root = YamlTree.parse(text);
     if (!(root instanceof Value.Fields fields)) {
@@ -71,12 +73,18 @@ public final class ClusterFile {
   }
 
   public static ClusterFile read(Path file) {
-    return placed(file, () -> new ClusterFile(file, SourceText.read(file)));
+    return read(file, Path.of(""), System.getenv());
+  }
+
+  /** As a process would read it that has the given working folder and environment. */
+  public static ClusterFile read(Path file, Path from, Map<String, String> environment) {
+    return placed(
+        file, () -> new ClusterFile(file, SourceText.read(from.resolve(file)), from, environment));
   }
 
   /** Text that is not yet in its file. */
   public static ClusterFile parse(Path file, String text) {
-    return placed(file, () -> new ClusterFile(file, text));
+    return placed(file, () -> new ClusterFile(file, text, Path.of(""), System.getenv()));
   }
 
   public static List<String> headerKeys() {
@@ -104,7 +112,7 @@ public final class ClusterFile {
           new InvalidSetting("ssh.config", "cannot read " + config.get(), remedy);
       throw Binder.refused(refusal, top, "").in(file);
     }
-    return new SshConfig(config, folder);
+    return new SshConfig(config, folder, environment);
   }
 
   /** The nodes alone, with no module chosen. */

@@ -50,7 +50,12 @@ public final class Engine {
   }
 
   public boolean running() {
-    return (!local || serverPid().isPresent()) && workerPid().isPresent();
+    return serverRunning() && workerPid().isPresent();
+  }
+
+  /** A service of the user's own is taken to run. */
+  public boolean serverRunning() {
+    return !local || serverPid().isPresent();
   }
 
   /** Whether the user stopped it, as opposed to its having been killed. */
@@ -142,7 +147,7 @@ public final class Engine {
     Instant deadline = Instant.now().plus(WORKER_START);
     while (WorkerLock.card(home).isEmpty()
         && WorkerLock.held(home)
-        && (!local || serverPid().isPresent())
+        && serverRunning()
         && Instant.now().isBefore(deadline)) {
       Parallel.sleep(Duration.ofMillis(50));
     }
@@ -154,7 +159,7 @@ public final class Engine {
       Duration waited = Duration.between(start, Instant.now());
       boolean gone =
           waited.toSeconds() > 0 && Daemon.find(pid, "worker").isEmpty() && !WorkerLock.held(home);
-      if (gone || (local && serverPid().isEmpty()) || waited.compareTo(WORKER_START) > 0) {
+      if (gone || !serverRunning() || waited.compareTo(WORKER_START) > 0) {
         throw new Trouble(
             "The worker does not start",
             Daemon.tail(home.log("worker-console")),

@@ -33,6 +33,8 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,7 +60,11 @@ public final class Runs {
 
   /** The id that the run had before it ever continued as new. */
   public static String firstRunId(WorkflowStub run) {
-    WorkflowExecutionInfo info = run.describe().getWorkflowExecutionInfo();
+    return firstRunId(run.describe());
+  }
+
+  private static String firstRunId(WorkflowExecutionDescription run) {
+    WorkflowExecutionInfo info = run.getWorkflowExecutionInfo();
     return info.getFirstRunId().isEmpty() ? info.getExecution().getRunId() : info.getFirstRunId();
   }
 
@@ -69,8 +75,7 @@ public final class Runs {
     while (true) {
       startOrJoin(cluster);
       WorkflowStub run = client.newUntypedWorkflowStub(cluster.name());
-      requireOwn(run.describe());
-      String firstRunId = firstRunId(run);
+      String firstRunId = firstRunId(requireOwn(run.describe()));
       String seal = seals.plan(cluster.name(), firstRunId, digest);
       try {
         run.signal(
@@ -121,6 +126,13 @@ public final class Runs {
     } catch (WorkflowNotFoundException ended) {
       LOG.debug("The run of {} ended before it was cancelled", cluster);
     }
+  }
+
+  /** Ends as soon as the run does, however that ends, or else after a few seconds. */
+  public CompletableFuture<?> ending(String cluster) {
+    return client
+        .newUntypedWorkflowStub(cluster)
+        .getResultAsync(10, TimeUnit.SECONDS, Status.class);
   }
 
   /** Whether a run is under way. Needs no worker. */

@@ -14,6 +14,7 @@ import io.temporal.client.WorkflowClientOptions;
 import io.temporal.common.converter.DataConverter;
 import io.temporal.common.converter.DefaultDataConverter;
 import io.temporal.common.converter.JacksonJsonPayloadConverter;
+import io.temporal.common.converter.PayloadConverter;
 import io.temporal.envconfig.ClientConfigProfile;
 import io.temporal.envconfig.LoadClientConfigProfileOptions;
 import io.temporal.serviceclient.RpcRetryOptions;
@@ -24,6 +25,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 
 /**
  * A Temporal service: the local one, or whichever {@code TEMPORAL_ADDRESS} names.
@@ -80,19 +82,24 @@ public record Service(
     return WorkflowClient.newInstance(
         WorkflowServiceStubs.newServiceStubs(options.build()),
         WorkflowClientOptions.newBuilder()
-            .setDataConverter(lenient())
+            .setDataConverter(converter())
             .setNamespace(namespace)
             .setIdentity(identity)
             .build());
   }
 
   /** A later release may add fields to what an earlier worker on the same queue reads. */
-  private static DataConverter lenient() {
+  static DataConverter converter() {
     ObjectMapper mapper =
         JacksonJsonPayloadConverter.newDefaultObjectMapper()
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
-    return DefaultDataConverter.newDefaultInstance()
-        .withPayloadConverterOverrides(new JacksonJsonPayloadConverter(mapper));
+    PayloadConverter json = new JacksonJsonPayloadConverter(mapper);
+    return new DefaultDataConverter(
+            Stream.concat(
+                    Stream.of(new CrowdedCalls(json)),
+                    Stream.of(DefaultDataConverter.STANDARD_PAYLOAD_CONVERTERS))
+                .toArray(PayloadConverter[]::new))
+        .withPayloadConverterOverrides(json);
   }
 
   /** Waits, while there is hope, until the namespace answers, and returns its description. */

@@ -12,10 +12,13 @@ import dev.strixup.runtime.worker.Seals;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * The lock that a state folder's worker holds for as long as it lives, and what it says of itself.
@@ -64,10 +67,22 @@ public final class WorkerLock {
     PrivateFiles.write(home.engine("worker.json"), Json.write(card));
   }
 
+  /**
+   * Whether a command in that home, with its installation and variables, would keep this worker.
+   */
+  public boolean suits(Home other) {
+    return other.installation().equals(home.installation())
+        && build(other).equals(build)
+        && card(home)
+            .filter(card -> card.service().equals(serving(other, Service.of(other))))
+            .isPresent();
+  }
+
   static String serving(Home home, Service service) {
     return service + "/" + new Seals(home.key()).taskQueue();
   }
 
+  /** Never for the worker itself to ask: closing any channel to the file would end its lock. */
   static boolean held(Home home) {
     try (FileChannel channel = open(home)) {
       return channel.tryLock(0, Long.MAX_VALUE, true) == null;
@@ -85,12 +100,21 @@ public final class WorkerLock {
     PrivateFiles.delete(home.engine("worker.json"));
   }
 
+  /** An archive gives every file the same modification time, so the change time is taken. */
   static String build(Home home) {
     return Checksum.of(
-        PrivateFiles.list(home.installation().resolve("lib")).stream()
-            .map(Path::toFile)
-            .map(jar -> jar + " " + jar.length() + " " + jar.lastModified())
+        Stream.of("lib", "bundles")
+            .flatMap(folder -> PrivateFiles.list(home.installation().resolve(folder)).stream())
+            .map(jar -> jar + " " + stamp(jar))
             .collect(joining("\n")));
+  }
+
+  private static String stamp(Path jar) {
+    try {
+      return new TreeMap<>(Files.readAttributes(jar, "unix:size,ctime")).toString();
+    } catch (IOException beingReplaced) {
+      return "";
+    }
   }
 
   private static FileChannel open(Home home) throws IOException {

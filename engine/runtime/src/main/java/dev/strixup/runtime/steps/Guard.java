@@ -18,7 +18,10 @@ import java.util.UUID;
 public final class Guard {
   private static final String SCRIPT = Command.resource(Guard.class, "guard.sh");
   private static final String FOLDER = "/run/strixup/guard";
-  private static final int KILLED = 128;
+
+  /** A shell reports a command that a signal ended by this plus the signal's number. */
+  public static final int KILLED = 128;
+
   private static final int DENIED = 199;
 
   private final String controller;

@@ -13,6 +13,7 @@ import dev.strixup.api.Shell;
 import dev.strixup.api.Step;
 import dev.strixup.ssh.Connection;
 import dev.strixup.workflows.Facts;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -27,10 +28,21 @@ import java.util.stream.Stream;
  */
 public final class Visit {
   private final Site site;
-  private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
+  private final Map<Integer, Connection> connections;
+  private final Stopwatch commands = new Stopwatch();
 
   public Visit(Site site) {
+    this(site, new ConcurrentHashMap<>());
+  }
+
+  private Visit(Site site, Map<Integer, Connection> connections) {
     this.site = site;
+    this.connections = connections;
+  }
+
+  /** Another step's view of the same boots. */
+  public Visit alongside() {
+    return new Visit(site, connections);
   }
 
   public Connection connection(int node) {
@@ -45,6 +57,11 @@ public final class Visit {
   /** The nodes that have been asked anything. */
   public Set<Integer> touched() {
     return Set.copyOf(connections.keySet());
+  }
+
+  /** For how long a step's command has been running on some node. */
+  public Duration busy() {
+    return commands.total();
   }
 
   /** Nodes that can only be read. */
@@ -89,7 +106,8 @@ public final class Visit {
 
     @Override
     public Output probe(Command command) {
-      return connection(index).run(command);
+      Connection connection = connection(index);
+      return commands.time(() -> connection.run(command));
     }
 
     @Override
@@ -118,7 +136,8 @@ public final class Visit {
 
     @Override
     public Output attempt(Command command) {
-      return guard.run(connection(index), command);
+      Connection connection = connection(index);
+      return commands.time(() -> guard.run(connection, command));
     }
 
     @Override

@@ -8,7 +8,6 @@ import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.steps.Handover;
 import dev.strixup.runtime.steps.Site;
-import dev.strixup.runtime.steps.Visit;
 import dev.strixup.ssh.Connections;
 import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.Call;
@@ -40,6 +39,7 @@ public final class Calls implements DynamicActivity, AutoCloseable {
   private static final Duration REFUSAL_GRACE = Duration.ofSeconds(15);
 
   private static final Duration REBOOT_REFUSAL_GRACE = Duration.ofMinutes(5);
+  private static final Duration REFUSAL_PAUSE = Duration.ofSeconds(6);
 
   private record Access(Handover handover, Connections connections) {}
 
@@ -58,7 +58,7 @@ public final class Calls implements DynamicActivity, AutoCloseable {
   }
 
   @Override
-  public Outcome execute(EncodedValues arguments) {
+  public Object execute(EncodedValues arguments) {
     ActivityExecutionContext context = Activity.getExecutionContext();
     ActivityInfo info = context.getInfo();
     Call call = arguments.get(0, Call.class);
@@ -72,14 +72,20 @@ public final class Calls implements DynamicActivity, AutoCloseable {
       Site site = site(warrant.check(run, type, call));
       Report report = new Report(call, type, seals);
       String controller = Controller.label(seals);
-      Supplier<Optional<Outcome>> attempt =
-          switch (call.verb()) {
-            case REACH -> () -> Optional.of(report.up(new Visit(site).connection(call.node())));
-            case REBOOT -> new RebootCall(site, call, report, pulse, home, controller);
-            case INSPECT, APPLY, AWAIT ->
-                new StepCall(site, call, report, pulse, bundles, controller, info.getAttempt() > 1);
-          };
-      return persist(attempt, call, report, pulse);
+      return switch (call.verb()) {
+        case SWEEP -> new SweepCall(site, call, seals, pulse, bundles).get();
+        case REACH ->
+            persist(() -> Optional.of(report.up(site.connect(call.node()))), call, report, pulse);
+        case REBOOT ->
+            persist(
+                new RebootCall(site, call, report, pulse, home, controller), call, report, pulse);
+        case INSPECT, APPLY, AWAIT ->
+            persist(
+                new StepCall(site, call, report, pulse, bundles, controller, info.getAttempt() > 1),
+                call,
+                report,
+                pulse);
+      };
     }
   }
 
@@ -88,7 +94,9 @@ public final class Calls implements DynamicActivity, AutoCloseable {
       Supplier<Optional<Outcome>> attempt, Call call, Report report, Pulse pulse) {
     Duration grace = call.verb() == Call.Verb.REBOOT ? REBOOT_REFUSAL_GRACE : REFUSAL_GRACE;
     Instant refusedSince = Instant.MAX;
+    Instant lastTry = Instant.now();
     while (true) {
+      Instant thisTry = Instant.now();
       try {
         Optional<Outcome> outcome = attempt.get();
         if (outcome.isPresent()) {
@@ -105,9 +113,7 @@ public final class Calls implements DynamicActivity, AutoCloseable {
         }
         pulse.away(refusal.problem().problem());
         // sshd and sudo lock out a client that fails in quick succession.
-        for (int round = 0; round < 16; round++) {
-          pulse.pause();
-        }
+        pulse.sleep(REFUSAL_PAUSE);
       } catch (StepFailure failure) {
         return report.blocked(failure.problem());
       } catch (ActivityCompletionException | CancellationException calledOff) {
@@ -120,19 +126,30 @@ public final class Calls implements DynamicActivity, AutoCloseable {
                 fault.toString(),
                 "See worker.log in the state folder's logs."));
       }
-      pulse.pause();
+      // The node was still at it when this try began, so the wait until then was its own.
+      report.spent(Duration.between(lastTry, thisTry));
+      lastTry = thisTry;
+      pulse.pause(Duration.between(thisTry, Instant.now()));
     }
   }
 
+  /** Takes over the logins that a command has just made, for the run that it is about to start. */
+  public void adopt(Site site) {
+    access(site.cluster()).connections().adopt(site.connections());
+  }
+
   private Site site(Cluster cluster) {
-    Access kept =
-        access.computeIfAbsent(
-            cluster.name(),
-            name -> {
-              Handover handover = new Handover(home, name);
-              return new Access(handover, new Connections(handover));
-            });
+    Access kept = access(cluster);
     return new Site(cluster, kept.connections(), kept.handover());
+  }
+
+  private Access access(Cluster cluster) {
+    return access.computeIfAbsent(
+        cluster.name(),
+        name -> {
+          Handover handover = new Handover(home, name);
+          return new Access(handover, new Connections(handover));
+        });
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.strixup.workflows.Call;
 import io.temporal.activity.ActivityExecutionContext;
 import io.temporal.client.ActivityCompletionException;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -52,11 +53,26 @@ final class Pulse implements AutoCloseable {
     return ended.isDone();
   }
 
-  /** Sleeps, the longer the longer the wait has been; throws if the attempt is called off. */
-  void pause() {
-    long millis = Math.min(2_000, 400 + waited().toMillis() / 100);
+  /** Shows another's wait as this call's, or none. */
+  void show(Optional<Awaited> other) {
+    awaited = other.orElse(next("", -1, false, 0));
+  }
+
+  /**
+   * Sleeps between two tries, the longer the longer the wait has been. Looking costs a working node
+   * time, so it is left alone for four times as long as the last look took.
+   */
+  void pause(Duration lastTry) {
+    long waited = waited().toMillis();
+    long millis =
+        awaited.away() ? 100 + waited / 200 : Math.max(100 + waited / 50, 4 * lastTry.toMillis());
+    sleep(Duration.ofMillis(Math.min(millis, awaited.away() ? 1_000 : 2_000)));
+  }
+
+  /** Throws if the attempt is called off. */
+  void sleep(Duration time) {
     try {
-      throw ended.get(millis, TimeUnit.MILLISECONDS);
+      throw ended.get(time.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException slept) {
       // Nobody called it off.
     } catch (InterruptedException | ExecutionException e) {

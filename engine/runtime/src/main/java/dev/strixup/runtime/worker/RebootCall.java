@@ -12,13 +12,13 @@ import dev.strixup.runtime.steps.Site;
 import dev.strixup.ssh.Connection;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Outcome;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
 /** One try at a reboot. Gives nothing until the node answers with another boot id. */
 final class RebootCall implements Supplier<Optional<Outcome>> {
-  private static final int KILLED = 128;
 
   private final Site site;
   private final Call call;
@@ -45,18 +45,10 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     }
     // Once it is going down, the machine turns away logins that are sound.
     if (!ordered && Controller.is(node.bootId())) {
-      List<Problem> problems = Controller.loginsThatWillNotLast(site.cluster());
+      List<Problem> problems = obstaclesToOwnReboot();
       if (!problems.isEmpty()) {
         return Optional.of(report.found(new Finding.NeedsOperator(problems)));
       }
-    }
-    if (Controller.is(node.bootId()) && !new BootUnit(home).installed()) {
-      return Optional.of(
-          report.blocked(
-              new Problem(
-                  "This node needs a reboot, and it runs the engine, which would not come back",
-                  "",
-                  "Run strixup engine enable.")));
     }
     // A connection to a node that has gone down can take long to fail; a new one fails at once.
     try (node) {
@@ -70,7 +62,7 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
       } catch (ConnectionLost asItShould) {
         output = new Output(0, "", "");
       }
-      if (!output.ok() && output.exitCode() < KILLED) {
+      if (!output.ok() && output.exitCode() < Guard.KILLED) {
         return Optional.of(
             report.blocked(
                 new Problem(
@@ -81,5 +73,17 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     }
     pulse.away("The node is going down");
     return Optional.empty();
+  }
+
+  private List<Problem> obstaclesToOwnReboot() {
+    List<Problem> problems = new ArrayList<>(Controller.loginsThatWillNotLast(site.cluster()));
+    if (!new BootUnit(home).installed()) {
+      problems.add(
+          new Problem(
+              "This node needs a reboot, and it runs the engine, which would not come back",
+              "",
+              "Run strixup engine enable."));
+    }
+    return problems;
   }
 }

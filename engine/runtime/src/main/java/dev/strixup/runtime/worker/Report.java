@@ -12,6 +12,7 @@ import dev.strixup.workflows.Outcome;
 import dev.strixup.workflows.Remark;
 import dev.strixup.workflows.Verdict;
 import dev.strixup.workflows.Work;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -28,6 +29,7 @@ final class Report {
   private final Set<Work> made = new LinkedHashSet<>();
   private String bootId = "";
   private String bundle = "";
+  private Duration nodeTime = Duration.ZERO;
 
   Report(Call call, String step, Seals seals) {
     this.call = call;
@@ -48,6 +50,11 @@ final class Report {
 
   void answeredBy(Revision revision) {
     bundle = revision.toString();
+  }
+
+  /** Counts time as the nodes' own. */
+  void spent(Duration time) {
+    nodeTime = nodeTime.plus(time);
   }
 
   void made(Work work) {
@@ -103,7 +110,7 @@ final class Report {
   }
 
   private Outcome outcome(Verdict verdict) {
-    return new Outcome(bootId, bundle, List.copyOf(made), verdict);
+    return new Outcome(bootId, bundle, List.copyOf(made), verdict, nodeTime.toMillis());
   }
 
   private List<Remark> remarks(List<Problem> problems) {

@@ -7,14 +7,10 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Shell;
 import dev.strixup.api.Step;
 import dev.strixup.runtime.bundles.Bundles;
-import dev.strixup.runtime.bundles.Revision;
-import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.steps.Faults;
 import dev.strixup.runtime.steps.Guard;
 import dev.strixup.runtime.steps.Site;
 import dev.strixup.runtime.steps.Visit;
 import dev.strixup.ssh.Connection;
-import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Outcome;
 import dev.strixup.workflows.Work;
@@ -66,7 +62,14 @@ final class StepCall implements Supplier<Optional<Outcome>> {
       return Optional.of(report.up(node));
     }
     Guard guard = new Guard(controller, report.step() + "." + call.node());
-    Finding finding = ask(visit, guard);
+    Finding finding =
+        Lease.ask(
+            bundles,
+            report,
+            step ->
+                call.verb() == Call.Verb.APPLY
+                    ? apply(step, visit, guard)
+                    : visit.inspect(step, call.node(), call.facts()));
     if (finding instanceof Finding.NeedsOperator
         || (finding instanceof Finding.Drift && call.verb() != Call.Verb.INSPECT)) {
       requireSteady(visit, finding instanceof Finding.NeedsOperator);
@@ -76,36 +79,8 @@ final class StepCall implements Supplier<Optional<Outcome>> {
       pulse.progress(waiting.progress(), waiting.fraction().orElse(-1));
       return Optional.empty();
     }
+    report.spent(visit.busy());
     return Optional.of(report.found(finding));
-  }
-
-  /** The lease lasts for one try, so a mended JAR takes over even in the middle of a long wait. */
-  private Finding ask(Visit visit, Guard guard) {
-    String module = Cluster.moduleOf(report.step());
-    Optional<Revision> leased = bundles.lease(module);
-    if (leased.isEmpty()) {
-      return Finding.needsOperator(
-          "The bundle " + module + " is not installed",
-          "",
-          "Install it with strixup bundles install JAR; strixup bundles list names refused files.");
-    }
-    try (Revision revision = leased.get()) {
-      report.answeredBy(revision);
-      Optional<Step<?>> step = revision.contents().step(report.step());
-      if (step.isEmpty()) {
-        return Finding.needsOperator(
-            "The bundle " + revision + " has no such step", "", "Run strixup apply to plan anew.");
-      }
-      return call.verb() == Call.Verb.APPLY
-          ? apply(step.get(), visit, guard)
-          : visit.inspect(step.get(), call.node(), call.facts());
-    } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError thrown) {
-      Throwable cause = Faults.unwrap(thrown);
-      if (cause instanceof ConnectionLost || cause instanceof Refusal) {
-        throw (RuntimeException) cause;
-      }
-      return new Finding.NeedsOperator(List.of(Faults.explain(thrown, module)));
-    }
   }
 
   /** A change is code, which no history can hold; so the step is asked for its changes again. */

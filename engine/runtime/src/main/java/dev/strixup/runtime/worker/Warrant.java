@@ -34,6 +34,9 @@ final class Warrant {
     require(
         Plan.order(cluster.nodeNames(), cluster.steps()).equals(call.order()),
         "the order of steps");
+    if (call.verb() == Call.Verb.SWEEP) {
+      return cluster;
+    }
     require(
         call.node() >= 0
             && call.node() < cluster.nodes().size()

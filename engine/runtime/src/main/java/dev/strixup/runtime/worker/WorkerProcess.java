@@ -28,8 +28,10 @@ public final class WorkerProcess {
 
   private WorkerProcess() {}
 
-  /** Works until the process is ended. */
-  public static void run(Home home, Consumer<String> say) {
+  /**
+   * Works until the process is ended. {@code host} is called just before it says that it is ready.
+   */
+  public static void run(Home home, Consumer<String> say, Consumer<Resident> host) {
     WorkerLock lock = WorkerLock.acquire(home);
     CompletableFuture<Bundles> loading =
         Parallel.start(
@@ -43,12 +45,14 @@ public final class WorkerProcess {
     service.awaitReady(client, () -> true);
     Seals seals = new Seals(home.key());
     WorkerFactory factory = WorkerFactory.newInstance(client);
-    register(
-        factory.newWorker(seals.taskQueue(), options()),
-        new Calls(home, Parallel.join(loading), client));
+    Bundles bundles = Parallel.join(loading);
+    Calls calls = new Calls(home, bundles, client);
+    register(factory.newWorker(seals.taskQueue(), options()), calls);
+    Runs runs = new Runs(client, seals);
     // The lock proves that the last worker of this identity is dead, so no timeout need be awaited.
-    new Runs(client, seals).reclaim(identity(home));
+    runs.reclaim(identity(home));
     factory.start();
+    host.accept(new Resident(bundles, runs, calls, lock));
     lock.announce(service);
     String ready = "Working on the queue " + seals.taskQueue() + " at " + service;
     LOG.info("{}", ready);

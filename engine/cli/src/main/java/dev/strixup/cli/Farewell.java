@@ -1,0 +1,29 @@
+package dev.strixup.cli;
+
+import dev.strixup.cli.socket.Bookmark;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** A shutdown hook that tells a user who pressed Ctrl-C that the run goes on, if there is one. */
+final class Farewell extends Thread {
+  private final Consumer<String> say;
+  private final Supplier<Optional<Bookmark>> following;
+
+  Farewell(Consumer<String> say, Supplier<Optional<Bookmark>> following) {
+    super("farewell");
+    this.say = say;
+    this.following = following;
+  }
+
+  @Override
+  public void run() {
+    following
+        .get()
+        .ifPresent(
+            bookmark ->
+                say.accept(
+                    "\nDetached; the run goes on. Follow it again with: strixup apply "
+                        + bookmark.file()));
+  }
+}

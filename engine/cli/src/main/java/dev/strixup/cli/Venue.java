@@ -1,0 +1,41 @@
+package dev.strixup.cli;
+
+import dev.strixup.cli.socket.Bookmark;
+import dev.strixup.runtime.bundles.Bundles;
+import dev.strixup.runtime.engine.Runs;
+import dev.strixup.runtime.steps.Site;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The process in which a command runs: the user's own, or the worker. */
+interface Venue extends AutoCloseable {
+  /** Where the user's relative paths start. */
+  Path folder();
+
+  Bundles bundles();
+
+  /** Begins to start whatever of the engine is not running. */
+  void wakeEngine();
+
+  /** The request may be made more than once. */
+  <T> T ask(Function<Runs, T> request);
+
+  /**
+   * Comes before anything that needs the user's terminal, descriptors or login. The worker then
+   * gives the command back, to be run from its start.
+   */
+  void requireOwnProcess();
+
+  /** Lets the next run use the command's logins, if it can. */
+  void passOn(Site site);
+
+  /** Notes that the command only follows its run from here on. */
+  void mark(Bookmark bookmark);
+
+  /** Where the command was when the worker gave it back, if it was following a run. */
+  Optional<Bookmark> cutOffAt();
+
+  @Override
+  void close();
+}

@@ -1,0 +1,124 @@
+package dev.strixup.runtime.worker;
+
+import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.Finding;
+import dev.strixup.runtime.Parallel;
+import dev.strixup.runtime.bundles.Bundles;
+import dev.strixup.runtime.steps.Site;
+import dev.strixup.runtime.steps.Visit;
+import dev.strixup.ssh.Refusal;
+import dev.strixup.workflows.Awaited;
+import dev.strixup.workflows.Call;
+import dev.strixup.workflows.Facts;
+import dev.strixup.workflows.Outcome;
+import dev.strixup.workflows.Plan;
+import dev.strixup.workflows.Sweep;
+import dev.strixup.workflows.Verdict;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Inspects the steps of the plan, each once its predecessors are satisfied. It starts nothing more
+ * after the first that is not, so that no change waits for it, and it waits out nothing: a lost
+ * node or a fault is left to the step's own call, which has the patience for it.
+ */
+final class SweepCall {
+  private static final Duration WORTH_SHOWING = Duration.ofSeconds(2);
+
+  private final Site site;
+  private final Call call;
+  private final Seals seals;
+  private final Pulse pulse;
+  private final Bundles bundles;
+  private final Visit visit;
+  private final Map<String, CompletableFuture<List<Sweep.Sight>>> steps = new LinkedHashMap<>();
+  private final Set<Awaited> inHand = ConcurrentHashMap.newKeySet();
+  private volatile boolean over;
+
+  SweepCall(Site site, Call call, Seals seals, Pulse pulse, Bundles bundles) {
+    this.site = site;
+    this.call = call;
+    this.seals = seals;
+    this.pulse = pulse;
+    this.bundles = bundles;
+    visit = new Visit(site);
+  }
+
+  Sweep get() {
+    site.cluster().steps().forEach(this::schedule);
+    for (CompletableFuture<?> step : steps.values()) {
+      while (!Parallel.ends(step, Duration.ofMillis(500))) {
+        long before = System.currentTimeMillis() - WORTH_SHOWING.toMillis();
+        pulse.show(
+            inHand.stream()
+                .filter(look -> look.since() < before)
+                .min(Comparator.comparingLong(Awaited::since)));
+      }
+    }
+    return new Sweep(
+        steps.values().stream().flatMap(step -> Parallel.join(step).stream()).toList());
+  }
+
+  private void schedule(Plan.Entry step) {
+    List<CompletableFuture<List<Sweep.Sight>>> before =
+        step.after().stream().map(steps::get).toList();
+    List<CompletableFuture<List<Sweep.Sight>>> sources =
+        steps.keySet().stream().filter(step.sources()::contains).map(steps::get).toList();
+    steps.put(
+        step.id(),
+        Parallel.start(
+            () -> {
+              before.forEach(Parallel::join);
+              return over || pulse.calledOff() ? List.of() : look(step, facts(sources));
+            }));
+  }
+
+  private static List<Facts> facts(List<CompletableFuture<List<Sweep.Sight>>> sources) {
+    return sources.stream()
+        .flatMap(source -> Parallel.join(source).stream())
+        .map(sight -> ((Verdict.Holds) sight.outcome().verdict()).facts())
+        .toList();
+  }
+
+  private List<Sweep.Sight> look(Plan.Entry step, List<Facts> facts) {
+    return Parallel.map(step.nodes(), node -> look(step.id(), node, facts)).stream()
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  private Optional<Sweep.Sight> look(String step, int node, List<Facts> facts) {
+    String name = site.cluster().nodes().get(node).name();
+    long start = System.currentTimeMillis();
+    Awaited look = new Awaited(name, step, "inspecting", -1, start, false);
+    inHand.add(look);
+    Optional<Outcome> outcome = inspect(step, call.inspecting(node, name, facts));
+    inHand.remove(look);
+    if (outcome.filter(seen -> seen.verdict() instanceof Verdict.Holds).isEmpty()) {
+      over = true;
+    }
+    return outcome
+        .filter(seen -> !(seen.verdict() instanceof Verdict.Blocked))
+        .map(seen -> new Sweep.Sight(step, name, start, System.currentTimeMillis() - start, seen));
+  }
+
+  private Optional<Outcome> inspect(String step, Call single) {
+    Report report = new Report(single, step, seals);
+    Visit own = visit.alongside();
+    try {
+      report.inSameBoot(own.connection(single.node()));
+      Finding finding =
+          Lease.ask(bundles, report, found -> own.inspect(found, single.node(), single.facts()));
+      report.spent(own.busy());
+      return Optional.of(report.found(finding));
+    } catch (ConnectionLost | Refusal outOfReach) {
+      return Optional.empty();
+    }
+  }
+}

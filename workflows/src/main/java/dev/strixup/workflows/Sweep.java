@@ -1,0 +1,17 @@
+package dev.strixup.workflows;
+
+import java.util.List;
+
+/**
+ * The result of the activity that opens a pass. It inspects steps in the order of the plan for as
+ * long as all are satisfied, so a cluster with nothing to change costs one call, whatever its size.
+ *
+ * @param sights each after those of its predecessors. What is missing is inspected by its own call
+ */
+public record Sweep(List<Sight> sights) {
+  /** The activity's type. */
+  public static final String TYPE = "sweep";
+
+  /** One inspection of one step on one node; times are epoch milliseconds. */
+  public record Sight(String step, String node, long startedAt, long millis, Outcome outcome) {}
+}

@@ -23,7 +23,7 @@ import java.util.TreeMap;
 
 /** Logs in to every node and becomes root, asking the user for whatever that takes. */
 final class Admission {
-  private static final Command AS_ROOT = Command.of("true").asRoot();
+  
   private static final int MOST_QUESTIONS = 3;
 
   private final Site site;
@@ -88,7 +88,7 @@ final class Admission {
 
   private Optional<RuntimeException> enter(int node) {
     try {
-      site.connect(node).run(AS_ROOT);
+      site.connect(node).becomeRoot();
       return Optional.empty();
     } catch (Refusal | ConnectionLost failure) {
       return Optional.of(failure);

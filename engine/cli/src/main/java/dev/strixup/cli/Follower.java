@@ -18,6 +18,8 @@ import java.util.function.Predicate;
 
 /** Follows a run until it is done, parked or cancelled. */
 final class Follower {
+  private static final Duration PAUSE = Duration.ofMillis(400);
+
   private final Workspace workspace;
   private final Terminal terminal;
   private final ClusterFile file;
@@ -57,12 +59,12 @@ final class Follower {
   Run until(Consumer<Run> watcher, Predicate<Run> enough) {
     CompletableFuture<?> ending = workspace.ask(runs -> runs.ending(file.name()));
     for (int round = 0; ; round++) {
-      // A short run is reported the moment that it ends, and is not disturbed before that.
-      Duration pause = Duration.ofMillis(round == 0 ? 200 : 400);
+      // A short run is reported the moment that it ends.
+      
       if (round > 0 && ending.isDone()) {
-        Parallel.sleep(pause);
+        Parallel.sleep(PAUSE);
       } else {
-        Parallel.ends(ending, pause);
+        Parallel.ends(ending, PAUSE);
       }
       Run run = look();
       watcher.accept(run);

@@ -33,11 +33,11 @@ public final class Connection implements AutoCloseable {
   private static final Pattern BOOT_ID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
-  /** Nudges may block on a full socket, so they never run on the timer's thread. */
-  private static final ExecutorService NUDGES =
+  /** For what may block, as a nudge does on a full socket, and so never runs on the timer's thread. */
+  private static final ExecutorService BACKGROUND =
       Executors.newCachedThreadPool(
           task -> {
-            Thread thread = new Thread(task, "ssh-nudge");
+            Thread thread = new Thread(task, "ssh-background");
             thread.setDaemon(true);
             return thread;
           });
@@ -92,6 +92,19 @@ public final class Connection implements AutoCloseable {
     return (command.root() ? rootShells : userShells).with(shell -> shell.run(command));
   }
 
+  /**
+   * Proves that root can be had, and meanwhile starts the shells that steps will want side by side.
+   *
+   * @throws Refusal if sudo refuses
+   */
+  public void becomeRoot() {
+    BACKGROUND.execute(userShells::addSpare);
+    BACKGROUND.execute(userShells::addSpare);
+    rootShells.with(RemoteShell::bootId);
+    // Only now, since each try with a wrong password counts towards a lock-out.
+    BACKGROUND.execute(rootShells::addSpare);
+  }
+
   /** Runs a command without a time limit, passes on its output, and returns its exit code. */
   public int stream(Command command, OutputStream sink) {
     users.incrementAndGet();
@@ -123,7 +136,7 @@ public final class Connection implements AutoCloseable {
       return;
     }
     if (login.silence().compareTo(NUDGE_AFTER) > 0) {
-      NUDGES.execute(login::nudge);
+      BACKGROUND.execute(login::nudge);
     }
     Login.TIMER.schedule(this::watch, NUDGE_AFTER.toMillis(), TimeUnit.MILLISECONDS);
   }
@@ -143,6 +156,18 @@ public final class Connection implements AutoCloseable {
 
     Pool(boolean root) {
       this.root = root;
+    }
+
+    void addSpare() {
+      if (free.size() < MOST_SHELLS - 1 && places.tryAcquire()) {
+        try {
+          free.push(RemoteShell.open(login, endpoint, root, credentials));
+        } catch (ConnectionLost | Refusal e) {
+          // Whoever needs the shell meets this too, and says so.
+        } finally {
+          places.release();
+        }
+      }
     }
 
     /** Where sshd allows few channels, callers take turns with those that it does allow. */

@@ -53,7 +53,8 @@ final class RemoteShell implements AutoCloseable {
         credentials.find(Credentials.Kind.SUDO_PASSWORD, endpoint.toString()).filter(p -> sudo);
     try {
       RemoteShell shell = new RemoteShell(endpoint, login.exec(BASH));
-      shell.channel.connect((int) START.toMillis());
+      // Given a time limit, JSch would spend a round trip on a confirmation; the greeting is one.
+      shell.channel.connect();
       shell.start(sudo, password, login);
       return shell;
     } catch (JSchException | IOException e) {

@@ -34,7 +34,7 @@ public final class Controller {
 
   private static Optional<Problem> unattendedLogin(Cluster.Member node) {
     try (Connection connection = Connection.open(node.endpoint(), Credentials.NONE)) {
-      connection.run(Command.of("true").asRoot());
+      connection.becomeRoot();
       return Optional.empty();
     } catch (Refusal failure) {
       return Optional.of(

@@ -10,6 +10,12 @@ from pathlib import Path
 
 from harness import CHECKOUT, eventually, execute
 
+# The lease of another controller, which holds up every change until it is removed.
+OTHER_OWNER = (
+    "sudo mkdir -p /run/strixup/guard && cd /run/strixup/guard"
+    " && echo theirs | sudo tee owner && sudo touch -d tomorrow owner"
+)
+
 
 def cluster(lab, folder, name, settings):
     """A cluster file for the lab's nodes, with a name and settings of its own."""
@@ -21,12 +27,12 @@ def cluster(lab, folder, name, settings):
     return file
 
 
-def background(strixup, *arguments):
+def background(strixup, *arguments, stdin=subprocess.DEVNULL):
     """In a process group of its own, as a shell would start it, so that Ctrl-C can be sent."""
     return subprocess.Popen(
         [CHECKOUT / "strixup", *arguments],
         env=strixup.env,
-        stdin=subprocess.DEVNULL,
+        stdin=stdin,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         text=True,

@@ -11,6 +11,7 @@ import subprocess
 import pytest
 
 from engines import (
+    OTHER_OWNER,
     alive,
     awaiting,
     background,
@@ -22,11 +23,6 @@ from engines import (
     temporal_program,
 )
 from harness import CHECKOUT, Strixup, eventually, execute
-
-OTHER_OWNER = (
-    "sudo mkdir -p /run/strixup/guard && cd /run/strixup/guard"
-    " && echo theirs | sudo tee owner && sudo touch -d tomorrow owner"
-)
 
 
 @pytest.fixture(scope="module")

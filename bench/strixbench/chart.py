@@ -21,7 +21,8 @@ STYLE = {
 
 def draw(parts: Figures, file: Path) -> None:
     jobs = table.comparisons(parts)
-    figure = Figure(figsize=(7.5, 0.4 + 1.25 * len(jobs)), layout="constrained")
+    figure = Figure(figsize=(7.5, 0.4 + 1.4 * len(jobs)), layout="constrained")
+    figure.get_layout_engine().set(h_pad=0.1, w_pad=0.1)
     for number, (title, tools) in enumerate(jobs.items(), start=1):
         _panel(figure.add_subplot(len(jobs), 1, number), title, tools)
     note = "Two lab nodes. Median time of the whole process; whiskers span the runs."
@@ -37,7 +38,8 @@ def _panel(axes: Axes, title: str, tools: Figures) -> None:
         whisker = {"xerr": [[median - least], [most - median]], "ecolor": INK, "capsize": 2}
         axes.barh(name, median, 0.7, color=OURS if ours else THEIRS, error_kw={"lw": 1}, **whisker)
         factor = "" if ours else f", {figures.ratio(times, tools['strixup']):.1f}x as long"
-        axes.text(most + longest / 60, name, f"{median:.3g} s{factor}", va="center")
+        digits = 2 if median < 10 else 1
+        axes.text(most + longest / 60, name, f"{median:.{digits}f} s{factor}", va="center")
     axes.set_title(title, loc="left", fontsize=11, fontweight="bold")
     axes.set(xlim=(0, longest * 1.35), xticks=[])
     axes.invert_yaxis()

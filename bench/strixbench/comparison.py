@@ -11,13 +11,13 @@ ROUND_TRIP_MILLIS = 50
 
 def noop(rig: Rig) -> Figures:
     """apply with nothing to change, beside the peers"""
-    rig.converged(rig.tools)
+    rig.converged(rig.peers)
     return _noops(rig)
 
 
 def delayed(rig: Rig) -> Figures:
     """the same, with 50 ms of round-trip delay to the nodes"""
-    rig.converged(rig.tools)
+    rig.converged(rig.peers)
     for node in rig.lab.nodes():
         relay.delay(node, ROUND_TRIP_MILLIS)
     results = _noops(rig)
@@ -28,7 +28,7 @@ def delayed(rig: Rig) -> Figures:
 
 def fresh(rig: Rig) -> Figures:
     """new nodes to the end state, reboot included, beside the peers"""
-    rig.warm(rig.tools)
+    rig.warm(rig.peers)
     timings: dict[str, list[Timing]] = {tool.name: [] for tool in rig.tools}
     expected: endstate.State = frozenset()
     for tool in rig.in_turn(rig.tools):

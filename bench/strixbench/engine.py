@@ -73,7 +73,7 @@ def idle(rig: Rig) -> Figures:
 def reboot(rig: Rig) -> Figures:
     """from a node's SSH being back to the next step starting; free after fresh"""
     if not rig.reboot_gaps:
-        rig.warm([rig.strixup])
+        rig.warm()
         for _ in range(rig.runs):
             rig.fresh()
             with reboots.watched(rig.lab) as returns:

@@ -23,7 +23,7 @@ def scale(rig: Rig, nodes: int = 20) -> Figures:
 
 def large(rig: Rig, nodes: int = 64) -> Figures:
     """64 new nodes to the end state, once: the worker's peak memory and the longest history"""
-    rig.warm([rig.strixup])
+    rig.warm()
     rig.fresh(nodes)
     rig.strixup.restart_engine()
     engine = rig.strixup.json("engine", "status")
@@ -44,7 +44,7 @@ def large(rig: Rig, nodes: int = 64) -> Figures:
 
 def serving(rig: Rig, nodes: int = 2) -> Figures:
     """new nodes to the first token, once, against the critical path"""
-    rig.warm([rig.strixup])
+    rig.warm()
     rig.fresh(nodes, serving=True)
     timing = rig.timed(rig.strixup)
     history = rig.strixup.json("history", rig.lab.cluster_file)

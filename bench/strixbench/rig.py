@@ -24,10 +24,12 @@ class Rig:
         self.runs = runs
         self.strixup = Strixup(lab, controller, launcher)
         self.ansible = Ansible(lab, controller)
-        self.tools: list[Tool] = [self.strixup, self.ansible, Pyinfra(lab, controller)]
+        self.peers: list[Tool] = [self.ansible, Pyinfra(lab, controller)]
+        self.tools = [self.strixup, *self.peers]
         self.reboot_gaps: list[float] = []
         self._warm: set[Tool] = set()
         self._converged_nodes = 0
+        self._settled_peers: set[Tool] = set()
 
     def in_turn(self, contenders: Sequence[T]) -> Iterator[T]:
         """Each once a round, and another first each round, so that a slow spell hits all alike."""
@@ -37,6 +39,7 @@ class Rig:
 
     def fresh(self, nodes: int = 2, serving: bool = False) -> None:
         self._converged_nodes = 0
+        self._settled_peers.clear()
         self.ansible.group.kill()  # its masters, which lead to the old nodes
         lifecycle.up(self.lab, Shape(nodes, serving))
         if not serving:
@@ -45,8 +48,8 @@ class Rig:
             for node in self.lab.nodes() if nodes == 2 else []:
                 supplies.install_python_apt(node)
 
-    def converged(self, tools: Sequence[Tool] = (), nodes: int = 2) -> None:
-        """Nodes in the end state, on which strixup and these tools have just run untimed."""
+    def converged(self, peers: Sequence[Tool] = (), nodes: int = 2) -> None:
+        """Nodes in the end state, on which strixup and these peers have run untimed."""
         if self._converged_nodes != nodes:
             self.fresh(nodes)
             say("bringing the nodes to the end state, untimed")
@@ -55,14 +58,16 @@ class Rig:
         if self.strixup not in self._warm:
             self.strixup("--version")  # the command after the first apply archives the classes
             self.strixup.restart_engine()
-        for tool in tools or [self.strixup]:
+        for tool in [self.strixup, *(peer for peer in peers if peer not in self._settled_peers)]:
             say(f"warming {tool.name} up")
             tool.apply()
-        self._warm |= {self.strixup, *tools}
+        self._settled_peers.update(peers)
+        self._warm |= {self.strixup, *peers}
 
-    def warm(self, tools: Sequence[Tool]) -> None:
-        if not self._warm.issuperset(tools):
-            self.converged(tools)
+    def warm(self, peers: Sequence[Tool] = ()) -> None:
+        """For parts that make their own nodes: strixup and these peers have run once, anywhere."""
+        if not self._warm >= {self.strixup, *peers}:
+            self.converged(peers)
 
     def timed(self, tool: Tool) -> Timing:
         timing = tool.apply()

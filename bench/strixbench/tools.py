@@ -117,4 +117,7 @@ class Pyinfra(Tool):
         return self.execute(supplies.program("pyinfra"), *options, inventory, "deploy.py")
 
     def changes(self, applied: Timing) -> int:
-        return int(json.loads(applied.stdout)["results"]["totals"]["success"])
+        totals = json.loads(applied.stdout)["results"]["totals"]
+        if totals["error"]:
+            raise LabError(f"pyinfra failed on a node:\n{applied.stdout}")
+        return int(totals["success"])

@@ -12,6 +12,7 @@ import dev.strixup.api.Step;
 import dev.strixup.api.StepFailure;
 import dev.strixup.api.StepSpec;
 import dev.strixup.containers.Container;
+import dev.strixup.toolbox.ToolboxSettings.Accelerator;
 import dev.strixup.toolbox.ToolboxSettings.Tool;
 import dev.strixup.toolkit.Job;
 import java.util.List;
@@ -25,7 +26,12 @@ public final class CreateToolbox implements Step<ToolboxSettings> {
   private static final String NAME = "strixup";
   private static final Command REMOVE = Command.of("podman", "rm", NAME);
 
-  private record Box(String imageId, boolean neverEntered) {}
+  /** Prints the GPU's device if the user needs a supplementary group to open it. */
+  private static final Command GPU_BEHIND_A_GROUP =
+      Command.of("podman", "unshare", "setpriv", "--clear-groups")
+          .with("find", "/dev/kfd", "!", "-writable", "-printf", "%p has mode %m");
+
+  private record Box(String imageId, boolean neverEntered, String tool) {}
 
   @Override
   public StepSpec<ToolboxSettings> spec() {
@@ -53,7 +59,7 @@ public final class CreateToolbox implements Step<ToolboxSettings> {
         .pursue(
             node,
             "Create the " + tool + " " + NAME,
-            () -> box(node).map(box -> judge(node, box, tool, image)));
+            () -> box(node).map(box -> judge(inspection, box, tool, image)));
   }
 
   @Override
@@ -71,30 +77,56 @@ public final class CreateToolbox implements Step<ToolboxSettings> {
         : job.leaving("the toolbox " + NAME + ", which you have used; `podman rm` removes it");
   }
 
-  private static Finding judge(Node node, Box box, String tool, String image) {
-    Finding.Satisfied there =
-        Finding.satisfied().note("For a shell in the image, on a node: " + tool + " enter " + NAME);
+  private static Finding judge(
+      Inspection<ToolboxSettings> inspection, Box box, String tool, String image) {
+    Node node = inspection.node();
     Output wanted = node.probe(Command.of("podman", "image", "inspect", "--format={{.Id}}", image));
-    if (box.imageId().equals(wanted.text())) {
-      return there;
+    boolean sameImage = box.imageId().equals(wanted.text());
+    if (box.neverEntered() && !(sameImage && box.tool().equals(tool))) {
+      String other = sameImage ? "tool" : "image";
+      return Finding.drift(Change.of("Remove the unused toolbox of another " + other, REMOVE));
     }
-    if (box.neverEntered()) {
-      return Finding.drift(Change.of("Remove the unused toolbox of another image", REMOVE));
+    Finding.Satisfied there =
+        Finding.satisfied()
+            .note("For a shell in the image, on a node: " + box.tool() + " enter " + NAME);
+    if (!sameImage) {
+      there =
+          there.warning(
+              new Problem(
+                  "Your toolbox " + NAME + " has another image than the services",
+                  "The services use " + image,
+                  "Save what you keep in it, run `podman rm --force "
+                      + NAME
+                      + "` and apply again."));
     }
-    return there.warning(
-        new Problem(
-            "Your toolbox " + NAME + " has another image than the services",
-            "The services use " + image,
-            "Save what you keep in it, run `podman rm --force " + NAME + "` and apply again."));
+    return lackOfGpu(inspection, box).map(there::warning).orElse(there);
+  }
+
+  private static Optional<Problem> lackOfGpu(Inspection<ToolboxSettings> inspection, Box box) {
+    if (inspection.settings().accelerator() != Accelerator.ROCM || !box.tool().equals("toolbox")) {
+      return Optional.empty();
+    }
+    return Optional.of(inspection.node().probe(GPU_BEHIND_A_GROUP).text())
+        .filter(device -> !device.isEmpty())
+        .map(
+            device ->
+                new Problem(
+                    "Your toolbox " + NAME + " cannot use the GPU; the services are not affected",
+                    device + ", and toolbox drops your groups",
+                    "Install distrobox, which keeps them, and leave toolbox.tool at auto. Then save"
+                        + " what you keep in the toolbox, run `podman rm --force "
+                        + NAME
+                        + "` and apply again."));
   }
 
   private static Optional<Box> box(Node node) {
+    String format = "{{.Image}} {{.State.StartedAt.IsZero}} {{index .Config.Labels \"manager\"}}";
     Output found =
-        node.probe(
-            Command.of("podman", "container", "inspect")
-                .with("--format={{.Image}} {{.State.StartedAt.IsZero}}", NAME));
+        node.probe(Command.of("podman", "container", "inspect", "--format=" + format, NAME));
+    List<String> words = List.of(found.text().split(" ", -1));
+    String tool = words.contains("distrobox") ? "distrobox" : "toolbox";
     return found.ok()
-        ? Optional.of(new Box(found.text().split(" ", 2)[0], found.text().endsWith(" true")))
+        ? Optional.of(new Box(words.get(0), words.indexOf("true") == 1, tool))
         : Optional.empty();
   }
 

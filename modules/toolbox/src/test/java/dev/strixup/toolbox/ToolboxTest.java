@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.strixup.api.Finding;
 import dev.strixup.api.InvalidSetting;
 import dev.strixup.api.Output;
+import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.testkit.FakeNode;
@@ -85,6 +86,33 @@ class ToolboxTest {
   }
 
   @Test
+  void aToolboxIsSaidToLackTheGpuOnlyWhereTheDeviceNeedsAGroup() {
+    Scenario<ToolboxSettings> scenario = scenario(new CreateToolbox());
+    scenario.node(0).state().put("closed", "/dev/kfd has mode 660");
+    scenario.converge();
+    assertThat(warnings(scenario, 0))
+        .singleElement()
+        .asString()
+        .contains("cannot use the GPU", "mode 660", "distrobox");
+    assertThat(warnings(scenario, 1)).isEmpty();
+  }
+
+  @Test
+  void distroboxReplacesAnUnusedToolboxAndAnEnteredOneKeepsItsWarning() {
+    Scenario<ToolboxSettings> scenario = scenario(new CreateToolbox());
+    scenario.eachNode(
+        node -> {
+          node.state().put("closed", "/dev/kfd has mode 660");
+          node.state().put("box", "new " + (node.index() == 0));
+          node.on("distrobox", creating(node, "new true distrobox"));
+        });
+    scenario.converge();
+    assertThat(scenario.node(0).state()).containsEntry("box", "new true distrobox");
+    assertThat(warnings(scenario, 0)).isEmpty();
+    assertThat(scenario.inspect(1).toString()).contains("cannot use the GPU", "toolbox enter");
+  }
+
+  @Test
   void theRegistryIsAskedForADigestWithoutItsTag() {
     assertThat(named("registry.test:5000/vllm:dev@" + DIGEST).reference()).isEqualTo(IMAGE);
     assertThat(named("registry.test:5000/vllm").repository()).isEqualTo("registry.test:5000/vllm");
@@ -116,21 +144,30 @@ class ToolboxTest {
                 Program.prints(
                     "{\"Digest\": \"%s\", \"LayersData\": [{\"Size\": 7}]}"
                         .formatted(state.getOrDefault("registry", DIGEST))))
-        .on(
-            "toolbox",
-            command -> {
-              if (command.arguments().contains("create")) {
-                state.put("box", "new true");
-              }
-              return Program.prints("");
-            })
+        .on("toolbox", creating(node, "new true"))
         .on("podman", command -> podman(state, command.arguments()));
+  }
+
+  private static Program creating(FakeNode node, String box) {
+    return command -> {
+      if (command.arguments().contains("create")) {
+        node.state().put("box", box);
+      }
+      return Program.prints("");
+    };
+  }
+
+  private static List<Problem> warnings(Scenario<ToolboxSettings> scenario, int node) {
+    return ((Finding.Satisfied) scenario.inspect(node)).warnings();
   }
 
   private static Output podman(Map<String, String> state, List<String> words) {
     switch (words.get(1)) {
       case "pull" -> state.put("image", words.get(2));
       case "rm" -> state.remove("box");
+      case "unshare" -> {
+        return Program.prints(state.getOrDefault("closed", ""));
+      }
       case "container" -> {
         return state.containsKey("box") ? Program.prints(state.get("box")) : Program.fails(125, "");
       }

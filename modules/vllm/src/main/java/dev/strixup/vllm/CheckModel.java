@@ -5,7 +5,6 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
-import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
@@ -143,8 +142,11 @@ public final class CheckModel implements Step<VllmSettings> {
     if (!model.id().startsWith("/")) {
       return false;
     }
-    Output mounts =
-        head.probe(Command.of("stat", "--dereference", "--format=%m %u", model.id(), "."));
-    return mounts.ok() && mounts.stdout().lines().distinct().count() == 1;
+    // Any part of the cache's path may be a link to another disk, or not there yet.
+    Command stat =
+        Command.of("stat", "--dereference", "--format=%m %u", model.id())
+            .with(Model.CACHE, ".cache/huggingface", ".cache", ".");
+    List<String> mounts = head.probe(stat).stdout().lines().toList();
+    return mounts.size() > 1 && mounts.get(0).equals(mounts.get(1));
   }
 }

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.api.Finding;
 import dev.strixup.api.Node;
+import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
 import dev.strixup.testkit.StepContract;
 import dev.strixup.toolkit.Space;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -112,6 +114,13 @@ class CheckModelTest {
   }
 
   @Test
+  void aFolderNeedsRoomUnlessItIsOnTheDiskThatTheCacheLinksTo() {
+    cluster.freeBytes = 0;
+    assertThat(withTheCacheOnAnotherDisk("/data/mine")).isInstanceOf(Finding.Satisfied.class);
+    assertThat(withTheCacheOnAnotherDisk("/home/ops/mine").toString()).contains("too full");
+  }
+
+  @Test
   void theCatalogSaysWhichRecipesFit() {
     cluster.weightBytes = 150 * Space.GIB;
     List<Node> nodes = cluster.scenario(new CheckModel(), Choices.usual(), 2).inspection(0).nodes();
@@ -122,6 +131,25 @@ class CheckModelTest {
             List.of(
                 "openai/gpt-oss-120b", "1", "trusted", "150.0 GiB", "no: needs 166.0 GiB a node"),
             List.of("google/gemma-4-31B-it", "1, 2", "no", "", "unknown: not on the hub"));
+  }
+
+  private Finding withTheCacheOnAnotherDisk(String folder) {
+    Scenario<VllmSettings> scenario =
+        cluster.scenario(new CheckModel(), Choices.with(c -> c.model = folder), 1);
+    scenario
+        .node(0)
+        .file(folder + "/config.json", cluster.config())
+        .file(folder + "/model.safetensors", "size 1000")
+        .on(
+            "stat",
+            command ->
+                Program.prints(
+                    command.arguments().stream()
+                        .skip(3)
+                        .map(path -> path.startsWith("/data") || path.equals(Model.CACHE))
+                        .map(onData -> onData ? "/data 1000\n" : "/home 1000\n")
+                        .collect(Collectors.joining())));
+    return scenario.converge().get(0);
   }
 
   private Finding outcome(VllmSettings settings, int nodes) {

@@ -1,11 +1,14 @@
 """Real Ray and a real vLLM rank on each node. The long cases are in test_serving_slow.py."""
 
 import json
+import os
+import signal
 
 import pytest
 
 from cluster import MODEL, USERS_PORT, Cluster
-from harness import CHECKOUT
+from engines import background
+from harness import CHECKOUT, eventually
 
 TEBIBYTE = 1 << 40
 
@@ -32,6 +35,28 @@ def test_status_and_logs_show_every_nodes_services(cluster, strixup):
     assert [row["state"] for row in status["services"]] == ["running", "serving"] * 2
     assert status["endpoints"][0]["model"] == MODEL
     assert "serving: rank 1" in strixup("logs", cluster.file(), "--node", "node2").stdout
+
+
+def test_a_followed_log_shows_new_lines_and_ends_on_the_node_too(cluster, strixup):
+    def journal_readers():
+        return cluster.worker.run("pgrep -x journalctl").stdout
+
+    follower = background(strixup, "logs", cluster.file(), "-f", "--node=node2", "--service=ray")
+    try:
+        eventually(journal_readers, 60, "the log to be followed")
+        cluster.worker("echo a new line | systemd-cat --identifier=strixup-ray")
+        assert any("a new line" in line for line in follower.stdout)
+    finally:
+        os.killpg(follower.pid, signal.SIGINT)
+        follower.communicate()
+    eventually(lambda: not journal_readers(), 30, "the node to stop reading its journal")
+
+
+def test_models_says_which_recipes_fit_the_nodes(cluster, strixup):
+    small, huge = "google/gemma-4-31B-it", "openai/gpt-oss-20b"
+    cluster.steer_hub(models={small: {"of": MODEL}, huge: {"of": MODEL, "weight_bytes": TEBIBYTE}})
+    fits = {row["model"]: row["fits"] for row in strixup.json("models", cluster.file())["models"]}
+    assert (fits[small], fits[huge]) == ("yes, on 2 node(s)", "no: needs 512.0 GiB a node")
 
 
 def test_no_port_of_ours_answers_the_management_network(cluster):

@@ -86,6 +86,22 @@ def test_a_full_disk_is_named_before_any_weights_move(cluster):
     assert "lab/copy" not in cluster.served()
 
 
+def test_a_cut_copy_resumes_over_the_fabric(cluster):
+    def received():
+        return int(cluster.worker("cat /sys/class/net/fab0/statistics/rx_bytes"))
+
+    [file] = cluster.worker(f"ls {CACHE}/*distilgpt2/snapshots/*/model.safetensors").split()
+    partial, rest = file.replace("/snapshots/", "/partial/"), 100 << 20
+    cluster.worker(f"install -D {file} {partial} && truncate --size=-{rest} {partial}")
+    cluster.worker(f"rm $(realpath {file}) {file}")
+    served, before = cluster.served(), received()
+
+    assert cluster.apply()["changes"] == 1
+    assert rest < received() - before < cluster.weight_bytes()
+    assert cluster.worker(f"sha256sum {file}") == cluster.head(f"sha256sum {file}")
+    assert cluster.served() == served
+
+
 def test_the_old_model_serves_until_a_gated_one_has_arrived_through_a_stall(cluster, tmp_path):
     (tmp_path / "token").write_text("hf_accepted\n")
     settings = {"model": "lab/gated", "hf_token": {"file": str(tmp_path / "token")}}

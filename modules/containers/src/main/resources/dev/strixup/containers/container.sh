@@ -30,14 +30,15 @@ use_roce() {
   local octets wanted gid port
   IFS=. read -ra octets <<<"$address"
   printf -v wanted '0000:0000:0000:0000:0000:ffff:%02x%02x:%02x%02x' "${octets[@]}"
-  for gid in "$sys"/class/infiniband/*/ports/*/gids/*; do
+  # One grep for all, since a port has up to 1024 entries.
+  while read -r gid; do
     port=${gid%/gids/*}
-    if grep -qsxF "$wanted" "$gid" && grep -qsx 'RoCE v2' "$port/gid_attrs/types/${gid##*/}"; then
+    if grep -qsx 'RoCE v2' "$port/gid_attrs/types/${gid##*/}"; then
       use_rdma "${port%/ports/*}" "${port##*/}"
       options+=("--env=NCCL_IB_GID_INDEX=${gid##*/}")
       return
     fi
-  done
+  done < <(grep -lsxF "$wanted" /dev/null "$sys"/class/infiniband/*/ports/*/gids/*)
   fail "no RDMA device has a RoCE v2 GID for $address"
 }
 

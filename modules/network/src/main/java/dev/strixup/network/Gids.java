@@ -1,27 +1,34 @@
 package dev.strixup.network;
 
-import dev.strixup.toolkit.Survey;
+import dev.strixup.api.Command;
+import dev.strixup.api.Output;
 import java.util.List;
 import java.util.Optional;
 
 /** Looks up a RoCE port's GID. Its index differs between cards and moves when addresses change. */
 final class Gids {
+  private static final String TYPE = "RoCE v2";
+
   private Gids() {}
 
-  static List<String> files(End end) {
-    return end.transport() == Transport.ROCE
-        ? List.of(folder(end) + "gids/*", folder(end) + "gid_attrs/*/*")
-        : List.of();
+  /**
+   * Prints PATH:TEXT for the table's few entries that matter, out of up to 3072 files. Unused slots
+   * cannot be read, so the exit code means nothing.
+   */
+  static Command search(End end, Cidr address) {
+    return Command.of("grep", "-rsxF", "-e", address.gid(), "-e", TYPE, "-e", end.name())
+        .with(folder(end) + "gids", folder(end) + "gid_attrs");
   }
 
   /** The index of the RoCE v2 entry for the address on the end's interface. */
-  static Optional<String> index(Survey survey, End end, Cidr address) {
-    String folder = folder(end);
-    return survey.paths(folder + "gids/*").stream()
-        .filter(path -> survey.text(path).equals(address.gid()))
-        .map(path -> path.substring(path.lastIndexOf('/') + 1))
-        .filter(index -> survey.text(folder + "gid_attrs/types/" + index).equals("RoCE v2"))
-        .filter(index -> survey.text(folder + "gid_attrs/ndevs/" + index).equals(end.name()))
+  static Optional<String> index(Output found, End end, Cidr address) {
+    List<String> lines =
+        found.stdout().lines().map(line -> line.replace(folder(end), "")).sorted().toList();
+    return lines.stream()
+        .filter(line -> line.matches("gids/\\d+:" + address.gid()))
+        .map(line -> line.substring("gids/".length(), line.indexOf(':')))
+        .filter(index -> lines.contains("gid_attrs/types/" + index + ":" + TYPE))
+        .filter(index -> lines.contains("gid_attrs/ndevs/" + index + ":" + end.name()))
         .findFirst();
   }
 

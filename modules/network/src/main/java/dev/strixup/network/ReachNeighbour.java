@@ -9,9 +9,7 @@ import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.Survey;
-import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
 /**
@@ -45,9 +43,11 @@ public final class ReachNeighbour implements Step<NetworkSettings> {
     int mtu = Math.min(ownMtu, Integer.parseInt(inspection.fact(next, NetworkFacts.MTU)));
     Ping ping = new Ping(node, address, next, inspection.fact(next, NetworkFacts.ADDRESS));
     Command full = ping.full(mtu);
-    List<String> files =
-        Stream.concat(LinkState.files(end).stream(), Gids.files(end).stream()).toList();
-    Survey survey = Survey.asRoot(node, files, RdmaLink.LIST, full);
+    Command[] commands =
+        end.transport() == Transport.ROCE
+            ? new Command[] {RdmaLink.LIST, Gids.search(end, Cidr.of(address)), full}
+            : new Command[] {RdmaLink.LIST, full};
+    Survey survey = Survey.asRoot(node, LinkState.files(end), commands);
 
     Optional<Problem> rdma = rdmaFault(survey, end, Cidr.of(address));
     boolean reached = survey.output(full).ok();
@@ -83,7 +83,8 @@ public final class ReachNeighbour implements Step<NetworkSettings> {
               survey.output(RdmaLink.LIST).tail(),
               "Seat the cable at both ends. On InfiniBand, see that a subnet manager runs."));
     }
-    if (end.transport() == Transport.ROCE && Gids.index(survey, end, address).isEmpty()) {
+    if (end.transport() == Transport.ROCE
+        && Gids.index(survey.output(Gids.search(end, address)), end, address).isEmpty()) {
       return Optional.of(
           new Problem(
               "The RDMA port " + port + " has no RoCE v2 GID for " + address.address(),

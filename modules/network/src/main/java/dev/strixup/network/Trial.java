@@ -6,7 +6,6 @@ import dev.strixup.api.Problem;
 import dev.strixup.api.Shell;
 import dev.strixup.api.StepFailure;
 import dev.strixup.toolkit.Rules;
-import dev.strixup.toolkit.Survey;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -74,8 +73,9 @@ record Trial(Side client, Side server) {
     if (end.transport() != Transport.ROCE) {
       return options.arguments();
     }
+    Cidr address = Cidr.of(side.address);
     String gid =
-        Gids.index(Survey.of(side.shell, Gids.files(end)), end, Cidr.of(side.address))
+        Gids.index(side.shell.probe(Gids.search(end, address)), end, address)
             .orElseThrow(
                 () ->
                     new StepFailure(

@@ -24,6 +24,7 @@ record FakeHost(FakeNode node) {
         .on("rdma", command -> Program.prints(values("rdma ").collect(joining("\n"))))
         .on("printenv", command -> Program.prints("10.0.0.99 50000 " + address + " 22\n"))
         .on("settling.sh", command -> Program.prints(node.state().get("age")))
+        .on("grep", this::grep)
         .on("systemctl", this::systemctl);
     return this;
   }
@@ -96,6 +97,16 @@ record FakeHost(FakeNode node) {
     List<String> words = command.arguments();
     String kind = words.contains("address") ? "address " : "route ";
     return Program.prints(words.contains("-6") ? "" : values(kind).collect(joining("\n")));
+  }
+
+  private Output grep(Command command) {
+    List<String> words = command.arguments();
+    return Program.prints(
+        node.files().entrySet().stream()
+            .filter(file -> words.stream().anyMatch(word -> file.getKey().startsWith(word + "/")))
+            .filter(file -> words.contains(file.getValue()))
+            .map(file -> file.getKey() + ":" + file.getValue() + "\n")
+            .collect(joining()));
   }
 
   private Output systemctl(Command command) {

@@ -60,6 +60,14 @@ def test_with_the_engine_stopped_all_ranks_come_back_after(cluster, fault):
     recovers(cluster, fault)
 
 
+def is_named_and_mended(cluster, fault, words):
+    cluster.worker(fault)
+    findings = cluster.strixup.json("doctor", cluster.file(), expect=1)["findings"]
+    errors = [(f["node"], words in f["problem"]) for f in findings if f["severity"] == "error"]
+    assert errors == [("node2", True)], findings
+    assert cluster.apply()["changes"] == 1
+
+
 def test_doctor_names_a_stopped_service_and_another_image_and_apply_mends_only_those(cluster):
     unit = ".config/systemd/user/strixup-ray.service"
     faults = {
@@ -68,12 +76,9 @@ def test_doctor_names_a_stopped_service_and_another_image_and_apply_mends_only_t
     }
     ranks = cluster.ranks()
     for words, fault in faults.items():
-        cluster.worker(fault)
-        findings = cluster.strixup.json("doctor", cluster.file(), expect=1)["findings"]
-        errors = [(f["node"], words in f["problem"]) for f in findings if f["severity"] == "error"]
-        assert errors == [("node2", True)]
-        assert cluster.apply()["changes"] == 1
+        is_named_and_mended(cluster, fault, words)
     assert cluster.ranks() == ranks
+    is_named_and_mended(cluster, "systemctl --user stop strixup-vllm", "vllm is not running")
 
 
 def test_a_full_disk_is_named_before_any_weights_move(cluster):

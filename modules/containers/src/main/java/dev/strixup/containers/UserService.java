@@ -6,6 +6,7 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
+import dev.strixup.api.StepFailure;
 import dev.strixup.api.Table;
 import dev.strixup.toolkit.Digest;
 import dev.strixup.toolkit.ManagedFile;
@@ -96,6 +97,19 @@ public record UserService(String subject) {
         fields.getOrDefault("inputs", ""),
         count(fields.getOrDefault("restarts", "")),
         count(fields.getOrDefault("age", "")));
+  }
+
+  /**
+   * The state of a service that a step builds on. It throws if that is stopped, so that {@code
+   * doctor} leaves the fault to the service's own step, which names the right node and mends it.
+   */
+  public State requireStarted(Node node) {
+    State state = state(node);
+    if (!state.started()) {
+      throw new StepFailure(
+          problem("does not run on " + node.name(), node.probe(log(20, false)).text()));
+    }
+    return state;
   }
 
   /** What would make the service run as defined, unless it does. */

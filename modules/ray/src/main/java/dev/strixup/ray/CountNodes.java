@@ -87,10 +87,8 @@ public final class CountNodes implements Step<RaySettings> {
   }
 
   private static boolean isStuck(Node node, long headAge) {
-    UserService.State state = Ray.SERVICE.state(node);
-    return !state.started()
-        || state.restarts() >= CRASHES
-        || Math.min(state.age(), headAge) >= SECONDS_TO_JOIN;
+    UserService.State state = Ray.SERVICE.requireStarted(node);
+    return state.restarts() >= CRASHES || Math.min(state.age(), headAge) >= SECONDS_TO_JOIN;
   }
 
   private static String names(List<Node> nodes) {

@@ -133,6 +133,14 @@ class RayTest {
   }
 
   @Test
+  void aStoppedWorkerIsNotTheHeadsToRestart() {
+    Scenario<RaySettings> scenario = listing(HEAD);
+    scenario.node(1).state().clear();
+    assertThat(scenario.converge().toString()).contains("strixup-ray does not run on node2");
+    assertThat(scenario.applied()).isEmpty();
+  }
+
+  @Test
   void theProofIsRepeatedAfterAReboot() {
     Scenario<RaySettings> scenario = proof();
     scenario.converge();

@@ -62,8 +62,8 @@ public final class ProveCompletion implements Step<VllmSettings> {
       Inspection<VllmSettings> inspection, long seconds, String progress) {
     long waited = seconds;
     for (Node node : Layout.of(inspection).members(inspection)) {
-      UserService.State state = Service.UNIT.state(node);
-      if (!state.started() || (state.restarts() >= 5 && Report.of(node).isEmpty())) {
+      UserService.State state = Service.UNIT.requireStarted(node);
+      if (state.restarts() >= 5 && Report.of(node).isEmpty()) {
         return Finding.needsOperator(
             "The service " + Service.UNIT.name() + " does not run on " + node.name(),
             node.probe(Service.UNIT.log(20, false)).text(),

@@ -66,18 +66,28 @@ def test_ctrl_c_at_the_question_starts_no_run(nodes, strixup, tmp_path):
     assert "has had no run yet" in strixup("status", file, expect=1).stderr
 
 
+def test_a_command_that_fails_while_it_logs_in_leaves_no_login_behind(nodes, file, strixup):
+    def logins():
+        return nodes.nodes[0]("pgrep -fc '[b]ash --noprofile' || true")
+
+    for _ in range(3):
+        assert "has had no run yet" in strixup("status", file, expect=1).stderr
+    eventually(lambda: logins() == "0", 20, "the logins to end")
+
+
 def test_a_command_whose_worker_dies_follows_the_same_run_to_its_end(nodes, file, strixup):
     nodes.nodes[1](OTHER_OWNER)
     following = background(strixup, "apply", file, "--yes", "--json")
     eventually(lambda: strixup.json("status", file, expect=None).get("changes") == 2)
 
+    moved = file.rename(file.with_name("moved.yaml"))
     assert kill(strixup, "worker")
     nodes.nodes[1]("sudo rm /run/strixup/guard/owner")
     output, notes = following.communicate()
 
     assert "The engine has died" in notes
     assert [json.loads(output)[key] for key in ("state", "changes", "reboots")] == ["done", 4, 2]
-    history = strixup.json("history", file)
+    history = strixup.json("history", moved)
     assert len(history["runs"]) == 1
     calls = history["timeline"]
     took = max(call["startedAt"] + call["millis"] for call in calls) - calls[0]["startedAt"]

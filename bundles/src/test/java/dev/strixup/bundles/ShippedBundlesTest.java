@@ -98,7 +98,7 @@ class ShippedBundlesTest {
     Path file =
         Files.writeString(
             folder.resolve("cluster.yaml"), "nodes: [a.invalid, b.invalid]\n" + settings);
-    return ClusterFile.read(file).check(modules()).cluster();
+    return ClusterFile.read(file, Path.of(""), System.getenv()).check(modules()).cluster();
   }
 
   private static Set<String> ancestors(String id, Cluster cluster) {

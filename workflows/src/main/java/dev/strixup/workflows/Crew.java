@@ -23,6 +23,9 @@ import java.util.function.BooleanSupplier;
 final class Crew {
   private static final int SUMMARY_LENGTH = 160;
 
+  /** A pass can do without its sweep, so that is not tried for ever. */
+  private static final int MOST_SWEEPS = 3;
+
   /**
    * A call waits out a lost node itself, for as long as it takes. So it has no deadline to speak
    * of, and is tried again only when its worker has gone silent.
@@ -130,6 +133,10 @@ final class Crew {
     ActivityOptions options =
         ActivityOptions.newBuilder(OPTIONS)
             .setSummary(summary.substring(0, Math.min(summary.length(), SUMMARY_LENGTH)))
+            .setRetryOptions(
+                RetryOptions.newBuilder(OPTIONS.getRetryOptions())
+                    .setMaximumAttempts(call.verb() == Call.Verb.SWEEP ? MOST_SWEEPS : 0)
+                    .build())
             .setCancellationType(
                 call.verb() == Call.Verb.APPLY
                     ? ActivityCancellationType.WAIT_CANCELLATION_COMPLETED

@@ -1,6 +1,5 @@
 package dev.strixup.cli;
 
-import dev.strixup.api.Command;
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Problem;
 import dev.strixup.cli.view.Terminal;
@@ -23,7 +22,7 @@ import java.util.TreeMap;
 
 /** Logs in to every node and becomes root, asking the user for whatever that takes. */
 final class Admission {
-  
+
   private static final int MOST_QUESTIONS = 3;
 
   private final Site site;

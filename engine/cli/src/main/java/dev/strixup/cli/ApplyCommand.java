@@ -1,7 +1,7 @@
 package dev.strixup.cli;
 
 import dev.strixup.api.StepFailure;
-import dev.strixup.cli.socket.Bookmark;
+import dev.strixup.cli.socket.Attempt;
 import dev.strixup.cli.view.PlanView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Words;
@@ -37,14 +37,15 @@ final class ApplyCommand extends FileAction {
 
   @Override
   int run(Workspace workspace, Terminal terminal) {
-    ClusterFile file = workspace.read(path);
-    Follower follower = new Follower(workspace, file);
-    Optional<Bookmark> cutOff = workspace.venue().cutOffAt();
-    if (cutOff.isPresent()) {
-      return follower.followFrom(cutOff.get().lastEvent());
+    Attempt earlier = workspace.venue().earlier();
+    if (earlier.bookmark().isPresent()) {
+      return Follower.takeUp(workspace, earlier.bookmark().get());
     }
+    ClusterFile file = workspace.read(path);
     ClusterFile.Checked checked = file.check(workspace.modules());
     Cluster cluster = checked.cluster();
+    String digest = Checksum.of(Json.write(cluster));
+    yes |= earlier.agreedTo().equals(Optional.of(digest));
     Site site = workspace.site(checked);
     requireSecrets(checked, site);
     workspace.wakeEngine();
@@ -59,7 +60,7 @@ final class ApplyCommand extends FileAction {
     }
     if (underWay
         .filter(run -> yes || run.status().state() == Status.State.RUNNING)
-        .filter(run -> run.status().digest().equals(Checksum.of(Json.write(cluster))))
+        .filter(run -> run.status().digest().equals(digest))
         .isPresent()) {
       terminal.line(
           "Joining the run that started at "
@@ -67,17 +68,22 @@ final class ApplyCommand extends FileAction {
               + ".");
     } else if (unusable.isEmpty()) {
       agree(workspace, terminal, checked, site);
+      workspace.venue().agreed(digest);
     } else if (!yes) {
       terminal.tell(
           "A run is under way and not every node is in reach, so there is no plan to show.");
       confirm(terminal, "Hand the file to the run?");
+      workspace.venue().agreed(digest);
     }
-    site.handover().deliver();
-    if (underWay.isEmpty()) {
-      workspace.venue().passOn(site);
-    }
-    workspace.tell(runs -> runs.apply(cluster));
+
+    workspace.venue().passOn(site);
+    workspace.tell(
+        runs -> {
+          site.handover().deliver();
+          runs.apply(cluster);
+        });
     site.connections().close();
+    Follower follower = new Follower(workspace, file);
     return detach ? follower.report(follower.look()) : follower.follow(underWay);
   }
 

@@ -8,12 +8,16 @@ import java.util.function.Supplier;
 /** A shutdown hook that tells a user who pressed Ctrl-C that the run goes on, if there is one. */
 final class Farewell extends Thread {
   private final Consumer<String> say;
-  private final Supplier<Optional<Bookmark>> following;
+  private volatile Supplier<Optional<Bookmark>> following;
 
   Farewell(Consumer<String> say, Supplier<Optional<Bookmark>> following) {
     super("farewell");
     this.say = say;
     this.following = following;
+  }
+
+  void watch(Supplier<Optional<Bookmark>> other) {
+    following = other;
   }
 
   @Override

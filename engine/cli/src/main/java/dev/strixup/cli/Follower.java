@@ -22,10 +22,16 @@ final class Follower {
 
   private final Workspace workspace;
   private final Terminal terminal;
-  private final ClusterFile file;
+  private final String cluster;
+  private final String file;
 
   Follower(Workspace workspace, ClusterFile file) {
+    this(workspace, file.name(), file.path().toString());
+  }
+
+  private Follower(Workspace workspace, String cluster, String file) {
     this.workspace = workspace;
+    this.cluster = cluster;
     this.file = file;
     terminal = workspace.terminal();
   }
@@ -35,7 +41,13 @@ final class Follower {
     return followFrom(before.filter(Run::open).map(Follower::lastEvent).orElse(0));
   }
 
-  int followFrom(int lastShown) {
+  /** Goes on where the worker left off, whatever has become of the file. */
+  static int takeUp(Workspace workspace, Bookmark bookmark) {
+    return new Follower(workspace, bookmark.cluster(), bookmark.file())
+        .followFrom(bookmark.lastEvent());
+  }
+
+  private int followFrom(int lastShown) {
     Progress progress = new Progress(terminal, lastShown);
     mark(lastShown);
     return report(
@@ -48,7 +60,7 @@ final class Follower {
   }
 
   private void mark(int lastShown) {
-    workspace.venue().mark(new Bookmark(lastShown, file.path().toString()));
+    workspace.venue().mark(new Bookmark(cluster, file, lastShown));
   }
 
   private static int lastEvent(Run run) {
@@ -57,10 +69,10 @@ final class Follower {
   }
 
   Run until(Consumer<Run> watcher, Predicate<Run> enough) {
-    CompletableFuture<?> ending = workspace.ask(runs -> runs.ending(file.name()));
+    CompletableFuture<?> ending = workspace.ask(runs -> runs.ending(cluster));
     for (int round = 0; ; round++) {
-      // A short run is reported the moment that it ends.
-      
+      // A short run is reported the moment that it ends. For a longer one, that wait runs out.
+
       if (round > 0 && ending.isDone()) {
         Parallel.sleep(PAUSE);
       } else {
@@ -80,9 +92,7 @@ final class Follower {
   int report(Run run) {
     RunView view = workspace.view(run);
     terminal.lines(
-        run.status().state() == Status.State.DONE
-            ? view.findings()
-            : view.pending(file.path().toString()));
+        run.status().state() == Status.State.DONE ? view.findings() : view.pending(file));
     terminal.line("");
     terminal.line(view.headline());
     terminal.lines(view.link());
@@ -95,6 +105,6 @@ final class Follower {
   }
 
   Run look() {
-    return workspace.ask(runs -> runs.latest(file.name()).orElseThrow());
+    return workspace.ask(runs -> runs.latest(cluster).orElseThrow());
   }
 }

@@ -1,5 +1,6 @@
 package dev.strixup.cli;
 
+import dev.strixup.cli.socket.Attempt;
 import dev.strixup.cli.socket.Bookmark;
 import dev.strixup.cli.socket.Caller;
 import dev.strixup.cli.socket.Request;
@@ -13,10 +14,10 @@ import dev.strixup.runtime.steps.Site;
 import dev.strixup.runtime.worker.Resident;
 import io.grpc.StatusRuntimeException;
 import io.temporal.failure.TemporalException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -46,7 +47,8 @@ final class InWorker implements Venue {
     Home home =
         new Home(workers.state(), workers.cache(), request.installation(), request.environment());
     if (!SAME.stream().allMatch(name -> home.variable(name).equals(workers.variable(name)))
-        || !resident.lock().suits(home)) {
+        || !resident.lock().suits(home)
+        || Files.notExists(home.bundles())) {
       caller.dismiss();
       return Invocation.FAILED;
     }
@@ -78,6 +80,10 @@ final class InWorker implements Venue {
 
   @Override
   public void wakeEngine() {
+    requireServer();
+  }
+
+  private void requireServer() {
     if (!new Engine(home, unsaid -> {}).serverRunning()) {
       throw giveBack();
     }
@@ -90,7 +96,7 @@ final class InWorker implements Venue {
     }
     CompletableFuture<T> answer = Parallel.start(() -> request.apply(resident.runs()));
     while (!Parallel.ends(answer, Duration.ofMillis(500))) {
-      wakeEngine();
+      requireServer();
     }
     try {
       return Parallel.join(answer);
@@ -115,8 +121,13 @@ final class InWorker implements Venue {
   }
 
   @Override
-  public Optional<Bookmark> cutOffAt() {
-    return Optional.empty();
+  public void agreed(String digest) {
+    caller.agreed(digest);
+  }
+
+  @Override
+  public Attempt earlier() {
+    return Attempt.NONE;
   }
 
   @Override

@@ -29,8 +29,9 @@ public final class Main {
     Terminal.Screen screen = screen(home);
     String command = arguments.length == 0 ? "" : arguments[0];
     CommandClient client = new CommandClient(System.in, out, err);
+    Farewell farewell = new Farewell(err::println, () -> client.attempt().bookmark());
+    Runtime.getRuntime().addShutdownHook(farewell);
     if (FOR_THE_WORKER.contains(command)) {
-      Runtime.getRuntime().addShutdownHook(new Farewell(err::println, client::bookmark));
       Request request =
           new Request(
               home.installation(),
@@ -42,9 +43,9 @@ public final class Main {
     }
     Logging.direct(home, command.equals("worker") ? "worker" : "cli");
     Terminal terminal = new Terminal(System.in, out, err, screen);
-    exit(
-        Invocation.run(
-            home, new OwnProcess(home, terminal, client.bookmark()), terminal, arguments));
+    OwnProcess here = new OwnProcess(home, terminal, client.attempt());
+    farewell.watch(here::bookmark);
+    exit(Invocation.run(home, here, terminal, arguments));
   }
 
   /** No library is given the chance to wait for its own threads. */

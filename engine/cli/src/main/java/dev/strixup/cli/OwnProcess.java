@@ -1,5 +1,6 @@
 package dev.strixup.cli;
 
+import dev.strixup.cli.socket.Attempt;
 import dev.strixup.cli.socket.Bookmark;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.Home;
@@ -15,18 +16,16 @@ import org.jspecify.annotations.Nullable;
 /** A command that loads all that it needs, and restarts the engine when that dies. */
 final class OwnProcess implements Venue {
   private final Home home;
-  private final Terminal terminal;
   private final EngineLine line;
-  private final Optional<Bookmark> cutOffAt;
+  private final Attempt earlier;
   private volatile Optional<Bookmark> bookmark;
   private @Nullable Bundles bundles;
 
-  OwnProcess(Home home, Terminal terminal, Optional<Bookmark> cutOffAt) {
+  OwnProcess(Home home, Terminal terminal, Attempt earlier) {
     this.home = home;
-    this.terminal = terminal;
-    this.cutOffAt = cutOffAt;
-    bookmark = cutOffAt;
-    line = new EngineLine(new Engine(home, terminal::note), terminal, cutOffAt.isPresent());
+    this.earlier = earlier;
+    bookmark = earlier.bookmark();
+    line = new EngineLine(new Engine(home, terminal::note), terminal, earlier.begun());
   }
 
   @Override
@@ -60,20 +59,24 @@ final class OwnProcess implements Venue {
 
   @Override
   public void mark(Bookmark reached) {
-    if (bookmark.isEmpty()) {
-      Runtime.getRuntime().addShutdownHook(new Farewell(terminal::note, () -> bookmark));
-    }
+
     bookmark = Optional.of(reached);
   }
 
   @Override
-  public Optional<Bookmark> cutOffAt() {
-    return cutOffAt;
+  public void agreed(String digest) {}
+
+  @Override
+  public Attempt earlier() {
+    return earlier;
+  }
+
+  Optional<Bookmark> bookmark() {
+    return bookmark;
   }
 
   @Override
   public void close() {
-    bookmark = Optional.empty();
     line.close();
     if (bundles != null) {
       bundles.close();

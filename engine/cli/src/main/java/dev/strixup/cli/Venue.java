@@ -1,11 +1,11 @@
 package dev.strixup.cli;
 
+import dev.strixup.cli.socket.Attempt;
 import dev.strixup.cli.socket.Bookmark;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.engine.Runs;
 import dev.strixup.runtime.steps.Site;
 import java.nio.file.Path;
-import java.util.Optional;
 import java.util.function.Function;
 
 /** The process in which a command runs: the user's own, or the worker. */
@@ -33,8 +33,11 @@ interface Venue extends AutoCloseable {
   /** Notes that the command only follows its run from here on. */
   void mark(Bookmark bookmark);
 
-  /** Where the command was when the worker gave it back, if it was following a run. */
-  Optional<Bookmark> cutOffAt();
+  /** Notes that the user has agreed to the plan with this digest. */
+  void agreed(String digest);
+
+  /** What the worker had done of this command when it gave it back, or died. */
+  Attempt earlier();
 
   @Override
   void close();

@@ -15,6 +15,7 @@ import dev.strixup.runtime.engine.Engine;
 import dev.strixup.runtime.engine.Run;
 import dev.strixup.runtime.engine.Runs;
 import dev.strixup.runtime.steps.Handover;
+import dev.strixup.runtime.steps.Secrets;
 import dev.strixup.runtime.steps.Site;
 import dev.strixup.ssh.Connections;
 import java.nio.file.Files;
@@ -147,6 +148,7 @@ final class Workspace implements AutoCloseable {
     handover.fromThisLogin(checked.secrets());
     Connections connections = new Connections(handover);
     cleanUps.add(connections::close);
+    cleanUps.add(() -> Secrets.forget(handover));
     return new Site(checked.cluster(), connections, handover);
   }
 

@@ -3,6 +3,7 @@ package dev.strixup.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.strixup.cli.socket.Attempt;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Json;
@@ -14,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.Optional;
 
 /** Runs commands in this process, with the real bundles and a home of their own. */
 record Commands(Path folder) {
@@ -42,7 +42,7 @@ record Commands(Path folder) {
     int exitCode =
         Invocation.run(
             home,
-            new OwnProcess(home, terminal, Optional.empty()),
+            new OwnProcess(home, terminal, Attempt.NONE),
             terminal,
             Arrays.stream(arguments).map(Object::toString).toArray(String[]::new));
     return new Result(exitCode, out.toString(UTF_8), err.toString(UTF_8));

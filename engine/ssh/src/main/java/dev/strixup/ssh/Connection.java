@@ -33,7 +33,9 @@ public final class Connection implements AutoCloseable {
   private static final Pattern BOOT_ID =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
-  /** For what may block, as a nudge does on a full socket, and so never runs on the timer's thread. */
+  /**
+   * For what may block, as a nudge does on a full socket, and so never runs on the timer's thread.
+   */
   private static final ExecutorService BACKGROUND =
       Executors.newCachedThreadPool(
           task -> {

@@ -1,5 +1,6 @@
 package dev.strixup.ssh;
 
+import dev.strixup.api.ConnectionLost;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
@@ -19,6 +20,8 @@ public final class Connections implements AutoCloseable {
   private final Future<?> sweeper =
       Login.TIMER.scheduleWithFixedDelay(this::sweep, 10, 10, TimeUnit.SECONDS);
 
+  private volatile boolean closed;
+
   public Connections(Credentials credentials) {
     this.credentials = credentials;
   }
@@ -32,22 +35,25 @@ public final class Connections implements AutoCloseable {
         connection = Connection.open(endpoint, credentials);
         slot.connection = connection;
       }
+      // A login that was under way as this was closed would otherwise stay for ever.
+      if (closed) {
+        connection.close();
+        throw new ConnectionLost("The connection to " + endpoint + " is no longer wanted");
+      }
       connection.touch();
       return connection;
     }
   }
 
-  /** Takes the other's connections in exchange for any that are idle here. */
+  /** Swaps the other's connections for these, which then end as the other is closed. */
   public void adopt(Connections other) {
     other.slots.forEach(
         (endpoint, offered) -> {
           Slot slot = slots.computeIfAbsent(endpoint, key -> new Slot());
           synchronized (slot) {
             Connection old = slot.connection;
-            if (old == null || !old.idle().isZero()) {
-              slot.connection = offered.connection;
-              offered.connection = old;
-            }
+            slot.connection = offered.connection;
+            offered.connection = old;
           }
         });
   }
@@ -65,6 +71,7 @@ public final class Connections implements AutoCloseable {
 
   @Override
   public void close() {
+    closed = true;
     sweeper.cancel(false);
     kept().forEach(Connection::close);
   }

@@ -74,10 +74,17 @@ public final class Caller {
     };
   }
 
+  public void agreed(String digest) {
+    tell(Wire.Kind.AGREED, List.of(digest));
+  }
+
   public void mark(Bookmark bookmark) {
+    tell(Wire.Kind.BOOKMARK, bookmark.words());
+  }
+
+  private void tell(Wire.Kind kind, List<String> words) {
     try {
-      wire.send(
-          Wire.Kind.BOOKMARK, List.of(Integer.toString(bookmark.lastEvent()), bookmark.file()));
+      wire.send(kind, words);
     } catch (IOException gone) {
       dismiss();
     }

@@ -20,8 +20,7 @@ public final class CommandClient {
   private final InputStream in;
   private final PrintStream out;
   private final PrintStream err;
-  private volatile Optional<Bookmark> bookmark = Optional.empty();
-  private volatile boolean accepted;
+  private volatile Attempt attempt = Attempt.NONE;
 
   public CommandClient(InputStream in, PrintStream out, PrintStream err) {
     this.in = in;
@@ -44,14 +43,15 @@ public final class CommandClient {
       while (true) {
         Wire.Frame frame = wire.receive();
         switch (frame.kind()) {
-          case ACCEPTED -> accepted = true;
+          case ACCEPTED -> attempt = new Attempt(true, Optional.empty(), Optional.empty());
           case OUTPUT -> out.write(frame.content());
           case ERROR -> err.write(frame.content());
           case INPUT -> wire.send(Wire.Kind.INPUT, input());
+          case AGREED ->
+              attempt = new Attempt(true, Optional.of(frame.words().get(0)), Optional.empty());
           case BOOKMARK ->
-              bookmark =
-                  Optional.of(
-                      new Bookmark(Integer.parseInt(frame.words().get(0)), frame.words().get(1)));
+              attempt =
+                  new Attempt(true, attempt.agreedTo(), Optional.of(Bookmark.of(frame.words())));
           case EXIT -> {
             return OptionalInt.of(frame.content()[0]);
           }
@@ -63,9 +63,8 @@ public final class CommandClient {
     }
   }
 
-  /** Present once the command has handed its plan to a run, and only follows that. */
-  public Optional<Bookmark> bookmark() {
-    return bookmark;
+  public Attempt attempt() {
+    return attempt;
   }
 
   private byte[] input() throws IOException {
@@ -86,7 +85,7 @@ public final class CommandClient {
     public void run() {
       try {
         Thread.sleep(PATIENCE_MILLIS);
-        if (!accepted) {
+        if (!attempt.begun()) {
           wire.close();
         }
       } catch (InterruptedException e) {

@@ -42,7 +42,7 @@ public record Request(
   }
 
   static Request of(List<String> words) {
-    int firstVariable = FIRST_ARGUMENT + Integer.parseInt(words.get(6));
+    int firstVariable = FIRST_ARGUMENT + Integer.parseInt(words.get(FIRST_ARGUMENT - 1));
     Map<String, String> environment = new HashMap<>();
     for (int at = firstVariable; at < words.size(); at += 2) {
       environment.put(words.get(at), words.get(at + 1));

@@ -23,6 +23,8 @@ final class Wire implements AutoCloseable {
     ERROR,
     /** The worker asks for some of standard input, and the client gives it; none at its end. */
     INPUT,
+    /** The digest of a plan to which the user has agreed. */
+    AGREED,
     /** A {@link Bookmark}. */
     BOOKMARK,
     /**
@@ -50,7 +52,7 @@ final class Wire implements AutoCloseable {
     send(kind, String.join("\0", words).getBytes(UTF_8));
   }
 
-  @SuppressWarnings("EnumOrdinal") // Both ends are one build.
+  @SuppressWarnings("EnumOrdinal") // Past ACCEPTED, both ends are one build.
   synchronized void send(Kind kind, byte[] content) throws IOException {
     ByteBuffer frame = ByteBuffer.allocate(5 + content.length);
     frame.put((byte) kind.ordinal()).putInt(content.length).put(content).flip();

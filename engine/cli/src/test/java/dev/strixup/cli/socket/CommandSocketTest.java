@@ -85,14 +85,18 @@ class CommandSocketTest {
     OptionalInt code =
         run(
             (request, caller) -> {
-              caller.mark(new Bookmark(7, "c.yaml"));
+              caller.agreed("digest");
+              caller.mark(new Bookmark("attic", "c.yaml", 7));
               caller.dismiss();
               caller.out().print("too late");
               return 1;
             });
 
     assertThat(code).isEmpty();
-    assertThat(client.bookmark()).hasValue(new Bookmark(7, "c.yaml"));
+    assertThat(client.attempt())
+        .isEqualTo(
+            new Attempt(
+                true, Optional.of("digest"), Optional.of(new Bookmark("attic", "c.yaml", 7))));
     assertThat(out.size()).isZero();
   }
 

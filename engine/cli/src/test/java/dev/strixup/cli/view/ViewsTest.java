@@ -57,6 +57,7 @@ class ViewsTest {
         new History.Span(
             1_500,
             500,
+            400,
             "n0",
             "a.one",
             Call.Verb.APPLY,
@@ -68,7 +69,7 @@ class ViewsTest {
         HistoryPage.of(
             "attic",
             new History.Past(Status.State.DONE, 1_000, 2_000, List.of("id")),
-            new History.Timeline(List.of(span), 1, 0, List.of(LINKS)));
+            new History.Timeline(List.of(span), 1, 0, List.of(LINKS), 0));
     assertThat(page)
         .contains(
             "left:50.00%;width:50.00%",

@@ -72,10 +72,6 @@ public final class ClusterFile {
     header = binder.bind(Header.class, new Value.Fields(own, top.line()), "");
   }
 
-  public static ClusterFile read(Path file) {
-    return read(file, Path.of(""), System.getenv());
-  }
-
   /** As a process would read it that has the given working folder and environment. */
   public static ClusterFile read(Path file, Path from, Map<String, String> environment) {
     return placed(

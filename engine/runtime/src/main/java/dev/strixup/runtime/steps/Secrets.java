@@ -6,6 +6,7 @@ import dev.strixup.api.StepFailure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,16 +16,23 @@ public final class Secrets {
   /** A shorter value would blank ordinary words, and is no secret anyway. */
   private static final int SHORTEST = 6;
 
-  private static final Set<String> KNOWN = ConcurrentHashMap.newKeySet();
+  private static final Map<Handover, Set<String>> KNOWN = new ConcurrentHashMap<>();
 
   private Secrets() {}
 
   public static String redact(String text) {
     String safe = text;
-    for (String secret : KNOWN) {
-      safe = safe.replace(secret, "[secret]");
+    for (Set<String> secrets : KNOWN.values()) {
+      for (String secret : secrets) {
+        safe = safe.replace(secret, "[secret]");
+      }
     }
     return safe;
+  }
+
+  /** For the end of a command, which the worker outlives. */
+  public static void forget(Handover handover) {
+    KNOWN.remove(handover);
   }
 
   public static String reveal(Secret secret, Handover handover) {
@@ -51,7 +59,11 @@ public final class Secrets {
                 : file(secret.reference()))
             .map(String::strip)
             .filter(text -> !text.isEmpty());
-    value.filter(text -> text.length() >= SHORTEST).ifPresent(KNOWN::add);
+    value
+        .filter(text -> text.length() >= SHORTEST)
+        .ifPresent(
+            text ->
+                KNOWN.computeIfAbsent(handover, key -> ConcurrentHashMap.newKeySet()).add(text));
     return value;
   }
 

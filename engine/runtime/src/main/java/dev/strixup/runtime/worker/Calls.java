@@ -22,12 +22,14 @@ import io.temporal.client.WorkflowClient;
 import io.temporal.common.converter.EncodedValues;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.Supplier;
@@ -48,6 +50,10 @@ public final class Calls implements DynamicActivity, AutoCloseable {
   private final Seals seals;
   private final Warrant warrant;
   private final Map<String, Access> access = new ConcurrentHashMap<>();
+
+  /** The cluster of each call in hand. */
+  private final Collection<String> busy = new ConcurrentLinkedQueue<>();
+
   private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(4);
 
   public Calls(Home home, Bundles bundles, WorkflowClient client) {
@@ -68,6 +74,7 @@ public final class Calls implements DynamicActivity, AutoCloseable {
             .setWorkflowId(info.getWorkflowId())
             .setRunId(info.getWorkflowRunId())
             .build();
+    busy.add(run.getWorkflowId());
     try (Pulse pulse = new Pulse(context, call, timer)) {
       Site site = site(warrant.check(run, type, call));
       Report report = new Report(call, type, seals);
@@ -86,6 +93,8 @@ public final class Calls implements DynamicActivity, AutoCloseable {
                 report,
                 pulse);
       };
+    } finally {
+      busy.remove(run.getWorkflowId());
     }
   }
 
@@ -135,7 +144,9 @@ public final class Calls implements DynamicActivity, AutoCloseable {
 
   /** Takes over the logins that a command has just made, for the run that it is about to start. */
   public void adopt(Site site) {
-    access(site.cluster()).connections().adopt(site.connections());
+    if (!busy.contains(site.cluster().name())) {
+      access(site.cluster()).connections().adopt(site.connections());
+    }
   }
 
   private Site site(Cluster cluster) {

@@ -1,6 +1,5 @@
 package dev.strixup.runtime.worker;
 
-import dev.strixup.api.Command;
 import dev.strixup.api.Problem;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.PrivateFiles;

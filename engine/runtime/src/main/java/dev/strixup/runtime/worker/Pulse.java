@@ -65,7 +65,7 @@ final class Pulse implements AutoCloseable {
   void pause(Duration lastTry) {
     long waited = waited().toMillis();
     long millis =
-        awaited.away() ? 100 + waited / 200 : Math.max(100 + waited / 50, 4 * lastTry.toMillis());
+        awaited.away() ? 250 + waited / 200 : Math.max(100 + waited / 50, 4 * lastTry.toMillis());
     sleep(Duration.ofMillis(Math.min(millis, awaited.away() ? 1_000 : 2_000)));
   }
 

@@ -1,12 +1,10 @@
 package dev.strixup.runtime.worker;
 
-import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Finding;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.steps.Site;
 import dev.strixup.runtime.steps.Visit;
-import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.Awaited;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Facts;
@@ -25,9 +23,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Inspects the steps of the plan, each once its predecessors are satisfied. It starts nothing more
- * after the first that is not, so that no change waits for it, and it waits out nothing: a lost
- * node or a fault is left to the step's own call, which has the patience for it.
+ * Inspects the steps of the plan, each once its predecessors are satisfied. Changes wait for its
+ * end, so it starts nothing more after the first step that is not. A lost node or a fault is left
+ * to the step's own call, which has the patience for it.
  */
 final class SweepCall {
   private static final Duration WORTH_SHOWING = Duration.ofSeconds(2);
@@ -76,10 +74,11 @@ final class SweepCall {
         Parallel.start(
             () -> {
               before.forEach(Parallel::join);
-              return over || pulse.calledOff() ? List.of() : look(step, facts(sources));
+              return over || pulse.calledOff() ? List.of() : onEachNode(step, facts(sources));
             }));
   }
 
+  /** Every source is satisfied, or the sweep would be over. */
   private static List<Facts> facts(List<CompletableFuture<List<Sweep.Sight>>> sources) {
     return sources.stream()
         .flatMap(source -> Parallel.join(source).stream())
@@ -87,13 +86,13 @@ final class SweepCall {
         .toList();
   }
 
-  private List<Sweep.Sight> look(Plan.Entry step, List<Facts> facts) {
-    return Parallel.map(step.nodes(), node -> look(step.id(), node, facts)).stream()
+  private List<Sweep.Sight> onEachNode(Plan.Entry step, List<Facts> facts) {
+    return Parallel.map(step.nodes(), node -> sight(step.id(), node, facts)).stream()
         .flatMap(Optional::stream)
         .toList();
   }
 
-  private Optional<Sweep.Sight> look(String step, int node, List<Facts> facts) {
+  private Optional<Sweep.Sight> sight(String step, int node, List<Facts> facts) {
     String name = site.cluster().nodes().get(node).name();
     long start = System.currentTimeMillis();
     Awaited look = new Awaited(name, step, "inspecting", -1, start, false);
@@ -117,7 +116,7 @@ final class SweepCall {
           Lease.ask(bundles, report, found -> own.inspect(found, single.node(), single.facts()));
       report.spent(own.busy());
       return Optional.of(report.found(finding));
-    } catch (ConnectionLost | Refusal outOfReach) {
+    } catch (RuntimeException leftToItsOwnCall) {
       return Optional.empty();
     }
   }

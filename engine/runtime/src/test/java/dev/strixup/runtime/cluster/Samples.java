@@ -72,7 +72,7 @@ public final class Samples {
   }
 
   static Cluster load(Path folder, byte[] content) throws IOException {
-    return ClusterFile.read(Files.write(folder.resolve("c.yaml"), content))
+    return ClusterFile.read(Files.write(folder.resolve("c.yaml"), content), folder, System.getenv())
         .check(MODULES)
         .cluster();
   }

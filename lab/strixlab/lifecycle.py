@@ -8,6 +8,7 @@ from strixlab import (
     clusterfile,
     container,
     dress,
+    fairshare,
     images,
     network,
     power,
@@ -78,5 +79,6 @@ def down(lab: Instance) -> None:
 
 def _remove(lab: Instance) -> None:
     Group.of(lab).kill()
+    fairshare.remove(lab)
     network.remove(lab)
     run("rm", "-rf", "--one-file-system", lab.folder)

@@ -2,7 +2,7 @@
 
 import sys
 
-from strixlab import container, network, vm
+from strixlab import container, fairshare, network, vm
 from strixlab.commands import own_module, wait_until
 from strixlab.instance import Instance, Node
 from strixlab.processes import Group
@@ -23,6 +23,7 @@ def off(node: Node) -> None:
 
 
 def _supervise(node: Node) -> None:
+    fairshare.join(node.lab)
     machine = Group.of(node.lab, node.name, "machine")
     kind = vm if node.lab.shape().vm else container
     status = container.REBOOT_STATUS

@@ -18,7 +18,7 @@ import java.util.function.Predicate;
 
 /** Follows a run until it is done, parked or cancelled. */
 final class Follower {
-  private static final Duration PAUSE = Duration.ofMillis(400);
+  
 
   private final Workspace workspace;
   private final Terminal terminal;
@@ -69,15 +69,11 @@ final class Follower {
   }
 
   Run until(Consumer<Run> watcher, Predicate<Run> enough) {
+    // Each look costs the engine a query, and only a screen shows more than a line a second.
+    Duration pause = Duration.ofMillis(terminal.live() ? 400 : 1_000);
     CompletableFuture<?> ending = workspace.ask(runs -> runs.ending(cluster));
-    for (int round = 0; ; round++) {
-      // A short run is reported the moment that it ends. For a longer one, that wait runs out.
-
-      if (round > 0 && ending.isDone()) {
-        Parallel.sleep(PAUSE);
-      } else {
-        Parallel.ends(ending, PAUSE);
-      }
+    while (true) {
+      boolean expired = Parallel.ends(ending, pause);
       Run run = look();
       watcher.accept(run);
       if (enough.test(run)) {
@@ -85,6 +81,10 @@ final class Follower {
           new Handover(workspace.home(), run.cluster()).clear();
         }
         return run;
+      }
+      if (expired) {
+        Parallel.sleep(Duration.ofMillis(100));
+        ending = workspace.ask(runs -> runs.ending(cluster));
       }
     }
   }

@@ -60,12 +60,12 @@ final class Pulse implements AutoCloseable {
 
   /**
    * Sleeps between two tries, the longer the longer the wait has been. Looking costs a working node
-   * time, so it is left alone for four times as long as the last look took.
+   * time, so it is left alone for eight times as long as the last look took.
    */
   void pause(Duration lastTry) {
     long waited = waited().toMillis();
     long millis =
-        awaited.away() ? 250 + waited / 200 : Math.max(100 + waited / 50, 4 * lastTry.toMillis());
+        awaited.away() ? 250 + waited / 200 : Math.max(100 + waited / 50, 8 * lastTry.toMillis());
     sleep(Duration.ofMillis(Math.min(millis, awaited.away() ? 1_000 : 2_000)));
   }
 

@@ -22,6 +22,7 @@ Parts = dict[str, Callable[..., Figures]]
 # In the order of running, which lets one part use the nodes that the last has left.
 USUAL: Parts = {
     "noop": comparison.noop,
+    "unconnected": comparison.unconnected,
     "delayed": comparison.delayed,
     "idle": engine.idle,
     "commands": engine.commands,
@@ -35,7 +36,7 @@ PARTS = USUAL | HEAVY
 
 def _arguments() -> argparse.Namespace:
     def listing(parts: Parts) -> str:
-        return "".join(f"  {name:9} {part.__doc__}\n" for name, part in parts.items())
+        return "".join(f"  {name:12} {part.__doc__}\n" for name, part in parts.items())
 
     parser = argparse.ArgumentParser(
         prog="bench/run",

@@ -1,5 +1,8 @@
 """The parts in which strixup, Ansible and pyinfra do the same job."""
 
+import time
+from collections.abc import Callable
+
 from strixbench import endstate, figures, reboots
 from strixbench.figures import Figures
 from strixbench.rig import Rig
@@ -7,6 +10,7 @@ from strixbench.stopwatch import Timing
 from strixlab import relay
 
 ROUND_TRIP_MILLIS = 50
+SETTLING_SECONDS = 0.3
 
 
 def noop(rig: Rig) -> Figures:
@@ -15,8 +19,19 @@ def noop(rig: Rig) -> Figures:
     return _noops(rig)
 
 
+def unconnected(rig: Rig) -> Figures:
+    """the same, with no SSH connection left open from the last run"""
+    rig.converged(rig.tools)
+
+    def disconnect() -> None:
+        for node in rig.lab.nodes():
+            relay.inject(node, "drop")
+
+    return _noops(rig, disconnect)
+
+
 def delayed(rig: Rig) -> Figures:
-    """the same, with 50 ms of round-trip delay to the nodes"""
+    """noop, with 50 ms of round-trip delay to the nodes"""
     rig.converged(rig.peers)
     for node in rig.lab.nodes():
         relay.delay(node, ROUND_TRIP_MILLIS)
@@ -45,9 +60,11 @@ def fresh(rig: Rig) -> Figures:
     return _summary(timings) | {"factsCompared": len(expected)}
 
 
-def _noops(rig: Rig) -> Figures:
+def _noops(rig: Rig, prepare: Callable[[], None] = lambda: None) -> Figures:
     timings: dict[str, list[Timing]] = {tool.name: [] for tool in rig.tools}
     for tool in rig.in_turn(rig.tools):
+        prepare()
+        time.sleep(SETTLING_SECONDS)
         timings[tool.name].append(rig.noop(tool))
     return _summary(timings)
 

@@ -13,6 +13,7 @@ def comparisons(parts: Figures) -> dict[str, Figures]:
     delay = parts.get("delayed", {}).get("roundTripMillis")
     titles = {
         "noop": "Nothing to change",
+        "unconnected": "Nothing to change, no connection open",
         "delayed": f"Nothing to change, {delay} ms away",
         "fresh": "Fresh nodes, with a reboot",
     }

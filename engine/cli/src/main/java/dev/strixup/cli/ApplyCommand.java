@@ -49,6 +49,7 @@ final class ApplyCommand extends FileAction {
     Site site = workspace.site(checked);
     requireSecrets(checked, site);
     workspace.wakeEngine();
+    workspace.venue().takeOver(site);
     Admission admission = new Admission(site, terminal);
     SortedMap<Integer, RuntimeException> unusable = admission.attempt();
     Optional<Run> underWay =

@@ -18,7 +18,6 @@ import java.util.function.Predicate;
 
 /** Follows a run until it is done, parked or cancelled. */
 final class Follower {
-  
 
   private final Workspace workspace;
   private final Terminal terminal;

@@ -111,6 +111,11 @@ final class InWorker implements Venue {
   }
 
   @Override
+  public void takeOver(Site site) {
+    resident.calls().lend(site);
+  }
+
+  @Override
   public void passOn(Site site) {
     resident.calls().adopt(site);
   }

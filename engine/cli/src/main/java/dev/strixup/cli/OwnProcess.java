@@ -55,6 +55,9 @@ final class OwnProcess implements Venue {
   public void requireOwnProcess() {}
 
   @Override
+  public void takeOver(Site site) {}
+
+  @Override
   public void passOn(Site site) {}
 
   @Override

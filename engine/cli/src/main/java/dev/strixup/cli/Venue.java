@@ -27,6 +27,9 @@ interface Venue extends AutoCloseable {
    */
   void requireOwnProcess();
 
+  /** Lets the command use the last run's logins, if it can. */
+  void takeOver(Site site);
+
   /** Lets the next run use the command's logins, if it can. */
   void passOn(Site site);
 

@@ -45,7 +45,7 @@ public final class Connection implements AutoCloseable {
           });
 
   private final Endpoint endpoint;
-  private final Credentials credentials;
+  private final Answers credentials;
   private final Login login;
   private final Pool userShells = new Pool(false);
   private final Pool rootShells = new Pool(true);
@@ -56,8 +56,8 @@ public final class Connection implements AutoCloseable {
 
   private Connection(Endpoint endpoint, Credentials credentials) {
     this.endpoint = endpoint;
-    this.credentials = credentials;
-    login = Login.open(endpoint, credentials);
+    this.credentials = new Answers(credentials);
+    login = Login.open(endpoint, this.credentials);
   }
 
   /**
@@ -119,6 +119,15 @@ public final class Connection implements AutoCloseable {
 
   public boolean alive() {
     return !closed.get() && login.connected();
+  }
+
+  /** Whether the node still answers here, and the other credentials could have made this login. */
+  boolean serves(Credentials other) {
+    try {
+      return alive() && credentials.sameFrom(other) && run(Command.of("true")).ok();
+    } catch (ConnectionLost | Refusal e) {
+      return false;
+    }
   }
 
   /** How long nobody has run a command. */

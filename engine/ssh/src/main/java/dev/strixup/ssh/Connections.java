@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps one connection to each endpoint while it is in use. */
 public final class Connections implements AutoCloseable {
-  /** An idle login is ended, so that the next run sees the node as a fresh login does. */
-  private static final Duration KEPT = Duration.ofSeconds(30);
+  /** How long an idle login, with its shells of root's, waits for another run. */
+  private static final Duration KEPT = Duration.ofSeconds(60);
 
   private final Credentials credentials;
   private final Map<Endpoint, Slot> slots = new ConcurrentHashMap<>();
@@ -56,6 +56,14 @@ public final class Connections implements AutoCloseable {
             offered.connection = old;
           }
         });
+  }
+
+  /** Ends a connection that came from elsewhere, unless it is as good as a new one. */
+  public void vet(Endpoint endpoint) {
+    Optional.ofNullable(slots.get(endpoint))
+        .map(slot -> slot.connection)
+        .filter(connection -> !connection.serves(credentials))
+        .ifPresent(Connection::close);
   }
 
   /** All or none: a step that works long on one node still counts on its connection to another. */

@@ -104,8 +104,8 @@ final class Keyring {
         endpoint.identityAgent().equals(Endpoint.USUAL_AGENT)
             ? credentials.find(Credentials.Kind.AGENT_SOCKET, "").orElse("")
             : endpoint.identityAgent();
-    // Without a login there is no agent, wherever the configuration says that it listens.
-    if (socket.isEmpty() || credentials.equals(Credentials.NONE)) {
+
+    if (socket.isEmpty() || !credentials.loggedIn()) {
       return List.of();
     }
     try {

@@ -19,7 +19,11 @@ serve() {
       fields+=("$field")
     done
     if [[ $manner == stream ]]; then stream "${fields[@]:1}"; fi
-    printf %s "${fields[0]}" 2>/dev/null | timeout -k 5 "$seconds" "${fields[@]:1}"
+    if [[ -n ${fields[0]} ]]; then
+      printf %s "${fields[0]}" 2>/dev/null | timeout -k 5 "$seconds" "${fields[@]:1}"
+    else
+      timeout -k 5 "$seconds" "${fields[@]:1}" </dev/null
+    fi
     status=$?
     # A folder on the path that cannot be searched makes a missing program look forbidden.
     if ((status == 126)) && [[ ${fields[1]} != */* ]] && ! type -P -- "${fields[1]}" >/dev/null; then

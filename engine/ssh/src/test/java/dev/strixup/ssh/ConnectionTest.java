@@ -218,6 +218,23 @@ class ConnectionTest {
   }
 
   @Test
+  void aLoginIsTakenOverOnlyByTheSameCredentials() throws IOException {
+    Endpoint endpoint = server.endpoint();
+    try (Connections first = new Connections(Credentials.NONE);
+        Connections same = new Connections(Credentials.NONE);
+        Connections other = new Connections((kind, subject) -> Optional.of("typed"))) {
+      Connection made = first.to(endpoint);
+      same.adopt(first);
+      same.vet(endpoint);
+      assertThat(same.to(endpoint)).isSameAs(made);
+
+      other.adopt(same);
+      other.vet(endpoint);
+      assertThat(made.alive()).isFalse();
+    }
+  }
+
+  @Test
   void aLoginThatEndsAfterItsOwnerHasClosedIsNotKept() throws IOException {
     Connections connections = new Connections(Credentials.NONE);
     Endpoint endpoint = server.endpoint();

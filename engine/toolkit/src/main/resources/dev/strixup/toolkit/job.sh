@@ -18,9 +18,10 @@ running() {
 
 state() {
   local phase=NOT_STARTED code=0 quiet=0
-  if running; then
+  # The exit code is the last thing that a job writes, so with one there systemd need not be asked.
+  if [[ ! -s $folder/exit ]] && running; then
     phase=RUNNING
-  elif [[ -s $folder/exit && $(cat "$folder/inputs") == "$inputs" ]]; then
+  elif [[ -s $folder/exit && $(<"$folder/inputs") == "$inputs" ]]; then
     code=$(<"$folder/exit")
     if ((code == 0)); then phase=SUCCEEDED; else phase=FAILED; fi
   fi
@@ -28,14 +29,18 @@ state() {
     echo "$phase $code $quiet"
     return
   fi
-  quiet=$(($(date +%s) - $(stat -c %Y "$folder/log")))
+  quiet=$((EPOCHSECONDS - $(stat -c %Y "$folder/log")))
   echo "$phase $code $quiet"
   tail -c 8192 "$folder/log" | tr '\r' '\n'
 }
 
 # The command travels in a file, because systemd would expand $ and % in its arguments.
 start() {
-  running && return
+  if running; then
+    [[ -s $folder/exit ]] || return 0
+    # It has ended, and its unit has yet to go.
+    systemctl "$scope" stop "$unit" 2>/dev/null || :
+  fi
   rm -rf "$folder"
   mkdir -p "$folder"
   chmod 700 "$folder"

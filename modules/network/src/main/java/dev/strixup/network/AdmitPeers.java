@@ -58,6 +58,10 @@ public final class AdmitPeers implements Step<NetworkSettings> {
   }
 
   private static List<Change> changes(Node node, List<String> wanted) {
+    // With none to trust and none trusted before, nothing that firewalld could say would matter.
+    if (wanted.isEmpty() && NodeFiles.ROOT.read(node, ADDED).isEmpty()) {
+      return List.of();
+    }
     Survey survey =
         Survey.asRoot(node, List.of(ADDED, SAVED_ZONE), Service.FIREWALLD, LIVE_SOURCES);
     if (!Service.parse(survey.output(Service.FIREWALLD).stdout()).active()) {

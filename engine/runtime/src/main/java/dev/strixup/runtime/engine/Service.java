@@ -17,6 +17,7 @@ import io.temporal.common.converter.JacksonJsonPayloadConverter;
 import io.temporal.common.converter.PayloadConverter;
 import io.temporal.envconfig.ClientConfigProfile;
 import io.temporal.envconfig.LoadClientConfigProfileOptions;
+import io.temporal.serviceclient.GrpcCompression;
 import io.temporal.serviceclient.RpcRetryOptions;
 import io.temporal.serviceclient.WorkflowServiceStubs;
 import io.temporal.serviceclient.WorkflowServiceStubsOptions;
@@ -67,7 +68,11 @@ public record Service(
                   profile ->
                       WorkflowServiceStubsOptions.newBuilder(
                           profile.toWorkflowServiceStubsOptions()))
-              .orElseGet(() -> WorkflowServiceStubsOptions.newBuilder().setTarget(address));
+              .orElseGet(
+                  () ->
+                      WorkflowServiceStubsOptions.newBuilder()
+                          .setTarget(address)
+                          .setGrpcCompression(GrpcCompression.NONE));
     } catch (RuntimeException e) {
       throw unusable(e);
     }

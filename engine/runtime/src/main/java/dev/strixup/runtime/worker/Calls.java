@@ -4,6 +4,7 @@ import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
 import dev.strixup.runtime.Home;
+import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.steps.Handover;
@@ -142,7 +143,22 @@ public final class Calls implements DynamicActivity, AutoCloseable {
     }
   }
 
-  /** Takes over the logins that a command has just made, for the run that it is about to start. */
+  /**
+   * Gives a command the logins that the last run has left open, as OpenSSH's ControlPersist does.
+   */
+  public void lend(Site site) {
+    if (!busy.contains(site.cluster().name())) {
+      site.connections().adopt(access(site.cluster()).connections());
+      Parallel.map(
+          site.cluster().nodes(),
+          node -> {
+            site.connections().vet(node.endpoint());
+            return node;
+          });
+    }
+  }
+
+  /** Takes over the logins of a command, for the run that it is about to start. */
   public void adopt(Site site) {
     if (!busy.contains(site.cluster().name())) {
       access(site.cluster()).connections().adopt(site.connections());

@@ -17,17 +17,13 @@ import java.util.stream.Collectors;
 /** Shows a run as it goes: a line for each event, and on a terminal what each node is doing now. */
 public final class Progress {
   private static final Duration REPEAT_AFTER = Duration.ofSeconds(15);
-  private static final int BAR = 20;
-
-  /** The first reading of a bar, against which its speed is measured. */
-  private record Reading(double fraction, long at) {}
 
   private record Said(String what, long at) {}
 
   private final Terminal terminal;
   private final Set<String> satisfied = new HashSet<>();
   private final Map<String, Said> said = new HashMap<>();
-  private final Map<String, Reading> firstReadings = new HashMap<>();
+  private final Map<String, Bar> bars = new HashMap<>();
   private int lastEvent;
   private String format = "";
 
@@ -113,26 +109,11 @@ public final class Progress {
 
   private String detail(Activities.Line line, long now) {
     if (line.fraction() < 0) {
-      firstReadings.remove(line.key());
+      bars.remove(line.key());
       return line.what();
     }
-    Reading first =
-        firstReadings.computeIfAbsent(line.key(), key -> new Reading(line.fraction(), now));
-    double gained = line.fraction() - first.fraction();
-    String left =
-        gained > 0
-            ? ", "
-                + Words.duration((long) ((now - first.at()) * (1 - line.fraction()) / gained))
-                + " left"
-            : "";
-    int filled = (int) Math.min(BAR, line.fraction() * BAR);
-    return "[%s%s] %d%%%s  %s"
-        .formatted(
-            "#".repeat(filled),
-            "-".repeat(BAR - filled),
-            (int) (line.fraction() * 100),
-            left,
-            line.what());
+    Bar bar = bars.computeIfAbsent(line.key(), key -> new Bar());
+    return bar.draw(line.fraction(), now) + "  " + line.what();
   }
 
   private String row(long at, String mark, String node, String step, String text) {

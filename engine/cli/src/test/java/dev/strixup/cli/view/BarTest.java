@@ -1,0 +1,28 @@
+package dev.strixup.cli.view;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class BarTest {
+  private final Bar bar = new Bar();
+
+  @Test
+  void whatAResumedDownloadAlreadyHadDoesNotCountAsPace() {
+    assertThat(bar.draw(0.5, 1_000)).isEqualTo("[##########----------] 50%");
+    assertThat(bar.draw(0.75, 91_000)).isEqualTo("[###############-----] 75%, 1 min 30 s left");
+  }
+
+  @Test
+  void aDownloadThatHasNotMovedPromisesNoTime() {
+    bar.draw(0.25, 0);
+    assertThat(bar.draw(0.25, 60_000)).isEqualTo("[#####---------------] 25%");
+  }
+
+  @Test
+  void aDownloadThatStartsOverIsTimedAnew() {
+    bar.draw(0.75, 0);
+    bar.draw(0, 10_000);
+    assertThat(bar.draw(0.5, 100_000)).isEqualTo("[##########----------] 50%, 1 min 30 s left");
+  }
+}

@@ -154,6 +154,22 @@ def test_a_silent_load_is_a_hang(pair):
     assert failure["evidence"] == "Capturing CUDA graphs"
 
 
+@pytest.mark.parametrize(
+    ("line", "problem"),
+    [
+        ("ERROR [executor.py:1] AssertionError", "server hangs"),
+        ("torch.OutOfMemoryError: HIP out of memory", "does not fit in memory"),
+    ],
+)
+def test_a_hang_shows_the_error_that_a_living_worker_logged(pair, line, problem):
+    pair.start(0, server=["sh", "-c", "echo Startup complete; sleep 600"], hangSeconds=2)
+    pair.start(1, server=["sh", "-c", f"echo '{line}'; seq 99; sleep 600"])
+    failure = pair.reaches("backing-off")["failure"]
+    assert failure["node"] == "worker"
+    assert problem in failure["problem"]
+    assert failure["evidence"].startswith(line)
+
+
 def test_a_busy_server_is_left_alone_and_a_stuck_one_is_restarted_with_ray(pair):
     pair.start(0, hangSeconds=4)
     pair.start(1)

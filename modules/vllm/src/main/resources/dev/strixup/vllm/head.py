@@ -151,11 +151,15 @@ class Head(Member):
             while time.monotonic() < deadline:
                 reports = self.exchange(stage)
             failed = {node: r["failure"] for node, r in reports.items() if r["failure"]}
-            node = max(failed, key=lambda name: ("pattern" in failed[name], name != self.name))
+            node = self.likeliest_cause(failed)
             # Ray's ranks inherit the GID that it found when it started, which may have moved.
             stale = stage == "server" and "fabric" in failed[node]
             raise Failed(node, failed[node], restart_ray=stale or stage == "wait for Ray")
         return list(reports.values())
+
+    def likeliest_cause(self, problems: dict[str, Problem]) -> str:
+        """A known phrase says most, and the head often only suffers from a worker's fault."""
+        return max(problems, key=lambda name: ("pattern" in problems[name], name != self.name))
 
     def exchange(self, stage: str) -> dict[str, Message]:
         reports = {self.name: self.work_on(stage)}
@@ -185,4 +189,13 @@ class Head(Member):
             " slow, raise vllm.hang-seconds. Otherwise run `strixup doctor`."
         )
         assert self.stage, "the head has a part in every stage"
-        return Failed(self.name, self.stage.explain(problem, remedy), restart_ray=True)
+        told = {link.name: link.latest.get("complaint") for link in self.workers.values()}
+        told[self.name] = self.stage.complaint()
+        complaints = {node: complaint for node, complaint in told.items() if complaint}
+        if not complaints:
+            return Failed(self.name, self.stage.explain(problem, remedy), restart_ray=True)
+        node = self.likeliest_cause(complaints)
+        cause = complaints[node]
+        if "pattern" not in cause:
+            cause |= {"problem": problem, "remedy": f"Mend any cause that the log names. {remedy}"}
+        return Failed(node, cause, restart_ray=True)

@@ -63,6 +63,8 @@ class Member:
             self.due = due
             self.stage = Stage(due, self.settings) if due in self.settings["stages"] else None
         report: Message = {"stage": due, "done": self.stage is None, "failure": {}}
+        if self.stage:
+            report["complaint"] = self.stage.complaint()
         if self.stage and self.stage.ended():
             report |= {"done": True, "failure": self.stage.failure()}
         return report

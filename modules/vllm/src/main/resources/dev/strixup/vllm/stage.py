@@ -16,7 +16,7 @@ from endpoint import MARK
 NOISE = re.compile(r"No available shared memory broadcast|Waiting for creating a placement")
 OVER_TCP = re.compile(r"via NET/Socket|NET/Socket : Using|Using network Socket")
 OVER_RDMA = re.compile(r"via NET/IB/|Using network IB|Assigned NET plugin IB")
-ERROR = re.compile(r"\b\w+(Error|Exception): ")
+ERROR = re.compile(r"\b\w+(Error|Exception)(: |$)")
 DECORATION = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
 PAGES_OF_PROGRESS = 20_000
 
@@ -94,6 +94,10 @@ class Stage:
             f"The {self.name} ended with exit code {code}",
             f"Mend the cause that the log names; `strixup logs` shows all of it.{killed}",
         )
+
+    def complaint(self) -> Problem:
+        """What the output says is wrong, if anything. A rank may outlive its own exception."""
+        return self.explain("", "") if self.known or self.first_error else {}
 
     def explain(self, problem: str, remedy: str) -> Problem:
         """The cause that the output names, else the given words."""

@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import shlex
 import shutil
 import signal
 import socket
@@ -100,6 +101,31 @@ def test_a_node_that_is_away_is_awaited_across_the_death_of_the_whole_engine(
     nodes("power", 2, "on")
     assert finished(strixup, file)["state"] == "done"
     assert [node.boots() for node in nodes.nodes] == [boots[0] + 1, boots[1] + 2]
+
+
+def script(name):
+    [path] = CHECKOUT.glob(f"*/*/src/main/resources/dev/strixup/*/{name}")
+    return shlex.quote(path.read_text())
+
+
+def test_what_runs_is_not_taken_for_stopped_while_systemd_does_not_answer(nodes):
+    node = nodes.nodes[0]
+    node("mkdir /tmp/mute && ln -s /bin/false /tmp/mute/systemctl")
+    mute = "PATH=/tmp/mute:$PATH"
+    job = f"bash -c {script('job.sh')} job.sh"
+    # A job is a user service like any other, so it serves for both scripts.
+    service = f"bash -c {script('service.sh')} service.sh state strixup-job-nap"
+
+    node(
+        f"sudo loginctl enable-linger $USER; {job} start nap x {script('job-runner.sh')} sleep 600"
+    )
+    assert "active=active\n" in node(service)
+    assert node(f"{mute} {job} state nap x").startswith("RUNNING")
+    assert "does not answer" in node.run(f"{mute} {service}", expect=1).stderr
+
+    node(f"{job} discard nap x; sudo loginctl disable-linger $USER")
+    assert node(f"{mute} {job} state nap x").startswith("NOT_STARTED")
+    assert "active=\n" in node(f"{mute} {service}")
 
 
 def test_a_stranger_with_the_port_cannot_start_work_of_their_own(nodes, strixup, tmp_path):

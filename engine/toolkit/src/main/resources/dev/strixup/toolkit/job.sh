@@ -10,10 +10,13 @@ else
 fi
 
 running() {
-  case $(systemctl "$scope" show --property=ActiveState --value "$unit" 2>/dev/null) in
-    active | activating | deactivating) return 0 ;;
-    *) return 1 ;;
-  esac
+  local state
+  if state=$(systemctl "$scope" show --property=ActiveState --value "$unit" 2>/dev/null); then
+    [[ $state =~ ^(active|activating|deactivating)$ ]]
+  else
+    # A busy or restarting systemd may not answer, but the kernel knows what runs in the unit.
+    grep -qsF "/$unit" /proc/[0-9]*/cgroup
+  fi
 }
 
 state() {

@@ -7,16 +7,31 @@ runtime=${XDG_RUNTIME_DIR:-/run/user/$UID}
 # The unit points this link at the hash of its inputs each time it starts.
 started=$runtime/$name.inputs
 
+# Without a user manager nothing runs. But a busy one's silence must not read as "stopped", for
+# which the cure is a restart.
 show() {
-  systemctl --user show --property="$1" --value "$unit" 2>/dev/null || true
+  local said
+  for _ in 1 2 3; do
+    if said=$(systemctl --user show --property="$1" --value "$unit" 2>/dev/null); then
+      echo "$said"
+      return
+    fi
+    grep -qsF "/$unit" /proc/[0-9]*/cgroup || return 0
+    sleep 1
+  done
+  echo "$unit has processes, but systemctl --user does not answer" >&2
+  return 1
 }
 
 case $verb in
   state)
     age=0
     if [[ -L $started ]]; then age=$(($(date +%s) - $(stat -c %Y "$started"))); fi
-    printf '%s\n' "active=$(show ActiveState)" "enabled=$(show UnitFileState)" \
-      "restarts=$(show NRestarts)" "inputs=$(readlink "$started")" "age=$age"
+    active=$(show ActiveState)
+    enabled=$(show UnitFileState)
+    restarts=$(show NRestarts)
+    printf '%s\n' "active=$active" "enabled=$enabled" "restarts=$restarts" \
+      "inputs=$(readlink "$started")" "age=$age"
     ;;
   enable) systemctl --user enable --quiet "$unit" ;;
   outdate) rm -f "$started" ;;

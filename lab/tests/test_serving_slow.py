@@ -2,10 +2,11 @@
 
 import json
 
+import pexpect
 import pytest
 
 from cluster import MODEL, PROGRAMS, REQUEST, USERS_PORT, Cluster
-from harness import eventually
+from harness import CHECKOUT
 
 pytestmark = pytest.mark.slow
 
@@ -107,14 +108,40 @@ def test_a_cut_copy_resumes_over_the_fabric(cluster):
     assert cluster.served() == served
 
 
+def test_a_hub_that_refuses_is_named_and_the_old_model_serves_on(cluster):
+    ranks = cluster.ranks()
+    cluster.steer_hub(refuse=True)
+    refusal = cluster.refusal(model="lab/unseen")
+    cluster.steer_hub()
+    assert "no answer from the hub" in refusal
+    assert "HTTP 503" in refusal
+    assert cluster.ranks() == ranks
+
+
+def on_a_terminal(strixup, *arguments):
+    words, env = [str(word) for word in arguments], strixup.env | {"TERM": "xterm"}
+    return pexpect.spawn(
+        str(CHECKOUT / "strixup"),
+        words,
+        env=env,
+        encoding="utf-8",
+        timeout=300,
+        dimensions=(40, 160),
+    )
+
+
 def test_the_old_model_serves_until_a_gated_one_has_arrived_through_a_stall(cluster, tmp_path):
     (tmp_path / "token").write_text("hf_accepted\n")
     settings = {"model": "lab/gated", "hf_token": {"file": str(tmp_path / "token")}}
     models = {"lab/gated": {"of": MODEL, "tokens": ["hf_accepted"]}}
     ranks = cluster.ranks()
     cluster.steer_hub(models=models, stall_after=100 << 20)
-    cluster.strixup("apply", cluster.file(**settings), "--yes", "--detach")
-    eventually(lambda: cluster.served().get("lab/gated") == 100 << 20, 300, "the stall")
+    with on_a_terminal(cluster.strixup, "apply", cluster.file(**settings), "--yes") as screen:
+        screen.expect(r"\[#{5}-{15}\] 29%")
+        assert cluster.served()["lab/gated"] == 100 << 20
+        cluster.steer_hub(models=models, stall_after=200 << 20)
+        screen.expect(r"\[#{11}-{9}\] 59%, [^\r\n]+ left")
+        screen.sendintr()
     assert cluster.completes()
     assert cluster.ranks() == ranks
     assert cluster.head.run("pgrep -f '[h]f_accepted'").returncode == 1
@@ -218,7 +245,17 @@ def test_a_third_node_joins_a_pipeline_by_an_edit(new_lab, strixup):
     strixup("apply", two, "--yes")
     boots = cluster.head.boot_id(), cluster.worker.boot_id()
 
-    cluster.apply(pipeline_parallel=3)
+    # In eager mode, vLLM's CPU backend skips the warm-up that gives a pipeline its buffers. So the
+    # model is traced, though not compiled: the image has no compiler.
+    cluster.apply(
+        pipeline_parallel=3,
+        flags=["--no-enforce-eager", '--compilation-config={"mode":2,"backend":"eager"}'],
+        env={
+            "TORCH_COMPILE_DISABLE": "0",
+            "OMP_NUM_THREADS": "1",
+            "VLLM_CPU_OMP_THREADS_BIND": "nobind",
+        },
+    )
     assert cluster.completes()
     assert all(rank for _, rank in cluster.ranks())
     assert (cluster.head.boot_id(), cluster.worker.boot_id()) == boots

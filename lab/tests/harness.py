@@ -7,6 +7,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+import pexpect
+
 CHECKOUT = Path(__file__).resolve().parents[2]
 
 
@@ -114,6 +116,16 @@ class Strixup:
 
     def __call__(self, *arguments, env=None, **options):
         return execute([CHECKOUT / "strixup", *arguments], self.env | (env or {}), **options)
+
+    def on_a_terminal(self, *arguments, env=None, **options):
+        return pexpect.spawn(
+            str(CHECKOUT / "strixup"),
+            [str(word) for word in arguments],
+            env=self.env | (env or {}),
+            encoding="utf-8",
+            timeout=300,
+            **options,
+        )
 
     def json(self, *arguments, **options):
         return self(*arguments, "--json", **options).json

@@ -3,9 +3,7 @@
 import re
 import shutil
 
-import pexpect
-
-from harness import CHECKOUT, execute
+from harness import execute
 
 
 class Client:
@@ -48,12 +46,8 @@ class Client:
 
     def at_terminal(self, arguments, dialogue, expect=0):
         """Answers each prompt of `dialogue` in turn, and returns all that the screen showed."""
-        env = self.strixup.env | self.env | {"NO_COLOR": "1"}
-        words = [str(word) for word in arguments]
         screen = ""
-        with pexpect.spawn(
-            str(CHECKOUT / "strixup"), words, env=env, encoding="utf-8", timeout=300
-        ) as child:
+        with self.strixup.on_a_terminal(*arguments, env=self.env | {"NO_COLOR": "1"}) as child:
             for prompt, answer in dialogue:
                 child.expect_exact(prompt)
                 screen += child.before + prompt

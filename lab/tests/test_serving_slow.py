@@ -2,11 +2,9 @@
 
 import json
 
-import pexpect
 import pytest
 
 from cluster import MODEL, PROGRAMS, REQUEST, USERS_PORT, Cluster
-from harness import CHECKOUT
 
 pytestmark = pytest.mark.slow
 
@@ -118,25 +116,15 @@ def test_a_hub_that_refuses_is_named_and_the_old_model_serves_on(cluster):
     assert cluster.ranks() == ranks
 
 
-def on_a_terminal(strixup, *arguments):
-    words, env = [str(word) for word in arguments], strixup.env | {"TERM": "xterm"}
-    return pexpect.spawn(
-        str(CHECKOUT / "strixup"),
-        words,
-        env=env,
-        encoding="utf-8",
-        timeout=300,
-        dimensions=(40, 160),
-    )
-
-
 def test_the_old_model_serves_until_a_gated_one_has_arrived_through_a_stall(cluster, tmp_path):
     (tmp_path / "token").write_text("hf_accepted\n")
     settings = {"model": "lab/gated", "hf_token": {"file": str(tmp_path / "token")}}
     models = {"lab/gated": {"of": MODEL, "tokens": ["hf_accepted"]}}
     ranks = cluster.ranks()
     cluster.steer_hub(models=models, stall_after=100 << 20)
-    with on_a_terminal(cluster.strixup, "apply", cluster.file(**settings), "--yes") as screen:
+    with cluster.strixup.on_a_terminal(
+        "apply", cluster.file(**settings), "--yes", env={"TERM": "xterm"}, dimensions=(40, 160)
+    ) as screen:
         screen.expect(r"\[#{5}-{15}\] 29%")
         assert cluster.served()["lab/gated"] == 100 << 20
         cluster.steer_hub(models=models, stall_after=200 << 20)

@@ -71,6 +71,16 @@ def test_a_node_is_reached_through_a_proxy(client, node, proxy):
     client.assert_reaches_the_node()
 
 
+def test_a_session_that_pam_is_slow_to_open_is_waited_for(client, node):
+    """25 s is what a login takes when logind does not answer."""
+    add_user(node, "late")
+    only = "session [success=1 default=ignore] pam_succeed_if.so quiet user != late\n"
+    node("sudo tee -a /etc/pam.d/sshd", stdin=f"{only}session optional pam_exec.so /bin/sleep 25\n")
+    client.configure(destination="late@halo")
+
+    client.assert_reaches_the_node()
+
+
 def test_an_ipv6_address_with_a_port_is_reached(client):
     with socket.create_server(("::1", 0), family=socket.AF_INET6) as free:
         port = free.getsockname()[1]

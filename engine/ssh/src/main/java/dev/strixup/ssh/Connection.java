@@ -66,8 +66,7 @@ public final class Connection implements AutoCloseable {
     Duration allowed = patience.plusNanos(3 * (System.nanoTime() - start));
     try {
       connection.watch();
-      RemoteShell first =
-          RemoteShell.open(connection.login, false, connection.credentials, allowed);
+      RemoteShell first = connection.firstShell(allowed);
       connection.userShells.free.push(first);
       connection.bootId = first.bootId();
       if (!BOOT_ID.matcher(connection.bootId).matches()) {
@@ -82,6 +81,22 @@ public final class Connection implements AutoCloseable {
     } catch (RuntimeException e) {
       connection.close();
       throw e;
+    }
+  }
+
+  /**
+   * sshd is silent while PAM opens the session, which takes 25 s where logind does not answer. JSch
+   * waits 20 s for a channel, so it is asked again until {@link #watch} gives up.
+   */
+  private RemoteShell firstShell(Duration patience) {
+    while (true) {
+      try {
+        return RemoteShell.open(login, false, credentials, patience);
+      } catch (ConnectionLost e) {
+        if (!alive() || login.silence().compareTo(FROZEN_AFTER) < 0) {
+          throw e;
+        }
+      }
     }
   }
 
@@ -151,7 +166,7 @@ public final class Connection implements AutoCloseable {
   /** JSch's own keepalives need a socket, and do not fire behind a proxy. */
   @SuppressWarnings("FutureReturnValueIgnored") // The chain ends by itself, with the connection.
   private void watch() {
-    if (!alive() || login.silence().compareTo(FROZEN_AFTER) > 0) {
+    if (!alive() || login.silence().compareTo(bootId.isEmpty() ? PATIENCE : FROZEN_AFTER) > 0) {
       login.cut();
       return;
     }

@@ -3,6 +3,7 @@
 import argparse
 import hashlib
 import json
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -10,8 +11,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from strixbench.supplies import BENCH
-from strixlab import clusterfile, images, lifecycle, network, prerequisites, tools
-from strixlab.cache import CACHE, cached
+from strixlab import clusterfile, lifecycle, network, prerequisites, tools
+from strixlab.cache import cached
 from strixlab.commands import CHECKOUT, LabError, Word, run, say
 from strixlab.instance import Instance, Shape
 
@@ -20,6 +21,7 @@ PROMPT, OUTPUT = 256, 48
 STREAMS = (1, 4)
 TOLERANCE = 0.10
 BOOK = "http://book.invalid/"
+MODELS = {"vllm": "distilbert/distilgpt2", "llama": "HuggingFaceTB/SmolLM2-135M-Instruct"}
 # llama-benchy only chats, and vLLM's model in the lab has no template of its own.
 TEMPLATE = "  flags: ['--chat-template={% for m in messages %}{{ m.content }}{% endfor %}']"
 
@@ -28,8 +30,8 @@ Rates = dict[str, float]
 
 
 class Contest:
-    def __init__(self, lab: Instance, folder: Path) -> None:
-        self.lab, self.folder = lab, folder
+    def __init__(self, lab: Instance, folder: Path, tokenizer: Path) -> None:
+        self.lab, self.folder, self.tokenizer = lab, folder, tokenizer
 
     def strixup(self, *arguments: Word) -> str:
         return run("env", f"STRIXUP_HOME={self.folder / 'home'}", CHECKOUT / "strixup", *arguments)
@@ -52,7 +54,7 @@ class Contest:
             *("nsenter", f"--net={network.NAMESPACES / self.lab.node(1).namespace}"),
             *("env", "-i", f"HOME={self.folder}", "HF_HUB_OFFLINE=1", _benchy()),
             *("--base-url", "http://127.0.0.1:8000/v1", "--model", model[0]["model"]),
-            *("--tokenizer", CACHE / "hub/distilbert/distilgpt2", "--book-url", BOOK),
+            *("--tokenizer", self.tokenizer, "--book-url", BOOK),
             *("--pp", PROMPT, "--tg", OUTPUT, "--concurrency", streams, "--runs", 2),
             *("--exact-tg", "--no-cache", "--skip-coherence", "--exit-on-first-fail"),
             *("--format", "json", "--save-result", saved),
@@ -85,9 +87,20 @@ def _benchy() -> Path:
     return cached("llama-benchy", [REQUIREMENTS], install) / "bin" / "llama-benchy"
 
 
+def _tokenizer(model: str) -> Path:
+    """With another model's, llama-benchy's prompts would not be as long as ours."""
+    hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co")
+
+    def download(folder: Path) -> None:
+        url = f"{hub}/{model}/resolve/main/tokenizer.json"
+        run("curl", "-fsSL", "--retry", 5, "--output", folder / "tokenizer.json", url)
+
+    return cached("tokenizer", [model], download)
+
+
 def _compare(lab: Instance, engine: str, rounds: int) -> dict[str, tuple[float, float]]:
     with TemporaryDirectory() as folder:
-        contest = Contest(lab, Path(folder))
+        contest = Contest(lab, Path(folder), _tokenizer(MODELS[engine]))
         try:
             lifecycle.up(lab, Shape(nodes=2, serving=True, engine=engine))
             more = [TEMPLATE] if engine == "vllm" else []
@@ -101,11 +114,10 @@ def _compare(lab: Instance, engine: str, rounds: int) -> dict[str, tuple[float, 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="bench/agreement", description=__doc__)
-    parser.add_argument("engine", choices=["vllm", "llama"])
+    parser.add_argument("engine", choices=list(MODELS))
     parser.add_argument("--rounds", type=int, default=5, choices=range(1, 51), metavar="N")
     arguments = parser.parse_args()
     prerequisites.require_root()
-    images.serving_image()  # for its model's tokenizer
     _benchy()
     medians = _compare(Instance.selected("agreement"), arguments.engine, arguments.rounds)
     print("| Test | `strixup bench` | llama-benchy | Difference |\n|---|---|---|---|")

@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from cluster import MODEL, Cluster, LlamaCluster
-from engines import temporal
+from engines import background, temporal
 from harness import eventually, execute
 
 pytestmark = pytest.mark.slow
@@ -100,6 +100,17 @@ def test_restart_reboots_each_node_once(cluster, strixup):
     assert [node.boots() for node in cluster.lab.nodes] == boots
     assert cluster.completes()
     assert cluster.apply()["changes"] == 0
+
+
+def test_apply_lets_a_restart_end(cluster, strixup):
+    restart = background(strixup, "restart", cluster.file(), "--yes", "--json")
+    eventually(lambda: kinds(cluster)[-1] == "restart")
+
+    applied = strixup("apply", cluster.file(), "--yes", "--json")
+
+    assert "A restart is at work" in applied.stderr and applied.json["changes"] == 0
+    restart.communicate()
+    assert restart.returncode == 0 and cluster.completes()
 
 
 def test_watch_tells_once_each_way_and_only_reads(cluster, strixup, alerts):

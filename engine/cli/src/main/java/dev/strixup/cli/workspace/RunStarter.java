@@ -62,7 +62,7 @@ public record RunStarter(Workspace workspace, String cluster) {
 
   /** A restart that is cut short leaves the services stopped, so {@code apply} lets it end. */
   Optional<Run> makeWayForApply() {
-    return clear(run -> run.kind() != RunKind.APPLY, kind -> kind != RunKind.APPLY);
+    return clear(run -> run.kind() != RunKind.APPLY, run -> true);
   }
 
   static CannotContinue inTheWay(Run run) {
@@ -76,10 +76,11 @@ public record RunStarter(Workspace workspace, String cluster) {
   }
 
   Optional<Run> clear(Predicate<Run> inTheWay) {
-    return clear(inTheWay, kind -> false);
+    return clear(inTheWay, other -> other.kind().takesDown() || other.retreating());
   }
 
-  private Optional<Run> clear(Predicate<Run> inTheWay, Predicate<RunKind> awaited) {
+  /** Of the runs in the way, one that is at work and awaited may end. Any other is cancelled. */
+  private Optional<Run> clear(Predicate<Run> inTheWay, Predicate<Run> awaited) {
     while (true) {
       Optional<Run> latest = workspace.latest(cluster);
       if (latest.filter(Run::open).filter(inTheWay.or(Run::retreating)).isEmpty()) {
@@ -88,30 +89,24 @@ public record RunStarter(Workspace workspace, String cluster) {
       Run other = latest.get();
       requireNoMove(other);
       RunFollower follower = new RunFollower(workspace, other, "");
-      boolean atWork = other.status().state() == Status.State.RUNNING;
-      if (atWork && other.kind().takesDown()) {
-        workspace
-            .terminal()
-            .tell(cluster + " is being taken down. Waiting for that; strixup cancel ends it.");
-        follower.await();
-      } else if (atWork && other.retreating()) {
-        workspace
-            .terminal()
-            .tell(
-                cluster + " is going back. Waiting for that; strixup cancel --no-restore ends it.");
-        follower.await();
-      } else if (atWork && awaited.test(other.kind())) {
-        workspace
-            .terminal()
-            .tell(
-                "A %s is at work on %s. Waiting for that; strixup cancel ends it."
-                    .formatted(other.kind().word(), cluster));
+      if (other.status().state() == Status.State.RUNNING && awaited.test(other)) {
+        workspace.terminal().tell(waitingFor(other));
         follower.await();
       } else {
         follower.leave();
         workspace.terminal().line("Cancelled the run that was under way.");
       }
     }
+  }
+
+  private String waitingFor(Run other) {
+    String waiting = "%s. Waiting for that; strixup %s ends it.";
+    if (other.kind().takesDown()) {
+      return waiting.formatted(cluster + " is being taken down", "cancel");
+    }
+    return other.retreating()
+        ? waiting.formatted(cluster + " is going back", "cancel --no-restore")
+        : waiting.formatted("A " + other.kind().word() + " is at work on " + cluster, "cancel");
   }
 
   /** Records the manifest and hands it over, with the secrets. Gives the run's id. */

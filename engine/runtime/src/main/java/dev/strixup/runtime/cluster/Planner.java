@@ -124,14 +124,13 @@ final class Planner {
           .forEach(step -> later.add(step.id()));
     }
     List<String> earlier = steps.stream().map(Plan.Entry::id).filter(not(later::contains)).toList();
-    steps.replaceAll(
-        step -> {
-          List<String> after =
-              Stream.concat(step.after().stream(), earlier.stream()).distinct().sorted().toList();
-          return step.id().equals(id)
-              ? new Plan.Entry(id, step.nodes(), after, step.sources())
-              : step;
-        });
+    steps.replaceAll(step -> step.id().equals(id) ? alsoAfter(step, earlier) : step);
+  }
+
+  private static Plan.Entry alsoAfter(Plan.Entry step, List<String> others) {
+    Set<String> after = new TreeSet<>(step.after());
+    after.addAll(others);
+    return new Plan.Entry(step.id(), step.nodes(), List.copyOf(after), step.sources());
   }
 
   private static boolean follows(StepSpec<?> step, StepSpec<?> other) {

@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -77,6 +78,7 @@ def await_check(cluster, state):
         return cluster.strixup.json("watch", cluster.file())
 
     def found():
+        time.sleep(3)  # Each look starts a JVM, on the cores that the server needs to start.
         check = now()
         seen.add(check.get("checkedAt"))
         return len(seen) > 2 and check["state"] == state
@@ -235,6 +237,7 @@ def test_prune_keeps_what_rollback_needs_and_what_is_the_users(cluster, strixup)
     def images():
         return set(cluster.worker("podman images --quiet").split())
 
+    cluster.apply()
     first, mine = images(), ".cache/huggingface/hub/models--me--mine/snapshots/abc/model.gguf"
     cluster.head(f"install -D /etc/os-release {mine}")
     cluster.lab("publish", "image", "good")

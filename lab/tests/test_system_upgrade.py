@@ -25,8 +25,10 @@ echo %date | install -D /dev/stdin %buildroot/usr/lib/firmware/{BLOB}
 
 @pytest.fixture(scope="module")
 def machines(new_lab, strixup):
-    """The other modules would add minutes to every emulated boot."""
+    """The other modules, and firewalld, would add minutes to every emulated boot."""
     lab = new_lab("--vm")
+    for node in lab.nodes:
+        node("sudo systemctl mask --no-reload firewalld")
     head = lab.cluster_file.read_text().partition("modules:")[0]
     lab.cluster_file.write_text(f"{head}modules: [firmware, kernel]\n")
     strixup("apply", lab.cluster_file, "--yes", timeout=EMULATED)

@@ -16,9 +16,10 @@
           - ansible_facts.distribution_major_version | int >= 12
         quiet: true
 
+    # This module also makes the folder. strixup would take its markers out of a shared file.
     - name: Keep the node awake
       ansible.builtin.blockinfile:
-        path: /etc/systemd/sleep.conf.d/99-strixup.conf
+        path: /etc/systemd/sleep.conf.d/99-ansible.conf
         create: true
         block: "[Sleep]\nAllowSuspend=no\nAllowHibernation=no"
         mode: "644"

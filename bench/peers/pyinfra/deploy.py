@@ -31,10 +31,11 @@ system, release = host.get_fact(Command, '. /etc/os-release && echo "$ID $VERSIO
 if system != "debian" or int(release) < 12:
     raise ValueError(f"{host.name} runs {system} {release}, not Debian 12 or later")
 
+# In a file of its own, since strixup would put its comment back into a shared one.
 files.put(
     name="Keep the node awake",
     src=StringIO("[Sleep]\nAllowSuspend=no\nAllowHibernation=no\n"),
-    dest="/etc/systemd/sleep.conf.d/99-strixup.conf",
+    dest="/etc/systemd/sleep.conf.d/99-pyinfra.conf",
     mode="644",
     _sudo=True,
 )

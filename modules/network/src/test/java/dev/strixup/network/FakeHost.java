@@ -8,6 +8,7 @@ import dev.strixup.testkit.FakeNode;
 import dev.strixup.testkit.Program;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A node's interfaces, routes and services. It starts with mgmt0 alone, which carries SSH. */
@@ -121,17 +122,24 @@ public record FakeHost(FakeNode node) {
 
   private Output systemctl(Command command) {
     List<String> words = command.arguments();
-    String unit = "unit " + words.get(words.size() - 1);
     if (words.get(1).equals("enable")) {
-      node.state().put(unit, "active");
+      node.state().put("unit " + words.get(words.size() - 1), "active");
     }
-    String state = node.state().getOrDefault(unit, "");
     return Program.prints(
-        "LoadState=%s\nActiveState=%s\nUnitFileState=%s\nJob=%s\n"
-            .formatted(
-                state.isEmpty() ? "not-found" : "loaded",
-                state.equals("active") ? "active" : "inactive",
-                state.matches("active|starting") ? "enabled" : "disabled",
-                state.equals("starting") ? "42" : ""));
+        words.stream()
+            .skip(2)
+            .filter(word -> !word.startsWith("--"))
+            .map(this::shown)
+            .collect(Collectors.joining("\n")));
+  }
+
+  private String shown(String unit) {
+    String state = node.state().getOrDefault("unit " + unit, "");
+    return "LoadState=%s\nActiveState=%s\nUnitFileState=%s\nJob=%s\n"
+        .formatted(
+            state.isEmpty() ? "not-found" : "loaded",
+            state.equals("active") ? "active" : "inactive",
+            state.matches("active|starting") ? "enabled" : "disabled",
+            state.equals("starting") ? "42" : "");
   }
 }

@@ -3,7 +3,7 @@ package dev.strixup.network.config;
 import dev.strixup.api.Command;
 import dev.strixup.api.Problem;
 import dev.strixup.network.Transport;
-import dev.strixup.network.node.UnitState;
+import dev.strixup.network.node.NetworkService;
 import dev.strixup.toolkit.NodeFiles;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +23,7 @@ record Ifupdown(NetworkSetup setup) implements ConfigFile {
   /** Its service counts as failed once any interface did, and still runs at the next boot. */
   static Optional<Ifupdown> from(NetworkSetup setup) {
     return Optional.of(new Ifupdown(setup))
-        .filter(each -> setup.unit(UnitState.IFUPDOWN).enabled());
+        .filter(each -> setup.unit(NetworkService.IFUPDOWN).enabled());
   }
 
   boolean claims() {

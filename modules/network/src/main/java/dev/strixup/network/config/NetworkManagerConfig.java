@@ -4,7 +4,7 @@ import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Problem;
 import dev.strixup.network.node.LinkTraining;
-import dev.strixup.network.node.UnitState;
+import dev.strixup.network.node.NetworkService;
 import dev.strixup.toolkit.Diff;
 import dev.strixup.toolkit.Fields;
 import dev.strixup.toolkit.Survey;
@@ -58,20 +58,13 @@ public record NetworkManagerConfig(
   }
 
   static List<Command> commands(String device) {
-    return List.of(
-        UnitState.NETWORK_MANAGER,
-        UnitState.FIREWALLD,
-        stateOf(device),
-        zoneOf(device),
-        CONNECTIONS,
-        Profile.SHOW,
-        Profile.DEVICE);
+    return List.of(stateOf(device), zoneOf(device), CONNECTIONS, Profile.SHOW, Profile.DEVICE);
   }
 
   /** Nothing unless NetworkManager runs and manages the interface. */
   static Optional<NetworkManagerConfig> from(NetworkSetup setup) {
     Survey survey = setup.survey();
-    if (!setup.unit(UnitState.NETWORK_MANAGER).active()) {
+    if (!setup.unit(NetworkService.NETWORK_MANAGER).active()) {
       return Optional.empty();
     }
     long state =
@@ -80,7 +73,7 @@ public record NetworkManagerConfig(
             new NetworkManagerConfig(
                 setup,
                 state,
-                setup.unit(UnitState.FIREWALLD).active()
+                setup.unit(NetworkService.FIREWALLD).active()
                     ? Optional.of(survey.read(zoneOf(setup.device())).replaceAll("^s |[\"\\s]", ""))
                     : Optional.empty(),
                 survey.output(Profile.SHOW).exitCode() == NO_SUCH_PROFILE

@@ -6,6 +6,7 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.network.StateFiles;
+import dev.strixup.network.node.NetworkService;
 import dev.strixup.network.node.Routing;
 import dev.strixup.network.node.UnitState;
 import dev.strixup.toolkit.Survey;
@@ -30,7 +31,7 @@ public record NetworkSetup(Node node, String device, Survey survey) {
     Command[] commands =
         Stream.of(
                 List.of(Routing.ADDRESSES, Routing.ROUTES, Routing.DEFAULT_ROUTES_6),
-                List.of(UnitState.NETWORKD, UnitState.IFUPDOWN),
+                List.of(NetworkService.STATES),
                 NetworkManagerConfig.commands(device))
             .flatMap(List::stream)
             .toArray(Command[]::new);
@@ -77,21 +78,21 @@ public record NetworkSetup(Node node, String device, Survey survey) {
 
   /** Whether any runs, whichever interfaces it takes. */
   public boolean hasManager() {
-    return unit(UnitState.NETWORK_MANAGER).active() || config().isPresent();
+    return unit(NetworkService.NETWORK_MANAGER).active() || config().isPresent();
   }
 
   /** Why there is no {@link #config}. Starting a manager could take SSH away: the user's move. */
   public Problem unmanaged() {
-    if (unit(UnitState.NETWORK_MANAGER).active()) {
+    if (unit(NetworkService.NETWORK_MANAGER).active()) {
       return NetworkManagerConfig.leavesAlone(this);
     }
     return new Problem(
         "No network manager runs that could keep the fabric's settings",
         "NetworkManager is %s, systemd-networkd is %s, and ifupdown is %s"
             .formatted(
-                unit(UnitState.NETWORK_MANAGER),
-                unit(UnitState.NETWORKD),
-                unit(UnitState.IFUPDOWN)),
+                unit(NetworkService.NETWORK_MANAGER),
+                unit(NetworkService.NETWORKD),
+                unit(NetworkService.IFUPDOWN)),
         "Enable one of them; it need manage only the fabric's interface. systemd-networkd touches no"
             + " interface that has no file in /etc/systemd/network or netplan:\n"
             + "sudo systemctl enable --now systemd-networkd");
@@ -116,8 +117,8 @@ public record NetworkSetup(Node node, String device, Survey survey) {
         .orElse(Removal.of(List.of()));
   }
 
-  UnitState unit(Command query) {
-    return UnitState.parse(survey.read(query));
+  UnitState unit(NetworkService service) {
+    return service.in(survey.read(NetworkService.STATES));
   }
 
   private Optional<FabricConfig> viaNetworkd(NetworkdFiles files) {
@@ -125,7 +126,7 @@ public record NetworkSetup(Node node, String device, Survey survey) {
       return Optional.of(new Netplan(files));
     }
     // netplan starts networkd at boot without enabling it.
-    return unit(UnitState.NETWORKD).enabled() || files.fromNetplan()
+    return unit(NetworkService.NETWORKD).enabled() || files.fromNetplan()
         ? Optional.of(new Networkd(files))
         : Optional.empty();
   }

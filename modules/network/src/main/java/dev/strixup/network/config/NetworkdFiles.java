@@ -2,7 +2,7 @@ package dev.strixup.network.config;
 
 import dev.strixup.api.Command;
 import dev.strixup.api.Problem;
-import dev.strixup.network.node.UnitState;
+import dev.strixup.network.node.NetworkService;
 import dev.strixup.toolkit.Fields;
 import java.util.List;
 import java.util.Optional;
@@ -29,7 +29,7 @@ record NetworkdFiles(NetworkSetup setup, Optional<String> applied) {
 
   /** Nothing unless networkd runs. Asking one that does not might start it. */
   static Optional<NetworkdFiles> from(NetworkSetup setup) {
-    if (!setup.unit(UnitState.NETWORKD).active()) {
+    if (!setup.unit(NetworkService.NETWORKD).active()) {
       return Optional.empty();
     }
     Command status =

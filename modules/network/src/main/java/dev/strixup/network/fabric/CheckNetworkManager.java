@@ -1,6 +1,5 @@
 package dev.strixup.network.fabric;
 
-import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
@@ -12,16 +11,13 @@ import dev.strixup.network.NetworkSettings;
 import dev.strixup.network.Transport;
 import dev.strixup.network.config.NetworkSetup;
 import dev.strixup.network.config.WantedLink;
-import dev.strixup.network.node.UnitState;
+import dev.strixup.network.node.NetworkService;
 import dev.strixup.network.port.Port;
 import dev.strixup.network.port.PortChoice;
 import dev.strixup.network.port.PortProblems;
 import dev.strixup.network.port.Ports;
-import dev.strixup.toolkit.Survey;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import org.osgi.service.component.annotations.Component;
 
 /**
@@ -30,14 +26,6 @@ import org.osgi.service.component.annotations.Component;
  */
 @Component(service = Step.class)
 public final class CheckNetworkManager implements Step<NetworkSettings> {
-  private static final Map<String, Command> SERVICES =
-      new TreeMap<>(
-          Map.of(
-              "NetworkManager", UnitState.NETWORK_MANAGER,
-              "systemd-networkd", UnitState.NETWORKD,
-              "ifupdown", UnitState.IFUPDOWN,
-              "firewalld", UnitState.FIREWALLD));
-
   @Override
   public StepSpec<NetworkSettings> spec() {
     return StepSpec.of("network.manager", NetworkSettings.class).preflight().build();
@@ -49,10 +37,10 @@ public final class CheckNetworkManager implements Step<NetworkSettings> {
       return Finding.satisfied();
     }
     Node node = inspection.node();
-    Survey survey = Survey.of(node, List.of(), SERVICES.values().toArray(Command[]::new));
-    for (Map.Entry<String, Command> service : SERVICES.entrySet()) {
-      if (UnitState.parse(survey.output(service.getValue()).stdout()).starting()) {
-        return Finding.waiting(service.getKey() + " is starting");
+    String states = node.probe(NetworkService.STATES).stdout();
+    for (NetworkService service : NetworkService.values()) {
+      if (service.in(states).starting()) {
+        return Finding.waiting(service.word() + " is starting");
       }
     }
     Ports ports = Ports.of(node);

@@ -5,14 +5,9 @@ import dev.strixup.toolkit.Fields;
 
 /** The state of a system service. One that waits its turn at boot is {@code starting} too. */
 public record UnitState(boolean installed, boolean active, boolean starting, boolean enabled) {
-  public static final Command NETWORK_MANAGER = query("NetworkManager.service");
-  public static final Command NETWORKD = query("systemd-networkd.service");
-  public static final Command IFUPDOWN = query("networking.service");
-  public static final Command FIREWALLD = query("firewalld.service");
-
-  public static Command query(String unit) {
-    return Command.of(
-        "systemctl", "show", "--property=LoadState,ActiveState,UnitFileState,Job", unit);
+  public static Command query(String... units) {
+    return Command.of("systemctl", "show", "--property=LoadState,ActiveState,UnitFileState,Job")
+        .with(units);
   }
 
   public static UnitState parse(String text) {

@@ -1,0 +1,32 @@
+package dev.strixup.network.node;
+
+import dev.strixup.api.Command;
+import java.util.stream.Stream;
+
+/** The services that may have a say in an interface. One systemctl is asked about them all. */
+public enum NetworkService {
+  NETWORK_MANAGER("NetworkManager", "NetworkManager.service"),
+  NETWORKD("systemd-networkd", "systemd-networkd.service"),
+  IFUPDOWN("ifupdown", "networking.service"),
+  FIREWALLD("firewalld", "firewalld.service");
+
+  public static final Command STATES =
+      UnitState.query(Stream.of(values()).map(service -> service.unit).toArray(String[]::new));
+
+  private final String word;
+  private final String unit;
+
+  NetworkService(String word, String unit) {
+    this.word = word;
+    this.unit = unit;
+  }
+
+  public String word() {
+    return word;
+  }
+
+  /** {@code states} has a paragraph for each unit, in the order in which they were named. */
+  public UnitState in(String states) {
+    return UnitState.parse(Stream.of(states.split("\n\n")).skip(ordinal()).findFirst().orElse(""));
+  }
+}

@@ -69,6 +69,17 @@ def test_the_head_brings_up_both_nodes_through_its_own_reboot_unattended(new_lab
         assert kernel_arguments(node) >= GUIDE_ARGUMENTS
         assert_fabric(node, "fab0", 9000)
 
+    # An edit of the proven cluster is a trial, and this one reboots the head again.
+    boot = head.boot_id()
+    head("echo 'kernel: {arguments: [mitigations=off]}' >>cluster.yaml")
+    head(f"{STRIXUP} apply --yes --detach")
+    head.await_boot(after=boot)
+    eventually(lambda: head.run("pgrep -f 'strixup.jar [w]orker'").returncode == 0)
+    run = eventually(ended, 600, "the trial to end")
+    assert (run["state"], run["reboots"], run["restored"]) == ("done", 2, False), run
+    assert ":trial/" in run["ui"]
+    assert all("mitigations=off" in kernel_arguments(node) for node in (head, worker))
+
 
 def test_the_head_reboots_mends_and_switches_off_a_cluster_that_it_is_part_of(
     new_lab, strixup, tarball

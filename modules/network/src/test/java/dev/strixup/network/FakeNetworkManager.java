@@ -82,8 +82,7 @@ public record FakeNetworkManager(FakeNode node) {
       case "up" -> activate(name);
       case "delete" -> node.files().remove(SAVED + name);
       default -> {
-        return Program.prints(
-            words.contains("--get-values") ? value(name, words.get(2)) : text(name));
+        return Program.prints(text(name));
       }
     }
     return Program.prints("");

@@ -58,7 +58,7 @@ public record NetworkManagerConfig(
   }
 
   static List<Command> commands(String device) {
-    return List.of(stateOf(device), zoneOf(device), CONNECTIONS, Profile.SHOW, Profile.DEVICE);
+    return List.of(stateOf(device), zoneOf(device), CONNECTIONS, Profile.SHOW);
   }
 
   /** Nothing unless NetworkManager runs and manages the interface. */

@@ -9,6 +9,7 @@ import dev.strixup.network.StateFiles;
 import dev.strixup.network.node.NetworkService;
 import dev.strixup.network.node.Routing;
 import dev.strixup.network.node.UnitState;
+import dev.strixup.toolkit.Fields;
 import dev.strixup.toolkit.Survey;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +18,7 @@ import java.util.stream.Stream;
 /** What the kernel and the node's network managers say of one interface. */
 public record NetworkSetup(Node node, String device, Survey survey) {
   /** With {@link StateFiles#FABRIC_BEFORE}, all that {@link #savedDevice} needs; no root. */
-  public static final Command PROFILE_DEVICE = Profile.DEVICE;
+  public static final Command PROFILE = Profile.SHOW;
 
   public static NetworkSetup of(Node node, String device) {
     List<String> files =
@@ -40,9 +41,8 @@ public record NetworkSetup(Node node, String device, Survey survey) {
 
   /** The interface for which strixup has saved settings, if it has. */
   public static Optional<String> savedDevice(Survey survey) {
-    return Optional.of(survey.output(Profile.DEVICE))
-        .filter(profile -> profile.ok() && !profile.text().isEmpty())
-        .map(profile -> profile.text())
+    return Optional.of(Fields.parse(survey.output(PROFILE).stdout(), ':').get(Profile.DEVICE))
+        .filter(device -> !device.isEmpty())
         .or(() -> PriorState.from(survey).map(prior -> prior.link().device()));
   }
 
@@ -102,7 +102,7 @@ public record NetworkSetup(Node node, String device, Survey survey) {
   public Removal removal() {
     Removal file = PriorState.from(survey).map(this::removal).orElse(Removal.of(List.of()));
     Stream<Change> profile =
-        Stream.of(NetworkManagerConfig.DELETE).filter(each -> survey.output(Profile.DEVICE).ok());
+        Stream.of(NetworkManagerConfig.DELETE).filter(each -> survey.output(PROFILE).ok());
     return new Removal(Stream.concat(profile, file.changes().stream()).toList(), file.left());
   }
 

@@ -11,10 +11,8 @@ import java.util.Map;
 record Profile(WantedLink link) {
   static final String NAME = "strixup-fabric";
   static final String ZONE = "trusted";
+  static final String DEVICE = "connection.interface-name";
   static final Command SHOW = show("id", NAME);
-  static final Command DEVICE =
-      Command.of(
-          "nmcli", "--get-values", "connection.interface-name", "connection", "show", "id", NAME);
   static final Command DELETE = Command.of("nmcli", "connection", "delete", "id", NAME).asRoot();
   static final Command ACTIVATE =
       Command.of("nmcli", "--wait", "90", "connection", "up", "id", NAME).asRoot();
@@ -39,7 +37,7 @@ record Profile(WantedLink link) {
 
   Map<String, String> settings() {
     Map<String, String> settings = new LinkedHashMap<>();
-    settings.put("connection.interface-name", link.device());
+    settings.put(DEVICE, link.device());
     settings.putAll(essentials());
     // It must win over whatever the installer or NetworkManager made for the same interface.
     settings.put("connection.autoconnect-priority", "100");

@@ -8,6 +8,7 @@ import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.network.Cidr;
 import dev.strixup.network.NetworkSettings;
+import dev.strixup.network.StateFiles;
 import dev.strixup.network.Transport;
 import dev.strixup.network.config.NetworkSetup;
 import dev.strixup.network.config.WantedLink;
@@ -16,6 +17,7 @@ import dev.strixup.network.port.Port;
 import dev.strixup.network.port.PortChoice;
 import dev.strixup.network.port.PortProblems;
 import dev.strixup.network.port.Ports;
+import dev.strixup.toolkit.Survey;
 import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
@@ -37,15 +39,19 @@ public final class CheckNetworkManager implements Step<NetworkSettings> {
       return Finding.satisfied();
     }
     Node node = inspection.node();
-    String states = node.probe(NetworkService.STATES).stdout();
+    Survey survey =
+        Survey.of(
+            node, List.of(StateFiles.FABRIC_BEFORE), NetworkService.STATES, NetworkSetup.PROFILE);
+    String states = survey.output(NetworkService.STATES).stdout();
     for (NetworkService service : NetworkService.values()) {
       if (service.in(states).starting()) {
         return Finding.waiting(service.word() + " is starting");
       }
     }
-    Ports ports = Ports.of(node);
     List<Problem> problems =
-        ports.saved().isPresent() ? List.of() : foreseen(inspection, ports).stream().toList();
+        NetworkSetup.savedDevice(survey).isPresent()
+            ? List.of()
+            : foreseen(inspection, Ports.of(node)).stream().toList();
     return problems.isEmpty() ? Finding.satisfied() : new Finding.NeedsOperator(problems);
   }
 

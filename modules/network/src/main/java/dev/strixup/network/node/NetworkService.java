@@ -26,6 +26,7 @@ public enum NetworkService {
   }
 
   /** {@code states} has a paragraph for each unit, in the order in which they were named. */
+  @SuppressWarnings("EnumOrdinal") // STATES names them in this very order
   public UnitState in(String states) {
     return UnitState.parse(Stream.of(states.split("\n\n")).skip(ordinal()).findFirst().orElse(""));
   }

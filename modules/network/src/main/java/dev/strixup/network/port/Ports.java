@@ -52,7 +52,7 @@ public record Ports(
             Routing.ADDRESSES,
             Routing.ROUTES,
             Routing.DEFAULT_ROUTES_6,
-            NetworkSetup.PROFILE_DEVICE,
+            NetworkSetup.PROFILE,
             CONNECTION);
     Routing routing = Routing.from(survey);
     List<RdmaLink> links = RdmaLink.parse(survey.output(RdmaLink.LIST).stdout());

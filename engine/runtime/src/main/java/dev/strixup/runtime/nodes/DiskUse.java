@@ -34,7 +34,7 @@ public record DiskUse(
     return new Table(
         FREED,
         "Freed",
-        List.of(Table.text("node", "Node"), Table.number("bytes", "Bytes")),
+        List.of(Table.text("node", "Node"), Table.number("freedBytes", "Size")),
         bytes.entrySet().stream()
             .map(each -> List.of(each.getKey(), "" + each.getValue()))
             .toList());

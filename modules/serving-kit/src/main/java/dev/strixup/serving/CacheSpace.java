@@ -1,6 +1,7 @@
 package dev.strixup.serving;
 
 import dev.strixup.api.Command;
+import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.toolkit.Space;
@@ -9,6 +10,11 @@ import java.util.Optional;
 
 /** Whether a node's disk has room for what it lacks of a model. */
 public record CacheSpace(Node node, HubCache cache, Model model) {
+  /** The facts that a step uses for {@link #problemWithImage}. */
+  public static final String IMAGE_STORE = "toolbox.store";
+
+  public static final String IMAGE_BYTES = "toolbox.bytes-to-pull";
+
   private static final long SPARE = Space.GIB;
 
   /** For when nothing else is to land on that disk. */
@@ -16,8 +22,14 @@ public record CacheSpace(Node node, HubCache cache, Model model) {
     return problem("", 0);
   }
 
-  /** For when an image of that size is still to be pulled into that store. */
-  public Optional<Problem> problem(String imageStore, long imageBytes) {
+  /** For when the image may be still to come. */
+  public Optional<Problem> problemWithImage(Inspection<?> inspection) {
+    return problem(
+        inspection.findFact(node, IMAGE_STORE).orElse("."),
+        inspection.findFact(node, IMAGE_BYTES).map(Long::parseLong).orElse(0L));
+  }
+
+  private Optional<Problem> problem(String imageStore, long imageBytes) {
     long weights = CachedFiles.of(node, cache, model).missingBytes(model.files());
     if (weights == 0 || (node.isHead() && canLink())) {
       return Optional.empty();

@@ -26,8 +26,6 @@ import org.osgi.service.component.annotations.Component;
 /** All that can be known of the model before the first change: access, memory and disk. */
 @Component(service = Step.class)
 public final class PreflightModel implements Step<LlamaSettings> {
-  private static final String IMAGE_STORE = "toolbox.store";
-  private static final String IMAGE_BYTES = "toolbox.bytes-to-pull";
   private static final String NOTICE = "llama" + StepSpec.NOTICE;
 
   @Override
@@ -36,7 +34,7 @@ public final class PreflightModel implements Step<LlamaSettings> {
         .preflight()
         .on(Targets.HEAD)
         .needs(Container.CACHE)
-        .uses(IMAGE_STORE, IMAGE_BYTES, Notice.WANTED_IMAGE)
+        .uses(CacheSpace.IMAGE_STORE, CacheSpace.IMAGE_BYTES, Notice.WANTED_IMAGE)
         .gives(NOTICE)
         .checks(ModelFit.MEMORY_CHECK, ModelFit.DISK_CHECK, ContextLimit.CHECK)
         .build();
@@ -105,9 +103,7 @@ public final class PreflightModel implements Step<LlamaSettings> {
     CacheOwners.problems(head, cache, model.id()).forEach(checks::fail);
     if (!inspection.waived(ModelFit.DISK_CHECK)) {
       new CacheSpace(head, cache, model)
-          .problem(
-              inspection.findFact(head, IMAGE_STORE).orElse("."),
-              inspection.findFact(head, IMAGE_BYTES).map(Long::parseLong).orElse(0L))
+          .problemWithImage(inspection)
           .ifPresent(problem -> checks.fail(ModelFit.DISK_CHECK, problem));
     }
   }

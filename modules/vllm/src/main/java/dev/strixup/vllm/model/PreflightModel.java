@@ -24,8 +24,6 @@ import org.osgi.service.component.annotations.Component;
 /** All that can be known of the model before the first change: access, heads, memory and disk. */
 @Component(service = Step.class)
 public final class PreflightModel implements Step<VllmSettings> {
-  private static final String IMAGE_STORE = "toolbox.store";
-  private static final String IMAGE_BYTES = "toolbox.bytes-to-pull";
   private static final String NOTICE = "vllm" + StepSpec.NOTICE;
 
   @Override
@@ -34,7 +32,7 @@ public final class PreflightModel implements Step<VllmSettings> {
         .preflight()
         .on(Targets.HEAD)
         .needs(Container.CACHE)
-        .uses(IMAGE_STORE, IMAGE_BYTES, Notice.WANTED_IMAGE)
+        .uses(CacheSpace.IMAGE_STORE, CacheSpace.IMAGE_BYTES, Notice.WANTED_IMAGE)
         .gives(NOTICE)
         .checks(ModelFit.MEMORY_CHECK, ModelFit.DISK_CHECK, ContextLimit.CHECK)
         .build();
@@ -85,9 +83,7 @@ public final class PreflightModel implements Step<VllmSettings> {
       }
       if (!inspection.waived(ModelFit.DISK_CHECK)) {
         new CacheSpace(node, HubCache.of(inspection, node), model)
-            .problem(
-                inspection.findFact(node, IMAGE_STORE).orElse("."),
-                inspection.findFact(node, IMAGE_BYTES).map(Long::parseLong).orElse(0L))
+            .problemWithImage(inspection)
             .ifPresent(problem -> checks.fail(ModelFit.DISK_CHECK, problem));
       }
     }

@@ -84,12 +84,12 @@ record Kernels(String running, Choice choice, Distribution distribution) {
         "Give kernel " + choice.trial() + " a single boot",
         distribution.prepare(choice),
         ReturnTimer.install(choice.trial(), distribution.grub()),
-        List.of(grub("reboot").with(entry), SYNC, note));
+        List.of(grub("grub-reboot").with(entry), SYNC, note));
   }
 
   /** One of GRUB's programs, by this distribution's name for it. */
   Command grub(String program) {
-    return Command.of(distribution.grub() + "-" + program).asRoot();
+    return Command.of(program.replace("grub", distribution.grub())).asRoot();
   }
 
   Problem cannotStart(String release) {
@@ -106,7 +106,7 @@ record Kernels(String running, Choice choice, Distribution distribution) {
   }
 
   private List<Command> forgetSingleBoot() {
-    return List.of(grub("editenv").with("-", "unset", "next_entry"));
+    return List.of(grub("grub-editenv").with("-", "unset", "next_entry"));
   }
 
   @SafeVarargs

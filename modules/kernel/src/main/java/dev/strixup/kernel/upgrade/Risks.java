@@ -81,8 +81,8 @@ final class Risks {
   /** GRUB writes only to plain sectors, or to a block that is set aside for it. */
   private static Optional<Problem> unwritable(Node node, Kernels kernels) {
     String folder = "/boot/" + kernels.distribution().grub();
-    Command layers = kernels.grub("probe").with("--target=abstraction", folder);
-    Command fileSystem = kernels.grub("probe").with("--target=fs", folder);
+    Command layers = kernels.grub("grub-probe").with("--target=abstraction", folder);
+    Command fileSystem = kernels.grub("grub-probe").with("--target=fs", folder);
     Survey survey = Survey.asRoot(node, List.of(folder + "/grubenv"), layers, fileSystem);
     boolean setAside = survey.text(folder + "/grubenv").contains("env_block=");
     return Stream.of(layers, fileSystem)

@@ -49,11 +49,12 @@ class Pair:
 
     def start(self, rank, server=None, all_reduce=None, hang_seconds=60, **changes):
         home = self.folder / str(rank)
+        service = home / "vllm"
         for source in (SOURCE, PARTS):
-            shutil.copytree(source, home, dirs_exist_ok=True)
-        shutil.copy(SHARED / "signatures.json", home)
-        (home / "key").mkdir(exist_ok=True)
-        (home / "key/key").write_text("key")
+            shutil.copytree(source, service, dirs_exist_ok=True)
+        shutil.copy(SHARED / "signatures.json", service)
+        (service / "key").mkdir(exist_ok=True)
+        (service / "key/key").write_text("key")
         settings = {
             "model": "m",
             "url": "url",
@@ -73,17 +74,17 @@ class Pair:
             "remove": ["true"],
             "restartRay": ["touch", f"{home}/ray-restarted"],
         }
-        (home / "service.json").write_text(json.dumps(settings | changes))
+        (service / "service.json").write_text(json.dumps(settings | changes))
         if rank == 0:
             self.allow(hang_seconds)
         self.processes[rank] = subprocess.Popen(
-            [sys.executable, home / "supervisor.py", "run"],
+            [sys.executable, service / "supervisor.py", "run"],
             env=os.environ | {"XDG_RUNTIME_DIR": str(home), "HOME": str(home)},
             start_new_session=True,
         )
 
     def allow(self, hang_seconds):
-        (self.folder / "0/watch.json").write_text(json.dumps({"hangSeconds": hang_seconds}))
+        (self.folder / "0/vllm/watch.json").write_text(json.dumps({"hangSeconds": hang_seconds}))
 
     def stop(self, rank):
         process = self.processes.pop(rank)
@@ -216,7 +217,7 @@ def test_a_server_that_ignores_the_key_is_stopped(pair):
 def test_the_proof_tells_a_model_that_cannot_chat_from_a_chat_that_fails(pair):
     def proof(chat):
         (pair.folder / "chat").write_text(chat)
-        command = [sys.executable, pair.folder / "0/supervisor.py", "complete"]
+        command = [sys.executable, pair.folder / "0/vllm/supervisor.py", "complete"]
         dead_proxy = {"http_proxy": f"http://127.0.0.1:{free_port()}"}
         return json.loads(subprocess.check_output(command, env=dead_proxy))
 

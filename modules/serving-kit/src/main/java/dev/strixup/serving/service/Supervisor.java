@@ -30,7 +30,14 @@ public record Supervisor(PortGuard guard) {
   static final String HANG_SECONDS = "hangSeconds";
 
   private static final List<String> PARTS =
-      List.of("head.py", "member.py", "link.py", "stage.py", "signatures.py", "endpoint.py");
+      List.of(
+          "head.py",
+          "member.py",
+          "link.py",
+          "stage.py",
+          "signatures.py",
+          "endpoint.py",
+          "verbs.py");
 
   public UserService unit() {
     return guard.service();

@@ -23,7 +23,8 @@ def runtime_folder() -> Path:
 
 
 def state_file() -> Path:
-    return runtime_folder() / "vllm.json"
+    """Named after the service, as this file's folder is."""
+    return runtime_folder() / f"{Path(__file__).parent.name}.json"
 
 
 def free_shared_memory() -> None:

@@ -39,7 +39,8 @@ def cold(rig: Rig) -> Figures:
         "status": partial(rig.strixup, "status", rig.lab.cluster_file),
         "apply": rig.strixup.apply,
     }
-    results = {}
+    bare = _baseline(rig)
+    results, baseline = {}, []
     for name, command in subjects.items():
         # Warm first: an engine that has only just started would flatter the difference.
         command()
@@ -47,12 +48,11 @@ def cold(rig: Rig) -> Figures:
         samples = []
         for _ in range(rig.runs):
             rig.strixup.stop_engine()
+            baseline.append(bare().seconds)  # beside a starting engine it would be slower
             samples.append(command().seconds)
         added = [sample - warm["median"] for sample in samples]
         results[name] = {"warmSeconds": warm, "addedSeconds": figures.spread(added)}
-    bare = _baseline(rig)
-    baseline = figures.spread([bare().seconds for _ in range(rig.runs)])
-    return {"commands": results, "baselineSeconds": baseline}
+    return {"commands": results, "baselineSeconds": figures.spread(baseline)}
 
 
 def idle(rig: Rig) -> Figures:

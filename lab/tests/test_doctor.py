@@ -1,5 +1,7 @@
 """doctor on nodes set up by the guide's commands, then on a finished cluster broken by hand."""
 
+import re
+
 import pytest
 
 from endstate import GUIDE_ARGUMENTS, assert_fabric, kernel_arguments
@@ -138,7 +140,15 @@ def slow(*values, name):
             2,
             name="argument",
         ),
-        slow(2, "ip link set fab0 down", "network.profile", "lacks the address", 1, name="link"),
+        # It is the second, once NetworkManager has noticed.
+        slow(
+            2,
+            "ip link set fab0 down",
+            "network.profile",
+            "is switched off|lacks the address",
+            1,
+            name="link",
+        ),
         slow(
             1,
             "nmcli connection delete strixup-fabric",
@@ -158,7 +168,7 @@ def test_one_broken_thing_is_named_on_its_node_and_only_that_is_mended(
 
     found = errors(findings(strixup, file, expect=1))
     assert found.keys() == {(node.name, step)}
-    assert words in found[node.name, step]["problem"]
+    assert re.search(words, found[node.name, step]["problem"])
 
     run = strixup.json("apply", file, "--yes")
     assert (run["state"], run["changes"], run["reboots"]) == ("done", changes, 0)

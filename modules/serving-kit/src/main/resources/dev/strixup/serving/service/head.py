@@ -10,7 +10,7 @@ from typing import Any
 
 from endpoint import Endpoint, Watch
 from link import Link, Lost, Message
-from member import TICK, Member, say
+from member import SHORT_TICK, TICK, Member, say
 from stage import Problem
 
 FIRST_PAUSE, LONGEST_PAUSE = 5, 300
@@ -96,7 +96,7 @@ class Head(Member):
     def admit(self, link: Link) -> bool:
         try:
             link.send({})
-            rank = link.listen().get("rank", 0)
+            rank = link.listen(SHORT_TICK).get("rank", 0)
         except Lost:
             link.close()
             return False
@@ -177,7 +177,7 @@ class Head(Member):
         reports = {self.name: self.work_on(stage)}
         for link in self.workers.values():
             link.send({"stage": stage, "phase": self.state["phase"]})
-        time.sleep(TICK)
+        time.sleep(TICK if stage == "server" else SHORT_TICK)
         for link in self.workers.values():
             report = link.listen()
             current = report.get("stage") == stage

@@ -30,10 +30,10 @@ class Link:
         except OSError as error:
             raise Lost(f"{self.name} has left") from error
 
-    def listen(self) -> Message:
-        """The latest message, without waiting. Each one tells the sender's whole state."""
+    def listen(self, patience: float = 0) -> Message:
+        """The latest message, new or not. Each one tells the sender's whole state."""
         try:
-            if select.select([self.connection], [], [], 0)[0]:
+            if select.select([self.connection], [], [], patience)[0]:
                 received = self.connection.recv(LONGEST_MESSAGE)
                 if not received or len(self.unread) > LONGEST_MESSAGE:
                     raise Lost(f"{self.name} has left")

@@ -14,6 +14,8 @@ from link import Link, Lost, Message
 from stage import Activity, Stage
 
 TICK = 0.5
+# Until the server has been started, every pause adds to the API's outage.
+SHORT_TICK = 0.1
 # Within the folder that container.sh gives AITER for each image.
 LOCKS = ("build/*/lock", "build/*/*.lock", "package/jit/build/lock_*", "package/jit/build/*/*/lock")
 
@@ -105,7 +107,7 @@ class Worker(Member):
                 link = Link(socket.create_connection(address, timeout=5), head)
             except OSError as error:
                 self.show("waiting", f"for {head} ({error})")
-                time.sleep(2 * TICK)
+                time.sleep(SHORT_TICK)
                 continue
             try:
                 self.follow(link)
@@ -120,7 +122,7 @@ class Worker(Member):
 
     def follow(self, link: Link) -> None:
         identity = {key: self.settings[key] for key in ("rank", "cluster")}
-        while not (order := link.listen()).get("over"):
+        while not (order := link.listen(2 * TICK)).get("over"):
             report = self.work_on(order.get("stage", ""))
             phase = order.get("phase", "waiting")
             if phase == "serving" and self.state["phase"] != phase and self.stage:
@@ -129,5 +131,4 @@ class Worker(Member):
                 report["activity"] = self.activity.measure(self.stage)
             self.show(phase, f"rank {self.settings['rank']}")
             link.send(identity | report)
-            time.sleep(TICK)
         say(f"the round is over: {order['over']}")

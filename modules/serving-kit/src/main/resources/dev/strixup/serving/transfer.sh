@@ -81,7 +81,12 @@ complete() {
     before=$(size_of "$partial")
     if [[ -e $partial && $digest != - ]] && ((before >= size)) ||
       fetch "$source" "$partial" "$size"; then
-      verified "$partial" "$size" "$digest" && return
+      # The disk writes while the processor sums.
+      sync --data -- "$partial" &
+      if verified "$partial" "$size" "$digest"; then
+        wait $!
+        return
+      fi
       echo "$name does not match its size or checksum"
       rm -f -- "$partial"
     fi
@@ -99,7 +104,7 @@ bring() {
   [[ -e $target ]] && (($(size_of "$target") == size)) && return
   mkdir -p -- "${target%/*}" "${partial%/*}" "${home%/*}" || return
   if [[ ! -e $home ]] || (($(size_of "$home") != size)); then
-    complete "$@" "$partial" && sync --data -- "$partial" && mv -fT -- "$partial" "$home" || return
+    complete "$@" "$partial" && mv -fT -- "$partial" "$home" || return
   fi
   [[ $home == "$target" ]] || ln -sfT -- "$(realpath -sm --relative-to="${target%/*}" "$home")" "$target"
 }

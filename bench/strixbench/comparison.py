@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from strixbench import endstate, figures, reboots
+from strixbench import endstate, figures, profiles, reboots
 from strixbench.figures import Figures
 from strixbench.rig import Rig
 from strixbench.stopwatch import Timing
@@ -45,6 +45,7 @@ def fresh(rig: Rig) -> Figures:
     """new nodes to the end state, reboot included, beside the peers"""
     rig.warm(rig.peers)
     timings: dict[str, list[Timing]] = {tool.name: [] for tool in rig.tools}
+    steps: list[profiles.Profile] = []
     expected: endstate.State = frozenset()
     for tool in rig.in_turn(rig.tools):
         rig.fresh()
@@ -52,12 +53,14 @@ def fresh(rig: Rig) -> Figures:
             timings[tool.name].append(rig.timed(tool))
         state = endstate.read(rig.lab)
         if tool is rig.strixup:
-            rig.reboot_gaps += reboots.gaps(rig.strixup.timeline(), returns)
+            timeline = rig.strixup.timeline()
+            rig.reboot_gaps += reboots.gaps(timeline, returns)
+            steps.append(profiles.by_step(timeline))
         if not expected:
             expected = state
             endstate.prove_reader(rig.lab, state)
         endstate.require_same(expected, state, f"{tool.name} (+) ended unlike strixup at first (-)")
-    return _summary(timings) | {"factsCompared": len(expected)}
+    return _summary(timings) | {"factsCompared": len(expected), "profile": profiles.summary(steps)}
 
 
 def _noops(rig: Rig, prepare: Callable[[], None] = lambda: None) -> Figures:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from strixbench import figures, line, supplies
+from strixbench import figures, line, profiles, supplies
 from strixbench.figures import Figures
 from strixbench.rig import Rig
 from strixbench.tools import Strixup
@@ -22,6 +22,7 @@ GGUF = "lab/SmolLM2-135M-Instruct-GGUF"
 MODELS = ("distilbert/distilgpt2", "lab/copy")
 API = "http://127.0.0.1:8000/v1"
 SERVICE = "systemctl --user {} strixup-vllm"
+JOURNAL = "sudo journalctl --identifier=strixup-vllm --output=json"
 ORDERS = (
     "import json, subprocess; orders = json.load(open('.local/share/strixup/vllm/service.json'))"
 )
@@ -33,6 +34,7 @@ def serving(rig: Rig, nodes: int = 2) -> Figures:
     """new nodes to vLLM's first token, beside the first release"""
     contenders = [rig.strixup, rig.release()]
     seconds: dict[str, list[float]] = {tool.name: [] for tool in contenders}
+    steps: list[profiles.Profile] = []
     for tool in rig.in_turn(contenders):
         rig.fresh(nodes, serving=True)
         tool.restart_engine()
@@ -40,10 +42,12 @@ def serving(rig: Rig, nodes: int = 2) -> Figures:
         rig.timed(tool)
         seconds[tool.name].append(_span(tool, "vllm.ready")[1] - began)
         say(f"{tool.name}: the first token after {seconds[tool.name][-1]:.0f} s")
+        if tool is rig.strixup:
+            steps.append(profiles.by_step(tool.timeline()))
         tool.stop_engine()
         shutil.rmtree(tool.folder)  # or the next run would be a change to this cluster
         tool.folder.mkdir()
-    return _compared(seconds)
+    return _compared(seconds) | {"profile": profiles.summary(steps)}
 
 
 def switch(rig: Rig, nodes: int = 2) -> Figures:
@@ -54,14 +58,17 @@ def switch(rig: Rig, nodes: int = 2) -> Figures:
     run(*_inside(head, "curl", "-fsX", "PUT", "-d", rules, f"http://{GATEWAY}:8080/_lab/rules"))
     rig.strixup.apply()
     seconds: dict[str, list[float]] = {"strixup": [], "byHand": []}
+    phases: list[profiles.Profile] = []
     for number in range(rig.runs):
         model = MODELS[(number + 1) % 2]
         settings = [each.replace(MODELS[0], model) for each in clusterfile.of_engine("vllm")]
         clusterfile.write(rig.lab, settings)
-        seconds["strixup"].append(_outage(head, model, rig.strixup.apply))
+        began, ended = _outage(head, model, rig.strixup.apply)
+        seconds["strixup"].append(ended - began)
+        phases.append(profiles.by_phase(run(*access.login(head, JOURNAL)), began, ended))
         seconds["byHand"].append(_by_hand(rig, model))
         say(f"outages so far: {seconds}")
-    return _compared(seconds)
+    return _compared(seconds) | {"profile": profiles.summary(phases)}
 
 
 def weights(rig: Rig, nodes: int = 1) -> Figures:
@@ -119,18 +126,18 @@ def _listed(head: Node) -> Any:
     return answer and json.loads(answer)["data"][0]["id"]
 
 
-def _outage(head: Node, model: str, act: Callable[[], object]) -> float:
-    """From the last answer of the old server to the first of the new."""
+def _outage(head: Node, model: str, act: Callable[[], object]) -> tuple[float, float]:
+    """The moments of the old server's last answer and of the new one's first."""
     with ThreadPoolExecutor() as pool:
-        acting, last = pool.submit(act), time.monotonic()
+        acting, last = pool.submit(act), time.time()
         while (listed := _listed(head)) != model:
-            last = time.monotonic() if listed else last
+            last = time.time() if listed else last
             if acting.done():
                 acting.result()
-            if time.monotonic() - last > 900:
+            if time.time() - last > 900:
                 raise LabError(f"{model} is not being served")
             time.sleep(0.25)
-        outage = time.monotonic() - last
+        outage = last, time.time()
         acting.result()
     return outage
 
@@ -144,8 +151,8 @@ def _by_hand(rig: Rig, model: str) -> float:
             list(pool.map(lambda n: run(*access.login(n, command), stdin=stdin), rig.lab.nodes()))
 
     on_all(SERVICE.format("stop"))
-    seconds = _outage(head, model, lambda: on_all("python3 -", START))
+    began, ended = _outage(head, model, lambda: on_all("python3 -", START))
     on_all("python3 -", REMOVE)
     on_all(SERVICE.format("start"))
     rig.strixup("status", rig.lab.cluster_file, "--wait")
-    return seconds
+    return ended - began

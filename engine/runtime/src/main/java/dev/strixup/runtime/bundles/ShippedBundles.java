@@ -10,6 +10,7 @@ import java.time.Instant;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.apache.commons.lang3.function.Failable;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps the bundles of the installation in the user's bundles folder, across upgrades. */
 final class ShippedBundles {
@@ -31,11 +32,10 @@ final class ShippedBundles {
     for (Path jar : PrivateFiles.list(shipped)) {
       String name = jar.getFileName().toString();
       byte[] content = bytes(jar);
-      String old = now.put(name, Checksum.of(content));
+      String checksum = Checksum.of(content);
+      String old = now.put(name, checksum);
       Path target = folder.resolve(name);
-      boolean untouched =
-          Files.exists(target) ? Checksum.of(bytes(target)).equals(old) : old == null;
-      if (untouched && !Checksum.of(content).equals(old)) {
+      if (!checksum.equals(old) && untouched(target, old)) {
         PrivateFiles.write(target, content);
         // Of two JARs of one module the newer wins, and that should be the user's own.
         Failable.run(() -> Files.setLastModifiedTime(target, LONG_AGO));
@@ -44,6 +44,10 @@ final class ShippedBundles {
     if (!now.equals(before)) {
       PrivateFiles.write(record, Json.write(new Offered(now)));
     }
+  }
+
+  private static boolean untouched(Path jar, @Nullable String offered) {
+    return Files.exists(jar) ? Checksum.of(bytes(jar)).equals(offered) : offered == null;
   }
 
   private static byte[] bytes(Path file) {

@@ -4,7 +4,7 @@ import java.util.List;
 
 /**
  * The input of an activity. The activity's type is a step's id, or {@link #NODE} for what concerns
- * a node as a whole, or {@link Sweep#TYPE}.
+ * a node as a whole, or {@link InitialInspection#TYPE}.
  *
  * @param order the {@link Plan#order} that the workflow follows
  * @param changes for {@code APPLY}, those that the inspection found
@@ -35,7 +35,7 @@ public record Call(
     REBOOT,
     /** Only reach the node and report its boot id. */
     REACH,
-    /** Inspect as much of the plan as is satisfied, and give a {@link Sweep}. */
+    /** Inspect as much of the plan as is satisfied, and give a {@link InitialInspection}. */
     SWEEP,
     /** A sweep after changes. It leaves out the {@linkplain Plan.Entry#oneOff one-off} entries. */
     CONFIRM;

@@ -93,7 +93,8 @@ final class CallGroup {
   Map<String, StoredFinding> sweep() {
     Map<String, StoredFinding> seen = new HashMap<>();
     try {
-      for (Sweep.Inspected inspected : invoke(Sweep.TYPE, Call.toAll(run), Sweep.class).sights()) {
+      for (InitialInspection.Inspected inspected :
+          invoke(InitialInspection.TYPE, Call.toAll(run), InitialInspection.class).sights()) {
         restarted |= run.sawBoot(inspected.node(), inspected.outcome().bootId());
         run.changes +=
             ChangeCount.proven(
@@ -119,10 +120,10 @@ final class CallGroup {
   private static <R> R invoke(String type, Call call, Class<R> result) {
     String summary = call.summary();
     ActivityOptions options =
-        ActivityOptions.newBuilder(Patience.OPTIONS)
+        ActivityOptions.newBuilder(Timeouts.OPTIONS)
             .setSummary(summary.substring(0, Math.min(summary.length(), SUMMARY_LENGTH)))
             .setRetryOptions(
-                RetryOptions.newBuilder(Patience.OPTIONS.getRetryOptions())
+                RetryOptions.newBuilder(Timeouts.OPTIONS.getRetryOptions())
                     .setMaximumAttempts(call.verb().sweeps() ? MOST_SWEEPS : 0)
                     .build())
             .setCancellationType(

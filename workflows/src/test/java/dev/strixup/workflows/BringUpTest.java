@@ -212,7 +212,7 @@ class BringUpTest extends OnTestServer {
             .mapToObj(i -> "a.s" + i + (i == 0 ? "" : " a.s" + (i - 1)))
             .toArray(String[]::new);
     nodes.changes("a.s0", "Write a file", false);
-    List<Sweep.Inspected> all =
+    List<InitialInspection.Inspected> all =
         IntStream.range(0, 18 * 64).mapToObj(i -> nodes.satisfied("a.s" + i / 64, i % 64)).toList();
     nodes.sweep = () -> nodes.log.isEmpty() ? List.of() : all;
     submit(64, steps);

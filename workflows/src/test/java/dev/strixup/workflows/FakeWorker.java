@@ -23,7 +23,7 @@ final class FakeWorker implements DynamicActivity {
   private final Set<String> heldUp = ConcurrentHashMap.newKeySet();
 
   /** By default a sweep sees nothing, which leaves each step to a call of its own. */
-  volatile Supplier<List<Sweep.Inspected>> sweep = List::of;
+  volatile Supplier<List<InitialInspection.Inspected>> sweep = List::of;
 
   static StoredFinding satisfied(String step, Call call, String... notes) {
     Facts facts = new Facts(step, call.node(), new TreeMap<>(Map.of("from", step)), "seal");
@@ -70,12 +70,12 @@ final class FakeWorker implements DynamicActivity {
     heldUp.add(call);
   }
 
-  Sweep.Inspected inspected(String step, int node, StoredFinding finding) {
-    return new Sweep.Inspected(
+  InitialInspection.Inspected inspected(String step, int node, StoredFinding finding) {
+    return new InitialInspection.Inspected(
         step, "n" + node, 0, 0, new Outcome(bootId(node), "fake 1", List.of(), finding, 0));
   }
 
-  Sweep.Inspected satisfied(String step, int node) {
+  InitialInspection.Inspected satisfied(String step, int node) {
     Facts facts = new Facts(step, node, new TreeMap<>(Map.of("from", "the sweep")), "seal");
     return inspected(
         step, node, new StoredFinding.Satisfied(facts, List.of(), List.of(), List.of()));
@@ -94,7 +94,7 @@ final class FakeWorker implements DynamicActivity {
     String step = Activity.getExecutionContext().getInfo().getActivityType();
     Call call = arguments.get(0, Call.class);
     if (call.verb().sweeps()) {
-      return new Sweep(sweep.get());
+      return new InitialInspection(sweep.get());
     }
     calls.add(call);
     log.add(step + " " + call.summary());

@@ -15,6 +15,8 @@ public record Change(String summary, String diff, Kind kind, Action action) {
     ORDINARY,
     /** Takes effect at the next boot, so the plan announces a reboot. */
     AT_NEXT_BOOT,
+    /** Stops or restarts something that a model server depends on. */
+    INTERRUPTING,
     /** A measurement or a test, which configures nothing and is not counted as a change. */
     PROOF
   }
@@ -41,6 +43,11 @@ public record Change(String summary, String diff, Kind kind, Action action) {
 
   public Change atNextBoot() {
     return new Change(summary, diff, Kind.AT_NEXT_BOOT, action);
+  }
+
+  /** A repair does not make such a change while the model server answers. */
+  public Change interrupting() {
+    return new Change(summary, diff, Kind.INTERRUPTING, action);
   }
 
   public Change asProof() {

@@ -57,6 +57,13 @@ public interface Inspection<S> {
     return false;
   }
 
+  /**
+   * Whether this is a watch's check or repair, which nobody has agreed to. An input that has
+   * changed since the last {@code apply}, such as a secret or a file that a setting names, is then
+   * no drift and must not be put into service.
+   */
+  boolean repairing();
+
   /** Whether the cluster file waives a check that the spec lists. */
   boolean waived(String check);
 

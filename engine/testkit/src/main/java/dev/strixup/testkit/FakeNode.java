@@ -35,7 +35,7 @@ public final class FakeNode {
     files.put(BOOT_ID, bootId());
     FakeFiles.install(this, modes);
     FakeJobs.install(this);
-    FakeSurvey.install(this);
+    FakeBatchRead.install(this);
   }
 
   public String name() {

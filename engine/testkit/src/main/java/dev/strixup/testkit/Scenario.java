@@ -43,6 +43,7 @@ public final class Scenario<S> {
   private final List<String> applied = new ArrayList<>();
   private final Map<String, String> versions = new HashMap<>();
   private boolean onTrial;
+  private boolean repairing;
   private int commands;
   private int cutAfter = -1;
 
@@ -81,6 +82,12 @@ public final class Scenario<S> {
     versions.clear();
     versions.putAll(wanted);
     onTrial = trial;
+    return this;
+  }
+
+  /** From here on, the step is inspected as a watch's check or repair does it. */
+  public Scenario<S> repairing() {
+    repairing = true;
     return this;
   }
 
@@ -286,6 +293,11 @@ public final class Scenario<S> {
     @Override
     public boolean onTrial() {
       return onTrial;
+    }
+
+    @Override
+    public boolean repairing() {
+      return repairing;
     }
 
     @Override

@@ -27,8 +27,8 @@ public final class DiskPassphrase {
 
   /** The warning by itself, if the node has such a disk. */
   public static Optional<Problem> warning(Node node) {
-    Survey survey = Survey.asRoot(node, List.of(CRYPTTAB, COMMAND_LINE));
-    return evidence(survey.text(CRYPTTAB), survey.text(COMMAND_LINE))
+    BatchRead batch = BatchRead.asRoot(node, List.of(CRYPTTAB, COMMAND_LINE));
+    return evidence(batch.text(CRYPTTAB), batch.text(COMMAND_LINE))
         .map(
             evidence ->
                 new Problem(

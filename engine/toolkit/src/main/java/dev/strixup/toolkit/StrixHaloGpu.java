@@ -14,31 +14,30 @@ public final class StrixHaloGpu {
   private static final String BUS = "/sys/bus/pci/devices/";
   private static final String TOPOLOGY = "/sys/class/kfd/kfd/topology/nodes/*/properties";
 
-  /** What the survey must have read. */
+  /** What the batch must have read. */
   public static final List<String> FILES = List.of(BUS + "*/vendor", BUS + "*/device", TOPOLOGY);
 
   private StrixHaloGpu() {}
 
   /** Its PCI address, such as 0000:c3:00.0. */
-  public static Optional<String> address(Survey survey) {
+  public static Optional<String> address(BatchRead batch) {
     List<String> ids =
-        Stream.concat(Stream.of(PCI_ID), properties(survey).map(StrixHaloGpu::id).stream())
-            .toList();
-    return survey.paths(BUS + "*/vendor").stream()
+        Stream.concat(Stream.of(PCI_ID), properties(batch).map(StrixHaloGpu::id).stream()).toList();
+    return batch.paths(BUS + "*/vendor").stream()
         .map(path -> path.substring(BUS.length(), path.lastIndexOf('/')))
         .filter(
             address ->
                 ids.contains(
-                    survey.text(BUS + address + "/vendor")
+                    batch.text(BUS + address + "/vendor")
                         + ":"
-                        + survey.text(BUS + address + "/device")))
+                        + batch.text(BUS + address + "/device")))
         .findFirst();
   }
 
   /** What the compute driver says of it, if that has started it. */
-  public static Optional<Fields> properties(Survey survey) {
-    return survey.paths(TOPOLOGY).stream()
-        .map(path -> Fields.parse(survey.text(path), ' '))
+  public static Optional<Fields> properties(BatchRead batch) {
+    return batch.paths(TOPOLOGY).stream()
+        .map(path -> Fields.parse(batch.text(path), ' '))
         .filter(fields -> fields.get("gfx_target_version").equals(GFX_VERSION))
         .findFirst();
   }

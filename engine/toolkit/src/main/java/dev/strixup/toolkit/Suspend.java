@@ -34,9 +34,9 @@ public final class Suspend {
   }
 
   private static boolean threatens(Node node) {
-    Survey survey = Survey.of(node, List.of(DESKTOP, MASK, DROP_IN));
-    return survey.file(DESKTOP).isPresent()
-        && survey.file(MASK).isEmpty()
-        && survey.file(DROP_IN).isEmpty();
+    BatchRead batch = BatchRead.of(node, List.of(DESKTOP, MASK, DROP_IN));
+    return batch.file(DESKTOP).isPresent()
+        && batch.file(MASK).isEmpty()
+        && batch.file(DROP_IN).isEmpty();
   }
 }

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 
 /**
  * A systemd unit of the SSH user's that starts at boot and is always restarted. Its container has
- * its {@link #name}, and it starts only behind its {@link PortGuard}.
+ * its {@link #name}, and it starts only behind its {@link PortFilter}.
  */
 public record UserService(String subject) {
   /**

@@ -3,9 +3,9 @@ package dev.strixup.firmware;
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.OsRelease;
 import dev.strixup.toolkit.Rules;
-import dev.strixup.toolkit.Survey;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -38,7 +38,7 @@ record Card(
     List<String> files =
         new ArrayList<>(PciDevice.files("net/*", "infiniband/*", "infiniband/*/node_type"));
     files.addAll(List.of(OsRelease.PATH, INTELS_OWN_DRIVER));
-    List<PciDevice> devices = PciDevice.all(Survey.of(node, files));
+    List<PciDevice> devices = PciDevice.all(BatchRead.of(node, files));
     Set<String> slots = new HashSet<>();
     return devices.stream()
         .filter(device -> rules(device).isPresent() || !device.names("infiniband").isEmpty())
@@ -62,7 +62,7 @@ record Card(
   }
 
   Family family() {
-    return Family.of(OsRelease.parse(device.survey().text(OsRelease.PATH)));
+    return Family.of(OsRelease.parse(device.batch().text(OsRelease.PATH)));
   }
 
   /** Such as "Intel E810, firmware 4.91, PCIe 16 GT/s x4". */
@@ -77,18 +77,18 @@ record Card(
     Optional<Command> ethtool =
         device.names("net").stream().findFirst().map(name -> Command.of("ethtool", "-i", name));
     List<String> paths = LINK_FILES.stream().map(device::path).toList();
-    Survey survey = Survey.of(node, paths, ethtool.stream().toArray(Command[]::new));
+    BatchRead batch = BatchRead.of(node, paths, ethtool.stream().toArray(Command[]::new));
     return new Card(
         device,
         rules(device),
-        ethtool.map(survey::output).map(output -> info(node, device, output)),
+        ethtool.map(batch::output).map(output -> info(node, device, output)),
         devices.stream()
             .filter(port -> port.slot().equals(device.slot()))
             .filter(port -> nodeTypes(port).anyMatch(type -> type.endsWith("RNIC")))
             .map(PciDevice::address)
             .toList(),
-        PcieLink.parse(survey.text(paths.get(0)), survey.text(paths.get(1))),
-        PcieLink.parse(survey.text(paths.get(2)), survey.text(paths.get(3))).map(PcieLink::inSlot));
+        PcieLink.parse(batch.text(paths.get(0)), batch.text(paths.get(1))),
+        PcieLink.parse(batch.text(paths.get(2)), batch.text(paths.get(3))).map(PcieLink::inSlot));
   }
 
   /** A stock install may lack ethtool, but has devlink, which comes with ip. */

@@ -66,7 +66,7 @@ record CardFault(String check, Problem problem, boolean curable) {
     return new Problem(
         "The " + card.name() + " is in iWARP mode, and RCCL needs RoCE v2",
         "Its RDMA device's node_type is RNIC",
-        card.device().survey().file(Card.INTELS_OWN_DRIVER).isPresent()
+        card.device().batch().file(Card.INTELS_OWN_DRIVER).isPresent()
             ? "Intel's own irdma driver is loaded, which starts in that mode. Run:\n"
                 + "echo 'options irdma roce_ena=1' | sudo tee /etc/modprobe.d/irdma-roce.conf\n"
                 + card.family().rebuildAndReboot()

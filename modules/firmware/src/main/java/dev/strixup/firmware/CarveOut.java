@@ -5,8 +5,8 @@ import static java.util.Comparator.comparingLong;
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Rules;
-import dev.strixup.toolkit.Survey;
 import java.util.Optional;
 
 /**
@@ -26,14 +26,14 @@ record CarveOut(PciDevice gpu, long mib, Optional<CarveOutOption> least) {
 
   /** Empty without the GPU or its driver, which is for {@link CheckGpu} to report. */
   static Optional<CarveOut> of(Node node) {
-    Survey survey = Survey.asRoot(node, PciDevice.files(LIVE, OPTIONS, SAVED));
-    return PciDevice.gpu(survey)
-        .filter(gpu -> survey.number(gpu.path(LIVE)).isPresent())
+    BatchRead batch = BatchRead.asRoot(node, PciDevice.files(LIVE, OPTIONS, SAVED));
+    return PciDevice.gpu(batch)
+        .filter(gpu -> batch.number(gpu.path(LIVE)).isPresent())
         .map(
             gpu ->
                 new CarveOut(
                     gpu,
-                    survey.number(gpu.path(LIVE)).orElseThrow() >> 20,
+                    batch.number(gpu.path(LIVE)).orElseThrow() >> 20,
                     CarveOutOption.parse(gpu.text(OPTIONS)).stream()
                         .filter(option -> option.mib() >= BEST_MIB)
                         .min(comparingLong(CarveOutOption::mib))));

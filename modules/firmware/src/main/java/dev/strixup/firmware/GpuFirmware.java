@@ -5,11 +5,11 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Job;
 import dev.strixup.toolkit.NodeFiles;
 import dev.strixup.toolkit.OsRelease;
 import dev.strixup.toolkit.Packages;
-import dev.strixup.toolkit.Survey;
 import dev.strixup.toolkit.Version;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ import java.util.Optional;
  *
  * @param packaged the package's version; blank unless it is installed whole
  */
-record GpuFirmware(OsRelease os, String packaged, Survey survey) {
+record GpuFirmware(OsRelease os, String packaged, BatchRead batch) {
   /** The name of the version. */
   static final String NAME = "gpu-firmware";
 
@@ -48,7 +48,7 @@ record GpuFirmware(OsRelease os, String packaged, Survey survey) {
   static Optional<GpuFirmware> of(Node node) {
     List<String> files = new ArrayList<>(PciDevice.files());
     files.add(OsRelease.PATH);
-    Survey first = Survey.of(node, files);
+    BatchRead first = BatchRead.of(node, files);
     return PciDevice.gpu(first)
         .map(gpu -> examine(node, OsRelease.parse(first.text(OsRelease.PATH))));
   }
@@ -60,24 +60,24 @@ record GpuFirmware(OsRelease os, String packaged, Survey survey) {
 
   /** What the next boot loads; blank if unknown. */
   String saved() {
-    return overridden() ? survey.text(OVERRIDE + LABEL) : packaged;
+    return overridden() ? batch.text(OVERRIDE + LABEL) : packaged;
   }
 
   /** What this boot has loaded; blank if unknown. */
   String loaded() {
-    String boot = survey.text(BOOT_ID);
-    if (survey.text(LOADED).startsWith(boot)) {
-      return survey.text(LOADED).substring(boot.length()).strip();
+    String boot = batch.text(BOOT_ID);
+    if (batch.text(LOADED).startsWith(boot)) {
+      return batch.text(LOADED).substring(boot.length()).strip();
     }
     return unfinished() ? "" : saved();
   }
 
   String runningKernel() {
-    return survey.read(KERNEL).strip();
+    return batch.read(KERNEL).strip();
   }
 
   boolean overridden() {
-    return survey.file(OVERRIDE).isPresent();
+    return batch.file(OVERRIDE).isPresent();
   }
 
   /** As by AMD's own amdgpu-dkms-firmware. */
@@ -86,7 +86,7 @@ record GpuFirmware(OsRelease os, String packaged, Survey survey) {
   }
 
   boolean unfinished() {
-    return survey.file(UNFINISHED).isPresent();
+    return batch.file(UNFINISHED).isPresent();
   }
 
   boolean atHand(String version) {
@@ -145,7 +145,7 @@ record GpuFirmware(OsRelease os, String packaged, Survey survey) {
 
   Removal removal() {
     List<Change> changes = new ArrayList<>();
-    if (survey.file(RECORDS).isPresent()) {
+    if (batch.file(RECORDS).isPresent()) {
       Command delete = Command.of("rm", "-rf", "--", RECORDS).asRoot();
       changes.add(Change.of("Delete " + RECORDS, installation("").discard(), delete));
     }
@@ -171,12 +171,12 @@ record GpuFirmware(OsRelease os, String packaged, Survey survey) {
   }
 
   private Command noteLoaded() {
-    return NodeFiles.ROOT.write(LOADED, "644", survey.text(BOOT_ID) + " " + loaded() + "\n");
+    return NodeFiles.ROOT.write(LOADED, "644", batch.text(BOOT_ID) + " " + loaded() + "\n");
   }
 
   private List<String> copies() {
-    return survey.paths(COPIES + "*" + LABEL).stream()
-        .map(survey::text)
+    return batch.paths(COPIES + "*" + LABEL).stream()
+        .map(batch::text)
         .filter(GpuFirmware::isPlain)
         .toList();
   }
@@ -196,9 +196,9 @@ record GpuFirmware(OsRelease os, String packaged, Survey survey) {
     List<String> files =
         List.of(
             BOOT_ID, OVERRIDE, OVERRIDE + LABEL, RECORDS, LOADED, UNFINISHED, COPIES + "*" + LABEL);
-    Survey survey = Survey.asRoot(node, files, query, KERNEL);
+    BatchRead batch = BatchRead.asRoot(node, files, query, KERNEL);
     // After an upgrade that was cut off, dpkg has another word, and rpm a second line.
-    String version = survey.output(query).text().replaceFirst("^installed ", "");
-    return new GpuFirmware(os, isPlain(version) ? version : "", survey);
+    String version = batch.output(query).text().replaceFirst("^installed ", "");
+    return new GpuFirmware(os, isPlain(version) ? version : "", batch);
   }
 }

@@ -2,11 +2,11 @@ package dev.strixup.firmware;
 
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Fields;
 import dev.strixup.toolkit.OsRelease;
 import dev.strixup.toolkit.Rules;
 import dev.strixup.toolkit.StrixHaloGpu;
-import dev.strixup.toolkit.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -39,9 +39,9 @@ record GpuStack(
   static Optional<GpuStack> of(Node node) {
     List<String> files = new ArrayList<>(PciDevice.files("mem_info_vram_total"));
     files.add(OsRelease.PATH);
-    Survey survey = Survey.of(node, files, KERNEL);
-    OsRelease os = OsRelease.parse(survey.text(OsRelease.PATH));
-    return PciDevice.gpu(survey).map(gpu -> examine(node, gpu, os, survey.read(KERNEL).strip()));
+    BatchRead batch = BatchRead.of(node, files, KERNEL);
+    OsRelease os = OsRelease.parse(batch.text(OsRelease.PATH));
+    return PciDevice.gpu(batch).map(gpu -> examine(node, gpu, os, batch.read(KERNEL).strip()));
   }
 
   static String mes(String firmwareInfo) {
@@ -72,22 +72,21 @@ record GpuStack(
             : Command.of("dpkg-query", "-W", "-f", "${Version}", firmwarePackage(os));
     String anyCard = "/sys/kernel/debug/dri/*/amdgpu_firmware_info";
     String label = GpuFirmware.OVERRIDE + GpuFirmware.LABEL;
-    Survey survey = Survey.asRoot(node, List.of(anyCard, label), version);
-    Matcher release = RELEASE.matcher(survey.file(label).orElse(survey.output(version).stdout()));
+    BatchRead batch = BatchRead.asRoot(node, List.of(anyCard, label), version);
+    Matcher release = RELEASE.matcher(batch.file(label).orElse(batch.output(version).stdout()));
     // Newer kernels name the folder by PCI address, which tells this GPU from a second one.
     String info =
-        survey
+        batch
             .file(anyCard.replace("*", gpu.address()))
-            .orElseGet(
-                () -> survey.paths(anyCard).stream().findFirst().map(survey::text).orElse(""));
+            .orElseGet(() -> batch.paths(anyCard).stream().findFirst().map(batch::text).orElse(""));
     return new GpuStack(
         os,
         kernel,
         !gpu.text("mem_info_vram_total").isEmpty(),
-        StrixHaloGpu.properties(gpu.survey()).filter(GpuStack::showsFix).isPresent(),
+        StrixHaloGpu.properties(gpu.batch()).filter(GpuStack::showsFix).isPresent(),
         release.find() ? release.group() : "",
         mes(info),
-        survey.file(label).isPresent());
+        batch.file(label).isPresent());
   }
 
   static String firmwarePackage(OsRelease os) {

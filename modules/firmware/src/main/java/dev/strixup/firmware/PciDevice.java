@@ -1,32 +1,32 @@
 package dev.strixup.firmware;
 
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Rules;
 import dev.strixup.toolkit.StrixHaloGpu;
-import dev.strixup.toolkit.Survey;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A function on the PCI bus, as a survey of sysfs found it. */
-record PciDevice(String address, Survey survey) {
+/** A function on the PCI bus, as a batch of sysfs found it. */
+record PciDevice(String address, BatchRead batch) {
   static final Rules HARDWARE = Rules.load(PciDevice.class, "hardware.json");
   private static final String BUS = "/sys/bus/pci/devices/";
 
-  /** The patterns to survey for the ids and the given files of every device. */
+  /** The patterns to batch for the ids and the given files of every device. */
   static List<String> files(String... names) {
     return Stream.concat(
             StrixHaloGpu.FILES.stream(), Stream.of(names).map(name -> BUS + "*/" + name))
         .toList();
   }
 
-  static List<PciDevice> all(Survey survey) {
-    return survey.paths(BUS + "*/vendor").stream()
-        .map(path -> new PciDevice(path.split("/")[5], survey))
+  static List<PciDevice> all(BatchRead batch) {
+    return batch.paths(BUS + "*/vendor").stream()
+        .map(path -> new PciDevice(path.split("/")[5], batch))
         .toList();
   }
 
-  static Optional<PciDevice> gpu(Survey survey) {
-    return StrixHaloGpu.address(survey).map(address -> new PciDevice(address, survey));
+  static Optional<PciDevice> gpu(BatchRead batch) {
+    return StrixHaloGpu.address(batch).map(address -> new PciDevice(address, batch));
   }
 
   /** Such as 8086:1592. */
@@ -44,12 +44,12 @@ record PciDevice(String address, Survey survey) {
   }
 
   String text(String name) {
-    return survey.text(path(name));
+    return batch.text(path(name));
   }
 
   /** The names in one of the device's folders, which was surveyed as {@code folder/*}. */
   List<String> names(String folder) {
-    return survey.paths(path(folder + "/*")).stream()
+    return batch.paths(path(folder + "/*")).stream()
         .map(path -> path.substring(path.lastIndexOf('/') + 1))
         .toList();
   }

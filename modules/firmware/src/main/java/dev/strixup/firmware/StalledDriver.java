@@ -3,8 +3,8 @@ package dev.strixup.firmware;
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Rules;
-import dev.strixup.toolkit.Survey;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -19,10 +19,10 @@ final class StalledDriver {
   private StalledDriver() {}
 
   static CardFault explain(Node node, Card card, Rules rules) {
-    Survey survey = Survey.asRoot(node, List.of(ARGUMENTS), KERNEL_LOG);
+    BatchRead batch = BatchRead.asRoot(node, List.of(ARGUMENTS), KERNEL_LOG);
     Rules safeMode = rules.object("safeMode");
     Optional<String> logged =
-        survey
+        batch
             .output(KERNEL_LOG)
             .stdout()
             .lines()
@@ -35,7 +35,7 @@ final class StalledDriver {
     return new CardFault(
         CardFault.DRIVER,
         card.info().isEmpty() ? noInterface(card, rules) : noRdmaDevice(card),
-        !REALLOC.matcher(survey.text(ARGUMENTS)).find());
+        !REALLOC.matcher(batch.text(ARGUMENTS)).find());
   }
 
   private static Problem inSafeMode(Card card, Rules safeMode, String logged) {

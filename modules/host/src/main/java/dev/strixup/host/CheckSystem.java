@@ -7,11 +7,11 @@ import dev.strixup.api.NoSettings;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.OsRelease;
 import dev.strixup.toolkit.Packages;
 import dev.strixup.toolkit.Rules;
-import dev.strixup.toolkit.Survey;
 import dev.strixup.toolkit.Version;
 import java.util.List;
 import java.util.Optional;
@@ -43,16 +43,16 @@ public final class CheckSystem implements Step<NoSettings> {
 
   @Override
   public Finding inspect(Inspection<NoSettings> inspection) {
-    Survey survey =
-        Survey.of(
+    BatchRead batch =
+        BatchRead.of(
             inspection.node(),
             List.of(OsRelease.PATH, OSTREE, SYSTEMD, UDEV_QUEUE, UPTIME),
             USER_NAME,
             UID);
-    if (driversAreLoading(survey)) {
+    if (driversAreLoading(batch)) {
       return Finding.waiting("The node is still starting its devices");
     }
-    OsRelease os = OsRelease.parse(survey.text(OsRelease.PATH));
+    OsRelease os = OsRelease.parse(batch.text(OsRelease.PATH));
     Checklist checklist = new Checklist(inspection);
 
     Optional<Packages> packages = os.packages();
@@ -66,19 +66,19 @@ public final class CheckSystem implements Step<NoSettings> {
       checklist.fact(HostFacts.PACKAGE_TOOL, packages.get().tool());
       checkVersion(os, checklist);
     }
-    if (survey.file(OSTREE).isPresent()) {
+    if (batch.file(OSTREE).isPresent()) {
       checklist.fail(
           new Problem(
               os.name() + " is an rpm-ostree system, whose packages strixup cannot manage",
               OSTREE + " exists",
               INSTALL));
     }
-    if (survey.file(SYSTEMD).isEmpty()) {
+    if (batch.file(SYSTEMD).isEmpty()) {
       checklist.fail(
           new Problem("The node was not booted with systemd", SYSTEMD + " is absent", INSTALL));
     }
 
-    String user = survey.read(USER_NAME).strip();
+    String user = batch.read(USER_NAME).strip();
     // The name goes into limits.d and ssh_config, neither of which can quote everything.
     if (!user.matches("\\w[\\w.@-]*")) {
       checklist.fail(
@@ -88,14 +88,14 @@ public final class CheckSystem implements Step<NoSettings> {
               "Log in as a user whose name has only letters, digits and . _ - @"));
     }
     checklist.fact(HostFacts.USER_NAME, user);
-    checklist.fact(HostFacts.UID, survey.read(UID).strip());
+    checklist.fact(HostFacts.UID, batch.read(UID).strip());
     return checklist.finding();
   }
 
   /** sshd may answer before the card has its drivers; later steps would take it for absent. */
-  private static boolean driversAreLoading(Survey survey) {
-    String seconds = survey.text(UPTIME).split("\\.", 2)[0];
-    return survey.file(UDEV_QUEUE).isPresent()
+  private static boolean driversAreLoading(BatchRead batch) {
+    String seconds = batch.text(UPTIME).split("\\.", 2)[0];
+    return batch.file(UDEV_QUEUE).isPresent()
         && seconds.matches("\\d{1,9}")
         && Integer.parseInt(seconds) < LONGEST_BOOT_SECONDS;
   }

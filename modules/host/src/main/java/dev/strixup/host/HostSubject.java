@@ -6,9 +6,9 @@ import dev.strixup.api.NoSettings;
 import dev.strixup.api.Node;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Fields;
 import dev.strixup.toolkit.OsRelease;
-import dev.strixup.toolkit.Survey;
 import java.util.List;
 import java.util.Map;
 import org.osgi.service.component.annotations.Component;
@@ -65,11 +65,11 @@ public final class HostSubject implements Subject<NoSettings> {
   }
 
   private static Machine look(Node node) {
-    Survey survey = Survey.of(node, List.of(OsRelease.PATH, MEMINFO), KERNEL);
-    Fields memory = Fields.parse(survey.text(MEMINFO), ':');
+    BatchRead batch = BatchRead.of(node, List.of(OsRelease.PATH, MEMINFO), KERNEL);
+    Fields memory = Fields.parse(batch.text(MEMINFO), ':');
     return new Machine(
-        OsRelease.parse(survey.text(OsRelease.PATH)).name(),
-        survey.output(KERNEL).text(),
+        OsRelease.parse(batch.text(OsRelease.PATH)).name(),
+        batch.output(KERNEL).text(),
         gib(memory, "MemTotal"),
         gib(memory, "MemAvailable"));
   }

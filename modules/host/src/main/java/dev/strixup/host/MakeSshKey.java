@@ -9,7 +9,7 @@ import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
-import dev.strixup.toolkit.Survey;
+import dev.strixup.toolkit.BatchRead;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -38,10 +38,10 @@ public final class MakeSshKey implements Step<NoSettings> {
     if (inspection.peers().isEmpty()) {
       return Finding.satisfied().fact(HostFacts.SSH_IDENTITY, "");
     }
-    Survey survey =
-        Survey.of(inspection.node(), List.of(PUBLIC_KEY, HOST_KEYS), HAS_KEY, CONNECTION);
-    Optional<String> userKey = SshIdentity.publicKey(survey.text(PUBLIC_KEY));
-    if (userKey.isEmpty() || !survey.output(HAS_KEY).ok()) {
+    BatchRead batch =
+        BatchRead.of(inspection.node(), List.of(PUBLIC_KEY, HOST_KEYS), HAS_KEY, CONNECTION);
+    Optional<String> userKey = SshIdentity.publicKey(batch.text(PUBLIC_KEY));
+    if (userKey.isEmpty() || !batch.output(HAS_KEY).ok()) {
       return Finding.drift(
               Change.of(
                   "Make the key ~/" + KEY, Command.script(MakeSshKey.class, "make-key.sh", KEY)))
@@ -55,7 +55,7 @@ public final class MakeSshKey implements Step<NoSettings> {
     Optional<String> hostKey =
         Stream.of("ed25519", "ecdsa", "rsa")
             .flatMap(
-                type -> SshIdentity.publicKey(survey.text(HOST_KEYS.replace("*", type))).stream())
+                type -> SshIdentity.publicKey(batch.text(HOST_KEYS.replace("*", type))).stream())
             .findFirst();
     if (hostKey.isEmpty()) {
       return Finding.needsOperator(
@@ -63,7 +63,7 @@ public final class MakeSshKey implements Step<NoSettings> {
           "No readable " + HOST_KEYS,
           "Put the public half of sshd's host key there.");
     }
-    String[] connection = survey.output(CONNECTION).text().split(" ");
+    String[] connection = batch.output(CONNECTION).text().split(" ");
     String port = connection.length == 4 && connection[3].matches("\\d+") ? connection[3] : "22";
     SshIdentity identity =
         new SshIdentity(inspection.fact(HostFacts.USER_NAME), port, userKey.get(), hostKey.get());

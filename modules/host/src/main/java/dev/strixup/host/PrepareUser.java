@@ -12,8 +12,8 @@ import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.DiskPassphrase;
-import dev.strixup.toolkit.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import org.osgi.service.component.annotations.Component;
@@ -47,8 +47,8 @@ public final class PrepareUser implements Step<NoSettings> {
     // With a name, id reads the saved groups, not those of this login.
     Command savedGroups = Command.of("id", "-G", "--", user);
     Command query = UserServices.query(uid);
-    Survey survey =
-        Survey.of(
+    BatchRead batch =
+        BatchRead.of(
             inspection.node(),
             List.of(lingering, ID_FILES.get(0), ID_FILES.get(1)),
             GROUPS,
@@ -57,20 +57,20 @@ public final class PrepareUser implements Step<NoSettings> {
             LIVE_IDS,
             savedGroups,
             query);
-    UserServices services = UserServices.parse(survey.read(query));
+    UserServices services = UserServices.parse(batch.read(query));
     boolean root = uid.equals("0");
-    List<Group> groups = root ? List.of() : groups(survey);
+    List<Group> groups = root ? List.of() : groups(batch);
 
     List<Change> changes = new ArrayList<>();
     List<String> faults = new ArrayList<>();
-    String absent = lacking(groups, List.of(survey.read(savedGroups).strip().split(" ")));
+    String absent = lacking(groups, List.of(batch.read(savedGroups).strip().split(" ")));
     if (!absent.isEmpty()) {
       changes.add(
           Change.of("Add " + user + " to " + absent, usermod("-aG", absent, user)).atNextBoot());
       faults.add("is not in the groups " + absent + ", so containers may be denied the devices");
     }
     for (String file : root ? List.<String>of() : ID_FILES) {
-      SubordinateIds ids = SubordinateIds.parse(survey.text(file));
+      SubordinateIds ids = SubordinateIds.parse(batch.text(file));
       if (!ids.cover(user, uid)) {
         String option = "--add-" + file.substring("/etc/".length()) + "s";
         changes.add(
@@ -79,7 +79,7 @@ public final class PrepareUser implements Step<NoSettings> {
         faults.add("has too few ids in " + file + " for rootless podman");
       }
     }
-    if (survey.file(lingering).isEmpty()) {
+    if (batch.file(lingering).isEmpty()) {
       changes.add(
           Change.of(
               "Enable lingering for " + user,
@@ -99,7 +99,7 @@ public final class PrepareUser implements Step<NoSettings> {
               changes.stream().map(Change::summary).collect(joining(". ", "", ".")));
       // Where everyone may open the GPU, a cluster works without the groups.
       boolean harmless =
-          changes.size() == 1 && !absent.isEmpty() && survey.output(GPU_MODE).text().equals("666");
+          changes.size() == 1 && !absent.isEmpty() && batch.output(GPU_MODE).text().equals("666");
       Finding.Drift drift =
           harmless
               ? Finding.drift(changes).warning(problem)
@@ -116,7 +116,7 @@ public final class PrepareUser implements Step<NoSettings> {
           inspection.node(),
           Finding.needsReboot("The services of " + user + " run without the groups " + notLive));
     }
-    return SubordinateIds.tooFewAreLive(survey.output(LIVE_IDS).stdout())
+    return SubordinateIds.tooFewAreLive(batch.output(LIVE_IDS).stdout())
         ? renewIds(inspection.node())
         : Finding.satisfied();
   }
@@ -138,9 +138,9 @@ public final class PrepareUser implements Step<NoSettings> {
         : nothing;
   }
 
-  private static List<Group> groups(Survey survey) {
-    String own = survey.read(OWN_GROUP_ID).strip();
-    return survey
+  private static List<Group> groups(BatchRead batch) {
+    String own = batch.read(OWN_GROUP_ID).strip();
+    return batch
         .output(GROUPS)
         .stdout()
         .lines()

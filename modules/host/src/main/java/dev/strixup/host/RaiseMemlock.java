@@ -10,9 +10,9 @@ import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.DiskPassphrase;
 import dev.strixup.toolkit.ManagedFile;
-import dev.strixup.toolkit.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -47,17 +47,17 @@ public final class RaiseMemlock implements Step<NoSettings> {
     String user = inspection.fact(HostFacts.USER_NAME);
     String uid = inspection.fact(HostFacts.UID);
     Command query = UserServices.query(uid);
-    Survey survey =
-        Survey.asRoot(
+    BatchRead batch =
+        BatchRead.asRoot(
             node,
             List.of(LIMITS.get(0), LIMITS.get(1), RDMA_DEVICES, forServices(uid).path()),
             query,
             TRY_RAISING);
-    UserServices services = UserServices.parse(survey.read(query));
+    UserServices services = UserServices.parse(batch.read(query));
     if (services.changing()) {
       return Finding.waiting("The service manager of " + user + " is " + services.state());
     }
-    boolean raisable = survey.output(TRY_RAISING).ok();
+    boolean raisable = batch.output(TRY_RAISING).ok();
     // A manager that is not running will start with what is saved.
     String live = services.running() ? services.memlock() : raisable ? UNLIMITED : "0";
     Finding.Satisfied satisfied = Finding.satisfied().fact(HostFacts.MEMLOCK, live);
@@ -66,9 +66,9 @@ public final class RaiseMemlock implements Step<NoSettings> {
       return satisfied.note("Even root cannot raise the memlock limit here, so it stays as it is.");
     }
 
-    boolean rdma = !survey.paths(RDMA_DEVICES).isEmpty() && !inspection.waived(CHECK);
+    boolean rdma = !batch.paths(RDMA_DEVICES).isEmpty() && !inspection.waived(CHECK);
     boolean reboot = rdma && !live.equals(UNLIMITED);
-    List<Change> changes = unsaved(survey, services, user, uid);
+    List<Change> changes = unsaved(batch, services, user, uid);
     if (changes.isEmpty()) {
       return reboot
           ? DiskPassphrase.warn(
@@ -106,20 +106,20 @@ public final class RaiseMemlock implements Step<NoSettings> {
 
   /** Settings of the user's own making count as much as these files. */
   private static List<Change> unsaved(
-      Survey survey, UserServices services, String user, String uid) {
-    List<String> files = LIMITS.stream().flatMap(each -> survey.paths(each).stream()).toList();
+      BatchRead batch, UserServices services, String user, String uid) {
+    List<String> files = LIMITS.stream().flatMap(each -> batch.paths(each).stream()).toList();
     ManagedFile logins = forLogins(user);
-    boolean loginsSaved = LoginLimits.lift(files.stream().map(survey::text).toList(), user);
+    boolean loginsSaved = LoginLimits.lift(files.stream().map(batch::text).toList(), user);
     // Where the manager is started through pam_limits, a hand-written limit reaches it too.
     boolean throughPam =
         loginsSaved && !files.contains(logins.path()) && services.memlock().equals(UNLIMITED);
 
     List<Change> changes = new ArrayList<>();
     if (!loginsSaved) {
-      survey.drift(logins).ifPresent(changes::add);
+      batch.drift(logins).ifPresent(changes::add);
     }
     if (!services.memlockSaved() && !throughPam) {
-      survey.drift(forServices(uid)).ifPresent(changes::add);
+      batch.drift(forServices(uid)).ifPresent(changes::add);
       changes.add(Change.of("Reload systemd", RELOAD));
     }
     return changes;

@@ -7,8 +7,8 @@ import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.ManagedFile;
-import dev.strixup.toolkit.Survey;
 import dev.strixup.toolkit.Suspend;
 import java.util.List;
 import org.osgi.service.component.annotations.Component;
@@ -36,7 +36,7 @@ public final class StayAwake implements Step<NoSettings> {
 
   @Override
   public Finding inspect(Inspection<NoSettings> inspection) {
-    return Survey.of(inspection.node(), List.of(DROP_IN.path()))
+    return BatchRead.of(inspection.node(), List.of(DROP_IN.path()))
         .drift(DROP_IN)
         .<Finding>map(
             write ->

@@ -11,10 +11,10 @@ import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Diff;
 import dev.strixup.toolkit.ManagedFile;
 import dev.strixup.toolkit.NodeFiles;
-import dev.strixup.toolkit.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -54,15 +54,16 @@ public final class TrustPeers implements Step<NoSettings> {
     if (peers.isEmpty()) {
       return Finding.satisfied().fact(HostFacts.SSH_TRUSTED, "false");
     }
-    Survey survey = Survey.of(inspection.node(), List.of(CONFIG, KNOWN_HOSTS, AUTHORIZED_KEYS));
+    BatchRead batch =
+        BatchRead.of(inspection.node(), List.of(CONFIG, KNOWN_HOSTS, AUTHORIZED_KEYS));
     List<Change> changes = new ArrayList<>();
-    survey.drift(knownHosts(peers)).ifPresent(changes::add);
-    survey.drift(config(peers, inspection.fact(HostFacts.USER_NAME))).ifPresent(changes::add);
+    batch.drift(knownHosts(peers)).ifPresent(changes::add);
+    batch.drift(config(peers, inspection.fact(HostFacts.USER_NAME))).ifPresent(changes::add);
     List<String> keys =
         peers.stream()
             .map(peer -> "from=\"%s\" %s%s".formatted(peer.address, peer.identity.userKey(), MARK))
             .toList();
-    authorize(survey, keys, "Let the other nodes' keys in").ifPresent(changes::add);
+    authorize(batch, keys, "Let the other nodes' keys in").ifPresent(changes::add);
     return changes.isEmpty()
         ? Finding.satisfied().fact(HostFacts.SSH_TRUSTED, "true")
         : Finding.drift(changes)
@@ -79,11 +80,11 @@ public final class TrustPeers implements Step<NoSettings> {
   }
 
   private static List<Change> withdraw(Node node) {
-    Survey survey = Survey.of(node, List.of(CONFIG, KNOWN_HOSTS, AUTHORIZED_KEYS));
+    BatchRead batch = BatchRead.of(node, List.of(CONFIG, KNOWN_HOSTS, AUTHORIZED_KEYS));
     List<Change> changes = new ArrayList<>();
-    authorize(survey, List.of(), "Shut the other nodes' keys out").ifPresent(changes::add);
+    authorize(batch, List.of(), "Shut the other nodes' keys out").ifPresent(changes::add);
     Stream.of(CONFIG, KNOWN_HOSTS)
-        .filter(path -> survey.file(path).isPresent())
+        .filter(path -> batch.file(path).isPresent())
         .forEach(path -> changes.add(Change.of("Delete " + path, NodeFiles.ROOT.delete(path))));
     return changes;
   }
@@ -99,9 +100,9 @@ public final class TrustPeers implements Step<NoSettings> {
   }
 
   /** Replaces the marked lines of authorized_keys; the user's own lines stay as they are. */
-  private static Optional<Change> authorize(Survey survey, List<String> keys, String summary) {
+  private static Optional<Change> authorize(BatchRead batch, List<String> keys, String summary) {
     List<String> marked =
-        survey.text(AUTHORIZED_KEYS).lines().filter(line -> line.endsWith(MARK)).toList();
+        batch.text(AUTHORIZED_KEYS).lines().filter(line -> line.endsWith(MARK)).toList();
     if (marked.equals(keys)) {
       return Optional.empty();
     }

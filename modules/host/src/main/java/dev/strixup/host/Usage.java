@@ -3,8 +3,8 @@ package dev.strixup.host;
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 import dev.strixup.api.Table;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Fields;
-import dev.strixup.toolkit.Survey;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -24,14 +24,14 @@ final class Usage {
   private static final String POWER_NOW = "/hwmon/*/power1_input";
   private static final Command DISK = Command.of("df", "--block-size=1", "--output=avail", ".");
 
-  private final Survey survey;
+  private final BatchRead batch;
 
   /** The largest pool of any GPU, which is where a model lives: on this one, the GTT. */
   private final Optional<String> pool;
 
   private Usage(Node node) {
-    survey =
-        Survey.of(
+    batch =
+        BatchRead.of(
             node,
             List.of(
                 MEMINFO,
@@ -45,8 +45,8 @@ final class Usage {
                 DEVICES + POWER_NOW),
             DISK);
     pool =
-        survey.paths(POOLS).stream()
-            .max(Comparator.comparingLong(path -> survey.number(path).orElse(0)));
+        batch.paths(POOLS).stream()
+            .max(Comparator.comparingLong(path -> batch.number(path).orElse(0)));
   }
 
   static Table of(Node node) {
@@ -76,7 +76,7 @@ final class Usage {
   }
 
   private String memory() {
-    Fields kibibytes = Fields.parse(survey.text(MEMINFO), ':');
+    Fields kibibytes = Fields.parse(batch.text(MEMINFO), ':');
     OptionalLong total = kibibytes.number("MemTotal");
     OptionalLong available = kibibytes.number("MemAvailable");
     return total.isPresent() && available.isPresent()
@@ -85,25 +85,25 @@ final class Usage {
   }
 
   private String gpuMemory() {
-    return pool.map(total -> survey.text(total.replaceFirst("total$", "used"))).orElse("");
+    return pool.map(total -> batch.text(total.replaceFirst("total$", "used"))).orElse("");
   }
 
   /** The first of these that the GPU has and can read now. */
   private String sensor(double perUnit, String... files) {
     return pool.stream()
         .map(path -> path.substring(0, path.lastIndexOf('/')))
-        .flatMap(gpu -> Stream.of(files).flatMap(file -> survey.paths(gpu + file).stream()))
-        .flatMap(path -> survey.number(path).stream().boxed())
+        .flatMap(gpu -> Stream.of(files).flatMap(file -> batch.paths(gpu + file).stream()))
+        .flatMap(path -> batch.number(path).stream().boxed())
         .findFirst()
         .map(reading -> "" + Math.round(reading / perUnit))
         .orElse("");
   }
 
   private String disk() {
-    return survey.output(DISK).text().lines().skip(1).findFirst().orElse("").strip();
+    return batch.output(DISK).text().lines().skip(1).findFirst().orElse("").strip();
   }
 
   private String firstWord(String path) {
-    return survey.text(path).split(" ", 2)[0];
+    return batch.text(path).split(" ", 2)[0];
   }
 }

@@ -3,7 +3,7 @@ package dev.strixup.kernel;
 import dev.strixup.api.Change;
 import dev.strixup.api.Node;
 import dev.strixup.api.Removal;
-import dev.strixup.toolkit.Survey;
+import dev.strixup.toolkit.BatchRead;
 import java.util.List;
 import java.util.Optional;
 
@@ -20,7 +20,7 @@ sealed interface BootLoader permits Grubby, GrubDropIn {
 
   Removal removal();
 
-  static Optional<BootLoader> from(Node node, Survey survey) {
-    return Grubby.from(node, survey).or(() -> GrubDropIn.from(survey));
+  static Optional<BootLoader> from(Node node, BatchRead batch) {
+    return Grubby.from(node, batch).or(() -> GrubDropIn.from(batch));
   }
 }

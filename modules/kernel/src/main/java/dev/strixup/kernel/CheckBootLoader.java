@@ -4,7 +4,7 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
-import dev.strixup.toolkit.Survey;
+import dev.strixup.toolkit.BatchRead;
 import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
@@ -23,7 +23,7 @@ public final class CheckBootLoader implements Step<KernelSettings> {
   @Override
   public Finding inspect(Inspection<KernelSettings> inspection) {
     String running =
-        Survey.of(inspection.node(), List.of(SetArguments.RUNNING)).text(SetArguments.RUNNING);
+        BatchRead.of(inspection.node(), List.of(SetArguments.RUNNING)).text(SetArguments.RUNNING);
     // Whether a size is the right one depends on the carve-out, which is not known here.
     if (!CommandLine.parse(running).setting("amdgpu.gttsize").isEmpty()) {
       return Finding.satisfied();

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Removal;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Diff;
 import dev.strixup.toolkit.ManagedFile;
 import dev.strixup.toolkit.NodeFiles;
-import dev.strixup.toolkit.Survey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** GRUB on Debian and Ubuntu, where a drop-in file adds to the user's settings without an edit. */
-record GrubDropIn(CommandLine menu, CommandLine settings, Survey survey) implements BootLoader {
+record GrubDropIn(CommandLine menu, CommandLine settings, BatchRead batch) implements BootLoader {
   static final String PATH = "/etc/default/grub.d/zz-strixup.cfg";
   static final Command SETTINGS = Command.script(GrubDropIn.class, "grub-settings.sh");
   private static final String MENU = "/boot/grub/grub.cfg";
@@ -29,13 +29,13 @@ record GrubDropIn(CommandLine menu, CommandLine settings, Survey survey) impleme
   private static final Command UPDATE =
       Command.of("update-grub").asRoot().withTimeout(Duration.ofMinutes(10));
 
-  static Optional<BootLoader> from(Survey survey) {
-    if (survey.output(SETTINGS).exitCode() == 127 || survey.file(MENU).isEmpty()) {
+  static Optional<BootLoader> from(BatchRead batch) {
+    if (batch.output(SETTINGS).exitCode() == 127 || batch.file(MENU).isEmpty()) {
       return Optional.empty();
     }
     return Optional.of(
         new GrubDropIn(
-            firstEntry(survey.text(MENU)), CommandLine.parse(survey.read(SETTINGS)), survey));
+            firstEntry(batch.text(MENU)), CommandLine.parse(batch.read(SETTINGS)), batch));
   }
 
   static CommandLine firstEntry(String menu) {
@@ -75,7 +75,7 @@ record GrubDropIn(CommandLine menu, CommandLine settings, Survey survey) impleme
     List<Change> changes = new ArrayList<>();
     if (!wanted.holdIn(settings)) {
       // The arguments tell a reader more than the file's shell code would.
-      survey
+      batch
           .drift(file(wanted))
           .map(write -> write.withDiff(Diff.of(settings.words(), wanted.mended(settings).words())))
           .ifPresent(changes::add);
@@ -86,7 +86,7 @@ record GrubDropIn(CommandLine menu, CommandLine settings, Survey survey) impleme
 
   @Override
   public Removal removal() {
-    Optional<String> found = survey.file(PATH);
+    Optional<String> found = batch.file(PATH);
     if (found.isEmpty()) {
       return Removal.of(List.of());
     }

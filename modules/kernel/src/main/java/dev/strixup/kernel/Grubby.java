@@ -6,17 +6,17 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.api.StepFailure;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Diff;
 import dev.strixup.toolkit.Fields;
 import dev.strixup.toolkit.NodeFiles;
-import dev.strixup.toolkit.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Fedora's boot entries, which grubby edits in place. */
-record Grubby(CommandLine entry, Survey survey) implements BootLoader {
+record Grubby(CommandLine entry, BatchRead batch) implements BootLoader {
   static final Command INFO = Command.of("grubby", "--info=DEFAULT");
   static final Command DEFAULTS = Command.script(Grubby.class, "grubby-defaults.sh", "show");
   private static final Command FIRST = Command.of("grubby", "--info=0").asRoot();
@@ -27,15 +27,15 @@ record Grubby(CommandLine entry, Survey survey) implements BootLoader {
 
   static final List<String> FILES = List.of(FOR_NEW_KERNELS, EDITS);
 
-  static Optional<BootLoader> from(Node node, Survey survey) {
-    if (survey.output(INFO).exitCode() == 127) {
+  static Optional<BootLoader> from(Node node, BatchRead batch) {
+    if (batch.output(INFO).exitCode() == 127) {
       return Optional.empty();
     }
     // Removing a kernel may leave the saved entry naming it. GRUB then starts the first entry.
-    return entries(survey.read(INFO)).stream()
+    return entries(batch.read(INFO)).stream()
         .findFirst()
         .or(() -> entries(node.probe(FIRST).stdout()).stream().findFirst())
-        .map(line -> new Grubby(line, survey));
+        .map(line -> new Grubby(line, batch));
   }
 
   /** The arguments of each Linux entry in the output of {@code grubby --info}. */
@@ -49,7 +49,7 @@ record Grubby(CommandLine entry, Survey survey) implements BootLoader {
   @Override
   public List<Saved> saved() {
     List<Saved> saved = new ArrayList<>(List.of(new Saved("The default boot entry", entry)));
-    survey
+    batch
         .file(FOR_NEW_KERNELS)
         .ifPresent(text -> saved.add(new Saved(FOR_NEW_KERNELS, CommandLine.parse(text))));
     // After any edit of this file, the next kernel update rewrites every entry from it.
@@ -88,7 +88,7 @@ record Grubby(CommandLine entry, Survey survey) implements BootLoader {
 
   @Override
   public Removal removal() {
-    if (survey.file(EDITS).isEmpty()) {
+    if (batch.file(EDITS).isEmpty()) {
       return Removal.of(List.of());
     }
     CommandLine restored = new CommandLine(undone(entry.words()));
@@ -108,17 +108,17 @@ record Grubby(CommandLine entry, Survey survey) implements BootLoader {
   }
 
   /** What a purge leaves on a node whose boot entries grubby no longer shows. */
-  static Removal unreachable(Survey survey) {
+  static Removal unreachable(BatchRead batch) {
     Removal none = Removal.of(List.of());
-    return survey.file(EDITS).isEmpty()
+    return batch.file(EDITS).isEmpty()
         ? none
         : none.leaving("The kernel arguments listed in " + EDITS + ": grubby shows no boot entry");
   }
 
   private Optional<CommandLine> defaults() {
-    return survey.output(DEFAULTS).exitCode() == 127
+    return batch.output(DEFAULTS).exitCode() == 127
         ? Optional.empty()
-        : Optional.of(CommandLine.parse(survey.read(DEFAULTS)));
+        : Optional.of(CommandLine.parse(batch.read(DEFAULTS)));
   }
 
   /** What the node had under the names that the cluster file has dropped. */
@@ -145,7 +145,7 @@ record Grubby(CommandLine entry, Survey survey) implements BootLoader {
   }
 
   private List<String> edits(String sign) {
-    return survey
+    return batch
         .text(EDITS)
         .lines()
         .filter(line -> line.startsWith(sign))

@@ -2,9 +2,9 @@ package dev.strixup.kernel;
 
 import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Fields;
 import dev.strixup.toolkit.StrixHaloGpu;
-import dev.strixup.toolkit.Survey;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -24,9 +24,9 @@ record Memory(long visibleMib, long carveOutMib, Optional<Long> gttMib) {
   static final List<String> FILES =
       Stream.concat(Stream.of(MEMINFO, GTT, VRAM), StrixHaloGpu.FILES.stream()).toList();
 
-  static Memory from(Survey survey) {
+  static Memory from(BatchRead batch) {
     long kib =
-        Fields.parse(survey.text(MEMINFO), ':')
+        Fields.parse(batch.text(MEMINFO), ':')
             .number("MemTotal")
             .orElseThrow(
                 () ->
@@ -36,12 +36,12 @@ record Memory(long visibleMib, long carveOutMib, Optional<Long> gttMib) {
                             "",
                             "Check that /proc is mounted.")));
     Optional<String> gpu =
-        StrixHaloGpu.address(survey)
-            .filter(address -> survey.file(GTT.replace("*", address)).isPresent());
+        StrixHaloGpu.address(batch)
+            .filter(address -> batch.file(GTT.replace("*", address)).isPresent());
     return new Memory(
         kib >> 10,
-        gpu.map(address -> mib(survey, VRAM.replace("*", address))).orElse(0L),
-        gpu.map(address -> mib(survey, GTT.replace("*", address))));
+        gpu.map(address -> mib(batch, VRAM.replace("*", address))).orElse(0L),
+        gpu.map(address -> mib(batch, GTT.replace("*", address))));
   }
 
   /**
@@ -54,7 +54,7 @@ record Memory(long visibleMib, long carveOutMib, Optional<Long> gttMib) {
     return (seen + step - 1) / step * step;
   }
 
-  private static long mib(Survey survey, String path) {
-    return survey.number(path).orElse(0) >> 20;
+  private static long mib(BatchRead batch, String path) {
+    return batch.number(path).orElse(0) >> 20;
   }
 }

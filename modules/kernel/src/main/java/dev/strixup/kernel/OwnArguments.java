@@ -3,8 +3,8 @@ package dev.strixup.kernel;
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.InvalidSetting;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.NodeFiles;
-import dev.strixup.toolkit.Survey;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -28,8 +28,8 @@ record OwnArguments(List<String> listed, List<String> noted) {
       Pattern.compile(
           "BOOT_IMAGE|root|rootflags|rootfstype|ro|rw|init|initrd|rd\\.(luks|lvm|md).*");
 
-  static OwnArguments of(KernelSettings settings, Survey survey) {
-    return new OwnArguments(settings.arguments(), survey.text(NOTE).lines().toList());
+  static OwnArguments of(KernelSettings settings, BatchRead batch) {
+    return new OwnArguments(settings.arguments(), batch.text(NOTE).lines().toList());
   }
 
   static void check(String word) {

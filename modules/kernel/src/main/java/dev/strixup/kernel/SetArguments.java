@@ -9,9 +9,9 @@ import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.kernel.upgrade.KeepKernel;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.DiskPassphrase;
-import dev.strixup.toolkit.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -44,22 +44,22 @@ public final class SetArguments implements Step<KernelSettings> {
 
   static Finding judge(Inspection<KernelSettings> inspection, Optional<Long> nextCarveOut) {
     Node node = inspection.node();
-    Survey survey = survey(node);
-    Memory memory = Memory.from(survey);
-    CommandLine running = CommandLine.parse(survey.text(RUNNING));
+    BatchRead batch = batch(node);
+    Memory memory = Memory.from(batch);
+    CommandLine running = CommandLine.parse(batch.text(RUNNING));
     long gttMib =
         inspection
             .settings()
             .gttGib()
             .map(gib -> gib * 1024L)
             .orElseGet(() -> GttSize.byDefault(memory, nextCarveOut, running));
-    OwnArguments own = OwnArguments.of(inspection.settings(), survey);
+    OwnArguments own = OwnArguments.of(inspection.settings(), batch);
     WantedArguments wanted =
         WantedArguments.of(
-                inspection.settings().iommu(), gttMib, survey.file(OUT_OF_TREE).isPresent())
+                inspection.settings().iommu(), gttMib, batch.file(OUT_OF_TREE).isPresent())
             .with(own);
 
-    Optional<BootLoader> loader = BootLoader.from(node, survey);
+    Optional<BootLoader> loader = BootLoader.from(node, batch);
     for (BootLoader.Saved saved : loader.map(BootLoader::saved).orElse(List.of())) {
       if (!wanted.holdIn(saved.line())) {
         List<Change> changes = new ArrayList<>(own.note(saved.line()).stream().toList());
@@ -70,7 +70,7 @@ public final class SetArguments implements Step<KernelSettings> {
     if (wanted.holdIn(running)) {
       return own.forgetDropped()
           .<Finding>map(Finding::drift)
-          .orElseGet(() -> withFact(effect(inspection, memory, gttMib, running), survey));
+          .orElseGet(() -> withFact(effect(inspection, memory, gttMib, running), batch));
     }
     String fault = "The running kernel " + wanted.faultsOf(running);
     return loader.isPresent()
@@ -86,27 +86,27 @@ public final class SetArguments implements Step<KernelSettings> {
     if (depth != Removal.Depth.PURGE) {
       return Removal.of(List.of());
     }
-    Survey survey = survey(inspection.node());
+    BatchRead batch = batch(inspection.node());
     Removal saved =
-        BootLoader.from(inspection.node(), survey)
+        BootLoader.from(inspection.node(), batch)
             .map(BootLoader::removal)
-            .orElseGet(() -> Grubby.unreachable(survey));
+            .orElseGet(() -> Grubby.unreachable(batch));
     List<Change> changes = new ArrayList<>(saved.changes());
-    OwnArguments.of(inspection.settings(), survey).forgetAll().ifPresent(changes::add);
+    OwnArguments.of(inspection.settings(), batch).forgetAll().ifPresent(changes::add);
     Removal removal = new Removal(changes, saved.left());
     return removal.changes().isEmpty()
         ? removal
         : removal.leaving("The running kernel's arguments, until the next reboot");
   }
 
-  private static Finding withFact(Finding finding, Survey survey) {
+  private static Finding withFact(Finding finding, BatchRead batch) {
     return finding instanceof Finding.Satisfied satisfied
         ? satisfied.fact(
-            KeepKernel.TRIED, String.valueOf(survey.file(KeepKernel.RECORD).isPresent()))
+            KeepKernel.TRIED, String.valueOf(batch.file(KeepKernel.RECORD).isPresent()))
         : finding;
   }
 
-  private static Survey survey(Node node) {
+  private static BatchRead batch(Node node) {
     List<String> files =
         Stream.of(
                 List.of(RUNNING, OUT_OF_TREE, OwnArguments.NOTE, KeepKernel.RECORD),
@@ -115,7 +115,7 @@ public final class SetArguments implements Step<KernelSettings> {
                 GrubDropIn.FILES)
             .flatMap(List::stream)
             .toList();
-    return Survey.asRoot(node, files, Grubby.INFO, Grubby.DEFAULTS, GrubDropIn.SETTINGS);
+    return BatchRead.asRoot(node, files, Grubby.INFO, Grubby.DEFAULTS, GrubDropIn.SETTINGS);
   }
 
   private static Finding save(

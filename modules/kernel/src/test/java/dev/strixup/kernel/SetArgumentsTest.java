@@ -285,7 +285,7 @@ class SetArgumentsTest {
 
     assertThat(scenario.node(0).commands())
         .extracting(command -> command.arguments().get(0))
-        .containsExactly("survey.sh", "grubby", "grubby-defaults.sh", "grub-settings.sh");
+        .containsExactly("batch-read.sh", "grubby", "grubby-defaults.sh", "grub-settings.sh");
   }
 
   @Test

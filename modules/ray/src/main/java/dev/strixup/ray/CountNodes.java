@@ -15,7 +15,7 @@ import dev.strixup.api.StepSpec;
 import dev.strixup.api.Targets;
 import dev.strixup.containers.Container;
 import dev.strixup.containers.ContainerFailure;
-import dev.strixup.containers.Signatures;
+import dev.strixup.containers.KnownErrors;
 import dev.strixup.containers.UserService;
 import dev.strixup.toolkit.Json;
 import java.util.List;
@@ -90,7 +90,7 @@ public final class CountNodes implements Step<RaySettings> {
             new Problem(
                 "Ray does not list " + names(stuck) + " as alive",
                 (answer + "\nThe log of " + first.name() + ":\n" + log).strip(),
-                Signatures.firstIn(log)
+                KnownErrors.firstIn(log)
                     .map(known -> known.problem() + ". " + known.remedy())
                     .orElse(
                         "The cause is not known. `strixup logs --service ray` shows more, and"

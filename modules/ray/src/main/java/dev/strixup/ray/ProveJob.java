@@ -11,7 +11,7 @@ import dev.strixup.api.StepSpec;
 import dev.strixup.api.Targets;
 import dev.strixup.containers.Container;
 import dev.strixup.containers.ContainerFailure;
-import dev.strixup.containers.Signatures;
+import dev.strixup.containers.KnownErrors;
 import dev.strixup.toolkit.Digest;
 import dev.strixup.toolkit.Job;
 import dev.strixup.toolkit.Json;
@@ -73,7 +73,7 @@ public final class ProveJob implements Step<RaySettings> {
   }
 
   private static Problem why(Job.State state) {
-    return Signatures.explain(
+    return KnownErrors.explain(
         "A Ray job could not all-reduce across the nodes",
         state.log(),
         "For more, set NCCL_DEBUG: INFO under ray.env.");

@@ -6,7 +6,7 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.StepSpec;
 import dev.strixup.api.Targets;
 import dev.strixup.containers.Container;
-import dev.strixup.containers.PortGuard;
+import dev.strixup.containers.PortFilter;
 import dev.strixup.containers.UserService;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.OptionalInt;
 /** How Ray runs on a node, and how its clients reach it. */
 final class Ray {
   static final UserService SERVICE = new UserService("ray");
-  static final PortGuard GUARD = new PortGuard(SERVICE, 60121);
+  static final PortFilter GUARD = new PortFilter(SERVICE, 60121);
   static final String TOKEN = SERVICE.folder() + "/token";
   static final String TOKEN_INSIDE = SERVICE.folderInside() + "/token";
 

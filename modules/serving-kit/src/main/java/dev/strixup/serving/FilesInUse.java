@@ -4,7 +4,7 @@ import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
-import dev.strixup.toolkit.Survey;
+import dev.strixup.toolkit.BatchRead;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -38,7 +38,7 @@ record FilesInUse(boolean known, Set<String> inodes) {
   }
 
   private static List<String> orders(Node head) {
-    Survey survey = Survey.of(head, List.of(ORDERS));
-    return survey.paths(ORDERS).stream().map(survey::text).toList();
+    BatchRead batch = BatchRead.of(head, List.of(ORDERS));
+    return batch.paths(ORDERS).stream().map(batch::text).toList();
   }
 }

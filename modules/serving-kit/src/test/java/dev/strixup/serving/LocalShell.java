@@ -67,6 +67,11 @@ final class LocalShell extends LocalNode implements Shell {
       }
 
       @Override
+      public boolean repairing() {
+        return false;
+      }
+
+      @Override
       public boolean waived(String check) {
         return false;
       }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Command;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Digest;
 import dev.strixup.toolkit.Json;
-import dev.strixup.toolkit.Survey;
 import dev.strixup.toolkit.Web;
 import java.net.URLEncoder;
 import java.util.List;
@@ -36,14 +36,14 @@ final class RegistryApi {
   private static final Command MACHINE = Command.of("uname", "-m");
 
   private final Registry registry;
-  private final Survey survey;
+  private final BatchRead batch;
   private final String host;
   private final String name;
   private String authorization = "";
 
   RegistryApi(Registry registry) {
     this.registry = registry;
-    survey = Survey.of(registry.node(), SETTINGS, MACHINE);
+    batch = BatchRead.of(registry.node(), SETTINGS, MACHINE);
     String[] parts = registry.settings().repository().split("/", 2);
     // A name whose first part is no host is left to podman's list of registries.
     host = parts[0].matches("localhost|.*[.:].*") ? parts[0] : "";
@@ -105,7 +105,7 @@ final class RegistryApi {
 
   /** The digest of this processor's image, if the answer lists several. */
   private Optional<String> forThisMachine(Web.Answer answer) {
-    String wanted = survey.output(MACHINE).text().equals("aarch64") ? "arm64" : "amd64";
+    String wanted = batch.output(MACHINE).text().equals("aarch64") ? "arm64" : "amd64";
     return Json.object(answer.body()).stream()
         .flatMap(index -> Json.list(index, "manifests", JsonObject.class).stream())
         .filter(
@@ -118,13 +118,13 @@ final class RegistryApi {
 
   private boolean podmanMayDoBetter() {
     return mentions("(?m)^\\s*(\\[\\[registry\\.mirror|prefix *=)|\"auths\"")
-        || survey.file("/etc/containers/certs.d/" + host).isPresent();
+        || batch.file("/etc/containers/certs.d/" + host).isPresent();
   }
 
   private boolean mentions(String pattern) {
     return SETTINGS.stream()
-        .flatMap(files -> survey.paths(files).stream())
-        .map(survey::text)
+        .flatMap(files -> batch.paths(files).stream())
+        .map(batch::text)
         .anyMatch(Pattern.compile(pattern).asPredicate());
   }
 

@@ -1,6 +1,6 @@
 package dev.strixup.workflows.bench;
 
-import dev.strixup.workflows.Patience;
+import dev.strixup.workflows.Timeouts;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.workflow.Workflow;
 import io.temporal.workflow.WorkflowInit;
@@ -44,6 +44,6 @@ public final class BenchWorkflow implements Bench {
 
   private static BenchCalls calls(String summary) {
     return Workflow.newActivityStub(
-        BenchCalls.class, ActivityOptions.newBuilder(Patience.OPTIONS).setSummary(summary).build());
+        BenchCalls.class, ActivityOptions.newBuilder(Timeouts.OPTIONS).setSummary(summary).build());
   }
 }

@@ -2,10 +2,10 @@ package dev.strixup.workflows.trial;
 
 import dev.strixup.workflows.BringUp;
 import dev.strixup.workflows.Failures;
-import dev.strixup.workflows.Patience;
 import dev.strixup.workflows.RunState;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
+import dev.strixup.workflows.Timeouts;
 import io.temporal.api.enums.v1.ParentClosePolicy;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.ChildWorkflowFailure;
@@ -29,8 +29,8 @@ record Children(String cluster, TrialState trial, TrialCalls calls) {
    *
    * @return what kept it from its end; nothing if it got there, or if it was called off
    */
-  List<StoredProblem> bringUp(Order.Stage stage, BooleanSupplier calledOff) {
-    Order order = trial.order();
+  List<StoredProblem> bringUp(TrialSpec.Stage stage, BooleanSupplier calledOff) {
+    TrialSpec order = trial.order();
     trial.log(stage.words());
     Child child = start(stage);
     trial.child = child.runId;
@@ -62,11 +62,11 @@ record Children(String cluster, TrialState trial, TrialCalls calls) {
   }
 
   /** A run that began in the same moment as the trial has the id, and must give way. */
-  private Child start(Order.Stage stage) {
+  private Child start(TrialSpec.Stage stage) {
     ChildWorkflowOptions options =
         ChildWorkflowOptions.newBuilder()
             .setWorkflowId(cluster)
-            .setWorkflowTaskTimeout(Patience.DECISION)
+            .setWorkflowTaskTimeout(Timeouts.DECISION)
             .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_REQUEST_CANCEL)
             .setStaticSummary(stage.words())
             .build();

@@ -34,7 +34,7 @@ final class Measurements {
   List<StoredProblem> takeBaseline() {
     return unlessCalledOff(
         () -> {
-          before = measure(Order.Stage.BACK, "before the change");
+          before = measure(TrialSpec.Stage.BACK, "before the change");
           return List.of();
         });
   }
@@ -45,7 +45,7 @@ final class Measurements {
         () -> {
           List<StoredProblem> problems = List.of();
           for (String when : List.of("after the change", "once more")) {
-            Optional<BenchResult> after = measure(Order.Stage.ON_TRIAL, when);
+            Optional<BenchResult> after = measure(TrialSpec.Stage.ON_TRIAL, when);
             List<String> faults = after.map(this::newFaults).orElse(List.of());
             if (!faults.isEmpty()) {
               return List.of(wrong(faults));
@@ -61,7 +61,7 @@ final class Measurements {
         });
   }
 
-  private Optional<BenchResult> measure(Order.Stage stage, String when) {
+  private Optional<BenchResult> measure(TrialSpec.Stage stage, String when) {
     BenchPlan plan = calls.benchPlan(trial.order(), stage);
     if (plan == null) {
       return Optional.empty();

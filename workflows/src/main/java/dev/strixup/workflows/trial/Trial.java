@@ -31,7 +31,7 @@ public interface Trial {
   TrialStatus run(String cluster);
 
   @SignalMethod(description = "Used by strixup to hand over an order, or an edited one")
-  void submit(Order order);
+  void submit(TrialSpec order);
 
   @SignalMethod(description = "Used by strixup apply to describe an edited order")
   void label(Map<String, String> labels);

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public interface TrialCalls {
   /** Seals the stage's plan for the trial's own child, and gives it to that. */
   @ActivityMethod(name = "trial-hand-over")
-  void handOver(Order order, Order.Stage stage, String childRunId);
+  void handOver(TrialSpec order, TrialSpec.Stage stage, String childRunId);
 
   /** Cancels whatever run has the cluster's name as its id. */
   @ActivityMethod(name = "trial-cancel-bring-up")
@@ -23,9 +23,9 @@ public interface TrialCalls {
 
   /** Whether the last good state's API answers. */
   @ActivityMethod(name = "trial-serving")
-  boolean serving(Order order);
+  boolean serving(TrialSpec order);
 
   /** A short benchmark of what the stage serves. Nothing for a cluster that serves no model. */
   @ActivityMethod(name = "trial-bench-plan")
-  @Nullable BenchPlan benchPlan(Order order, Order.Stage stage);
+  @Nullable BenchPlan benchPlan(TrialSpec order, TrialSpec.Stage stage);
 }

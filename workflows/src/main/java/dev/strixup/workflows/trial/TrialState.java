@@ -20,7 +20,7 @@ final class TrialState {
   private long since = startedAt;
   private Status past = Status.unknown(startedAt);
 
-  Optional<Order> order = Optional.empty();
+  Optional<TrialSpec> order = Optional.empty();
 
   /** Whether the order names another state than the one that is being tried. */
   boolean edited;
@@ -42,7 +42,7 @@ final class TrialState {
     this.cancellation = cancellation;
   }
 
-  Order order() {
+  TrialSpec order() {
     return order.orElseThrow();
   }
 
@@ -93,7 +93,7 @@ final class TrialState {
         state,
         startedAt,
         since,
-        order.map(Order::digest).orElse(""),
+        order.map(TrialSpec::digest).orElse(""),
         past.pass(),
         past.changes(),
         past.reboots(),

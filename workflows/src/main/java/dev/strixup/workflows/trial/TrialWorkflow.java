@@ -2,9 +2,9 @@ package dev.strixup.workflows.trial;
 
 import dev.strixup.workflows.BringUp;
 import dev.strixup.workflows.Labels;
-import dev.strixup.workflows.Patience;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
+import dev.strixup.workflows.Timeouts;
 import dev.strixup.workflows.UiDetails;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.ApplicationFailure;
@@ -24,7 +24,7 @@ public final class TrialWorkflow implements Trial {
 
   private final TrialState trial =
       new TrialState(CancellationScope.current().getCancellationRequest());
-  private final TrialCalls calls = Workflow.newActivityStub(TrialCalls.class, Patience.OPTIONS);
+  private final TrialCalls calls = Workflow.newActivityStub(TrialCalls.class, Timeouts.OPTIONS);
   private final Children children;
 
   @WorkflowInit
@@ -60,7 +60,7 @@ public final class TrialWorkflow implements Trial {
         return;
       }
       List<StoredProblem> stuck = givenUp || mustGoBack() ? goBack() : List.of();
-      boolean decided = trial.cancelled() || trial.order().retreat() == Order.Retreat.ALWAYS;
+      boolean decided = trial.cancelled() || trial.order().retreat() == TrialSpec.Retreat.ALWAYS;
       givenUp = decided && !stuck.isEmpty();
       if (trial.edited && !trial.cancelled()) {
         continue;
@@ -83,9 +83,9 @@ public final class TrialWorkflow implements Trial {
     }
     trial.proven =
         (leastSpeed == null
-                || (passes(() -> bringUp(Order.Stage.ON_TRIAL))
+                || (passes(() -> bringUp(TrialSpec.Stage.ON_TRIAL))
                     && passes(() -> measurements.judge(leastSpeed))))
-            && passes(() -> bringUp(Order.Stage.NEXT));
+            && passes(() -> bringUp(TrialSpec.Stage.NEXT));
     // What fails before the new state has run, such as a download, says nothing of that state.
     trial.refuted = leastSpeed != null && !trial.causes.isEmpty() && (trial.hasRun() || !serving());
   }
@@ -99,7 +99,7 @@ public final class TrialWorkflow implements Trial {
     return trial.cancelled() || trial.edited;
   }
 
-  private List<StoredProblem> bringUp(Order.Stage stage) {
+  private List<StoredProblem> bringUp(TrialSpec.Stage stage) {
     return children.bringUp(stage, this::calledOff);
   }
 
@@ -127,7 +127,7 @@ public final class TrialWorkflow implements Trial {
   /** Gives what kept the last good state from coming back. */
   private List<StoredProblem> goBack() {
     trial.causes.forEach(cause -> trial.log("failed: " + cause.headline()));
-    List<StoredProblem> stuck = children.bringUp(Order.Stage.BACK, this::superseded);
+    List<StoredProblem> stuck = children.bringUp(TrialSpec.Stage.BACK, this::superseded);
     if (stuck.isEmpty() && !superseded()) {
       trial.displaced = false;
       noteRestored(true);
@@ -171,7 +171,7 @@ public final class TrialWorkflow implements Trial {
   }
 
   @Override
-  public void submit(Order order) {
+  public void submit(TrialSpec order) {
     trial.edited |= trial.order.filter(last -> !last.digest().equals(order.digest())).isPresent();
     trial.order = Optional.of(order);
     resume();

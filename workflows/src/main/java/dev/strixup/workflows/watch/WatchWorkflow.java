@@ -1,6 +1,6 @@
 package dev.strixup.workflows.watch;
 
-import dev.strixup.workflows.Patience;
+import dev.strixup.workflows.Timeouts;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.common.RetryOptions;
 import io.temporal.workflow.Workflow;
@@ -10,10 +10,10 @@ import java.time.Duration;
 public final class WatchWorkflow implements Watch {
   /** The next check is the retry. More tries than one are for a worker that has died. */
   private static final ActivityOptions OPTIONS =
-      ActivityOptions.newBuilder(Patience.OPTIONS)
+      ActivityOptions.newBuilder(Timeouts.OPTIONS)
           .setStartToCloseTimeout(Duration.ofMinutes(30))
           .setRetryOptions(
-              RetryOptions.newBuilder(Patience.OPTIONS.getRetryOptions())
+              RetryOptions.newBuilder(Timeouts.OPTIONS.getRetryOptions())
                   .setMaximumAttempts(3)
                   .build())
           .build();

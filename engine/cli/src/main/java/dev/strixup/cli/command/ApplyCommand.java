@@ -3,10 +3,10 @@ package dev.strixup.cli.command;
 import dev.strixup.cli.view.PlanView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Words;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.OwnReboot;
 import dev.strixup.cli.workspace.RunFollower;
 import dev.strixup.cli.workspace.Submission;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.runs.Run;
 import dev.strixup.runtime.runs.RunKind;
@@ -34,7 +34,7 @@ final class ApplyCommand extends FileCommand {
   boolean noRestore;
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     ClusterFile file = workspace.read(path);
     Submission submission = new Submission(workspace, file);
     yes |= submission.agreed();
@@ -59,7 +59,7 @@ final class ApplyCommand extends FileCommand {
     return detach ? follower.report(follower.look()) : follower.follow(submission.underWay());
   }
 
-  private void showAndAsk(Submission submission, Workspace workspace, Terminal terminal) {
+  private void showAndAsk(Submission submission, CommandContext workspace, Terminal terminal) {
     if (!submission.allInReach()) {
       if (!yes) {
         terminal.tell(

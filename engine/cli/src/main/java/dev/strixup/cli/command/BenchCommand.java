@@ -6,8 +6,8 @@ import dev.strixup.cli.view.ExitCode;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.AsApplied;
 import dev.strixup.cli.workspace.BenchFollower;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.InteractiveLogin;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.bench.BenchResults;
@@ -75,7 +75,7 @@ final class BenchCommand extends FileCommand {
   @Nullable Path report;
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     checkOptions();
     ClusterFile file = workspace.read(path);
     if (!history) {
@@ -100,7 +100,7 @@ final class BenchCommand extends FileCommand {
     return history || shown.get(0).comparison().result().correct() ? 0 : ExitCode.FAILED;
   }
 
-  private void start(Workspace workspace, ClusterFile file) {
+  private void start(CommandContext workspace, ClusterFile file) {
     AsApplied cluster = AsApplied.of(workspace, workspace.check(file));
     if (workspace.ask(all -> all.benches(file.name()).underWay())) {
       workspace

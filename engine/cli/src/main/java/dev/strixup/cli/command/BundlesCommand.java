@@ -2,7 +2,7 @@ package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Words;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.bundles.Bundles;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ final class BundlesCommand extends Subcommand {
       footer = "%nExample:%n  strixup bundles list --json")
   static final class ListAll extends LeafCommand {
     @Override
-    int run(Workspace workspace, Terminal terminal) {
+    int run(CommandContext workspace, Terminal terminal) {
       List<List<String>> rows =
           new ArrayList<>(List.of(List.of("module", "version", "checksum", "file")));
       for (Bundles.Listed b : workspace.bundles().list()) {
@@ -47,7 +47,7 @@ final class BundlesCommand extends Subcommand {
     Path jar = Path.of("");
 
     @Override
-    int run(Workspace workspace, Terminal terminal) {
+    int run(CommandContext workspace, Terminal terminal) {
       Bundles.Listed bundle = workspace.bundles().install(jar);
       terminal.line(
           "Installed %s %s (%s)."
@@ -66,14 +66,14 @@ final class BundlesCommand extends Subcommand {
     String name = "";
 
     @Override
-    int run(Workspace workspace, Terminal terminal) {
+    int run(CommandContext workspace, Terminal terminal) {
       workspace.bundles().remove(name);
       terminal.line("Removed " + name + ".");
       return report(workspace);
     }
   }
 
-  private static int report(Workspace workspace) {
+  private static int report(CommandContext workspace) {
     Bundles bundles = workspace.bundles();
     workspace
         .terminal()

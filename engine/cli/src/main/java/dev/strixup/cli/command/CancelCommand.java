@@ -2,8 +2,8 @@ package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.RunView;
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.RunFollower;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.runs.Run;
 import picocli.CommandLine.Command;
@@ -20,7 +20,7 @@ final class CancelCommand extends FileCommand {
   boolean noRestore;
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     ClusterFile file = workspace.read(path);
     boolean abandoned = workspace.abandonForeign(file.name());
     boolean measuring = workspace.cancelBench(file.name());

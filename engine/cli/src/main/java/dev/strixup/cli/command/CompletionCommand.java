@@ -1,7 +1,7 @@
 package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import java.util.Map;
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
@@ -11,7 +11,7 @@ import picocli.CommandLine.Command;
     footer = "%nExample:%n  source <(strixup completion)")
 final class CompletionCommand extends LeafCommand {
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     String script = AutoComplete.bash("strixup", RootCommand.commandLine(workspace));
     terminal.verbatim(script);
     terminal.object(Map.of("script", script));

@@ -4,7 +4,7 @@ import dev.strixup.api.Subject;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.ApiTunnel;
 import dev.strixup.cli.workspace.AsApplied;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.ssh.Tunnel;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +27,7 @@ final class ConnectCommand extends FileCommand {
       String baseUrl, String model, boolean needsKey, boolean serving, List<String> notes) {}
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     refuseIf(port != null && (port < 0 || port > 65_535), "There is no port " + port);
     ApiTunnel tunnel =
         new ApiTunnel(workspace, AsApplied.of(workspace, workspace.check(path)).access());

@@ -6,13 +6,13 @@ import dev.strixup.cli.view.ExitCode;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Words;
 import dev.strixup.cli.workspace.AsApplied;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.InteractiveLogin;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Diagnosis;
-import dev.strixup.runtime.nodes.Faults;
-import dev.strixup.runtime.nodes.PlanSurvey;
+import dev.strixup.runtime.nodes.DryRun;
+import dev.strixup.runtime.nodes.StepErrors;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -32,7 +32,7 @@ final class DoctorCommand extends FileCommand {
   @Nullable Path report;
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     if (report != null) {
       requireApart(report);
     }
@@ -46,12 +46,10 @@ final class DoctorCommand extends FileCommand {
     unusable.forEach(
         (node, why) ->
             diagnosis.error(
-                access.cluster().nodeNames().get(node), "ssh", Faults.explain(why, "")));
-    PlanSurvey.Reach reach =
-        cluster.downSince().isPresent()
-            ? PlanSurvey.Reach.AS_A_RUN
-            : PlanSurvey.Reach.AS_FAR_AS_POSSIBLE;
-    PlanSurvey.of(access, workspace.modules(), reach, unusable.keySet()).forEach(diagnosis::add);
+                access.cluster().nodeNames().get(node), "ssh", StepErrors.explain(why, "")));
+    DryRun.Reach reach =
+        cluster.downSince().isPresent() ? DryRun.Reach.AS_A_RUN : DryRun.Reach.AS_FAR_AS_POSSIBLE;
+    DryRun.of(access, workspace.modules(), reach, unusable.keySet()).forEach(diagnosis::add);
     DiagnosisView view = new DiagnosisView(diagnosis);
     terminal.lines(view.text());
     if (report != null) {

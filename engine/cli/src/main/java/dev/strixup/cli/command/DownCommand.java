@@ -4,10 +4,10 @@ import dev.strixup.cli.view.ProblemView;
 import dev.strixup.cli.view.TableView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Words;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.InteractiveLogin;
 import dev.strixup.cli.workspace.RunFollower;
 import dev.strixup.cli.workspace.RunStarter;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.FullDisk;
@@ -52,7 +52,7 @@ final class DownCommand extends FileCommand {
   boolean powerOff;
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     ClusterFile file = workspace.read(path);
     Optional<Run> going = purge ? Optional.empty() : switchingOff(workspace, file.name());
     if (going.isPresent()) {
@@ -105,7 +105,7 @@ final class DownCommand extends FileCommand {
   }
 
   /** Such a run is only followed: another plan would leave some of the nodes on. */
-  private static Optional<Run> switchingOff(Workspace workspace, String cluster) {
+  private static Optional<Run> switchingOff(CommandContext workspace, String cluster) {
     return Applied.read(workspace.home(), cluster)
         .filter(last -> !last.done() && workspace.engine().serverRunning())
         .flatMap(last -> Optional.ofNullable(last.manifest().chore()))
@@ -115,7 +115,7 @@ final class DownCommand extends FileCommand {
   }
 
   /** Gives what keeps it from starting. */
-  private static Optional<String> startEngine(Workspace workspace) {
+  private static Optional<String> startEngine(CommandContext workspace) {
     try {
       workspace.startEngine();
       return Optional.empty();
@@ -140,7 +140,7 @@ final class DownCommand extends FileCommand {
   }
 
   /** Whatever has become of the state folder, the cluster can be taken down. */
-  private static int withoutEngine(Teardown teardown, Applied next, Workspace workspace) {
+  private static int withoutEngine(Teardown teardown, Applied next, CommandContext workspace) {
     Terminal terminal = workspace.terminal();
     List<Teardown.Part> done = new ArrayList<>();
     teardown.perform(

@@ -1,9 +1,9 @@
 package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.daemon.BootUnit;
-import dev.strixup.runtime.daemon.Engine;
+import dev.strixup.runtime.daemon.Daemon;
 import dev.strixup.runtime.daemon.TemporalService;
 import java.util.Optional;
 import java.util.function.Function;
@@ -36,7 +36,7 @@ final class EngineCommand extends Subcommand {
       footer = "%nExample:%n  strixup engine start")
   static final class Start extends LeafCommand {
     @Override
-    int run(Workspace workspace, Terminal terminal) {
+    int run(CommandContext workspace, Terminal terminal) {
       workspace.startEngine();
       return report(workspace);
     }
@@ -48,7 +48,7 @@ final class EngineCommand extends Subcommand {
       footer = "%nExample:%n  strixup engine stop")
   static final class Stop extends LeafCommand {
     @Override
-    int run(Workspace workspace, Terminal terminal) {
+    int run(CommandContext workspace, Terminal terminal) {
       workspace.engine().stop();
       return report(workspace);
     }
@@ -60,7 +60,7 @@ final class EngineCommand extends Subcommand {
       footer = "%nExample:%n  strixup engine status --json")
   static final class Show extends LeafCommand {
     @Override
-    int run(Workspace workspace, Terminal terminal) {
+    int run(CommandContext workspace, Terminal terminal) {
       return report(workspace);
     }
   }
@@ -71,7 +71,7 @@ final class EngineCommand extends Subcommand {
       footer = "%nExample:%n  strixup engine enable")
   static final class Enable extends LeafCommand {
     @Override
-    int run(Workspace workspace, Terminal terminal) {
+    int run(CommandContext workspace, Terminal terminal) {
       new BootUnit(workspace.home()).install();
       workspace.startEngine();
       return report(workspace);
@@ -84,14 +84,14 @@ final class EngineCommand extends Subcommand {
       footer = "%nExample:%n  strixup engine disable")
   static final class Disable extends LeafCommand {
     @Override
-    int run(Workspace workspace, Terminal terminal) {
+    int run(CommandContext workspace, Terminal terminal) {
       new BootUnit(workspace.home()).remove();
       return report(workspace);
     }
   }
 
-  private static int report(Workspace workspace) {
-    Engine engine = workspace.engine();
+  private static int report(CommandContext workspace) {
+    Daemon engine = workspace.engine();
     Optional<TemporalService> service = engine.service();
     boolean enabled = new BootUnit(workspace.home()).installed();
     boolean external = service.flatMap(TemporalService::external).isPresent();

@@ -1,6 +1,6 @@
 package dev.strixup.cli.command;
 
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.cluster.ClusterFile;
 import java.nio.file.Path;
@@ -25,7 +25,7 @@ abstract class FileCommand extends LeafCommand {
   }
 
   /** For a command that must work on a run whatever has become of the file's settings. */
-  static Optional<ClusterFile.Checked> checkIfPossible(ClusterFile file, Workspace workspace) {
+  static Optional<ClusterFile.Checked> checkIfPossible(ClusterFile file, CommandContext workspace) {
     try {
       return Optional.of(workspace.check(file));
     } catch (BadInput bad) {

@@ -3,7 +3,7 @@ package dev.strixup.cli.command;
 import dev.strixup.cli.view.HistoryPage;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Words;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.cluster.Cluster;
@@ -57,7 +57,7 @@ final class HistoryCommand extends FileCommand {
   record Report(long criticalPathMillis, int run, List<Listed> runs, List<History.Span> timeline) {}
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     ClusterFile file = workspace.read(path);
     Run latest = workspace.requireRun(file);
     List<History.Past> runs = workspace.ask(all -> all.history().runs(latest));
@@ -110,7 +110,8 @@ final class HistoryCommand extends FileCommand {
     return 0;
   }
 
-  private int print(ClusterFile file, History.Past run, Workspace workspace, Terminal terminal) {
+  private int print(
+      ClusterFile file, History.Past run, CommandContext workspace, Terminal terminal) {
     Cluster manifest =
         workspace
             .ask(all -> all.history().manifest(file.name(), run))

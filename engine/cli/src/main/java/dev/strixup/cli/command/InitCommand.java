@@ -3,14 +3,14 @@ package dev.strixup.cli.command;
 import dev.strixup.api.Node;
 import dev.strixup.api.Subject;
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.InteractiveLogin;
 import dev.strixup.cli.workspace.KeyInstallation;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.ClusterFile;
-import dev.strixup.runtime.cluster.Header;
+import dev.strixup.runtime.cluster.ClusterSettings;
 import dev.strixup.runtime.cluster.ModuleChoice;
 import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.nodes.ClusterAccess;
@@ -64,7 +64,7 @@ final class InitCommand extends LeafCommand {
   List<String> with = new ArrayList<>();
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     if (Files.exists(output, LinkOption.NOFOLLOW_LINKS)) {
       throw new BadInput(
           output + " exists, and init never overwrites a file",
@@ -102,7 +102,7 @@ final class InitCommand extends LeafCommand {
     }
     return "# Whatever is left out is discovered or defaulted; strixup schema --markdown lists it all.\n"
         + "version: 1\nname: "
-        + scalar(Header.nameFor(Destination.parse(hosts.get(0)).orElseThrow().host()))
+        + scalar(ClusterSettings.nameFor(Destination.parse(hosts.get(0)).orElseThrow().host()))
         + (sshConfig == null
             ? ""
             : "\nssh:\n  config: " + scalar(sshConfig.toAbsolutePath().normalize().toString()))

@@ -9,12 +9,12 @@ import dev.strixup.cli.relay.InWorker;
 import dev.strixup.cli.view.ExitCode;
 import dev.strixup.cli.view.ProblemView;
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.FullDisk;
 import dev.strixup.runtime.Home;
-import dev.strixup.runtime.nodes.Faults;
+import dev.strixup.runtime.nodes.StepErrors;
 import dev.strixup.runtime.nodes.StoredProblems;
 import dev.strixup.runtime.settings.Mistake;
 import dev.strixup.ssh.Refusal;
@@ -35,7 +35,7 @@ public final class Invocation {
     if (Arrays.asList(arguments).contains("--json")) {
       terminal.useJson();
     }
-    try (Workspace workspace = new Workspace(home, process, terminal)) {
+    try (CommandContext workspace = new CommandContext(home, process, terminal)) {
       try {
         return execute(workspace, terminal, arguments);
       } catch (VirtualMachineError | LinkageError crash) {
@@ -44,7 +44,7 @@ public final class Invocation {
     }
   }
 
-  private static int execute(Workspace workspace, Terminal terminal, String... arguments) {
+  private static int execute(CommandContext workspace, Terminal terminal, String... arguments) {
     return RootCommand.commandLine(workspace, arguments)
         .setOut(terminal.out())
         .setErr(terminal.err())
@@ -84,7 +84,7 @@ public final class Invocation {
     return new BadInput(String.valueOf(mistake.getMessage()), near + "See " + command + " --help.");
   }
 
-  private static int report(Throwable failure, Workspace workspace) {
+  private static int report(Throwable failure, CommandContext workspace) {
     if (failure instanceof InWorker.Abandoned) {
       return ExitCode.FAILED;
     }
@@ -109,7 +109,7 @@ public final class Invocation {
     if (failure instanceof StepFailure
         || failure instanceof Refusal
         || failure instanceof ConnectionLost) {
-      return List.of(Faults.explain(failure, ""));
+      return List.of(StepErrors.explain(failure, ""));
     }
     LoggerFactory.getLogger(Invocation.class).error("The command failed", failure);
     if (failure.getCause() instanceof FileSystemException file) {

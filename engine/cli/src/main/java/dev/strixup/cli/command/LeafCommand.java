@@ -3,8 +3,8 @@ package dev.strixup.cli.command;
 import static java.util.Objects.requireNonNull;
 
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.RunFollower;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.CannotContinue;
 import java.io.IOException;
@@ -24,11 +24,11 @@ abstract class LeafCommand extends Subcommand implements Callable<Integer> {
   boolean json;
 
   /** Returns the exit code. */
-  abstract int run(Workspace workspace, Terminal terminal);
+  abstract int run(CommandContext workspace, Terminal terminal);
 
   @Override
   public final Integer call() {
-    Workspace workspace = ((RootCommand) requireNonNull(spec).root().userObject()).workspace();
+    CommandContext workspace = ((RootCommand) requireNonNull(spec).root().userObject()).workspace();
     return RunFollower.takeUp(workspace).orElseGet(() -> run(workspace, workspace.terminal()));
   }
 

@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.joining;
 import dev.strixup.api.Subject;
 import dev.strixup.cli.view.ExitCode;
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.NodeLogs;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.settings.Keys;
@@ -71,7 +71,7 @@ final class LogsCommand extends FileCommand {
   record Report(List<String> lines, String node, String service) {}
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     refuseIf(lines != null && lines < 0, "--lines cannot be negative");
     refuseIf(follow && json, "--follow has no end, so it cannot give one JSON object");
     refuseIf(all && !node.isEmpty(), "--all and --node exclude each other");
@@ -97,7 +97,7 @@ final class LogsCommand extends FileCommand {
     return whole ? 0 : ExitCode.FAILED;
   }
 
-  private Subject.Log choose(Workspace workspace, ClusterAccess access) {
+  private Subject.Log choose(CommandContext workspace, ClusterAccess access) {
     List<Subject.Log> logs = new ArrayList<>();
     workspace
         .subjects(access.cluster().modules())
@@ -151,7 +151,7 @@ final class LogsCommand extends FileCommand {
   }
 
   private static String modulesWithLogs(CommandSpec logs) {
-    Workspace workspace = ((RootCommand) logs.root().userObject()).workspace();
+    CommandContext workspace = ((RootCommand) logs.root().userObject()).workspace();
     return workspace.subjects(List.copyOf(workspace.modules().keySet())).entrySet().stream()
         .filter(module -> hasLogs(module.getValue()))
         .map(Map.Entry::getKey)

@@ -5,7 +5,7 @@ import dev.strixup.api.Table;
 import dev.strixup.cli.view.DiskView;
 import dev.strixup.cli.view.TableView;
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.cluster.ModuleChoice;
@@ -48,7 +48,7 @@ final class ModelsCommand extends LeafCommand {
   private final List<StoredTable> tables = new ArrayList<>();
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     Optional<String> model = only(ModelsCommand::isModel);
     Optional<Path> named = only(word -> !isModel(word)).map(Path::of);
     Optional<ClusterAccess> access =
@@ -103,7 +103,7 @@ final class ModelsCommand extends LeafCommand {
   }
 
   /** Adds what is served, and gives what is on disk. */
-  private DiskView lookAtNodes(Workspace workspace, ClusterAccess access) {
+  private DiskView lookAtNodes(CommandContext workspace, ClusterAccess access) {
     Map<String, Subject<?>> engines =
         ServedModel.engines(access, workspace.subjects(access.cluster().modules()));
     Table served =

@@ -2,7 +2,7 @@ package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.PlanView;
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import picocli.CommandLine.Command;
@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
     footer = "%nExample:%n  strixup plan cluster.yaml")
 final class PlanCommand extends FileCommand {
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     ClusterAccess access = workspace.logIn(workspace.read(path));
     Cluster manifest = workspace.nextRun(access.cluster()).apply(workspace.modules()).manifest();
     PlanView plan =

@@ -3,9 +3,9 @@ package dev.strixup.cli.command;
 import dev.strixup.cli.view.DiskView;
 import dev.strixup.cli.view.ProblemView;
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.RunFollower;
 import dev.strixup.cli.workspace.RunStarter;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.DiskUse;
@@ -31,7 +31,7 @@ final class PruneCommand extends FileCommand {
   boolean yes;
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     ClusterFile file = workspace.read(path);
     RunStarter starter = new RunStarter(workspace, file.name());
     Optional<Run> latest = starter.requireNoOther(RunKind.PRUNE);

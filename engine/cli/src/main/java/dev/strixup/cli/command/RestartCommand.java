@@ -2,12 +2,12 @@ package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Words;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.InteractiveLogin;
 import dev.strixup.cli.workspace.Move;
 import dev.strixup.cli.workspace.OwnReboot;
 import dev.strixup.cli.workspace.RunFollower;
 import dev.strixup.cli.workspace.RunStarter;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.cluster.Difference;
@@ -37,14 +37,14 @@ final class RestartCommand extends FileCommand {
   boolean reboot;
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     ClusterFile file = workspace.read(path);
     RunKind kind = reboot ? RunKind.REBOOT : RunKind.RESTART;
     Move move = new Move(workspace, file, kind);
     return move.join().orElseGet(() -> restart(move, file, kind, workspace));
   }
 
-  private int restart(Move move, ClusterFile file, RunKind kind, Workspace workspace) {
+  private int restart(Move move, ClusterFile file, RunKind kind, CommandContext workspace) {
     Terminal terminal = workspace.terminal();
     ClusterAccess access = move.logIn(move.proven().lastGood().orElseThrow());
     Cluster good = access.cluster();

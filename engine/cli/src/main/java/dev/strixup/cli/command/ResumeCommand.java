@@ -1,9 +1,9 @@
 package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.InteractiveLogin;
 import dev.strixup.cli.workspace.RunFollower;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.nodes.ClusterAccess;
@@ -17,7 +17,7 @@ import picocli.CommandLine.Command;
     footer = "%nExample:%n  strixup resume cluster.yaml")
 final class ResumeCommand extends FileCommand {
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     ClusterFile file = workspace.read(path);
     Run run = workspace.requireRun(file);
     RunFollower follower = new RunFollower(workspace, run, path.toString());

@@ -2,8 +2,8 @@ package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Terminal.Style;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.Move;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.cluster.Difference;
@@ -26,7 +26,7 @@ final class RollbackCommand extends FileCommand {
   boolean yes;
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     ClusterFile file = workspace.read(path);
     Move move = new Move(workspace, file, RunKind.ROLLBACK);
     int exit = move.join().orElseGet(() -> rollBack(move, file, terminal));

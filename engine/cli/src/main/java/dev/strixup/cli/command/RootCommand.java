@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.strixup.cli.view.ExitCode;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -76,14 +76,14 @@ final class RootCommand implements Callable<Integer> {
     add(Task.EXTEND, "completion", CompletionCommand::new);
   }
 
-  private final Workspace workspace;
+  private final CommandContext workspace;
 
-  private RootCommand(Workspace workspace) {
+  private RootCommand(CommandContext workspace) {
     this.workspace = workspace;
   }
 
   /** Only the command that is named is built, since reading annotations is slow. */
-  static CommandLine commandLine(Workspace workspace, String... arguments) {
+  static CommandLine commandLine(CommandContext workspace, String... arguments) {
     CommandLine line = new CommandLine(new RootCommand(workspace));
     boolean named = arguments.length > 0 && COMMANDS.containsKey(arguments[0]);
     COMMANDS.forEach(
@@ -111,7 +111,7 @@ final class RootCommand implements Callable<Integer> {
     return text.toString();
   }
 
-  Workspace workspace() {
+  CommandContext workspace() {
     return workspace;
   }
 

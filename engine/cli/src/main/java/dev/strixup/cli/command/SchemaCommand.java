@@ -1,9 +1,9 @@
 package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.Json;
-import dev.strixup.runtime.cluster.Header;
+import dev.strixup.runtime.cluster.ClusterSettings;
 import dev.strixup.runtime.settings.Schema;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -18,10 +18,10 @@ final class SchemaCommand extends LeafCommand {
   boolean markdown;
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     SortedMap<String, Class<?>> sections = new TreeMap<>();
     workspace.modules().forEach((name, contents) -> sections.put(name, contents.settings()));
-    Schema schema = new Schema(Header.class, sections);
+    Schema schema = new Schema(ClusterSettings.class, sections);
     terminal.verbatim(markdown ? schema.markdown().strip() : Json.pretty(schema.json()));
     terminal.object(schema.json());
     return 0;

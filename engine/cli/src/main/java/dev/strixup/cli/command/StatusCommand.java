@@ -8,9 +8,9 @@ import dev.strixup.cli.view.RunView;
 import dev.strixup.cli.view.TableView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.AsApplied;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.LiveFollower;
 import dev.strixup.cli.workspace.LiveLook;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.nodes.StoredProblems;
 import dev.strixup.runtime.runs.Run;
@@ -39,7 +39,7 @@ final class StatusCommand extends FileCommand {
   boolean await;
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     refuseIf(follow && json, "--follow has no end, so it cannot give one JSON object");
     refuseIf(follow && await, "--follow and --wait exclude each other");
     if (follow || await) {
@@ -75,7 +75,7 @@ final class StatusCommand extends FileCommand {
   }
 
   private void show(
-      Workspace workspace, Run run, Optional<AsApplied> cluster, Optional<LiveView> live) {
+      CommandContext workspace, Run run, Optional<AsApplied> cluster, Optional<LiveView> live) {
     Terminal terminal = workspace.terminal();
     RunView view = workspace.view(run);
     List<StoredTable> tables = live.map(LiveView::tables).orElse(List.of());

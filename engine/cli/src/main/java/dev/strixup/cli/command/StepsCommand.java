@@ -2,7 +2,7 @@ package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.StepsView;
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
     footer = "%nExample:%n  strixup steps cluster.yaml")
 final class StepsCommand extends FileCommand {
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     StepsView steps = StepsView.of(workspace.check(path).cluster());
     terminal.lines(steps.text());
     terminal.object(steps);

@@ -1,7 +1,7 @@
 package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.daemon.TemporalService;
@@ -14,7 +14,7 @@ import picocli.CommandLine.Command;
     footer = "%nExample:%n  strixup ui")
 final class UiCommand extends LeafCommand {
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     workspace.startEngine();
     TemporalService service = workspace.engine().service().orElseThrow();
     String page = service.page("", "");

@@ -2,8 +2,8 @@ package dev.strixup.cli.command;
 
 import dev.strixup.api.Upgrade;
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.Move;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.cluster.Versions;
@@ -36,13 +36,13 @@ final class UpgradeCommand extends FileCommand {
   boolean yes;
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     ClusterFile file = workspace.read(path);
     Move move = new Move(workspace, file, RunKind.UPGRADE);
     return move.join().orElseGet(() -> upgrade(move, file, workspace, terminal));
   }
 
-  private int upgrade(Move move, ClusterFile file, Workspace workspace, Terminal terminal) {
+  private int upgrade(Move move, ClusterFile file, CommandContext workspace, Terminal terminal) {
     ClusterAccess access = move.logIn(move.proven().lastGood().orElseThrow());
     LiveState live = new LiveState(access, workspace.modules());
     requireSound(move, live);

@@ -1,7 +1,7 @@
 package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import java.util.LinkedHashMap;
@@ -16,7 +16,7 @@ final class ValidateCommand extends FileCommand {
   record Resolved(String name, String host, String user, int port) {}
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     ClusterFile.Checked checked = workspace.check(path);
     Cluster cluster = checked.cluster();
     terminal.line("%s is valid: the cluster %s.".formatted(path, cluster.name()));

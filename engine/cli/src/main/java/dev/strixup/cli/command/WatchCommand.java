@@ -2,8 +2,8 @@ package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.WatchView;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.OwnReboot;
-import dev.strixup.cli.workspace.Workspace;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.Home;
@@ -13,8 +13,8 @@ import dev.strixup.runtime.cluster.StoredCluster;
 import dev.strixup.runtime.daemon.BootUnit;
 import dev.strixup.runtime.nodes.Controller;
 import dev.strixup.runtime.settings.Mistake;
-import dev.strixup.runtime.watch.WatchOrders;
 import dev.strixup.runtime.watch.WatchRecord;
+import dev.strixup.runtime.watch.WatchSpec;
 import dev.strixup.runtime.watch.Webhook;
 import java.time.Duration;
 import java.util.List;
@@ -57,8 +57,8 @@ final class WatchCommand extends FileCommand {
   boolean off;
 
   @Override
-  int run(Workspace workspace, Terminal terminal) {
-    Optional<WatchOrders> orders = orders(workspace.home());
+  int run(CommandContext workspace, Terminal terminal) {
+    Optional<WatchSpec> orders = orders(workspace.home());
     ClusterFile file = workspace.read(path);
     String name = file.name();
     Home home = workspace.home();
@@ -69,10 +69,10 @@ final class WatchCommand extends FileCommand {
       workspace.tell(
           runs -> runs.watch(home, name).set(Duration.ofSeconds(orders.get().everySeconds())));
     } else if (off && workspace.engine().service().isPresent()) {
-      WatchOrders.withdraw(home, name);
+      WatchSpec.withdraw(home, name);
       workspace.tell(runs -> runs.watch(home, name).remove());
     }
-    Optional<WatchOrders> standing = WatchOrders.read(home, name);
+    Optional<WatchSpec> standing = WatchSpec.read(home, name);
     WatchView view =
         new WatchView(
             name,
@@ -92,7 +92,7 @@ final class WatchCommand extends FileCommand {
     return 0;
   }
 
-  private Optional<WatchOrders> orders(Home home) {
+  private Optional<WatchSpec> orders(Home home) {
     if (off && (every != null || webhook != null || mend)) {
       throw new BadInput("--off takes no other option", "Give either --off or --every.");
     }
@@ -103,7 +103,7 @@ final class WatchCommand extends FileCommand {
       return Optional.empty();
     }
     return Optional.of(
-        new WatchOrders(
+        new WatchSpec(
             duration(every).toSeconds(),
             webhook == null ? Webhook.NONE : Webhook.of(webhook, home),
             mend));
@@ -122,7 +122,7 @@ final class WatchCommand extends FileCommand {
   }
 
   /** The checks are made with nobody logged in. */
-  private void prepare(Workspace workspace, ClusterFile file) {
+  private void prepare(CommandContext workspace, ClusterFile file) {
     Cluster good =
         workspace
             .proven(file.bare(), workspace.latest(file.name()))

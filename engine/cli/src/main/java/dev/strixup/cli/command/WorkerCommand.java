@@ -4,7 +4,7 @@ import dev.strixup.cli.relay.CommandClient;
 import dev.strixup.cli.relay.CommandServer;
 import dev.strixup.cli.relay.InWorker;
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.cli.workspace.Workspace;
+import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.worker.WorkerProcess;
 import picocli.CommandLine.Command;
@@ -14,7 +14,7 @@ import picocli.CommandLine.Command;
     footer = "%nExample:%n  TEMPORAL_ADDRESS=127.0.0.1:7233 strixup worker")
 final class WorkerCommand extends LeafCommand {
   @Override
-  int run(Workspace workspace, Terminal terminal) {
+  int run(CommandContext workspace, Terminal terminal) {
     Home home = workspace.home();
     WorkerProcess.run(
         home,

@@ -23,7 +23,7 @@ public final class CommandServer {
   private CommandServer() {}
 
   /** Without a socket, as when its path is too long, every command runs in its own process. */
-  public static void start(Path socket, ToIntBiFunction<Request, Caller> commands) {
+  public static void start(Path socket, ToIntBiFunction<Request, CallingProcess> commands) {
     try {
       Files.deleteIfExists(socket);
       ServerSocketChannel listener = ServerSocketChannel.open(StandardProtocolFamily.UNIX);
@@ -47,12 +47,14 @@ public final class CommandServer {
   }
 
   private static void serve(
-      SocketChannel channel, UserPrincipal owner, ToIntBiFunction<Request, Caller> commands) {
+      SocketChannel channel,
+      UserPrincipal owner,
+      ToIntBiFunction<Request, CallingProcess> commands) {
     try (Wire wire = new Wire(channel)) {
       if (channel.getOption(ExtendedSocketOptions.SO_PEERCRED).user().equals(owner)) {
         Request request = Request.of(wire.receive().words());
         wire.send(Wire.Kind.ACCEPTED, List.of());
-        Caller caller = new Caller(wire);
+        CallingProcess caller = new CallingProcess(wire);
         Parallel.THREADS.execute(caller::listen);
         wire.send(Wire.Kind.EXIT, new byte[] {(byte) commands.applyAsInt(request, caller)});
       }

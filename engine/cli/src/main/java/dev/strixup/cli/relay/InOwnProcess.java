@@ -3,7 +3,7 @@ package dev.strixup.cli.relay;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.bundles.Bundles;
-import dev.strixup.runtime.daemon.Engine;
+import dev.strixup.runtime.daemon.Daemon;
 import dev.strixup.runtime.runs.Runs;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** A command that loads all that it needs, and restarts the engine when that dies. */
 public final class InOwnProcess implements CommandProcess {
   private final Home home;
-  private final EngineClient engine;
+  private final DaemonClient engine;
   private final EarlierAttempt earlier;
   private volatile Optional<Bookmark> bookmark;
   private @Nullable Bundles bundles;
@@ -22,7 +22,7 @@ public final class InOwnProcess implements CommandProcess {
     this.home = home;
     this.earlier = earlier;
     bookmark = earlier.bookmark();
-    engine = new EngineClient(new Engine(home, terminal::note), terminal, earlier.begun());
+    engine = new DaemonClient(new Daemon(home, terminal::note), terminal, earlier.begun());
   }
 
   @Override

@@ -5,7 +5,7 @@ import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.bundles.Bundles;
-import dev.strixup.runtime.daemon.Engine;
+import dev.strixup.runtime.daemon.Daemon;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.runs.Runs;
 import dev.strixup.runtime.worker.RunningWorker;
@@ -20,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
 /** A command that runs inside the worker. At any trouble with the engine, it is given back. */
-public record InWorker(Home home, RunningWorker worker, Path folder, Caller caller)
+public record InWorker(Home home, RunningWorker worker, Path folder, CallingProcess caller)
     implements CommandProcess {
 
   /** Java and Temporal's client read these once, from the worker's own environment. */
@@ -35,7 +35,11 @@ public record InWorker(Home home, RunningWorker worker, Path folder, Caller call
   }
 
   public static int run(
-      Home workers, RunningWorker worker, Request request, Caller caller, Commands commands) {
+      Home workers,
+      RunningWorker worker,
+      Request request,
+      CallingProcess caller,
+      Commands commands) {
     Home home =
         new Home(workers.state(), workers.cache(), request.installation(), request.environment());
     if (!SAME.stream().allMatch(name -> home.variable(name).equals(workers.variable(name)))
@@ -67,7 +71,7 @@ public record InWorker(Home home, RunningWorker worker, Path folder, Caller call
 
   @Override
   public void wakeEngine() {
-    if (!new Engine(home, unsaid -> {}).serverRunning()) {
+    if (!new Daemon(home, unsaid -> {}).serverRunning()) {
       throw giveBack();
     }
   }

@@ -7,7 +7,7 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Problem;
 import dev.strixup.api.StepSpec;
 import dev.strixup.cli.view.Terminal.Style;
-import dev.strixup.runtime.nodes.PlanSurvey;
+import dev.strixup.runtime.nodes.DryRun;
 import dev.strixup.runtime.nodes.StoredProblems;
 import dev.strixup.workflows.StoredProblem;
 import java.util.ArrayList;
@@ -31,8 +31,8 @@ public final class PlanView {
   private final Set<String> notices = new LinkedHashSet<>();
   private final Set<String> unknown = new LinkedHashSet<>();
 
-  public PlanView(List<PlanSurvey.Inspected> survey) {
-    for (PlanSurvey.Inspected inspected : survey) {
+  public PlanView(List<DryRun.Inspected> survey) {
+    for (DryRun.Inspected inspected : survey) {
       inspected
           .finding()
           .ifPresentOrElse(

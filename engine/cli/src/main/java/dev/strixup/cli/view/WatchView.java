@@ -1,8 +1,8 @@
 package dev.strixup.cli.view;
 
 import dev.strixup.runtime.nodes.Diagnosis;
-import dev.strixup.runtime.watch.WatchOrders;
 import dev.strixup.runtime.watch.WatchRecord;
+import dev.strixup.runtime.watch.WatchSpec;
 import dev.strixup.runtime.watch.Webhook;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import java.util.Optional;
  * @param next when the schedule starts its next check; empty if there is no schedule
  */
 public record WatchView(
-    String cluster, Optional<WatchOrders> orders, WatchRecord record, Optional<Instant> next) {
+    String cluster, Optional<WatchSpec> orders, WatchRecord record, Optional<Instant> next) {
   public String headline() {
     if (orders.isEmpty()) {
       return cluster + " is not watched.";
@@ -25,7 +25,7 @@ public record WatchView(
     if (next.isEmpty()) {
       return "The schedule of " + cluster + " is lost. Run strixup watch again, with --every.";
     }
-    WatchOrders given = orders.get();
+    WatchSpec given = orders.get();
     return "%s is checked every %s, %s%s."
         .formatted(
             cluster,

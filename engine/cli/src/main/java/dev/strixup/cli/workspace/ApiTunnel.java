@@ -30,7 +30,7 @@ public final class ApiTunnel {
   private final ClusterAccess access;
   private final Subject.Endpoint endpoint;
 
-  public ApiTunnel(Workspace workspace, ClusterAccess cluster) {
+  public ApiTunnel(CommandContext workspace, ClusterAccess cluster) {
     terminal = workspace.terminal();
     InteractiveLogin.asUser(cluster, terminal).require(0);
     access = workspace.lasting(cluster);

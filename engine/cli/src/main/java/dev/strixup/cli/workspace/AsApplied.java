@@ -18,7 +18,7 @@ import java.util.Optional;
  * @param downSince when the cluster was taken down, if it was
  */
 public record AsApplied(ClusterAccess access, Optional<Problem> edited, Optional<Long> downSince) {
-  public static AsApplied of(Workspace workspace, ClusterFile.Checked checked) {
+  public static AsApplied of(CommandContext workspace, ClusterFile.Checked checked) {
     ClusterAccess access = workspace.access(checked);
     Optional<Applied> found =
         workspace
@@ -48,7 +48,7 @@ public record AsApplied(ClusterAccess access, Optional<Problem> edited, Optional
   }
 
   /** For a file whose settings no longer pass. */
-  public static Optional<AsApplied> despiteTheFile(Workspace workspace, String name) {
+  public static Optional<AsApplied> despiteTheFile(CommandContext workspace, String name) {
     Problem edited =
         new Problem(
             "The file is not the one that was applied", "", "This is about what was applied.");

@@ -13,7 +13,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Follows a cluster's benchmark to its end. */
-public record BenchFollower(Workspace workspace, ClusterFile file) {
+public record BenchFollower(CommandContext workspace, ClusterFile file) {
   /** The result is then in this state folder, whichever worker made it. */
   public void follow() {
     Terminal terminal = workspace.terminal();

@@ -6,7 +6,7 @@ import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.nodes.Faults;
+import dev.strixup.runtime.nodes.StepErrors;
 import dev.strixup.ssh.Connection;
 import dev.strixup.ssh.Credentials;
 import dev.strixup.ssh.Endpoint;
@@ -65,7 +65,7 @@ public final class InteractiveLogin {
     List<Problem> problems = new ArrayList<>();
     failures.forEach(
         (node, failure) -> {
-          Problem problem = Faults.explain(failure, "");
+          Problem problem = StepErrors.explain(failure, "");
           problems.add(
               new Problem(
                   access.cluster().nodeNames().get(node) + ": " + problem.problem(),

@@ -18,13 +18,13 @@ public final class LiveFollower {
   private static final List<Refusal.Kind> PASSING =
       List.of(Refusal.Kind.STARTING, Refusal.Kind.TURNED_AWAY, Refusal.Kind.SHELL_SILENT);
 
-  private final Workspace workspace;
+  private final CommandContext workspace;
   private final Terminal terminal;
   private final ClusterAccess access;
   private Optional<LiveLook> last = Optional.empty();
 
   /** Fails on a login that no waiting would mend. */
-  public LiveFollower(Workspace workspace, ClusterAccess cluster) {
+  public LiveFollower(CommandContext workspace, ClusterAccess cluster) {
     this.workspace = workspace;
     terminal = workspace.terminal();
     InteractiveLogin login = InteractiveLogin.asUser(cluster, terminal);

@@ -6,8 +6,8 @@ import dev.strixup.api.Table;
 import dev.strixup.cli.view.LiveView;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.nodes.Faults;
 import dev.strixup.runtime.nodes.StepContext;
+import dev.strixup.runtime.nodes.StepErrors;
 import dev.strixup.runtime.nodes.Tables;
 import dev.strixup.workflows.StoredTable;
 import java.time.Duration;
@@ -29,7 +29,7 @@ public final class LiveLook {
   private final List<Map.Entry<String, Subject<?>>> subjects;
   private final List<NodeLook> looks;
 
-  public LiveLook(Workspace workspace, ClusterAccess access) {
+  public LiveLook(CommandContext workspace, ClusterAccess access) {
     this.access = access;
     subjects = List.copyOf(workspace.subjects(access.cluster().modules()).entrySet());
     looks = access.nodeIndexes().stream().map(NodeLook::new).toList();
@@ -64,7 +64,7 @@ public final class LiveLook {
               .exceptionally(
                   failure ->
                       LiveView.Node.silent(
-                          name(), Faults.explain(failure, "of a module").problem()));
+                          name(), StepErrors.explain(failure, "of a module").problem()));
     }
 
     private boolean askAll() {

@@ -30,7 +30,7 @@ import java.util.function.Function;
  * only names the cluster, and says how to reach it.
  */
 public final class Move {
-  private final Workspace workspace;
+  private final CommandContext workspace;
   private final ClusterFile file;
   private final RunKind kind;
   private final Cluster nodes;
@@ -39,7 +39,7 @@ public final class Move {
   private final ProvenStates proven;
   private final List<StoredProblem> warnings = new ArrayList<>();
 
-  public Move(Workspace workspace, ClusterFile file, RunKind kind) {
+  public Move(CommandContext workspace, ClusterFile file, RunKind kind) {
     this.workspace = workspace;
     this.file = file;
     this.kind = kind;

@@ -8,7 +8,7 @@ import dev.strixup.cli.log.LineSink;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.nodes.Faults;
+import dev.strixup.runtime.nodes.StepErrors;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
@@ -84,7 +84,7 @@ public record NodeLogs(
 
   private boolean lost(int node, RuntimeException failure) {
     String name = access.cluster().nodeNames().get(node);
-    terminal.note("warning: " + name + ": " + Faults.explain(failure, "").problem());
+    terminal.note("warning: " + name + ": " + StepErrors.explain(failure, "").problem());
     return false;
   }
 

@@ -14,12 +14,12 @@ import java.util.function.Predicate;
 
 /** Prepares for a run that will reboot the machine on which the engine runs. */
 public final class OwnReboot {
-  private final Workspace workspace;
+  private final CommandContext workspace;
   private final ClusterFile.Checked checked;
   private final Optional<String> node;
 
   /** All nodes must be in reach. */
-  public OwnReboot(Workspace workspace, ClusterFile.Checked checked, ClusterAccess access) {
+  public OwnReboot(CommandContext workspace, ClusterFile.Checked checked, ClusterAccess access) {
     this.workspace = workspace;
     this.checked = checked;
     node =

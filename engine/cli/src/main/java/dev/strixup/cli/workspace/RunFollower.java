@@ -27,20 +27,20 @@ import java.util.stream.Stream;
 /** Follows a run until it is done, parked or cancelled. */
 public final class RunFollower {
 
-  private final Workspace workspace;
+  private final CommandContext workspace;
   private final Terminal terminal;
   private final Bookmark start;
   private final List<StoredProblem> earlierWarnings = new ArrayList<>();
 
-  public RunFollower(Workspace workspace, ClusterFile file, String id, RunKind kind) {
+  public RunFollower(CommandContext workspace, ClusterFile file, String id, RunKind kind) {
     this(workspace, new Bookmark(file.name(), id, kind.command(), file.path().toString(), 0));
   }
 
-  public RunFollower(Workspace workspace, Run run, String file) {
+  public RunFollower(CommandContext workspace, Run run, String file) {
     this(workspace, new Bookmark(run.cluster(), run.id(), run.kind().command(), file, 0));
   }
 
-  private RunFollower(Workspace workspace, Bookmark start) {
+  private RunFollower(CommandContext workspace, Bookmark start) {
     this.workspace = workspace;
     this.start = start;
     terminal = workspace.terminal();
@@ -59,7 +59,7 @@ public final class RunFollower {
   }
 
   /** Goes on with a run that the worker was following, whatever has become of the file. */
-  public static Optional<Integer> takeUp(Workspace workspace) {
+  public static Optional<Integer> takeUp(CommandContext workspace) {
     Optional<Bookmark> left = workspace.process().earlier().bookmark();
     return left.map(at -> new RunFollower(workspace, at).followFrom(at.lastEvent()));
   }

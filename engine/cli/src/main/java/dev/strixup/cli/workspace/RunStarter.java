@@ -18,7 +18,7 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Gives a cluster one run at a time. */
-public record RunStarter(Workspace workspace, String cluster) {
+public record RunStarter(CommandContext workspace, String cluster) {
   /**
    * Lets a teardown that is at work finish, and cancels any other run of another kind.
    *

@@ -17,7 +17,7 @@ import java.util.SortedMap;
 
 /** A cluster file on its way to a run: checked as this is made, then agreed to, then submitted. */
 public final class Submission {
-  private final Workspace workspace;
+  private final CommandContext workspace;
   private final ClusterFile.Checked checked;
   private final ClusterAccess access;
   private final RunStarter starter;
@@ -27,7 +27,7 @@ public final class Submission {
   /** What the engine and the state folder said at one moment, and the run that follows from it. */
   private record Standing(
       Optional<Run> underWay, Optional<Applied> last, ProvenStates proven, Applied next) {
-    static Standing of(Workspace workspace, Cluster file) {
+    static Standing of(CommandContext workspace, Cluster file) {
       Optional<Run> latest = new RunStarter(workspace, file.name()).makeWayForApply();
       Optional<Applied> last = workspace.applied(latest, file.name());
       return new Standing(
@@ -39,7 +39,7 @@ public final class Submission {
   }
 
   /** A node may be out of reach only if a run is under way, which may be rebooting it. */
-  public Submission(Workspace workspace, ClusterFile file) {
+  public Submission(CommandContext workspace, ClusterFile file) {
     this.workspace = workspace;
     checked = workspace.check(file);
     ClusterAccess fromFile = workspace.access(checked);

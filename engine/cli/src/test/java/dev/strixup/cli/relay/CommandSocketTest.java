@@ -144,7 +144,7 @@ class CommandSocketTest {
     assertThat(client.run(socket, REQUEST)).isEmpty();
   }
 
-  private OptionalInt run(ToIntBiFunction<Request, Caller> command) {
+  private OptionalInt run(ToIntBiFunction<Request, CallingProcess> command) {
     CommandServer.start(socket(), command);
     return client.run(socket(), REQUEST);
   }

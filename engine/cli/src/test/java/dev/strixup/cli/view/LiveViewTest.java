@@ -8,7 +8,7 @@ import dev.strixup.api.Problem;
 import dev.strixup.api.Table;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.nodes.Diagnosis;
-import dev.strixup.runtime.nodes.PlanSurvey;
+import dev.strixup.runtime.nodes.DryRun;
 import dev.strixup.runtime.nodes.Tables;
 import dev.strixup.workflows.StoredTable;
 import java.util.List;
@@ -60,11 +60,11 @@ class LiveViewTest {
   void aServerThatLoadsAgainAfterAFailureIsAnError() {
     Diagnosis diagnosis = new Diagnosis();
     Finding.Waiting loading = Finding.waiting("Loading");
-    diagnosis.add(new PlanSurvey.Inspected("a.ready", "a", Optional.of(loading)));
+    diagnosis.add(new DryRun.Inspected("a.ready", "a", Optional.of(loading)));
     assertThat(diagnosis.healthy()).isTrue();
 
     diagnosis.add(
-        new PlanSurvey.Inspected(
+        new DryRun.Inspected(
             "a.ready", "a", Optional.of(loading.after(new Problem("It died", "", "")))));
     assertThat(diagnosis.healthy()).isFalse();
   }

@@ -8,7 +8,7 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Table;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.nodes.PlanSurvey;
+import dev.strixup.runtime.nodes.DryRun;
 import dev.strixup.runtime.nodes.Tables;
 import dev.strixup.runtime.runs.History;
 import dev.strixup.runtime.runs.RunKind;
@@ -55,8 +55,8 @@ class ViewsTest {
     PlanView plan =
         new PlanView(
             List.of(
-                new PlanSurvey.Inspected("a.one", "n0", Optional.of(before)),
-                new PlanSurvey.Inspected("a.two", "n0", Optional.of(due))));
+                new DryRun.Inspected("a.one", "n0", Optional.of(before)),
+                new DryRun.Inspected("a.two", "n0", Optional.of(due))));
 
     assertThat(Json.write(plan.json().get("notices"))).isEqualTo("[\"New.\",\"Away.\"]");
     assertThat(plan.text()).filteredOn(line -> line.endsWith("Away.")).hasSize(1);
@@ -150,13 +150,13 @@ class ViewsTest {
     PlanView plan =
         new PlanView(
             List.of(
-                new PlanSurvey.Inspected(
+                new DryRun.Inspected(
                     "a.one",
                     "n0",
                     Optional.of(
                         Finding.drift(change.atNextBoot().withDiff("+ x"), change.asProof()))),
-                new PlanSurvey.Inspected("b.one", "n0", Optional.of(Finding.needsReboot("groups"))),
-                new PlanSurvey.Inspected("c.one", "n0", Optional.empty())));
+                new DryRun.Inspected("b.one", "n0", Optional.of(Finding.needsReboot("groups"))),
+                new DryRun.Inspected("c.one", "n0", Optional.empty())));
     assertThat(plan.json())
         .containsEntry("changes", 1L)
         .containsEntry("reboots", 1)

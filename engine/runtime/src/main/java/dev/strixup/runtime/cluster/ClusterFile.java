@@ -47,7 +47,7 @@ public final class ClusterFile {
   private final Map<String, String> environment;
   private final Binder binder;
   private final Value.Fields top;
-  private final Header header;
+  private final ClusterSettings header;
 
   private ClusterFile(Path file, String text, Path from, Map<String, String> environment) {
     this.file = file;
@@ -71,7 +71,7 @@ public final class ClusterFile {
         }
       }
     }
-    header = binder.bind(Header.class, new Value.Fields(own, top.line()), "");
+    header = binder.bind(ClusterSettings.class, new Value.Fields(own, top.line()), "");
   }
 
   /** As a process would read it that has the given working folder and environment. */
@@ -86,7 +86,7 @@ public final class ClusterFile {
   }
 
   public static List<String> headerKeys() {
-    return Key.of(Header.class).stream().map(Key::name).toList();
+    return Key.of(ClusterSettings.class).stream().map(Key::name).toList();
   }
 
   private static boolean inHeader(Value.Field field) {
@@ -98,7 +98,7 @@ public final class ClusterFile {
   }
 
   public String name() {
-    return header.name().orElseGet(() -> Members.names(header.nodes()).get(0));
+    return header.name().orElseGet(() -> NodeAddresses.names(header.nodes()).get(0));
   }
 
   public int leastSpeed() {
@@ -135,7 +135,8 @@ public final class ClusterFile {
     return placed(
         file,
         () -> {
-          List<Cluster.Member> nodes = Members.resolve(header.nodes(), lines("nodes"), sshConfig());
+          List<Cluster.Member> nodes =
+              NodeAddresses.resolve(header.nodes(), lines("nodes"), sshConfig());
           return new Cluster(name(), folder.toString(), nodes, Map.of(), List.of(), List.of());
         });
   }

@@ -8,7 +8,7 @@ import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.PrivateFiles;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
@@ -82,7 +82,7 @@ public final class WorkerLock {
   }
 
   public static String serving(Home home, TemporalService service) {
-    return service + "/" + new Seals(home.key()).taskQueue();
+    return service + "/" + new Signatures(home.key()).taskQueue();
   }
 
   /** Never for the worker itself to ask: closing any channel to the file would end its lock. */

@@ -5,7 +5,7 @@ import dev.strixup.api.Problem;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.ssh.Connection;
 import dev.strixup.ssh.Credentials;
 import dev.strixup.ssh.Refusal;
@@ -63,7 +63,7 @@ public final class Controller {
   }
 
   /** How a node tells this owner's changes from another's. It is the queue's name in the UI. */
-  public static String label(Seals seals) {
-    return seals.taskQueue();
+  public static String label(Signatures signatures) {
+    return signatures.taskQueue();
   }
 }

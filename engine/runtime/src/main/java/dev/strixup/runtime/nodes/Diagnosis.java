@@ -80,7 +80,7 @@ public final class Diagnosis {
     down = true;
   }
 
-  public void add(PlanSurvey.Inspected inspected) {
+  public void add(DryRun.Inspected inspected) {
     String node = inspected.node();
     String step = inspected.step();
     Consumer<Problem> warn = warning -> add(node, step, false, warning, false);

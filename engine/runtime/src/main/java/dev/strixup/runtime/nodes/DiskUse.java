@@ -171,11 +171,11 @@ public record DiskUse(
     try {
       return Optional.of(question.get());
     } catch (RuntimeException | LinkageError thrown) {
-      Throwable cause = Faults.unwrap(thrown);
+      Throwable cause = StepErrors.unwrap(thrown);
       if (chosen(source.module()) || cause instanceof ConnectionLost || cause instanceof Refusal) {
         throw thrown;
       }
-      Problem why = Faults.explain(thrown, source.module());
+      Problem why = StepErrors.explain(thrown, source.module());
       Problem kept =
           new Problem(
               "The files of the module "

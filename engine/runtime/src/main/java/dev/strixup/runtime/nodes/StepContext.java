@@ -13,6 +13,7 @@ import dev.strixup.api.Secret;
 import dev.strixup.api.Shell;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepFailure;
+import dev.strixup.runtime.cluster.Chore;
 import dev.strixup.ssh.Connection;
 import dev.strixup.workflows.Facts;
 import java.time.Duration;
@@ -74,7 +75,7 @@ public final class StepContext {
   }
 
   /** A shell that writes, for as long as the guard's claim on the node stands. */
-  public Shell shell(int node, Guard guard) {
+  public Shell shell(int node, NodeLock guard) {
     return new Writer(node, guard);
   }
 
@@ -168,9 +169,9 @@ public final class StepContext {
   }
 
   private final class Writer extends Reader implements Shell {
-    private final Guard guard;
+    private final NodeLock guard;
 
-    Writer(int index, Guard guard) {
+    Writer(int index, NodeLock guard) {
       super(index);
       this.guard = guard;
     }
@@ -217,6 +218,12 @@ public final class StepContext {
     @Override
     public boolean onTrial() {
       return access.cluster().onTrial();
+    }
+
+    @Override
+    public boolean repairing() {
+      Chore chore = access.cluster().chore();
+      return chore != null && chore.kind() == Chore.Kind.MEND;
     }
 
     @Override

@@ -116,7 +116,7 @@ public final class Teardown {
       try {
         place.access().connect(place.node());
       } catch (ConnectionLost | Refusal away) {
-        giveUp(place, Faults.explain(away, ""));
+        giveUp(place, StepErrors.explain(away, ""));
       }
     }
     return true;
@@ -137,11 +137,11 @@ public final class Teardown {
           .filter(step -> !stillWanted.contains(place.access().connect(place.node()).bootId()))
           .map(step -> remove(step, place, controller));
     } catch (RuntimeException | LinkageError thrown) {
-      Throwable cause = Faults.unwrap(thrown);
+      Throwable cause = StepErrors.unwrap(thrown);
       if (!dropped(place) && (cause instanceof ConnectionLost || cause instanceof Refusal)) {
         throw (RuntimeException) cause;
       }
-      Problem problem = Faults.explain(thrown, module);
+      Problem problem = StepErrors.explain(thrown, module);
       if (!dropped(place)) {
         throw new Failure(StoredProblems.at(place.member().name(), place.step(), problem));
       }
@@ -155,7 +155,7 @@ public final class Teardown {
     Removal.Depth depth = dropped(place) ? Removal.Depth.STOP : kind.depth();
     Removal removal = step.removal(context.inspection(step, place.node(), List.of()), depth);
     if (controller.isPresent()) {
-      Guard guard = new Guard(controller.get(), place.step() + "." + place.node());
+      NodeLock guard = new NodeLock(controller.get(), place.step() + "." + place.node());
       Shell shell = context.shell(place.node(), guard);
       removal.changes().forEach(change -> change.action().apply(shell));
     }

@@ -1,9 +1,9 @@
 package dev.strixup.runtime.runs;
 
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Awaited;
-import dev.strixup.workflows.Patience;
 import dev.strixup.workflows.StoredProblem;
+import dev.strixup.workflows.Timeouts;
 import dev.strixup.workflows.bench.Bench;
 import dev.strixup.workflows.bench.BenchPlan;
 import dev.strixup.workflows.bench.BenchResult;
@@ -20,7 +20,7 @@ import java.util.Optional;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Starts, reads and cancels a cluster's benchmark. It has one at a time. */
-public record Benches(WorkflowClient client, Seals seals, String cluster) {
+public record Benches(WorkflowClient client, Signatures signatures, String cluster) {
   /** A look at the latest benchmark. Once it has ended, it has a result or a failure. */
   public record Look(
       String runId,
@@ -33,12 +33,12 @@ public record Benches(WorkflowClient client, Seals seals, String cluster) {
     WorkflowOptions options =
         WorkflowOptions.newBuilder()
             .setWorkflowId(Bench.id(cluster))
-            .setTaskQueue(seals.taskQueue())
-            .setWorkflowTaskTimeout(Patience.DECISION)
+            .setTaskQueue(signatures.taskQueue())
+            .setWorkflowTaskTimeout(Timeouts.DECISION)
             .setStaticSummary("bench " + cluster + ": " + plan.model())
             .build();
     try {
-      client.newUntypedWorkflowStub(Bench.TYPE, options).start(plan.sealed(seals.bench(plan)));
+      client.newUntypedWorkflowStub(Bench.TYPE, options).start(plan.sealed(signatures.bench(plan)));
     } catch (WorkflowExecutionAlreadyStarted joined) {
       // The caller follows that one.
     }

@@ -5,8 +5,8 @@ import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Labels;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredTable;
-import dev.strixup.workflows.trial.Order;
 import dev.strixup.workflows.trial.Trial;
+import dev.strixup.workflows.trial.TrialSpec;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowExecutionMetadata;
 import java.time.Instant;
@@ -165,7 +165,7 @@ public final class History {
   /** What the run was last told to reach. */
   public Optional<Cluster> manifest(String cluster, Past run) {
     return run.trial()
-        ? reader.ordered(cluster, run.id(), Order::next)
+        ? reader.ordered(cluster, run.id(), TrialSpec::next)
         : reader.manifest(cluster, run.id(), run.executions());
   }
 

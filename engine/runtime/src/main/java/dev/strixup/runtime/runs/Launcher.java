@@ -1,9 +1,9 @@
 package dev.strixup.runtime.runs;
 
 import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Labels;
-import dev.strixup.workflows.Patience;
+import dev.strixup.workflows.Timeouts;
 import io.grpc.Status;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowExecutionAlreadyStarted;
@@ -13,7 +13,7 @@ import io.temporal.common.SearchAttributes;
 import java.util.TreeMap;
 
 /** Starts a cluster's bring-up or trial, with its labels. */
-record Launcher(WorkflowClient client, Seals seals, Cluster cluster, RunLabels labels) {
+record Launcher(WorkflowClient client, Signatures signatures, Cluster cluster, RunLabels labels) {
   /** Tells whether it has started one; otherwise one is under way. */
   boolean start(String type, String id, Object input) {
     String details =
@@ -24,8 +24,8 @@ record Launcher(WorkflowClient client, Seals seals, Cluster cluster, RunLabels l
     WorkflowOptions.Builder options =
         WorkflowOptions.newBuilder()
             .setWorkflowId(id)
-            .setTaskQueue(seals.taskQueue())
-            .setWorkflowTaskTimeout(Patience.DECISION)
+            .setTaskQueue(signatures.taskQueue())
+            .setWorkflowTaskTimeout(Timeouts.DECISION)
             .setMemo(new TreeMap<>(labels.byName()))
             .setStaticSummary(labels.summary(cluster.name()))
             .setStaticDetails(details);

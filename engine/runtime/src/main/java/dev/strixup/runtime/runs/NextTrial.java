@@ -2,7 +2,7 @@ package dev.strixup.runtime.runs;
 
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.workflows.trial.Order;
+import dev.strixup.workflows.trial.TrialSpec;
 import java.util.List;
 import java.util.Optional;
 
@@ -13,7 +13,7 @@ import java.util.Optional;
  * @param noWayBack why a failure could not be taken back, though it should
  */
 public record NextTrial(
-    Order order,
+    TrialSpec order,
     RunLabels labels,
     List<String> moves,
     Optional<String> noWayBack,

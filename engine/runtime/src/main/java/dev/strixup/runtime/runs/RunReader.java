@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.strixup.runtime.Checksum;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Awaited;
 import dev.strixup.workflows.BringUp;
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.Status;
-import dev.strixup.workflows.trial.Order;
 import dev.strixup.workflows.trial.Trial;
+import dev.strixup.workflows.trial.TrialSpec;
 import dev.strixup.workflows.trial.TrialStatus;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.HistoryEventFilterType;
@@ -30,7 +30,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Makes sense of what Temporal says of one execution. */
-record RunReader(WorkflowClient client, Seals seals) {
+record RunReader(WorkflowClient client, Signatures signatures) {
   static String firstRunId(WorkflowExecutionMetadata run) {
     WorkflowExecutionInfo info = run.getWorkflowExecutionInfo();
     return info.getFirstRunId().isEmpty() ? info.getExecution().getRunId() : info.getFirstRunId();
@@ -109,7 +109,7 @@ record RunReader(WorkflowClient client, Seals seals) {
     String cluster = Trial.cluster(execution.getWorkflowId());
     WorkflowStub stub = Runs.stub(client, execution);
     TrialStatus trial =
-        seals.taskQueue().equals(run.getTaskQueue())
+        signatures.taskQueue().equals(run.getTaskQueue())
             ? stub.query("status", TrialStatus.class)
             : new TrialStatus(
                 Status.unknown(run.getStartTime().toEpochMilli()),
@@ -156,7 +156,7 @@ record RunReader(WorkflowClient client, Seals seals) {
     }
     // No worker of ours answers for a run that had another key.
     Status status =
-        seals.taskQueue().equals(run.getTaskQueue())
+        signatures.taskQueue().equals(run.getTaskQueue())
             ? stub.query("status", Status.class)
             : Status.unknown(run.getStartTime().toEpochMilli());
     return open(run) ? status : status.cancelled(requireNonNull(run.getCloseTime()).toEpochMilli());
@@ -194,24 +194,27 @@ record RunReader(WorkflowClient client, Seals seals) {
         .filter(plan -> plan.manifest() != null && plan.seal() != null)
         .filter(
             plan ->
-                Seals.same(
-                    seals.plan(cluster, firstRunId, Checksum.of(plan.manifest())), plan.seal()))
+                Signatures.same(
+                    signatures.plan(cluster, firstRunId, Checksum.of(plan.manifest())),
+                    plan.seal()))
         .reduce((first, second) -> second)
         .map(Plan::manifest)
         .map(manifest -> Json.read(manifest, Cluster.class));
   }
 
   /** A state of the last order that the owner gave to the trial. */
-  Optional<Cluster> ordered(String cluster, String runId, Function<Order, String> state) {
+  Optional<Cluster> ordered(String cluster, String runId, Function<TrialSpec, String> state) {
     String id = Trial.id(cluster);
     return client
         .streamHistory(id, runId)
         .flatMap(
             event ->
                 TimelineBuilder.submitted(
-                    event, client.getOptions().getDataConverter(), Order.class)
+                    event, client.getOptions().getDataConverter(), TrialSpec.class)
                     .stream())
-        .filter(order -> Seals.same(seals.order(id, runId, order), String.valueOf(order.seal())))
+        .filter(
+            order ->
+                Signatures.same(signatures.order(id, runId, order), String.valueOf(order.seal())))
         .reduce((first, second) -> second)
         .map(order -> Json.read(state.apply(order), Cluster.class));
   }

@@ -5,12 +5,12 @@ import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.Versions;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.BringUp;
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.RunState;
-import dev.strixup.workflows.trial.Order;
 import dev.strixup.workflows.trial.Trial;
+import dev.strixup.workflows.trial.TrialSpec;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowExecutionDescription;
@@ -33,13 +33,13 @@ public final class Runs {
   private static final Logger LOG = LoggerFactory.getLogger(Runs.class);
 
   private final WorkflowClient client;
-  private final Seals seals;
+  private final Signatures signatures;
   private final RunReader reader;
 
-  public Runs(WorkflowClient client, Seals seals) {
+  public Runs(WorkflowClient client, Signatures signatures) {
     this.client = client;
-    this.seals = seals;
-    reader = new RunReader(client, seals);
+    this.signatures = signatures;
+    reader = new RunReader(client, signatures);
   }
 
   public static WorkflowStub stub(WorkflowClient client, WorkflowExecution run) {
@@ -64,19 +64,19 @@ public final class Runs {
       return Optional.empty();
     }
     return submit(
-        new Launcher(client, seals, cluster, labels),
+        new Launcher(client, signatures, cluster, labels),
         BringUp.TYPE,
         name,
         new RunState(),
         id -> {
           record.run();
-          return plan(cluster, id, seals);
+          return plan(cluster, id, signatures);
         });
   }
 
-  public static Plan plan(Cluster cluster, String firstRunId, Seals seals) {
+  public static Plan plan(Cluster cluster, String firstRunId, Signatures signatures) {
     String digest = cluster.digest();
-    String seal = seals.plan(cluster.name(), firstRunId, digest);
+    String seal = signatures.plan(cluster.name(), firstRunId, digest);
     return new Plan(cluster.nodeNames(), cluster.steps(), Json.write(cluster), digest, seal);
   }
 
@@ -84,13 +84,13 @@ public final class Runs {
   public Optional<String> trial(NextTrial next, Home home) {
     String name = next.cluster().name();
     return submit(
-        new Launcher(client, seals, next.cluster(), next.labels()),
+        new Launcher(client, signatures, next.cluster(), next.labels()),
         Trial.TYPE,
         Trial.id(name),
         name,
         id -> {
           next.record(id, home);
-          return next.order().sealed(seals.order(Trial.id(name), id, next.order()));
+          return next.order().sealed(signatures.order(Trial.id(name), id, next.order()));
         });
   }
 
@@ -186,7 +186,8 @@ public final class Runs {
     boolean trial = run.trial().isPresent();
     Optional<Cluster> given =
         trial
-            ? reader.ordered(run.cluster(), run.id(), run.restored() ? Order::back : Order::next)
+            ? reader.ordered(
+                run.cluster(), run.id(), run.restored() ? TrialSpec::back : TrialSpec::next)
             : reader.manifest(run.cluster(), run.id(), List.of(run.id(), run.runId()));
     boolean done = trial && (run.succeeded() || run.restored());
     return given
@@ -200,7 +201,7 @@ public final class Runs {
   }
 
   public Benches benches(String cluster) {
-    return new Benches(client, seals, cluster);
+    return new Benches(client, signatures, cluster);
   }
 
   /** Whether anything is under way that may need what was handed over for the cluster. */
@@ -209,18 +210,18 @@ public final class Runs {
   }
 
   public History history() {
-    return new History(client, reader, seals.taskQueue());
+    return new History(client, reader, signatures.taskQueue());
   }
 
   private boolean foreign(WorkflowExecutionMetadata run) {
-    return RunReader.open(run) && !seals.taskQueue().equals(run.getTaskQueue());
+    return RunReader.open(run) && !signatures.taskQueue().equals(run.getTaskQueue());
   }
 
   private WorkflowExecutionDescription requireOwn(WorkflowExecutionDescription run) {
     if (foreign(run)) {
       throw new CannotContinue(
           "A run called " + run.getExecution().getWorkflowId() + " was started with another key",
-          "Its task queue is " + run.getTaskQueue() + ", and ours is " + seals.taskQueue(),
+          "Its task queue is " + run.getTaskQueue() + ", and ours is " + signatures.taskQueue(),
           "Restore that key to the state folder, or name it in STRIXUP_KEY_FILE. If it is lost,"
               + " strixup cancel ends the run; on a shared Temporal service, terminate it in the UI.");
     }

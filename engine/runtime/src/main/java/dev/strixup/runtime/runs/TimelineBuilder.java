@@ -2,12 +2,12 @@ package dev.strixup.runtime.runs;
 
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.ChangeCount;
+import dev.strixup.workflows.InitialInspection;
 import dev.strixup.workflows.Outcome;
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.StoredChange;
 import dev.strixup.workflows.StoredFinding;
 import dev.strixup.workflows.StoredTable;
-import dev.strixup.workflows.Sweep;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.ActivityTaskCompletedEventAttributes;
 import io.temporal.api.history.v1.ActivityTaskScheduledEventAttributes;
@@ -81,12 +81,13 @@ final class TimelineBuilder {
     String what = call.summary().substring(call.nodeName().length() + 2);
     if (call.verb().sweeps()) {
       path.beginPass();
-      for (Sweep.Inspected inspected : payload(completed.getResult(), Sweep.class).sights()) {
+      for (InitialInspection.Inspected inspected :
+          payload(completed.getResult(), InitialInspection.class).sights()) {
         add(inspected, Call.Verb.INSPECT, what, attempts);
       }
     } else {
-      Sweep.Inspected inspected =
-          new Sweep.Inspected(
+      InitialInspection.Inspected inspected =
+          new InitialInspection.Inspected(
               scheduled.getActivityType().getName(),
               call.nodeName(),
               millis(begin),
@@ -96,7 +97,8 @@ final class TimelineBuilder {
     }
   }
 
-  private void add(Sweep.Inspected inspected, Call.Verb verb, String what, int attempts) {
+  private void add(
+      InitialInspection.Inspected inspected, Call.Verb verb, String what, int attempts) {
     Outcome outcome = inspected.outcome();
     History.Span span =
         new History.Span(

@@ -12,7 +12,7 @@ import dev.strixup.runtime.cluster.Versions;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.LiveState;
 import dev.strixup.ssh.Refusal;
-import dev.strixup.workflows.trial.Order;
+import dev.strixup.workflows.trial.TrialSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,26 +41,30 @@ public record Trials(
       return Optional.empty();
     }
     boolean served = proven.served() || live(proven.lastGood().get()).serving().orElse(false);
-    Order.Retreat retreat = restore && served ? Order.Retreat.IF_DOWN : Order.Retreat.NEVER;
+    TrialSpec.Retreat retreat =
+        restore && served ? TrialSpec.Retreat.IF_DOWN : TrialSpec.Retreat.NEVER;
     return Optional.of(trial(new Goal(RunKind.APPLY, file, proven.owed(), served), retreat, null));
   }
 
   /** The access is to the last good state. */
   public NextTrial upgrade(Versions newer, int leastSpeed) {
     return trial(
-        new Goal(RunKind.UPGRADE, access.cluster(), newer, true), Order.Retreat.ALWAYS, leastSpeed);
+        new Goal(RunKind.UPGRADE, access.cluster(), newer, true),
+        TrialSpec.Retreat.ALWAYS,
+        leastSpeed);
   }
 
   /** The access is to the state before. A state that was never proven is none to go back to. */
   public NextTrial rollback() {
     Versions versions = proven.before(last).orElseThrow().versions();
-    Order.Retreat retreat = proven.intact(last) ? Order.Retreat.ALWAYS : Order.Retreat.NEVER;
+    TrialSpec.Retreat retreat =
+        proven.intact(last) ? TrialSpec.Retreat.ALWAYS : TrialSpec.Retreat.NEVER;
     return trial(new Goal(RunKind.ROLLBACK, access.cluster(), versions, true), retreat, null);
   }
 
   private record Goal(RunKind kind, Cluster cluster, Versions versions, boolean served) {}
 
-  private NextTrial trial(Goal goal, Order.Retreat retreat, @Nullable Integer leastSpeed) {
+  private NextTrial trial(Goal goal, TrialSpec.Retreat retreat, @Nullable Integer leastSpeed) {
     Cluster kept = proven.lastGood().orElseThrow();
     Optional<Cluster> replanned =
         new Difference(kept.at(Versions.NONE, false), goal.cluster).replanned(modules);
@@ -75,12 +79,12 @@ public record Trials(
     Cluster from = kept.at(now.without(after).overlaidWith(kept.versions()), false);
     Applied next = new NextRun(home, goal.cluster, last).apply(modules);
     Applied back = new NextRun(home, good, Optional.of(next)).apply(modules);
-    Order order =
-        new Order(
+    TrialSpec order =
+        new TrialSpec(
             next.manifest().digest(),
             Json.write(next.manifest().at(goal.versions, false)),
             Json.write(back.manifest().at(from.versions(), false)),
-            obstacle.isPresent() ? Order.Retreat.NEVER : retreat,
+            obstacle.isPresent() ? TrialSpec.Retreat.NEVER : retreat,
             displacing(),
             leastSpeed,
             "");
@@ -89,7 +93,7 @@ public record Trials(
         order,
         RunLabels.of(goal.kind, goal.cluster, modules, last, moves),
         moves,
-        obstacle.filter(why -> retreat != Order.Retreat.NEVER),
+        obstacle.filter(why -> retreat != TrialSpec.Retreat.NEVER),
         proven,
         new ProvenStates.Pending(
             "", goal.kind, next, back, from, goal.served, goal.versions, before(goal, from)));

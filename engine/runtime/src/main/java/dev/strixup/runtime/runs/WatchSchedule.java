@@ -1,7 +1,7 @@
 package dev.strixup.runtime.runs;
 
 import dev.strixup.runtime.Home;
-import dev.strixup.workflows.Patience;
+import dev.strixup.workflows.Timeouts;
 import dev.strixup.workflows.watch.Watch;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
@@ -50,7 +50,7 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
                         WorkflowOptions.newBuilder()
                             .setWorkflowId(id())
                             .setTaskQueue(taskQueue(home))
-                            .setWorkflowTaskTimeout(Patience.DECISION)
+                            .setWorkflowTaskTimeout(Timeouts.DECISION)
                             .build())
                     .build())
             .setSpec(

@@ -17,7 +17,7 @@ import javax.crypto.spec.SecretKeySpec;
  * A fact is acted on, so it cannot be blanked; and it lies in history, so it may show no secret.
  * One that holds a secret's text, if only by chance, is therefore encrypted with the owner's key.
  */
-public record HiddenFacts(Seals seals) {
+public record HiddenFacts(Signatures signatures) {
   private static final String MARK = "[hidden]";
   private static final int NONCE_BYTES = 12;
   private static final HexFormat HEX = HexFormat.of();
@@ -29,7 +29,7 @@ public record HiddenFacts(Seals seals) {
 
   /** For a value that is itself a secret. */
   public String hide(String value) {
-    byte[] nonce = Arrays.copyOf(seals.code("nonce", value), NONCE_BYTES);
+    byte[] nonce = Arrays.copyOf(signatures.code("nonce", value), NONCE_BYTES);
     return MARK
         + HEX.formatHex(nonce)
         + HEX.formatHex(crypt(Cipher.ENCRYPT_MODE, nonce, value.getBytes(UTF_8)));
@@ -55,7 +55,9 @@ public record HiddenFacts(Seals seals) {
     try {
       Cipher cipher = Cipher.getInstance("AES/GCM/NoPadding");
       cipher.init(
-          mode, new SecretKeySpec(seals.code("hidden"), "AES"), new GCMParameterSpec(128, nonce));
+          mode,
+          new SecretKeySpec(signatures.code("hidden"), "AES"),
+          new GCMParameterSpec(128, nonce));
       return cipher.doFinal(input);
     } catch (GeneralSecurityException e) {
       throw new IllegalStateException("A sealed fact was hidden with this very key", e);

@@ -13,9 +13,9 @@ import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Diagnosis;
-import dev.strixup.runtime.nodes.Faults;
+import dev.strixup.runtime.nodes.DryRun;
 import dev.strixup.runtime.nodes.LiveState;
-import dev.strixup.runtime.nodes.PlanSurvey;
+import dev.strixup.runtime.nodes.StepErrors;
 import dev.strixup.ssh.Refusal;
 import java.time.Duration;
 import java.util.HashSet;
@@ -61,8 +61,8 @@ public record Health(
     // Side by side, since a server that hangs keeps both waiting for minutes.
     CompletableFuture<Optional<Problem>> request =
         Parallel.start(() -> absent.contains(0) ? Optional.empty() : request(access, modules));
-    List<PlanSurvey.Inspected> survey =
-        PlanSurvey.of(access, modules, PlanSurvey.Reach.AS_FAR_AS_POSSIBLE, absent);
+    List<DryRun.Inspected> survey =
+        DryRun.of(access, modules, DryRun.Reach.AS_FAR_AS_POSSIBLE, absent);
     survey.forEach(diagnosis::add);
     // Where a check has found the cause, the silence would only be its symptom.
     Parallel.join(request)
@@ -101,7 +101,7 @@ public record Health(
       access.connect(node).run(Command.of("true"));
       return Optional.empty();
     } catch (ConnectionLost | Refusal away) {
-      return Optional.of(Faults.explain(away, ""));
+      return Optional.of(StepErrors.explain(away, ""));
     }
   }
 

@@ -9,7 +9,7 @@ import dev.strixup.runtime.Json;
 import dev.strixup.runtime.Proxies;
 import dev.strixup.runtime.settings.Binder;
 import dev.strixup.runtime.trust.HiddenFacts;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
@@ -144,6 +144,6 @@ public record Webhook(
   }
 
   private static HiddenFacts vault(Home home) {
-    return new HiddenFacts(new Seals(home.key()));
+    return new HiddenFacts(new Signatures(home.key()));
   }
 }

@@ -11,7 +11,7 @@ import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.bundles.Revision;
 import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.bench.BenchCalls;
 import dev.strixup.workflows.bench.BenchPlan;
 import dev.strixup.workflows.bench.BenchResult;
@@ -28,7 +28,7 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The activities of a benchmark. Each waits out a lost node, and a server that starts again. */
-record BenchActivities(Home home, Bundles bundles, Seals seals, HeadCalls head)
+record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCalls head)
     implements BenchCalls {
 
   private static final int MOST_LOSSES = 3;
@@ -135,7 +135,7 @@ record BenchActivities(Home home, Bundles bundles, Seals seals, HeadCalls head)
 
   private Cluster verified(BenchPlan plan) {
     CallVerifier.require(
-        Seals.same(seals.bench(plan), String.valueOf(plan.seal())), "the benchmark");
+        Signatures.same(signatures.bench(plan), String.valueOf(plan.seal())), "the benchmark");
     return Json.read(plan.manifest(), Cluster.class);
   }
 }

@@ -10,12 +10,12 @@ import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Controller;
 import dev.strixup.runtime.nodes.TeardownKind;
 import dev.strixup.runtime.runs.Runs;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.ssh.Refusal;
 import dev.strixup.ssh.RefusalClock;
 import dev.strixup.workflows.Call;
+import dev.strixup.workflows.InitialInspection;
 import dev.strixup.workflows.Outcome;
-import dev.strixup.workflows.Sweep;
 import dev.strixup.workflows.bench.BenchCalls;
 import dev.strixup.workflows.trial.TrialCalls;
 import dev.strixup.workflows.watch.WatchCalls;
@@ -50,7 +50,7 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
   private final Home home;
   private final Bundles bundles;
   private final WorkflowClient client;
-  private final Seals seals;
+  private final Signatures signatures;
   private final CallVerifier verifier;
   private final Crashes crashes;
   private final KeptLogins logins;
@@ -60,10 +60,10 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
     this.home = home;
     this.bundles = bundles;
     this.client = client;
-    seals = new Seals(home.key());
+    signatures = new Signatures(home.key());
     logins = new KeptLogins(home);
     crashes = new Crashes(home);
-    verifier = new CallVerifier(client, seals);
+    verifier = new CallVerifier(client, signatures);
   }
 
   @Override
@@ -88,10 +88,10 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
     if (call.verb().sweeps()) {
       // The steps' own calls will show which of them it was.
       return crashes.struck(info)
-          ? new Sweep(List.of())
-          : new SweepCall(access, call, seals, heartbeat, bundles).get();
+          ? new InitialInspection(List.of())
+          : new InitialInspectionCall(access, call, signatures, heartbeat, bundles).get();
     }
-    CallReport report = new CallReport(call, info.getActivityType(), seals, access.secrets());
+    CallReport report = new CallReport(call, info.getActivityType(), signatures, access.secrets());
     Supplier<Optional<Outcome>> attempt = attempt(info, access, call, report, heartbeat);
     return crashes
         .tooMany(info)
@@ -101,7 +101,7 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
 
   private Supplier<Optional<Outcome>> attempt(
       ActivityInfo info, ClusterAccess access, Call call, CallReport report, Heartbeat heartbeat) {
-    String controller = Controller.label(seals);
+    String controller = Controller.label(signatures);
     if (call.verb() == Call.Verb.REACH) {
       return () -> Optional.of(report.up(access.connect(call.node())));
     }
@@ -174,15 +174,15 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
   }
 
   TrialCalls trialCalls() {
-    return new TrialActivities(client, bundles, seals, new HeadCalls(logins, timer));
+    return new TrialActivities(client, bundles, signatures, new HeadCalls(logins, timer));
   }
 
   WatchCalls watchCalls() {
-    return new WatchActivities(home, bundles, new Runs(client, seals), logins, timer);
+    return new WatchActivities(home, bundles, new Runs(client, signatures), logins, timer);
   }
 
   BenchCalls benchCalls() {
-    return new BenchActivities(home, bundles, seals, new HeadCalls(logins, timer));
+    return new BenchActivities(home, bundles, signatures, new HeadCalls(logins, timer));
   }
 
   @Override

@@ -9,8 +9,8 @@ import dev.strixup.runtime.nodes.Controller;
 import dev.strixup.runtime.nodes.StoredProblems;
 import dev.strixup.runtime.nodes.Tables;
 import dev.strixup.runtime.trust.HiddenFacts;
-import dev.strixup.runtime.trust.Seals;
 import dev.strixup.runtime.trust.Secrets;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.ssh.Connection;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Facts;
@@ -31,18 +31,18 @@ final class CallReport {
 
   private final Call call;
   private final String step;
-  private final Seals seals;
+  private final Signatures signatures;
   private final Secrets secrets;
   private final Set<StoredChange> made = new LinkedHashSet<>();
   private String bootId = "";
   private String bundle = "";
   private Duration nodeTime = Duration.ZERO;
 
-  CallReport(Call call, String step, Seals seals, Secrets secrets) {
+  CallReport(Call call, String step, Signatures signatures, Secrets secrets) {
     this.secrets = secrets;
     this.call = call;
     this.step = step;
-    this.seals = seals;
+    this.signatures = signatures;
   }
 
   String step() {
@@ -51,7 +51,7 @@ final class CallReport {
 
   /** The call's facts, as the steps gave them. */
   List<Facts> facts() {
-    return new HiddenFacts(seals).show(call.facts());
+    return new HiddenFacts(signatures).show(call.facts());
   }
 
   /** Notes the node's boot id, and tells whether the call was meant for that boot. */
@@ -104,8 +104,8 @@ final class CallReport {
 
   Outcome satisfied(Finding.Satisfied satisfied, List<StoredProblem> warnings) {
     SortedMap<String, String> values = new TreeMap<>(satisfied.facts());
-    values.replaceAll((name, value) -> new HiddenFacts(seals).hide(value, secrets));
-    String seal = seals.facts(call.seal(), step, call.node(), values);
+    values.replaceAll((name, value) -> new HiddenFacts(signatures).hide(value, secrets));
+    String seal = signatures.facts(call.seal(), step, call.node(), values);
     return outcome(
         new StoredFinding.Satisfied(
             new Facts(step, call.node(), values, seal),
@@ -133,7 +133,7 @@ final class CallReport {
               text(reboot.reason()),
               stored(reboot.warnings()),
               Controller.is(bootId),
-              seals.reboot(call.seal(), call.node(), bootId)));
+              signatures.reboot(call.seal(), call.node(), bootId)));
     }
     return outcome(
         new StoredFinding.NeedsOperator(stored(((Finding.NeedsOperator) finding).problems())));

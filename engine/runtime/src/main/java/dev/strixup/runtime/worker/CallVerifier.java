@@ -4,7 +4,7 @@ import dev.strixup.runtime.Checksum;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.runs.Runs;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Facts;
 import dev.strixup.workflows.Plan;
@@ -21,12 +21,12 @@ final class CallVerifier {
   private static final int REMEMBERED = 32;
 
   private final WorkflowClient client;
-  private final Seals seals;
+  private final Signatures signatures;
   private final Map<List<String>, Cluster> verified = new LinkedHashMap<>();
 
-  CallVerifier(WorkflowClient client, Seals seals) {
+  CallVerifier(WorkflowClient client, Signatures signatures) {
     this.client = client;
-    this.seals = seals;
+    this.signatures = signatures;
   }
 
   /** Returns the cluster to act on, or fails the activity for good. */
@@ -45,7 +45,8 @@ final class CallVerifier {
         "the node");
     if (call.verb() == Call.Verb.REBOOT) {
       require(
-          Seals.same(seals.reboot(call.seal(), call.node(), call.bootId()), call.permit()),
+          Signatures.same(
+              signatures.reboot(call.seal(), call.node(), call.bootId()), call.permit()),
           "the reboot");
     } else if (call.verb() != Call.Verb.REACH) {
       checkStep(cluster, type, call);
@@ -70,8 +71,8 @@ final class CallVerifier {
         due.equals(call.facts().stream().map(f -> List.<Object>of(f.step(), f.node())).toList()),
         "the set of facts");
     for (Facts facts : call.facts()) {
-      String seal = seals.facts(call.seal(), facts.step(), facts.node(), facts.values());
-      require(Seals.same(seal, facts.seal()), "a fact");
+      String seal = signatures.facts(call.seal(), facts.step(), facts.node(), facts.values());
+      require(Signatures.same(seal, facts.seal()), "a fact");
     }
   }
 
@@ -80,8 +81,8 @@ final class CallVerifier {
     Cluster cluster = verified.get(key);
     if (cluster == null) {
       WorkflowStub stub = Runs.stub(client, run);
-      String expected = seals.plan(run.getWorkflowId(), Runs.firstRunId(stub), call.digest());
-      require(Seals.same(expected, call.seal()), "the plan");
+      String expected = signatures.plan(run.getWorkflowId(), Runs.firstRunId(stub), call.digest());
+      require(Signatures.same(expected, call.seal()), "the plan");
       String manifest = stub.query("manifest", String.class);
       require(Checksum.of(manifest).equals(call.digest()), "the manifest");
       cluster = Json.read(manifest, Cluster.class);

@@ -4,7 +4,7 @@ import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Problem;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.nodes.Faults;
+import dev.strixup.runtime.nodes.StepErrors;
 import dev.strixup.runtime.trust.Secrets;
 import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.StoredProblem;
@@ -50,11 +50,11 @@ record HeadCalls(KeptLogins logins, ScheduledExecutorService timer) {
               }
               heartbeat.away("The server does not answer");
             } catch (ConnectionLost | Refusal away) {
-              heartbeat.away(Faults.explain(away, "").problem());
+              heartbeat.away(StepErrors.explain(away, "").problem());
             } catch (ActivityCompletionException | CancellationException calledOff) {
               throw calledOff;
             } catch (RuntimeException | LinkageError thrown) {
-              throw failure(Faults.explain(thrown, module), access);
+              throw failure(StepErrors.explain(thrown, module), access);
             }
             if (heartbeat.waited().compareTo(LONGEST_RESTART) > 0) {
               throw failure(new Problem("The server has not come back", "", SEE), access);

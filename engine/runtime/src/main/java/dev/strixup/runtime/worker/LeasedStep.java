@@ -6,7 +6,7 @@ import dev.strixup.api.Step;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.bundles.Revision;
 import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.nodes.Faults;
+import dev.strixup.runtime.nodes.StepErrors;
 import dev.strixup.ssh.Refusal;
 import java.util.List;
 import java.util.Optional;
@@ -35,11 +35,11 @@ final class LeasedStep {
       }
       return question.apply(step.get());
     } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError thrown) {
-      Throwable cause = Faults.unwrap(thrown);
+      Throwable cause = StepErrors.unwrap(thrown);
       if (cause instanceof ConnectionLost || cause instanceof Refusal) {
         throw (RuntimeException) cause;
       }
-      return new Finding.NeedsOperator(List.of(Faults.explain(thrown, module)));
+      return new Finding.NeedsOperator(List.of(StepErrors.explain(thrown, module)));
     }
   }
 }

@@ -12,7 +12,7 @@ import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.Chore;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Controller;
-import dev.strixup.runtime.nodes.Guard;
+import dev.strixup.runtime.nodes.NodeLock;
 import dev.strixup.runtime.nodes.StoredProblems;
 import dev.strixup.ssh.Connection;
 import dev.strixup.ssh.Refusal;
@@ -168,12 +168,12 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
     }
     Command order =
         Command.script(PowerOffCall.class, "power-off.sh", connection.bootId()).asRoot();
-    Guard guard = new Guard(controller, Chore.Kind.POWER_OFF.id());
+    NodeLock guard = new NodeLock(controller, Chore.Kind.POWER_OFF.id());
     guard.claim(connection);
     ordered.put(node, Instant.now());
     Output output =
         guard.run(connection, isController(node) ? order.with("" + OWN_DELAY.toSeconds()) : order);
-    if (!output.ok() && output.exitCode() < Guard.KILLED) {
+    if (!output.ok() && output.exitCode() < NodeLock.KILLED) {
       ordered.remove(node);
       fail(
           node,

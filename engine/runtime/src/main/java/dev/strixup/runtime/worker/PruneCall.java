@@ -6,7 +6,7 @@ import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.cluster.Chore;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.DiskUse;
-import dev.strixup.runtime.nodes.Guard;
+import dev.strixup.runtime.nodes.NodeLock;
 import dev.strixup.runtime.nodes.StepContext;
 import dev.strixup.runtime.nodes.StoredProblems;
 import dev.strixup.workflows.Call;
@@ -62,7 +62,7 @@ record PruneCall(
    */
   private Outcome delete(DiskUse disks) {
     StepContext context = new StepContext(access);
-    Guard guard = new Guard(controller, report.step());
+    NodeLock guard = new NodeLock(controller, report.step());
     access.nodeIndexes().forEach(node -> guard.claim(context.connection(node)));
     for (DiskUse.Held held : disks.read(module -> true).unused()) {
       if (!call.changes().contains(change(held))) {

@@ -9,7 +9,7 @@ import dev.strixup.runtime.Home;
 import dev.strixup.runtime.daemon.BootUnit;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Controller;
-import dev.strixup.runtime.nodes.Guard;
+import dev.strixup.runtime.nodes.NodeLock;
 import dev.strixup.ssh.Connection;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Outcome;
@@ -65,7 +65,7 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     // A connection to a node that has gone down can take long to fail; a new one fails at once.
     try (node) {
       Command reboot = Command.script(RebootCall.class, "reboot.sh", call.bootId()).asRoot();
-      Guard guard = new Guard(controller, "reboot");
+      NodeLock guard = new NodeLock(controller, "reboot");
       guard.claim(node);
       ordered = true;
       Output output;
@@ -74,7 +74,7 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
       } catch (ConnectionLost asItShould) {
         output = new Output(0, "", "");
       }
-      if (!output.ok() && output.exitCode() < Guard.KILLED) {
+      if (!output.ok() && output.exitCode() < NodeLock.KILLED) {
         return Optional.of(refused(output, Inhibitor.parse(node.run(Inhibitor.LIST))));
       }
     }

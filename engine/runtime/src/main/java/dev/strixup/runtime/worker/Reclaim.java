@@ -1,7 +1,7 @@
 package dev.strixup.runtime.worker;
 
 import dev.strixup.runtime.runs.Runs;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.enums.v1.PendingActivityState;
 import io.temporal.api.failure.v1.Failure;
@@ -14,13 +14,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Frees the work that a dead worker held, so that it is tried again at once. */
-record Reclaim(WorkflowClient client, Seals seals, String identity) {
+record Reclaim(WorkflowClient client, Signatures signatures, String identity) {
   private static final Logger LOG = LoggerFactory.getLogger(Reclaim.class);
 
   void run() {
     try {
       client
-          .listExecutions("TaskQueue = '" + seals.taskQueue() + "' AND ExecutionStatus = 'Running'")
+          .listExecutions(
+              "TaskQueue = '" + signatures.taskQueue() + "' AND ExecutionStatus = 'Running'")
           .forEach(run -> free(run.getExecution()));
     } catch (RuntimeException e) {
       LOG.warn("Calls of the last worker are left to time out: {}", e.toString());

@@ -8,7 +8,7 @@ import dev.strixup.api.Shell;
 import dev.strixup.api.Step;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.nodes.Guard;
+import dev.strixup.runtime.nodes.NodeLock;
 import dev.strixup.runtime.nodes.StepContext;
 import dev.strixup.ssh.Connection;
 import dev.strixup.workflows.Call;
@@ -61,7 +61,7 @@ final class StepCall implements Supplier<Optional<Outcome>> {
     if (!report.inSameBoot(node)) {
       return Optional.of(report.up(node));
     }
-    Guard guard = new Guard(controller, report.step() + "." + call.node());
+    NodeLock guard = new NodeLock(controller, report.step() + "." + call.node());
     Finding finding =
         LeasedStep.ask(
             bundles,
@@ -86,7 +86,7 @@ final class StepCall implements Supplier<Optional<Outcome>> {
   }
 
   /** A change is code, which no history can hold; so the step is asked for its changes again. */
-  private Finding apply(Step<?> step, StepContext context, Guard guard) {
+  private Finding apply(Step<?> step, StepContext context, NodeLock guard) {
     guard.claim(context.connection(call.node()));
     heartbeat.progress("", -1);
     Finding finding = context.inspect(step, call.node(), report.facts());

@@ -11,12 +11,12 @@ import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.LiveState;
 import dev.strixup.runtime.runs.Runs;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.bench.BenchPlan;
-import dev.strixup.workflows.trial.Order;
 import dev.strixup.workflows.trial.Trial;
 import dev.strixup.workflows.trial.TrialCalls;
+import dev.strixup.workflows.trial.TrialSpec;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityInfo;
 import io.temporal.api.common.v1.WorkflowExecution;
@@ -29,16 +29,17 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The activities of a trial. Only an order that the owner sealed for it reaches a node. */
-record TrialActivities(WorkflowClient client, Bundles bundles, Seals seals, HeadCalls head)
+record TrialActivities(
+    WorkflowClient client, Bundles bundles, Signatures signatures, HeadCalls head)
     implements TrialCalls {
   private static final int RUNS = 3;
 
   @Override
-  public void handOver(Order order, Order.Stage stage, String childRunId) {
+  public void handOver(TrialSpec order, TrialSpec.Stage stage, String childRunId) {
     Cluster manifest = verified(order, stage);
     WorkflowStub child = child(manifest, childRunId);
     try {
-      child.signal("submit", Runs.plan(manifest, childRunId, seals));
+      child.signal("submit", Runs.plan(manifest, childRunId, signatures));
     } catch (WorkflowNotFoundException ended) {
       // An earlier attempt has got through, or the child was ended from outside.
     }
@@ -55,7 +56,7 @@ record TrialActivities(WorkflowClient client, Bundles bundles, Seals seals, Head
 
   @Override
   public Status lastStatus(String childRunId) {
-    return new Runs(client, seals).find(cluster(), childRunId).status();
+    return new Runs(client, signatures).find(cluster(), childRunId).status();
   }
 
   private static String cluster() {
@@ -63,19 +64,19 @@ record TrialActivities(WorkflowClient client, Bundles bundles, Seals seals, Head
   }
 
   @Override
-  public boolean serving(Order order) {
+  public boolean serving(TrialSpec order) {
     return head.once(
-        verified(order, Order.Stage.BACK),
+        verified(order, TrialSpec.Stage.BACK),
         (access, heartbeat) -> withModules(access, live -> live.serving().orElse(true)));
   }
 
   @Override
-  public @Nullable BenchPlan benchPlan(Order order, Order.Stage stage) {
+  public @Nullable BenchPlan benchPlan(TrialSpec order, TrialSpec.Stage stage) {
     Cluster cluster = verified(order, stage);
     Optional<BenchPlan> plan =
         head.patiently(
             cluster, "of a module", (access, heartbeat) -> withModules(access, this::plan));
-    return plan.map(it -> it.sealed(seals.bench(it))).orElse(null);
+    return plan.map(it -> it.sealed(signatures.bench(it))).orElse(null);
   }
 
   /** Nothing while the server does not answer. */
@@ -115,12 +116,12 @@ record TrialActivities(WorkflowClient client, Bundles bundles, Seals seals, Head
     return child;
   }
 
-  private Cluster verified(Order order, Order.Stage stage) {
+  private Cluster verified(TrialSpec order, TrialSpec.Stage stage) {
     ActivityInfo info = Activity.getExecutionContext().getInfo();
-    String seal = seals.order(info.getWorkflowId(), info.getWorkflowRunId(), order);
-    CallVerifier.require(Seals.same(seal, String.valueOf(order.seal())), "the order");
+    String seal = signatures.order(info.getWorkflowId(), info.getWorkflowRunId(), order);
+    CallVerifier.require(Signatures.same(seal, String.valueOf(order.seal())), "the order");
     Cluster manifest =
-        Json.read(stage == Order.Stage.BACK ? order.back() : order.next(), Cluster.class);
-    return manifest.at(manifest.versions(), stage == Order.Stage.ON_TRIAL);
+        Json.read(stage == TrialSpec.Stage.BACK ? order.back() : order.next(), Cluster.class);
+    return manifest.at(manifest.versions(), stage == TrialSpec.Stage.ON_TRIAL);
   }
 }

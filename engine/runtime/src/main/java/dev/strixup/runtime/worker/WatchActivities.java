@@ -3,7 +3,7 @@ package dev.strixup.runtime.worker;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.nodes.Faults;
+import dev.strixup.runtime.nodes.StepErrors;
 import dev.strixup.runtime.runs.Applied;
 import dev.strixup.runtime.runs.Chores;
 import dev.strixup.runtime.runs.ProvenStates;
@@ -13,8 +13,8 @@ import dev.strixup.runtime.runs.RunLabels;
 import dev.strixup.runtime.runs.Runs;
 import dev.strixup.runtime.watch.Alert;
 import dev.strixup.runtime.watch.Health;
-import dev.strixup.runtime.watch.WatchOrders;
 import dev.strixup.runtime.watch.WatchRecord;
+import dev.strixup.runtime.watch.WatchSpec;
 import dev.strixup.runtime.watch.Watched;
 import dev.strixup.workflows.watch.WatchCalls;
 import io.grpc.StatusRuntimeException;
@@ -45,7 +45,7 @@ record WatchActivities(
         .orElse(new Look("not watched", false, false));
   }
 
-  private Look look(String cluster, WatchOrders orders, long began, Heartbeat heartbeat) {
+  private Look look(String cluster, WatchSpec orders, long began, Heartbeat heartbeat) {
     Watched watched = Watched.now(runs, home, cluster);
     WatchRecord record = WatchRecord.read(home, cluster);
     Optional<Run> mended = watched.latest().filter(run -> run.kind() == RunKind.MEND);
@@ -90,7 +90,7 @@ record WatchActivities(
                 access -> Health.of(access, modules));
           });
     } catch (RuntimeException | LinkageError thrown) {
-      return Health.unknown(cluster, Faults.explain(thrown, "of a module"));
+      return Health.unknown(cluster, StepErrors.explain(thrown, "of a module"));
     }
   }
 
@@ -184,9 +184,9 @@ record WatchActivities(
         });
   }
 
-  private <T> Optional<T> perform(String cluster, BiFunction<WatchOrders, Heartbeat, T> work) {
+  private <T> Optional<T> perform(String cluster, BiFunction<WatchSpec, Heartbeat, T> work) {
     try (Heartbeat heartbeat = new Heartbeat(Activity.getExecutionContext(), cluster, timer)) {
-      return WatchOrders.read(home, cluster).map(orders -> work.apply(orders, heartbeat));
+      return WatchSpec.read(home, cluster).map(orders -> work.apply(orders, heartbeat));
     }
   }
 }

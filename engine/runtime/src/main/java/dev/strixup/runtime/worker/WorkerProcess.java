@@ -7,7 +7,7 @@ import dev.strixup.runtime.daemon.TemporalService;
 import dev.strixup.runtime.daemon.WorkerLock;
 import dev.strixup.runtime.runs.Runs;
 import dev.strixup.runtime.runs.WatchSchedule;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.BringUpWorkflow;
 import dev.strixup.workflows.bench.BenchWorkflow;
 import dev.strixup.workflows.trial.TrialWorkflow;
@@ -49,19 +49,19 @@ public final class WorkerProcess {
     TemporalService service = TemporalService.of(home);
     WorkflowClient client = service.connect(identity(home));
     service.awaitReady(client, () -> true);
-    Seals seals = new Seals(home.key());
+    Signatures signatures = new Signatures(home.key());
     WorkerFactory factory = WorkerFactory.newInstance(client);
     Bundles bundles = Parallel.join(loading);
     CallActivity calls = new CallActivity(home, bundles, client);
     register(factory, home, calls);
-    Runs runs = new Runs(client, seals);
+    Runs runs = new Runs(client, signatures);
     // The lock proves that the last worker of this identity is dead, so no timeout need be awaited.
-    new Reclaim(client, seals, identity(home)).run();
+    new Reclaim(client, signatures, identity(home)).run();
     factory.start();
     host.accept(new RunningWorker(bundles, runs, calls, lock));
     String serving = WorkerLock.serving(home, service);
     lock.announce(serving);
-    String ready = "Working on the queue " + seals.taskQueue() + " at " + service;
+    String ready = "Working on the queue " + signatures.taskQueue() + " at " + service;
     LOG.info("{}", ready);
     say.accept(ready);
     while (!factory.isTerminated()) {
@@ -85,7 +85,7 @@ public final class WorkerProcess {
                 .build());
     watcher.registerWorkflowImplementationTypes(WatchWorkflow.class);
     watcher.registerActivitiesImplementations(calls.watchCalls());
-    Worker worker = factory.newWorker(new Seals(home.key()).taskQueue(), options());
+    Worker worker = factory.newWorker(new Signatures(home.key()).taskQueue(), options());
     worker.registerWorkflowImplementationTypes(
         BringUpWorkflow.class, BenchWorkflow.class, TrialWorkflow.class);
     worker.registerActivitiesImplementations(calls, calls.benchCalls(), calls.trialCalls());

@@ -11,11 +11,11 @@ import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.fake.Recorded;
 import dev.strixup.workflows.Awaited;
 import dev.strixup.workflows.Call;
+import dev.strixup.workflows.InitialInspection;
 import dev.strixup.workflows.Outcome;
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.RunState;
 import dev.strixup.workflows.Status;
-import dev.strixup.workflows.Sweep;
 import io.temporal.api.common.v1.Payload;
 import io.temporal.common.converter.DataConverter;
 import java.io.IOException;
@@ -40,7 +40,7 @@ class StoredPayloadsTest {
         Map.entry("plan", Plan.class),
         Map.entry("run-state", RunState.class),
         Map.entry("status", Status.class),
-        Map.entry("sweep", Sweep.class));
+        Map.entry("sweep", InitialInspection.class));
   }
 
   @ParameterizedTest

@@ -32,7 +32,7 @@ import org.mockito.stubbing.Answer;
 
 /**
  * Machines in memory, named node1, node2 and so on, and the steps planned for them. Nothing is
- * dialled and no command runs here. A {@link FakeEngine} makes runs on it.
+ * dialled and no command runs here. A {@link FakeDaemon} makes runs on it.
  */
 public final class FakeCluster implements AfterEachCallback {
   public static final String NAME = "attic";

@@ -19,11 +19,11 @@ import java.util.Optional;
 public final class FakeTrials {
   public final FakeServer old;
   public final FakeServer other;
-  private final FakeEngine engine;
+  private final FakeDaemon engine;
   private final Map<String, ModuleContents> modules;
 
   /** The old engine then serves version 1. */
-  public FakeTrials(FakeEngine engine) {
+  public FakeTrials(FakeDaemon engine) {
     this.engine = engine;
     old = new FakeServer("old", engine.machine(0));
     other = new FakeServer("other", engine.machine(0));

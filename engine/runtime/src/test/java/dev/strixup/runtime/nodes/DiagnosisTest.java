@@ -82,7 +82,7 @@ class DiagnosisTest {
 
   private Diagnosis diagnose() {
     Diagnosis diagnosis = new Diagnosis();
-    PlanSurvey.of(nodes.access(), nodes.modules(), PlanSurvey.Reach.AS_FAR_AS_POSSIBLE, Set.of())
+    DryRun.of(nodes.access(), nodes.modules(), DryRun.Reach.AS_FAR_AS_POSSIBLE, Set.of())
         .forEach(diagnosis::add);
     return diagnosis;
   }

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.fake.FakeCluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeTrials;
 import dev.strixup.runtime.nodes.TeardownKind;
 import dev.strixup.workflows.Status;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class ChangeTrialTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(1);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(1);
   private FakeTrials cluster;
 
   @BeforeEach

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.strixup.runtime.fake.FakeCluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.nodes.TeardownKind;
 import dev.strixup.testkit.Program;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class DownRunTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(2);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(2);
 
   @BeforeEach
   void bringUp() {

@@ -11,11 +11,11 @@ import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.fake.FakeCluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.nodes.PlanSurvey;
+import dev.strixup.runtime.nodes.DryRun;
 import dev.strixup.runtime.nodes.TeardownKind;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
@@ -35,7 +35,7 @@ class DroppedTest {
   private static final FakeStep OLD =
       FakeStep.writing("old.service", "old").with(spec -> spec.after("base"));
 
-  @RegisterExtension final FakeEngine engine = new FakeEngine(3);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(3);
 
   @BeforeEach
   void bringUp() {
@@ -208,8 +208,7 @@ class DroppedTest {
             "base", new ModuleContents(List.of(BASE), Optional.empty(), false),
             "old", new ModuleContents(List.of(OLD), Optional.empty(), false));
     List<String> lines = new ArrayList<>();
-    for (PlanSurvey.Inspected seen :
-        PlanSurvey.of(access, installed, PlanSurvey.Reach.AS_A_RUN, Set.of())) {
+    for (DryRun.Inspected seen : DryRun.of(access, installed, DryRun.Reach.AS_A_RUN, Set.of())) {
       if (seen.finding().orElseThrow() instanceof Finding.Drift drift) {
         drift.changes().forEach(change -> lines.add(seen.node() + ": " + change.summary()));
       }

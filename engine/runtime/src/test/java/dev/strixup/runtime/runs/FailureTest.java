@@ -6,7 +6,7 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Output;
 import dev.strixup.runtime.fake.FakeCluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.testkit.Program;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a run reports of work that failed. */
 class FailureTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(2);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(2);
 
   @Test
   void oneNodesFailureShowsWhileTheOtherWorksAndIsNotParkedOnOnceMended() {

@@ -5,20 +5,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strixup.api.Finding;
 import dev.strixup.runtime.fake.FakeCluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Status;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class LostKeyTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(1);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(1);
 
   @Test
   void aRunWithAnotherKeyIsNamedAndCanBeEnded() {
     engine.install(FakeStep.of("a.stuck", it -> Finding.needsOperator("No", "", ""))).apply();
-    Runs withNewKey = new Runs(engine.client(), new Seals("n".repeat(32)));
+    Runs withNewKey = new Runs(engine.client(), new Signatures("n".repeat(32)));
 
     assertThatThrownBy(() -> withNewKey.latest(FakeCluster.NAME))
         .hasMessageContaining("another key");

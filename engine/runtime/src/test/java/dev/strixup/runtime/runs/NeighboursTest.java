@@ -3,7 +3,7 @@ package dev.strixup.runtime.runs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
 import java.util.List;
 import java.util.stream.Stream;
@@ -13,7 +13,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The other clusters whose weights and images prune must spare. */
 class NeighboursTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(3);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(3);
 
   @BeforeEach
   void bringUp() {

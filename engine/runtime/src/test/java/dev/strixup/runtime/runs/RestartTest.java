@@ -6,7 +6,7 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.StepSpec;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.fake.FakeCluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.workflows.Status;
 import java.util.List;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class RestartTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(2);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(2);
   private volatile boolean preflightFails;
 
   @BeforeEach

@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.runtime.bench.BenchResults;
 import dev.strixup.runtime.fake.FakeCluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeTrials;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Status;
-import dev.strixup.workflows.trial.Order;
 import dev.strixup.workflows.trial.Trial;
+import dev.strixup.workflows.trial.TrialSpec;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
 import org.junit.jupiter.api.BeforeEach;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class UpgradeTrialTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(1);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(1);
   private FakeTrials cluster;
 
   @BeforeEach
@@ -157,8 +157,8 @@ class UpgradeTrialTest {
 
   @Test
   void anOrderThatWasSealedForAnotherTrialReachesNoNode() {
-    Order order = cluster.upgradeTo("2").order();
-    Seals seals = new Seals(engine.nodes().home().key());
+    TrialSpec order = cluster.upgradeTo("2").order();
+    Signatures signatures = new Signatures(engine.nodes().home().key());
     String id = Trial.id(FakeCluster.NAME);
     WorkflowStub forged =
         engine
@@ -167,10 +167,10 @@ class UpgradeTrialTest {
                 Trial.TYPE,
                 WorkflowOptions.newBuilder()
                     .setWorkflowId(id)
-                    .setTaskQueue(seals.taskQueue())
+                    .setTaskQueue(signatures.taskQueue())
                     .build());
     forged.start(FakeCluster.NAME);
-    forged.signal("submit", order.sealed(seals.order(id, "an earlier run", order)));
+    forged.signal("submit", order.sealed(signatures.order(id, "an earlier run", order)));
 
     assertThat(cluster.settled().status().outstanding())
         .isNotEmpty()

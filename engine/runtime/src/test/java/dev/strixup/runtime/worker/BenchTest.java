@@ -14,11 +14,11 @@ import dev.strixup.runtime.bench.BenchResults;
 import dev.strixup.runtime.bench.Comparison;
 import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.fake.FakeCluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.runs.Benches;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.bench.Bench;
 import dev.strixup.workflows.bench.BenchPlan;
 import dev.strixup.workflows.bench.BenchResult;
@@ -40,7 +40,7 @@ class BenchTest {
   private static final List<Load> LOADS =
       List.of(new Load(1000, 20, 0, 1), new Load(1000, 20, 50, 2));
 
-  @RegisterExtension final FakeEngine engine = new FakeEngine(1);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(1);
 
   private final List<String> rounds = new CopyOnWriteArrayList<>();
   private final List<Map<String, String>> earlier = new CopyOnWriteArrayList<>();
@@ -146,7 +146,7 @@ class BenchTest {
             .newUntypedWorkflowStub(
                 Bench.TYPE,
                 WorkflowOptions.newBuilder()
-                    .setTaskQueue(new Seals(engine.nodes().home().key()).taskQueue())
+                    .setTaskQueue(new Signatures(engine.nodes().home().key()).taskQueue())
                     .build());
     forged.start(plan().sealed("guess"));
 

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.fake.FakeCluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.workflows.BringUp;
 import dev.strixup.workflows.Plan;
@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class CallActivityTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(2);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(2);
 
   @Test
   void aPlanCopiedFromAHistoryStartsNoWorkAndTheOwnersApplyTakesTheRunOver() {

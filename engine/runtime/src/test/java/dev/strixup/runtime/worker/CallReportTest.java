@@ -9,8 +9,8 @@ import dev.strixup.api.Secret;
 import dev.strixup.api.Table;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Json;
-import dev.strixup.runtime.trust.Seals;
 import dev.strixup.runtime.trust.SecretHandover;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Call;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,7 +32,7 @@ class CallReportTest {
         new CallReport(
             new Call(Call.Verb.INSPECT, "", "", "", 0, "n0", List.of(), List.of(), "", ""),
             "a.one",
-            new Seals("k".repeat(32)),
+            new Signatures("k".repeat(32)),
             handover.secrets());
     for (Finding finding :
         List.of(

@@ -8,7 +8,7 @@ import dev.strixup.runtime.Json;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.runs.Runs;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.ssh.Endpoint;
 import dev.strixup.workflows.BringUp;
 import dev.strixup.workflows.BringUpWorkflow;
@@ -36,8 +36,8 @@ import org.junit.jupiter.api.Timeout;
  */
 @Timeout(60)
 class CallVerifierTest {
-  private static final Seals OWNER = new Seals("o".repeat(32));
-  private static final Seals STRANGER = new Seals("s".repeat(32));
+  private static final Signatures OWNER = new Signatures("o".repeat(32));
+  private static final Signatures STRANGER = new Signatures("s".repeat(32));
 
   private final TestWorkflowEnvironment temporal = TestWorkflowEnvironment.newInstance();
   private final CallVerifier verifier = new CallVerifier(temporal.getWorkflowClient(), OWNER);

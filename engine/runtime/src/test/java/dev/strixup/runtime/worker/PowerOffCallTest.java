@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.strixup.runtime.fake.FakeCluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.nodes.TeardownKind;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 class PowerOffCallTest {
   @RegisterExtension
-  final FakeEngine engine = new FakeEngine(2).install(FakeStep.writing("a.service", "service"));
+  final FakeDaemon engine = new FakeDaemon(2).install(FakeStep.writing("a.service", "service"));
 
   private final FakeMachine head = engine.machine(0);
   private final FakeMachine worker = engine.machine(1);

@@ -10,7 +10,7 @@ import dev.strixup.api.Storage;
 import dev.strixup.api.Subject;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.Versions;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.nodes.DiskUse;
 import dev.strixup.runtime.runs.Chores;
@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class PruneCallTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(2);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(2);
 
   /** What the nodes' services use at the moment of a reading. */
   private volatile Supplier<Set<String>> inUse = Set::of;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.strixup.api.Command;
 import dev.strixup.api.Output;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.testkit.Program;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RebootCallTest {
   @RegisterExtension
-  final FakeEngine engine = new FakeEngine(2).install(FakeStep.rebooting("a.arguments"));
+  final FakeDaemon engine = new FakeDaemon(2).install(FakeStep.rebooting("a.arguments"));
 
   private final FakeMachine first = engine.machine(0);
   private final FakeMachine second = engine.machine(1);

@@ -10,7 +10,7 @@ import static org.mockito.Mockito.when;
 
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.fake.Recorded;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.BringUp;
 import dev.strixup.workflows.BringUpWorkflow;
 import dev.strixup.workflows.Call;
@@ -69,10 +69,11 @@ class RecordedRunTest {
     WorkflowExecutionHistory history = Recorded.history(file);
     WorkflowExecutionStartedEventAttributes start =
         history.getEvents().get(0).getWorkflowExecutionStartedEventAttributes();
-    Seals seals = new Seals(Recorded.home(folder).key());
-    assertThat(seals.taskQueue()).isEqualTo(start.getTaskQueue().getName());
+    Signatures signatures = new Signatures(Recorded.home(folder).key());
+    assertThat(signatures.taskQueue()).isEqualTo(start.getTaskQueue().getName());
 
-    CallVerifier verifier = new CallVerifier(serverOf(start, replay(history).manifest()), seals);
+    CallVerifier verifier =
+        new CallVerifier(serverOf(start, replay(history).manifest()), signatures);
     WorkflowExecution run =
         WorkflowExecution.newBuilder()
             .setWorkflowId(start.getWorkflowId())

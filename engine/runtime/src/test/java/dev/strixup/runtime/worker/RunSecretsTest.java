@@ -6,7 +6,7 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Secret;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.fake.FakeCluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.trust.SecretHandover;
 import dev.strixup.ssh.Credentials;
@@ -21,7 +21,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RunSecretsTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(1);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(1);
 
   @ParameterizedTest
   @ValueSource(strings = {"192.168.100.2", "[hidden] by name alone"})

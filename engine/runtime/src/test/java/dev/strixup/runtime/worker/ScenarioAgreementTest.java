@@ -9,7 +9,7 @@ import dev.strixup.api.NoSettings;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
 import dev.strixup.api.Step;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.testkit.FakeNode;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the testkit tells a step's author is what a run then does. */
 class ScenarioAgreementTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(1);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(1);
 
   /** How a step ended, and what was done to its node on the way. */
   record End(boolean satisfied, long writes, int reboots) {

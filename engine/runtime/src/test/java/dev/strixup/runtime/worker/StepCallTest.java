@@ -8,7 +8,7 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Step;
 import dev.strixup.runtime.fake.FakeCluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.runs.History;
@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StepCallTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(1);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(1);
   private final FakeMachine machine = engine.machine(0);
 
   @Test

@@ -5,15 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.strixup.api.Finding;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.fake.FakeCluster;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.fake.FakeWebhook;
 import dev.strixup.runtime.nodes.TeardownKind;
 import dev.strixup.runtime.runs.RunKind;
 import dev.strixup.runtime.runs.WatchSchedule;
-import dev.strixup.runtime.watch.WatchOrders;
 import dev.strixup.runtime.watch.WatchRecord;
+import dev.strixup.runtime.watch.WatchSpec;
 import dev.strixup.runtime.watch.Webhook;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.watch.Watch;
@@ -25,7 +25,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Each check is started by hand here, since the test server has no schedules. */
 class WatchTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(2);
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(2);
   @RegisterExtension final FakeWebhook webhook = new FakeWebhook();
 
   private final Home home = engine.nodes().home();
@@ -120,7 +120,7 @@ class WatchTest {
   }
 
   private void watch(boolean mend) {
-    new WatchOrders(60, Webhook.of(webhook.url(), home), mend).save(home, FakeCluster.NAME);
+    new WatchSpec(60, Webhook.of(webhook.url(), home), mend).save(home, FakeCluster.NAME);
   }
 
   private String check() {

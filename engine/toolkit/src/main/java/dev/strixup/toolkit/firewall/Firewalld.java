@@ -7,8 +7,8 @@ import static java.util.stream.Collectors.toList;
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Fields;
-import dev.strixup.toolkit.Survey;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** firewalld: sources go into its trusted zone, and ports into its default zone. */
-record Firewalld(Node node, Survey survey, Owner owner, boolean running) implements HostFirewall {
+record Firewalld(Node node, BatchRead batch, Owner owner, boolean running) implements HostFirewall {
   private static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";
   private static final String SAVED_SOURCES = "/etc/firewalld/zones/trusted.xml";
   private static final String BUS_NAME = "org.fedoraproject.FirewallD1";
@@ -29,11 +29,11 @@ record Firewalld(Node node, Survey survey, Owner owner, boolean running) impleme
   static final List<String> FILES = List.of(BOOT_ID, SAVED_SOURCES);
   static final List<Command> COMMANDS = List.of(STATE, LIVE_SOURCES, DEFAULT_ZONE);
 
-  static Optional<HostFirewall> from(Node node, Survey survey, Owner owner) {
-    Fields unit = Fields.parse(survey.read(STATE), '=');
+  static Optional<HostFirewall> from(Node node, BatchRead batch, Owner owner) {
+    Fields unit = Fields.parse(batch.read(STATE), '=');
     return unit.get("LoadState").equals("not-found")
         ? Optional.empty()
-        : Optional.of(new Firewalld(node, survey, owner, unit.get("ActiveState").equals("active")));
+        : Optional.of(new Firewalld(node, batch, owner, unit.get("ActiveState").equals("active")));
   }
 
   @Override
@@ -44,7 +44,7 @@ record Firewalld(Node node, Survey survey, Owner owner, boolean running) impleme
   @Override
   public List<Change> changes(List<Opening> wanted) {
     Optional<String> listed = owner.files().read(node, owner.list());
-    List<ZoneEntry> added = ZoneEntry.parse(listed.orElse(""), survey.text(BOOT_ID));
+    List<ZoneEntry> added = ZoneEntry.parse(listed.orElse(""), batch.text(BOOT_ID));
     if (listed.isPresent() && added.isEmpty() && wanted.isEmpty()) {
       return List.of(Change.of("Delete " + owner.list(), list(added)));
     }
@@ -77,7 +77,7 @@ record Firewalld(Node node, Survey survey, Owner owner, boolean running) impleme
   private String zone(Opening opening) {
     return opening.kind() == Opening.Kind.SOURCE
         ? ZoneEntry.TRUSTED
-        : survey.read(DEFAULT_ZONE).replaceAll("^s \"|\"\\s*$", "");
+        : batch.read(DEFAULT_ZONE).replaceAll("^s \"|\"\\s*$", "");
   }
 
   /** A port is asked after, since a range may hold it, as Fedora Workstation's zone does. */
@@ -88,7 +88,7 @@ record Firewalld(Node node, Survey survey, Owner owner, boolean running) impleme
     if (!entry.isSource()) {
       return node.probe(tool(entry).with(entry.option("query"))).ok();
     }
-    String sources = entry.saved() ? survey.text(SAVED_SOURCES) : survey.read(LIVE_SOURCES);
+    String sources = entry.saved() ? batch.text(SAVED_SOURCES) : batch.read(LIVE_SOURCES);
     return sources.contains("\"" + entry.opening() + "\"");
   }
 
@@ -110,7 +110,7 @@ record Firewalld(Node node, Survey survey, Owner owner, boolean running) impleme
   }
 
   private Command list(List<ZoneEntry> entries) {
-    List<String> lines = ZoneEntry.lines(entries, survey.text(BOOT_ID));
+    List<String> lines = ZoneEntry.lines(entries, batch.text(BOOT_ID));
     return lines.isEmpty()
         ? owner.files().delete(owner.list())
         : owner.files().write(owner.list(), "644", String.join("\n", lines) + "\n");

@@ -3,8 +3,8 @@ package dev.strixup.toolkit.firewall;
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.NodeFiles;
-import dev.strixup.toolkit.Survey;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -20,13 +20,13 @@ public sealed interface HostFirewall permits Firewalld, Ufw {
 
   /** Those that are installed, whether they run or not. */
   static List<HostFirewall> on(Node node, Owner owner) {
-    Survey survey =
-        Survey.asRoot(
+    BatchRead batch =
+        BatchRead.asRoot(
             node,
             Stream.concat(Firewalld.FILES.stream(), Ufw.FILES.stream()).toList(),
             Firewalld.COMMANDS.toArray(Command[]::new));
     return Stream.concat(
-            Firewalld.from(node, survey, owner).stream(), Ufw.from(survey, owner).stream())
+            Firewalld.from(node, batch, owner).stream(), Ufw.from(batch, owner).stream())
         .toList();
   }
 

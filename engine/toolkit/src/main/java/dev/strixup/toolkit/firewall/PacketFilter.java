@@ -2,7 +2,7 @@ package dev.strixup.toolkit.firewall;
 
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
-import dev.strixup.toolkit.Survey;
+import dev.strixup.toolkit.BatchRead;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -21,14 +21,14 @@ public final class PacketFilter {
 
   /** Rules that no installed program can list are not seen. */
   public static PacketFilter of(Node node) {
-    Survey survey = Survey.asRoot(node, List.of(), NFT, IPTABLES, LEGACY);
-    String saved = survey.output(IPTABLES).stdout();
+    BatchRead batch = BatchRead.asRoot(node, List.of(), NFT, IPTABLES, LEGACY);
+    String saved = batch.output(IPTABLES).stdout();
     List<FilterTable> tables = new ArrayList<>(FilterTable.ofIptables("iptables", saved));
     boolean viaIptables = !tables.isEmpty();
     if (saved.isBlank() || saved.contains("nf_tables")) {
-      tables.addAll(FilterTable.ofIptables("iptables-legacy", survey.output(LEGACY).stdout()));
+      tables.addAll(FilterTable.ofIptables("iptables-legacy", batch.output(LEGACY).stdout()));
     }
-    for (FilterTable table : FilterTable.ofNft(survey.output(NFT).stdout())) {
+    for (FilterTable table : FilterTable.ofNft(batch.output(NFT).stdout())) {
       // nft lists iptables' chains too, without the conditions that it cannot put in its own words.
       if (viaIptables && table.name().equals("ip filter")) {
         table.hooks().removeIf(hook -> hook.chain().matches("INPUT|OUTPUT"));

@@ -4,8 +4,8 @@ import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Fields;
-import dev.strixup.toolkit.Survey;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -33,14 +33,14 @@ record Ufw(boolean enabled, List<Rule> rules, String comment) implements HostFir
 
   record Rule(String action, Opening opening, String comment) {}
 
-  static Optional<HostFirewall> from(Survey survey, Owner owner) {
-    return survey
+  static Optional<HostFirewall> from(BatchRead batch, Owner owner) {
+    return batch
         .file(PROGRAM)
         .map(
             program ->
                 new Ufw(
-                    Fields.parse(survey.text(SETTINGS), '=').get("ENABLED").equalsIgnoreCase("yes"),
-                    TUPLE.matcher(survey.text(RULES)).results().map(Ufw::rule).toList(),
+                    Fields.parse(batch.text(SETTINGS), '=').get("ENABLED").equalsIgnoreCase("yes"),
+                    TUPLE.matcher(batch.text(RULES)).results().map(Ufw::rule).toList(),
                     owner.comment()));
   }
 

@@ -7,10 +7,10 @@ import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.NodeFiles;
 import dev.strixup.toolkit.Offers;
 import dev.strixup.toolkit.Packages;
-import dev.strixup.toolkit.Survey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +24,8 @@ import java.util.stream.Stream;
  *
  * @param statuses dpkg's word on each package of a kernel
  */
-record Debian(GrubMenu menu, Map<String, String> statuses, Survey survey) implements Distribution {
+record Debian(GrubMenu menu, Map<String, String> statuses, BatchRead batch)
+    implements Distribution {
   static final String PIN = "/etc/default/grub.d/zz-strixup-kernel.cfg";
   static final String KEEP = "/etc/apt/apt.conf.d/90strixup-kernel";
   private static final String MENU = "/boot/grub/grub.cfg";
@@ -35,16 +36,16 @@ record Debian(GrubMenu menu, Map<String, String> statuses, Survey survey) implem
   private static final Command UPDATE =
       Command.of("update-grub").asRoot().withTimeout(Duration.ofMinutes(10));
 
-  static Debian from(Survey survey) {
+  static Debian from(BatchRead batch) {
     Map<String, String> statuses =
-        survey
+        batch
             .output(QUERY)
             .stdout()
             .lines()
             .map(line -> line.split(" ", 2))
             .filter(words -> words.length == 2 && !words[1].matches("not-installed|config-files"))
             .collect(toMap(words -> words[0], words -> words[1], (one, other) -> one));
-    return new Debian(GrubMenu.parse(survey.text(MENU)), statuses, survey);
+    return new Debian(GrubMenu.parse(batch.text(MENU)), statuses, batch);
   }
 
   @Override
@@ -109,7 +110,7 @@ record Debian(GrubMenu menu, Map<String, String> statuses, Survey survey) implem
             .filter(entry -> entry.id().equals(menu.chosen()))
             .filter(entry -> trial.arguments().stream().allMatch(entry.arguments()::contains))
             .isPresent()
-        && survey.text(PIN).equals(pin(trial, trial).strip());
+        && batch.text(PIN).equals(pin(trial, trial).strip());
   }
 
   @Override
@@ -134,14 +135,14 @@ record Debian(GrubMenu menu, Map<String, String> statuses, Survey survey) implem
   @Override
   public Removal removal() {
     List<Change> changes = new ArrayList<>();
-    if (survey.file(KEEP).isPresent()) {
+    if (batch.file(KEEP).isPresent()) {
       changes.add(Change.of("Delete " + KEEP, NodeFiles.ROOT.delete(KEEP)));
     }
-    if (survey.file(PIN).isEmpty()) {
+    if (batch.file(PIN).isEmpty()) {
       return Removal.of(changes);
     }
     boolean passesOver =
-        survey.text(PIN).contains("'" + menu.chosen() + "'")
+        batch.text(PIN).contains("'" + menu.chosen() + "'")
             && menu.items().stream()
                 .anyMatch(item -> isDefault(item.release()) && !menu.startsWith(item.release()));
     if (passesOver) {

@@ -2,9 +2,9 @@ package dev.strixup.kernel.upgrade;
 
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Fields;
 import dev.strixup.toolkit.NodeFiles;
-import dev.strixup.toolkit.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +17,7 @@ import java.util.TreeMap;
  * raised to leave room for one more. It stays finite, or updates would fill /boot. Excluding the
  * kernel's packages hides them from {@code dnf remove}.
  */
-record DnfKeep(Survey survey) {
+record DnfKeep(BatchRead batch) {
   /** dnf reads drop-ins in the order of their names, and the last value holds. */
   static final String DROP_IN = "/etc/dnf/libdnf5.conf.d/zz-strixup-kernel.conf";
 
@@ -35,11 +35,11 @@ record DnfKeep(Survey survey) {
   long ownersLimit() {
     Map<String, String> byName = new TreeMap<>();
     for (String pattern : List.of(SYSTEM_DROP_INS, DROP_INS)) {
-      survey.paths(pattern).stream()
+      batch.paths(pattern).stream()
           .filter(path -> !path.equals(DROP_IN))
-          .forEach(path -> byName.put(path.substring(path.lastIndexOf('/')), survey.text(path)));
+          .forEach(path -> byName.put(path.substring(path.lastIndexOf('/')), batch.text(path)));
     }
-    String main = survey.text(MAIN).replace(SET_ASIDE, "");
+    String main = batch.text(MAIN).replace(SET_ASIDE, "");
     return limitIn(String.join("\n", byName.values()) + "\n" + main).orElse(DEFAULT_LIMIT);
   }
 
@@ -49,7 +49,7 @@ record DnfKeep(Survey survey) {
    */
   boolean inForce() {
     return !hasLine(LIMIT)
-        && limitIn(survey.text(DROP_IN)).stream().anyMatch(limit -> limit == atLeastOwners(limit));
+        && limitIn(batch.text(DROP_IN)).stream().anyMatch(limit -> limit == atLeastOwners(limit));
   }
 
   /**
@@ -75,7 +75,7 @@ record DnfKeep(Survey survey) {
     if (hasLine(SET_ASIDE)) {
       commands.add(replaceAtLineStart(SET_ASIDE, ""));
     }
-    if (survey.file(DROP_IN).isPresent()) {
+    if (batch.file(DROP_IN).isPresent()) {
       commands.add(NodeFiles.ROOT.delete(DROP_IN));
     }
     return commands;
@@ -97,7 +97,7 @@ record DnfKeep(Survey survey) {
   }
 
   private boolean hasLine(String start) {
-    return survey.text(MAIN).lines().anyMatch(line -> line.startsWith(start));
+    return batch.text(MAIN).lines().anyMatch(line -> line.startsWith(start));
   }
 
   private static Command replaceAtLineStart(String old, String with) {

@@ -4,18 +4,18 @@ import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Fields;
 import dev.strixup.toolkit.NodeFiles;
 import dev.strixup.toolkit.Offers;
 import dev.strixup.toolkit.Packages;
-import dev.strixup.toolkit.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Fedora, where GRUB starts the saved entry, and each new kernel saves its own. */
-record Fedora(Survey survey) implements Distribution {
+record Fedora(BatchRead batch) implements Distribution {
   static final String SETTINGS = "/etc/sysconfig/kernel";
   private static final String MENU = "/boot/grub2/grub.cfg";
   static final List<String> FILES =
@@ -92,15 +92,15 @@ record Fedora(Survey survey) implements Distribution {
   /** An entry is written before its initramfs, and counts only with it. */
   @Override
   public Optional<Entry> entry(String release) {
-    if (!survey.text(MENU).contains("set default=\"${saved_entry}\"")
-        || survey
+    if (!batch.text(MENU).contains("set default=\"${saved_entry}\"")
+        || batch
             .output(BOOT)
             .stdout()
             .lines()
             .noneMatch(("initramfs-" + release + ".img")::equals)) {
       return Optional.empty();
     }
-    return Stream.of(survey.output(ENTRIES).stdout().split("(?m)^index="))
+    return Stream.of(batch.output(ENTRIES).stdout().split("(?m)^index="))
         .map(entry -> Fields.parse(entry, '='))
         .filter(entry -> entry.get("kernel").endsWith("/vmlinuz-" + release))
         .filter(entry -> entry.get("id").endsWith(release))
@@ -110,12 +110,12 @@ record Fedora(Survey survey) implements Distribution {
 
   @Override
   public boolean isDefault(String release) {
-    return survey.output(DEFAULT).text().endsWith("/vmlinuz-" + release);
+    return batch.output(DEFAULT).text().endsWith("/vmlinuz-" + release);
   }
 
   @Override
   public boolean holds(Choice trial) {
-    return isDefault(trial.standing()) && settings(true).equals(survey.text(SETTINGS));
+    return isDefault(trial.standing()) && settings(true).equals(batch.text(SETTINGS));
   }
 
   @Override
@@ -128,7 +128,7 @@ record Fedora(Survey survey) implements Distribution {
       commands.addAll(edit(earlier, "--remove-args="));
     }
     String settings = settings(choice.onTrial());
-    if (!settings.equals(survey.text(SETTINGS))) {
+    if (!settings.equals(batch.text(SETTINGS))) {
       commands.add(NodeFiles.ROOT.write(SETTINGS, "644", settings + "\n"));
     }
     return commands;
@@ -146,7 +146,7 @@ record Fedora(Survey survey) implements Distribution {
   }
 
   private DnfKeep dnf() {
-    return new DnfKeep(survey);
+    return new DnfKeep(batch);
   }
 
   private boolean needsKeeping(Choice choice) {
@@ -174,7 +174,7 @@ record Fedora(Survey survey) implements Distribution {
 
   /** The file is a shell's, so a last line overrules the user's without changing it. */
   private String settings(boolean held) {
-    String users = survey.text(SETTINGS).replace(HOLD, "").strip();
+    String users = batch.text(SETTINGS).replace(HOLD, "").strip();
     return held && !users.isEmpty() ? users + "\n" + HOLD : users;
   }
 
@@ -189,7 +189,7 @@ record Fedora(Survey survey) implements Distribution {
 
   /** Each installed package's name and release. */
   private Stream<String[]> parts() {
-    return survey
+    return batch
         .output(QUERY)
         .stdout()
         .lines()

@@ -4,10 +4,10 @@ import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.NodeFiles;
 import dev.strixup.toolkit.OsRelease;
 import dev.strixup.toolkit.Packages;
-import dev.strixup.toolkit.Survey;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,8 +29,8 @@ record Kernels(String running, Choice choice, Distribution distribution) {
         Stream.of(List.of(OsRelease.PATH, Choice.PATH), Debian.FILES, Fedora.FILES)
             .flatMap(List::stream)
             .toList();
-    Survey survey =
-        Survey.asRoot(
+    BatchRead batch =
+        BatchRead.asRoot(
             node,
             files,
             RUNNING,
@@ -39,11 +39,11 @@ record Kernels(String running, Choice choice, Distribution distribution) {
             Fedora.ENTRIES,
             Fedora.DEFAULT,
             Fedora.BOOT);
-    Optional<Packages> packages = OsRelease.parse(survey.text(OsRelease.PATH)).packages();
+    Optional<Packages> packages = OsRelease.parse(batch.text(OsRelease.PATH)).packages();
     return new Kernels(
-        survey.read(RUNNING).strip(),
-        Choice.parse(survey.text(Choice.PATH)),
-        packages.equals(Optional.of(Packages.DNF)) ? new Fedora(survey) : Debian.from(survey));
+        batch.read(RUNNING).strip(),
+        Choice.parse(batch.text(Choice.PATH)),
+        packages.equals(Optional.of(Packages.DNF)) ? new Fedora(batch) : Debian.from(batch));
   }
 
   /** A container's kernel, or one built by hand, is not strixup's to replace. */

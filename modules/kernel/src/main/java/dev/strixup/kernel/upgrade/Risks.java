@@ -4,10 +4,10 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.DiskPassphrase;
 import dev.strixup.toolkit.Rules;
 import dev.strixup.toolkit.Space;
-import dev.strixup.toolkit.Survey;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -116,10 +116,10 @@ final class Risks {
     String folder = "/boot/" + kernels.distribution().grub();
     Command layers = kernels.grub("grub-probe").with("--target=abstraction", folder);
     Command fileSystem = kernels.grub("grub-probe").with("--target=fs", folder);
-    Survey survey = Survey.asRoot(node, List.of(folder + "/grubenv"), layers, fileSystem);
-    boolean setAside = survey.text(folder + "/grubenv").contains("env_block=");
+    BatchRead batch = BatchRead.asRoot(node, List.of(folder + "/grubenv"), layers, fileSystem);
+    boolean setAside = batch.text(folder + "/grubenv").contains("env_block=");
     return Stream.of(layers, fileSystem)
-        .flatMap(probe -> Stream.of(survey.output(probe).text().split("\\s+")))
+        .flatMap(probe -> Stream.of(batch.output(probe).text().split("\\s+")))
         .filter(word -> word.matches("lvm|diskfilter|cryptodisk|zfs|btrfs"))
         .filter(word -> !(word.equals("btrfs") && setAside))
         .findFirst()

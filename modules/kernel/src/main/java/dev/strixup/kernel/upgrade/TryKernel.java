@@ -8,9 +8,9 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.kernel.KernelSettings;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.DiskPassphrase;
 import dev.strixup.toolkit.NodeFiles;
-import dev.strixup.toolkit.Survey;
 import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
@@ -68,12 +68,12 @@ public final class TryKernel implements Step<KernelSettings> {
           .<Finding>map(Finding::drift)
           .orElse(Finding.satisfied().note("Kernel " + trial + " runs on trial."));
     }
-    Survey survey = Survey.asRoot(node, List.of(ORDERED, BOOT_ID));
-    String now = trial + " " + survey.text(BOOT_ID);
-    if (survey.text(ORDERED).equals(now)) {
+    BatchRead batch = BatchRead.asRoot(node, List.of(ORDERED, BOOT_ID));
+    String now = trial + " " + batch.text(BOOT_ID);
+    if (batch.text(ORDERED).equals(now)) {
       return DiskPassphrase.warn(node, Finding.needsReboot("Kernel " + trial + " is to be tried"));
     }
-    if (survey.text(ORDERED).startsWith(trial + " ")) {
+    if (batch.text(ORDERED).startsWith(trial + " ")) {
       return Finding.needsOperator(
           "Kernel %s did not come up and stay up: the node is back on %s"
               .formatted(trial, kernels.running()),

@@ -5,8 +5,8 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.containers.Container;
-import dev.strixup.containers.PortGuard;
-import dev.strixup.containers.Signatures;
+import dev.strixup.containers.KnownErrors;
+import dev.strixup.containers.PortFilter;
 import dev.strixup.containers.UserService;
 import dev.strixup.llama.model.ServedModel;
 import dev.strixup.llama.settings.Flags;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 /** The service on every node that serves: a supervisor, and the one container that it starts. */
 public final class LlamaService {
   public static final UserService UNIT = new UserService("llama");
-  public static final Supervisor SUPERVISOR = new Supervisor(new PortGuard(UNIT, 60123));
+  public static final Supervisor SUPERVISOR = new Supervisor(new PortFilter(UNIT, 60123));
 
   private static final List<String> OWN_FILES =
       List.of("supervisor.py", "rounds.py", "program.py", "client.py", "signatures.json");
@@ -63,7 +63,7 @@ public final class LlamaService {
   }
 
   static Optional<Problem> knownCause(String log) {
-    return Signatures.firstIn(Command.resource(LlamaService.class, "signatures.json"), log);
+    return KnownErrors.firstIn(Command.resource(LlamaService.class, "signatures.json"), log);
   }
 
   UserService.Definition definition() {

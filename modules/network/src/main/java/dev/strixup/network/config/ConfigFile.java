@@ -54,7 +54,7 @@ sealed interface ConfigFile extends FabricConfig permits NetworkdConfig, Ifupdow
 
   @Override
   default List<Change> changes(WantedLink wanted) {
-    Optional<PriorState> prior = PriorState.from(setup().survey());
+    Optional<PriorState> prior = PriorState.from(setup().batch());
     if (prior.isPresent()
         && !(prior.get().file().equals(path())
             && prior.get().link().device().equals(wanted.device()))) {
@@ -106,7 +106,7 @@ sealed interface ConfigFile extends FabricConfig permits NetworkdConfig, Ifupdow
   }
 
   default Optional<String> found() {
-    return setup().survey().file(path());
+    return setup().batch().file(path());
   }
 
   private static String digest(String text) {

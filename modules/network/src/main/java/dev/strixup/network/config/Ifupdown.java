@@ -73,7 +73,7 @@ record Ifupdown(NetworkSetup setup) implements ConfigFile {
               "Run sudo ifdown %s and delete that stanza. If the port serves something else, name the fabric's under network.interfaces."
                   .formatted(wanted.device())));
     }
-    return setup.survey().text(MAIN).matches(INCLUDES_FOLDER)
+    return setup.batch().text(MAIN).matches(INCLUDES_FOLDER)
         ? Optional.empty()
         : Optional.of(
             new Problem(
@@ -87,7 +87,7 @@ record Ifupdown(NetworkSetup setup) implements ConfigFile {
     return userGivesAddress(wanted)
         && stanzas().stream().anyMatch(stanza -> stanza.hasMtu(wanted.mtu()))
         && userFiles().stream()
-            .anyMatch(file -> Stanza.startsAtBoot(setup.survey().text(file), wanted.device()));
+            .anyMatch(file -> Stanza.startsAtBoot(setup.batch().text(file), wanted.device()));
   }
 
   /** ifup fails on an address that is there already, and ifdown would run the user's hooks. */
@@ -121,13 +121,13 @@ record Ifupdown(NetworkSetup setup) implements ConfigFile {
   /** The user's, for this interface. */
   private List<Stanza> stanzas() {
     return userFiles().stream()
-        .flatMap(file -> Stanza.parse(file, setup.survey().text(file), setup.device()).stream())
+        .flatMap(file -> Stanza.parse(file, setup.batch().text(file), setup.device()).stream())
         .toList();
   }
 
   private List<String> userFiles() {
     return FILES.stream()
-        .flatMap(pattern -> setup.survey().paths(pattern).stream())
+        .flatMap(pattern -> setup.batch().paths(pattern).stream())
         .filter(file -> !file.equals(PATH))
         .toList();
   }

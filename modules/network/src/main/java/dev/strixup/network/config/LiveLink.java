@@ -3,7 +3,7 @@ package dev.strixup.network.config;
 import dev.strixup.api.Command;
 import dev.strixup.network.Cidr;
 import dev.strixup.network.node.Routing;
-import dev.strixup.toolkit.Survey;
+import dev.strixup.toolkit.BatchRead;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -13,12 +13,12 @@ public record LiveLink(String device, List<Cidr> addresses, long mtu, boolean up
     return List.of(folder(device) + "mtu", folder(device) + "flags");
   }
 
-  static LiveLink from(Survey survey, String device) {
+  static LiveLink from(BatchRead batch, String device) {
     return new LiveLink(
         device,
-        Routing.from(survey).ipv4(device),
-        survey.number(folder(device) + "mtu").orElse(0),
-        survey.text(folder(device) + "flags").matches("0x\\p{XDigit}*[13579bdf]"));
+        Routing.from(batch).ipv4(device),
+        batch.number(folder(device) + "mtu").orElse(0),
+        batch.text(folder(device) + "flags").matches("0x\\p{XDigit}*[13579bdf]"));
   }
 
   static LiveLink of(WantedLink wanted) {

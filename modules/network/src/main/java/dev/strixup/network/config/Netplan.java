@@ -19,7 +19,7 @@ record Netplan(NetworkdFiles files) implements NetworkdConfig {
   static boolean wouldWin(NetworkdFiles files) {
     return files.fromNetplan()
         && files.ahead(RENDERED + ".network").isEmpty()
-        && files.setup().survey().file(new Networkd(files).path()).isEmpty();
+        && files.setup().batch().file(new Networkd(files).path()).isEmpty();
   }
 
   @Override

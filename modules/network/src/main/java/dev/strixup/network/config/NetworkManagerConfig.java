@@ -5,9 +5,9 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Problem;
 import dev.strixup.network.node.LinkTraining;
 import dev.strixup.network.node.NetworkService;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Diff;
 import dev.strixup.toolkit.Fields;
-import dev.strixup.toolkit.Survey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -63,23 +63,23 @@ public record NetworkManagerConfig(
 
   /** Nothing unless NetworkManager runs and manages the interface. */
   static Optional<NetworkManagerConfig> from(NetworkSetup setup) {
-    Survey survey = setup.survey();
+    BatchRead batch = setup.batch();
     if (!setup.unit(NetworkService.NETWORK_MANAGER).active()) {
       return Optional.empty();
     }
     long state =
-        Fields.parse(survey.read(stateOf(setup.device())), ':').number("GENERAL.STATE").orElse(0);
+        Fields.parse(batch.read(stateOf(setup.device())), ':').number("GENERAL.STATE").orElse(0);
     return Optional.of(
             new NetworkManagerConfig(
                 setup,
                 state,
                 setup.unit(NetworkService.FIREWALLD).active()
-                    ? Optional.of(survey.read(zoneOf(setup.device())).replaceAll("^s |[\"\\s]", ""))
+                    ? Optional.of(batch.read(zoneOf(setup.device())).replaceAll("^s |[\"\\s]", ""))
                     : Optional.empty(),
-                survey.output(Profile.SHOW).exitCode() == NO_SUCH_PROFILE
+                batch.output(Profile.SHOW).exitCode() == NO_SUCH_PROFILE
                     ? Optional.empty()
-                    : Optional.of(Fields.parse(survey.read(Profile.SHOW), ':')),
-                Connection.parse(survey.read(CONNECTIONS))))
+                    : Optional.of(Fields.parse(batch.read(Profile.SHOW), ':')),
+                Connection.parse(batch.read(CONNECTIONS))))
         .filter(config -> state > UNMANAGED);
   }
 

@@ -9,14 +9,14 @@ import dev.strixup.network.StateFiles;
 import dev.strixup.network.node.NetworkService;
 import dev.strixup.network.node.Routing;
 import dev.strixup.network.node.UnitState;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Fields;
-import dev.strixup.toolkit.Survey;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What the kernel and the node's network managers say of one interface. */
-public record NetworkSetup(Node node, String device, Survey survey) {
+public record NetworkSetup(Node node, String device, BatchRead batch) {
   /** With {@link StateFiles#FABRIC_BEFORE}, all that {@link #savedDevice} needs; no root. */
   public static final Command PROFILE = Profile.SHOW;
 
@@ -36,26 +36,26 @@ public record NetworkSetup(Node node, String device, Survey survey) {
                 NetworkManagerConfig.commands(device))
             .flatMap(List::stream)
             .toArray(Command[]::new);
-    return new NetworkSetup(node, device, Survey.asRoot(node, files, commands));
+    return new NetworkSetup(node, device, BatchRead.asRoot(node, files, commands));
   }
 
   /** The interface for which strixup has saved settings, if it has. */
-  public static Optional<String> savedDevice(Survey survey) {
-    return Optional.of(Fields.parse(survey.output(PROFILE).stdout(), ':').get(Profile.DEVICE))
+  public static Optional<String> savedDevice(BatchRead batch) {
+    return Optional.of(Fields.parse(batch.output(PROFILE).stdout(), ':').get(Profile.DEVICE))
         .filter(device -> !device.isEmpty())
-        .or(() -> PriorState.from(survey).map(prior -> prior.link().device()));
+        .or(() -> PriorState.from(batch).map(prior -> prior.link().device()));
   }
 
   public Optional<String> savedDevice() {
-    return savedDevice(survey);
+    return savedDevice(batch);
   }
 
   public LiveLink live() {
-    return LiveLink.from(survey, device);
+    return LiveLink.from(batch, device);
   }
 
   public Routing routing() {
-    return Routing.from(survey);
+    return Routing.from(batch);
   }
 
   /** The manager that has a claim on the interface, else one that runs and would take it. */
@@ -100,9 +100,9 @@ public record NetworkSetup(Node node, String device, Survey survey) {
 
   /** Takes back what strixup saved, whichever manager runs by now. */
   public Removal removal() {
-    Removal file = PriorState.from(survey).map(this::removal).orElse(Removal.of(List.of()));
+    Removal file = PriorState.from(batch).map(this::removal).orElse(Removal.of(List.of()));
     Stream<Change> profile =
-        Stream.of(NetworkManagerConfig.DELETE).filter(each -> survey.output(PROFILE).ok());
+        Stream.of(NetworkManagerConfig.DELETE).filter(each -> batch.output(PROFILE).ok());
     return new Removal(Stream.concat(profile, file.changes().stream()).toList(), file.left());
   }
 
@@ -118,7 +118,7 @@ public record NetworkSetup(Node node, String device, Survey survey) {
   }
 
   UnitState unit(NetworkService service) {
-    return service.in(survey.read(NetworkService.STATES));
+    return service.in(batch.read(NetworkService.STATES));
   }
 
   private Optional<FabricConfig> viaNetworkd(NetworkdFiles files) {

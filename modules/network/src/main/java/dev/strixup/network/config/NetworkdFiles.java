@@ -40,7 +40,7 @@ record NetworkdFiles(NetworkSetup setup, Optional<String> applied) {
   }
 
   boolean fromNetplan() {
-    return !setup.survey().paths(GENERATED + "*.network").isEmpty();
+    return !setup.batch().paths(GENERATED + "*.network").isEmpty();
   }
 
   /** The user's file that would be chosen over one of this name. */
@@ -81,9 +81,9 @@ record NetworkdFiles(NetworkSetup setup, Optional<String> applied) {
   }
 
   private List<String> settings(String path) {
-    List<String> dropIns = setup.survey().paths("/etc/systemd/network/" + name(path) + ".d/*.conf");
+    List<String> dropIns = setup.batch().paths("/etc/systemd/network/" + name(path) + ".d/*.conf");
     return Stream.concat(Stream.of(path), dropIns.stream())
-        .flatMap(file -> setup.survey().text(file).lines())
+        .flatMap(file -> setup.batch().text(file).lines())
         .map(line -> line.replaceAll("\\s", ""))
         .toList();
   }

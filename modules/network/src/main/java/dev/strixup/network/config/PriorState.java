@@ -3,9 +3,9 @@ package dev.strixup.network.config;
 import dev.strixup.api.Command;
 import dev.strixup.network.Cidr;
 import dev.strixup.network.StateFiles;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Fields;
 import dev.strixup.toolkit.NodeFiles;
-import dev.strixup.toolkit.Survey;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 record PriorState(LiveLink link, String file, String digest) {
   static final Command DELETE = NodeFiles.ROOT.delete(StateFiles.FABRIC_BEFORE);
 
-  static Optional<PriorState> from(Survey survey) {
-    Fields fields = Fields.parse(survey.text(StateFiles.FABRIC_BEFORE), '=');
+  static Optional<PriorState> from(BatchRead batch) {
+    Fields fields = Fields.parse(batch.text(StateFiles.FABRIC_BEFORE), '=');
     LiveLink link =
         new LiveLink(
             fields.get("interface"),

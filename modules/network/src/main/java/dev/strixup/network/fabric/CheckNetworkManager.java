@@ -17,7 +17,7 @@ import dev.strixup.network.port.Port;
 import dev.strixup.network.port.PortChoice;
 import dev.strixup.network.port.PortProblems;
 import dev.strixup.network.port.Ports;
-import dev.strixup.toolkit.Survey;
+import dev.strixup.toolkit.BatchRead;
 import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
@@ -39,17 +39,17 @@ public final class CheckNetworkManager implements Step<NetworkSettings> {
       return Finding.satisfied();
     }
     Node node = inspection.node();
-    Survey survey =
-        Survey.of(
+    BatchRead batch =
+        BatchRead.of(
             node, List.of(StateFiles.FABRIC_BEFORE), NetworkService.STATES, NetworkSetup.PROFILE);
-    String states = survey.output(NetworkService.STATES).stdout();
+    String states = batch.output(NetworkService.STATES).stdout();
     for (NetworkService service : NetworkService.values()) {
       if (service.in(states).starting()) {
         return Finding.waiting(service.word() + " is starting");
       }
     }
     List<Problem> problems =
-        NetworkSetup.savedDevice(survey).isPresent()
+        NetworkSetup.savedDevice(batch).isPresent()
             ? List.of()
             : foreseen(inspection, Ports.of(node)).stream().toList();
     return problems.isEmpty() ? Finding.satisfied() : new Finding.NeedsOperator(problems);

@@ -17,8 +17,8 @@ import dev.strixup.network.node.LinkTraining;
 import dev.strixup.network.node.RdmaLink;
 import dev.strixup.network.node.UnitState;
 import dev.strixup.network.port.FabricEnd;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.OsRelease;
-import dev.strixup.toolkit.Survey;
 import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
@@ -49,9 +49,10 @@ public final class RunSubnetManager implements Step<NetworkSettings> {
     if (end.transport() != Transport.INFINIBAND) {
       return Finding.satisfied();
     }
-    Survey survey = Survey.of(head, List.of(OsRelease.PATH), RdmaLink.LIST, STATE, STARTED_LATELY);
-    UnitState opensm = UnitState.parse(survey.read(STATE));
-    boolean managed = end.link(survey).filter(RdmaLink::active).isPresent();
+    BatchRead batch =
+        BatchRead.of(head, List.of(OsRelease.PATH), RdmaLink.LIST, STATE, STARTED_LATELY);
+    UnitState opensm = UnitState.parse(batch.read(STATE));
+    boolean managed = end.link(batch).filter(RdmaLink::active).isPresent();
     // A port stays active after its manager stops, but not through the next boot.
     if (managed && opensm.active() == opensm.enabled()) {
       return Finding.satisfied();
@@ -61,7 +62,7 @@ public final class RunSubnetManager implements Step<NetworkSettings> {
       return Finding.waiting("Waiting to see whether the fabric has a subnet manager");
     }
     Optional<Finding> installing =
-        OsRelease.parse(survey.text(OsRelease.PATH))
+        OsRelease.parse(batch.text(OsRelease.PATH))
             .packages()
             .flatMap(packages -> packages.pursue(head, "opensm", PACKAGES, PACKAGES));
     if (installing.isPresent()) {
@@ -70,7 +71,7 @@ public final class RunSubnetManager implements Step<NetworkSettings> {
     Problem problem =
         new Problem(
             "No lasting subnet manager serves the InfiniBand fabric",
-            survey.output(RdmaLink.LIST).tail(),
+            batch.output(RdmaLink.LIST).tail(),
             "Run opensm on one node, from boot. If it fails: journalctl -u opensm");
     if (!opensm.enabled() || !(opensm.active() || opensm.starting())) {
       return Finding.drift(
@@ -79,7 +80,7 @@ public final class RunSubnetManager implements Step<NetworkSettings> {
                   Command.of("systemctl", "enable", "--now", UNIT).asRoot()))
           .because(problem);
     }
-    return opensm.starting() || survey.output(STARTED_LATELY).ok()
+    return opensm.starting() || batch.output(STARTED_LATELY).ok()
         ? Finding.waiting("opensm is sweeping the fabric")
         : new Finding.NeedsOperator(List.of(problem));
   }

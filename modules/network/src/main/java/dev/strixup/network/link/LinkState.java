@@ -1,8 +1,8 @@
 package dev.strixup.network.link;
 
 import dev.strixup.network.port.FabricEnd;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Digest;
-import dev.strixup.toolkit.Survey;
 import java.util.List;
 
 /**
@@ -25,22 +25,22 @@ record LinkState(String stamp, double capacityGigabits) {
         net + "device/infiniband/*");
   }
 
-  static LinkState from(Survey survey, FabricEnd end, String address, int mtu) {
+  static LinkState from(BatchRead batch, FabricEnd end, String address, int mtu) {
     String net = net(end);
     String stamp =
         Digest.ofInputs(
             List.of(
-                survey.text(BOOT_ID),
-                survey.text(net + "carrier_changes"),
+                batch.text(BOOT_ID),
+                batch.text(net + "carrier_changes"),
                 end.name(),
                 end.rdmaDevice(),
                 address,
                 String.valueOf(mtu)));
-    double slot = slotGigabits(survey, net + "device/");
+    double slot = slotGigabits(batch, net + "device/");
     boolean software =
         end.transport().isRdma()
-            && survey.file(net + "device/infiniband/" + end.rdmaDevice()).isEmpty();
-    double cable = survey.number(net + "speed").orElse(0) / 1000.0;
+            && batch.file(net + "device/infiniband/" + end.rdmaDevice()).isEmpty();
+    double cable = batch.number(net + "speed").orElse(0) / 1000.0;
     return new LinkState(stamp, software || cable <= 0 || slot <= 0 ? 0 : Math.min(cable, slot));
   }
 
@@ -54,12 +54,12 @@ record LinkState(String stamp, double capacityGigabits) {
   }
 
   /** PCIe codes 8 bits in 10 up to 5 GT/s, and 128 in 130 from 8 GT/s on. */
-  private static double slotGigabits(Survey survey, String device) {
-    String speed = survey.text(device + "current_link_speed").split(" ", 2)[0];
+  private static double slotGigabits(BatchRead batch, String device) {
+    String speed = batch.text(device + "current_link_speed").split(" ", 2)[0];
     double transfers = speed.matches("\\d{1,3}(\\.\\d)?") ? Double.parseDouble(speed) : 0;
     return transfers
         * (transfers < 8 ? 0.8 : 128 / 130.0)
-        * survey.number(device + "current_link_width").orElse(0);
+        * batch.number(device + "current_link_width").orElse(0);
   }
 
   private static String net(FabricEnd end) {

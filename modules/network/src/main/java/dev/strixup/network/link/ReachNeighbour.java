@@ -14,8 +14,8 @@ import dev.strixup.network.Transport;
 import dev.strixup.network.node.LinkTraining;
 import dev.strixup.network.node.RdmaLink;
 import dev.strixup.network.port.FabricEnd;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Checklist;
-import dev.strixup.toolkit.Survey;
 import dev.strixup.toolkit.firewall.Barrier;
 import dev.strixup.toolkit.firewall.Traffic;
 import java.util.Optional;
@@ -57,10 +57,10 @@ public final class ReachNeighbour implements Step<NetworkSettings> {
         end.transport() == Transport.ROCE
             ? new Command[] {RdmaLink.LIST, GidTable.search(end, Cidr.of(address)), full}
             : new Command[] {RdmaLink.LIST, full};
-    Survey survey = Survey.asRoot(node, LinkState.files(end), commands);
+    BatchRead batch = BatchRead.asRoot(node, LinkState.files(end), commands);
 
-    Optional<Problem> rdma = rdmaFault(survey, end, Cidr.of(address));
-    boolean reached = survey.output(full).ok();
+    Optional<Problem> rdma = rdmaFault(batch, end, Cidr.of(address));
+    boolean reached = batch.output(full).ok();
     if ((rdma.isPresent() || !reached)
         && (LinkTraining.afterChangeTo(node, end.name())
             || LinkTraining.afterChangeTo(next, FabricEnd.of(inspection, next).name()))) {
@@ -68,10 +68,10 @@ public final class ReachNeighbour implements Step<NetworkSettings> {
     }
     Checklist checklist = new Checklist(inspection);
     rdma.ifPresent(checklist::fail);
-    if (survey.output(full).exitCode() == 127) {
+    if (batch.output(full).exitCode() == 127) {
       checklist.fail(new Problem("ping is not installed", "", "Install iputils' ping."));
     } else if (!reached) {
-      Problem lost = ping.explain(mtu, survey.output(full));
+      Problem lost = ping.explain(mtu, batch.output(full));
       checklist.fail(
           new FirewallSearch(inspection, node, next)
               .explain(lost, Traffic.ping(), Barrier.Stops.ALL)
@@ -81,24 +81,24 @@ public final class ReachNeighbour implements Step<NetworkSettings> {
         .findFact(node, NetworkFacts.MEMLOCK)
         .filter(limit -> end.transport().isRdma() && !limit.equals("unlimited"))
         .ifPresent(limit -> checklist.fail(MEMLOCK_CHECK, lowMemlock(limit)));
-    checklist.fact(NetworkFacts.LINK_STATE, LinkState.from(survey, end, address, ownMtu).toFact());
+    checklist.fact(NetworkFacts.LINK_STATE, LinkState.from(batch, end, address, ownMtu).toFact());
     return checklist.finding();
   }
 
-  private static Optional<Problem> rdmaFault(Survey survey, FabricEnd end, Cidr address) {
+  private static Optional<Problem> rdmaFault(BatchRead batch, FabricEnd end, Cidr address) {
     if (!end.transport().isRdma()) {
       return Optional.empty();
     }
     String port = end.rdmaDevice() + "/" + end.rdmaPort();
-    if (end.link(survey).filter(RdmaLink::active).isEmpty()) {
+    if (end.link(batch).filter(RdmaLink::active).isEmpty()) {
       return Optional.of(
           new Problem(
               "The RDMA port " + port + " is not active",
-              survey.output(RdmaLink.LIST).tail(),
+              batch.output(RdmaLink.LIST).tail(),
               "Seat the cable at both ends. On InfiniBand, see that a subnet manager runs."));
     }
     if (end.transport() == Transport.ROCE
-        && GidTable.index(survey.output(GidTable.search(end, address)), end, address).isEmpty()) {
+        && GidTable.index(batch.output(GidTable.search(end, address)), end, address).isEmpty()) {
       return Optional.of(
           new Problem(
               "The RDMA port " + port + " has no RoCE v2 GID for " + address.address(),

@@ -2,7 +2,7 @@ package dev.strixup.network.node;
 
 import dev.strixup.api.Command;
 import dev.strixup.network.Cidr;
-import dev.strixup.toolkit.Survey;
+import dev.strixup.toolkit.BatchRead;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -27,10 +27,9 @@ public record Routing(List<Address> addresses, List<Route> routes) {
   /** {@code target} is empty for a default route; {@code leadsOn} to hosts beyond the link. */
   public record Route(String device, Optional<Cidr> target, boolean leadsOn) {}
 
-  public static Routing from(Survey survey) {
+  public static Routing from(BatchRead batch) {
     return parse(
-        survey.read(ADDRESSES),
-        survey.read(ROUTES) + "\n" + survey.output(DEFAULT_ROUTES_6).stdout());
+        batch.read(ADDRESSES), batch.read(ROUTES) + "\n" + batch.output(DEFAULT_ROUTES_6).stdout());
   }
 
   public static Routing parse(String addresses, String routes) {

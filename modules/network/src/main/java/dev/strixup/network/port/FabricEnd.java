@@ -6,7 +6,7 @@ import dev.strixup.network.Cidr;
 import dev.strixup.network.NetworkFacts;
 import dev.strixup.network.Transport;
 import dev.strixup.network.node.RdmaLink;
-import dev.strixup.toolkit.Survey;
+import dev.strixup.toolkit.BatchRead;
 import java.util.Optional;
 
 /**
@@ -50,9 +50,9 @@ public record FabricEnd(
         Cidr.parse(fields[5]));
   }
 
-  /** The state of this end's RDMA port, from a survey that ran {@link RdmaLink#LIST}. */
-  public Optional<RdmaLink> link(Survey survey) {
-    return RdmaLink.parse(survey.output(RdmaLink.LIST).stdout()).stream()
+  /** The state of this end's RDMA port, from a batch that ran {@link RdmaLink#LIST}. */
+  public Optional<RdmaLink> link(BatchRead batch) {
+    return RdmaLink.parse(batch.output(RdmaLink.LIST).stdout()).stream()
         .filter(link -> link.device().equals(rdmaDevice) && link.port() == rdmaPort)
         .findFirst();
   }

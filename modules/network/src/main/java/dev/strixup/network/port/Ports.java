@@ -8,7 +8,7 @@ import dev.strixup.network.Transport;
 import dev.strixup.network.config.NetworkSetup;
 import dev.strixup.network.node.RdmaLink;
 import dev.strixup.network.node.Routing;
-import dev.strixup.toolkit.Survey;
+import dev.strixup.toolkit.BatchRead;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -42,8 +42,8 @@ public record Ports(
           .toList();
 
   public static Ports of(Node node) {
-    Survey survey =
-        Survey.of(
+    BatchRead batch =
+        BatchRead.of(
             node,
             Stream.of(FILES, ThunderboltDriver.FILES, List.of(StateFiles.FABRIC_BEFORE))
                 .flatMap(List::stream)
@@ -54,19 +54,19 @@ public record Ports(
             Routing.DEFAULT_ROUTES_6,
             NetworkSetup.PROFILE,
             CONNECTION);
-    Routing routing = Routing.from(survey);
-    List<RdmaLink> links = RdmaLink.parse(survey.output(RdmaLink.LIST).stdout());
-    String[] connection = survey.output(CONNECTION).text().split(" ");
+    Routing routing = Routing.from(batch);
+    List<RdmaLink> links = RdmaLink.parse(batch.output(RdmaLink.LIST).stdout());
+    String[] connection = batch.output(CONNECTION).text().split(" ");
     String sshAddress =
         connection.length == 4 ? connection[2].replaceAll("^::ffff:(?=.*\\.)|%.*", "") : "";
     return new Ports(
-        survey.paths(NET + "*/type").stream()
+        batch.paths(NET + "*/type").stream()
             .map(path -> path.split("/")[4])
-            .flatMap(name -> port(name, survey, routing, links, sshAddress).stream())
+            .flatMap(name -> port(name, batch, routing, links, sshAddress).stream())
             .toList(),
         links,
-        NetworkSetup.savedDevice(survey),
-        new ThunderboltDriver(survey));
+        NetworkSetup.savedDevice(batch),
+        new ThunderboltDriver(batch));
   }
 
   /** Spare ports that are off, where the choice hangs on whether they have a cable. */
@@ -95,12 +95,12 @@ public record Ports(
   }
 
   private static Optional<Port> port(
-      String name, Survey survey, Routing routing, List<RdmaLink> links, String sshAddress) {
+      String name, BatchRead batch, Routing routing, List<RdmaLink> links, String sshAddress) {
     String folder = NET + name + "/";
-    String type = survey.text(folder + "type");
+    String type = batch.text(folder + "type");
     // A member of a bridge or a bond, or the parent of a VLAN, may carry SSH without showing it.
     if (!List.of(ETHERNET, INFINIBAND).contains(type)
-        || !survey.paths(folder + "upper_*").isEmpty()) {
+        || !batch.paths(folder + "upper_*").isEmpty()) {
       return Optional.empty();
     }
     Port.Use use = Port.Use.SPARE;
@@ -108,19 +108,19 @@ public record Ports(
       use = Port.Use.SSH;
     } else if (routing.hasGateway(name) || routing.hasLease(name)) {
       use = Port.Use.LAN;
-    } else if (NetworkSetup.savedDevice(survey).equals(Optional.of(name))) {
+    } else if (NetworkSetup.savedDevice(batch).equals(Optional.of(name))) {
       use = Port.Use.FABRIC;
     }
-    if (use == Port.Use.SPARE && isVirtual(name, survey)) {
+    if (use == Port.Use.SPARE && isVirtual(name, batch)) {
       return Optional.empty();
     }
-    Optional<RdmaLink> rdma = rdma(name, survey, links);
+    Optional<RdmaLink> rdma = rdma(name, batch, links);
     Transport kind = Transport.ETHERNET;
     if (type.equals(INFINIBAND) || rdma.filter(RdmaLink::isInfiniBand).isPresent()) {
       kind = Transport.INFINIBAND;
     } else if (rdma.isPresent()) {
       kind = Transport.ROCE;
-    } else if (survey.text(folder + "device/driver").equals("thunderbolt-net")) {
+    } else if (batch.text(folder + "device/driver").equals("thunderbolt-net")) {
       kind = Transport.THUNDERBOLT;
     }
     if (kind.isRdma() && rdma.isEmpty()) {
@@ -130,39 +130,39 @@ public record Ports(
         new Port(
             name,
             kind,
-            cable(folder, survey, rdma),
+            cable(folder, batch, rdma),
             use,
             rdma,
             routing.ipv4(name).stream().findFirst()));
   }
 
   /** Bridges, tunnels, Wi-Fi and the like are nobody's spare cable. */
-  private static boolean isVirtual(String name, Survey survey) {
-    return survey.text(NET + name + "/uevent").matches("(?s).*DEVTYPE=(?!bond|vlan).*")
-        || survey.file(NET + name + "/tun_flags").isPresent();
+  private static boolean isVirtual(String name, BatchRead batch) {
+    return batch.text(NET + name + "/uevent").matches("(?s).*DEVTYPE=(?!bond|vlan).*")
+        || batch.file(NET + name + "/tun_flags").isPresent();
   }
 
-  private static Port.Cable cable(String folder, Survey survey, Optional<RdmaLink> rdma) {
+  private static Port.Cable cable(String folder, BatchRead batch, Optional<RdmaLink> rdma) {
     // IPoIB has no carrier until a subnet manager runs, so the port's own state tells.
     if (rdma.filter(RdmaLink::isInfiniBand).isPresent()) {
       return rdma.get().cabled() ? Port.Cable.IN : Port.Cable.OUT;
     }
-    if (!survey.text(folder + "flags").matches("0x\\p{XDigit}*[13579bdf]")) {
+    if (!batch.text(folder + "flags").matches("0x\\p{XDigit}*[13579bdf]")) {
       return Port.Cable.UNKNOWN;
     }
-    return survey.text(folder + "carrier").equals("1") ? Port.Cable.IN : Port.Cable.OUT;
+    return batch.text(folder + "carrier").equals("1") ? Port.Cable.IN : Port.Cable.OUT;
   }
 
   /** Older kernels name no netdev for InfiniBand; then the PCI device and port number tell. */
-  private static Optional<RdmaLink> rdma(String name, Survey survey, List<RdmaLink> links) {
+  private static Optional<RdmaLink> rdma(String name, BatchRead batch, List<RdmaLink> links) {
     String folder = NET + name + "/";
-    long port = survey.number(folder + "dev_port").orElse(0) + 1;
+    long port = batch.number(folder + "dev_port").orElse(0) + 1;
     return Stream.concat(
             links.stream().filter(link -> link.netdev().equals(name)),
             links.stream()
                 .filter(link -> link.netdev().isEmpty() && link.port() == port)
                 .filter(
-                    link -> survey.file(folder + "device/infiniband/" + link.device()).isPresent()))
+                    link -> batch.file(folder + "device/infiniband/" + link.device()).isPresent()))
         .findFirst();
   }
 }

@@ -5,8 +5,8 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 import dev.strixup.api.Removal;
 import dev.strixup.network.Transport;
+import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.ManagedFile;
-import dev.strixup.toolkit.Survey;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -14,7 +14,7 @@ import java.util.List;
  * The kernel loads thunderbolt-net only when the far end offers networking, so between two Linux
  * hosts one must load it unasked. NetworkManager has a udev rule that does.
  */
-public record ThunderboltDriver(Survey survey) {
+public record ThunderboltDriver(BatchRead batch) {
   private static final String DEVICES = "/sys/bus/thunderbolt/devices/*/uevent";
   private static final String LOADED = "/sys/module/thunderbolt_net";
   private static final String UDEV_RULE = "/usr/lib/udev/rules.d/90-nm-thunderbolt.rules";
@@ -25,16 +25,16 @@ public record ThunderboltDriver(Survey survey) {
 
   /** Whether a cable joins this node to another computer, rather than to a dock or a disk. */
   public boolean seesAHost() {
-    return survey.paths(DEVICES).stream()
-        .anyMatch(path -> survey.text(path).contains("DEVTYPE=thunderbolt_xdomain"));
+    return batch.paths(DEVICES).stream()
+        .anyMatch(path -> batch.text(path).contains("DEVTYPE=thunderbolt_xdomain"));
   }
 
   List<Change> changes(Transport wanted) {
     List<Change> changes = new ArrayList<>();
     if ((wanted == Transport.THUNDERBOLT || (wanted == Transport.AUTO && seesAHost()))
-        && survey.file(UDEV_RULE).isEmpty()) {
-      survey.drift(AT_BOOT).ifPresent(changes::add);
-      if (survey.file(LOADED).isEmpty()) {
+        && batch.file(UDEV_RULE).isEmpty()) {
+      batch.drift(AT_BOOT).ifPresent(changes::add);
+      if (batch.file(LOADED).isEmpty()) {
         Command load = Command.of("modprobe", "thunderbolt-net").asRoot();
         changes.add(Change.of("Load the thunderbolt-net module", load));
       }

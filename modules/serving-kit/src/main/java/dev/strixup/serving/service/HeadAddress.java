@@ -2,7 +2,7 @@ package dev.strixup.serving.service;
 
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
-import dev.strixup.toolkit.Survey;
+import dev.strixup.toolkit.BatchRead;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -18,12 +18,12 @@ final class HeadAddress {
 
   /** The one that this login came in by, else the one on the way out, else any. */
   static Optional<String> of(Node head) {
-    Survey survey = Survey.of(head, List.of(), LOGIN, ROUTES, ADDRESSES);
-    String addresses = survey.output(ADDRESSES).stdout();
-    return first("^\\S+ \\d+ (?!127\\.)([\\d.]+) ", survey.output(LOGIN).stdout())
+    BatchRead batch = BatchRead.of(head, List.of(), LOGIN, ROUTES, ADDRESSES);
+    String addresses = batch.output(ADDRESSES).stdout();
+    return first("^\\S+ \\d+ (?!127\\.)([\\d.]+) ", batch.output(LOGIN).stdout())
         .or(
             () ->
-                first(" dev (\\S+)", survey.output(ROUTES).stdout())
+                first(" dev (\\S+)", batch.output(ROUTES).stdout())
                     .flatMap(
                         device ->
                             first(

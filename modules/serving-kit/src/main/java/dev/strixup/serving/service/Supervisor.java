@@ -8,7 +8,7 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Removal;
 import dev.strixup.containers.Container;
-import dev.strixup.containers.PortGuard;
+import dev.strixup.containers.PortFilter;
 import dev.strixup.containers.UserService;
 import dev.strixup.toolkit.Json;
 import dev.strixup.toolkit.ManagedFile;
@@ -23,7 +23,7 @@ import java.util.TreeMap;
  * An engine's service on the nodes that serve. The engine brings {@code supervisor.py}, which takes
  * the verbs run, clean, state and complete.
  */
-public record Supervisor(PortGuard guard) {
+public record Supervisor(PortFilter guard) {
   /** Where the head's supervisor waits for the others, on the fabric. */
   public static final int PORT = 29400;
 

@@ -34,7 +34,7 @@ class HeadAddressTest {
           }
 
           @Override
-          public Output probe(Command survey) {
+          public Output probe(Command batch) {
             String end = "\036" + 0 + "\036";
             return new Output(
                 0, "\036" + login + end + route + end + ADDRESSES + end, "\036".repeat(3));

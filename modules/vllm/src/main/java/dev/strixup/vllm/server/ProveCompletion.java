@@ -9,7 +9,7 @@ import dev.strixup.api.StepSpec;
 import dev.strixup.api.Targets;
 import dev.strixup.containers.Container;
 import dev.strixup.containers.ContainerFailure;
-import dev.strixup.containers.Signatures;
+import dev.strixup.containers.KnownErrors;
 import dev.strixup.serving.Transfer;
 import dev.strixup.serving.WeightCheck;
 import dev.strixup.serving.live.ServerClient;
@@ -51,7 +51,7 @@ public final class ProveCompletion implements Step<VllmSettings> {
             VllmService.SUPERVISOR,
             "vLLM",
             members,
-            Signatures::firstIn,
+            KnownErrors::firstIn,
             () -> weights(inspection, members))
         .inspect((report, answer) -> describe(inspection, report, answer));
   }

@@ -6,8 +6,8 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.containers.Container;
-import dev.strixup.containers.PortGuard;
-import dev.strixup.containers.Signatures;
+import dev.strixup.containers.KnownErrors;
+import dev.strixup.containers.PortFilter;
 import dev.strixup.containers.UserService;
 import dev.strixup.serving.bench.ServerBenchmark;
 import dev.strixup.serving.service.Supervisor;
@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 /** The service on every node that serves: a supervisor, and the containers that it starts. */
 public final class VllmService {
   public static final UserService UNIT = new UserService("vllm");
-  static final PortGuard GUARD = new PortGuard(UNIT, 60122);
+  static final PortFilter GUARD = new PortFilter(UNIT, 60122);
   public static final Supervisor SUPERVISOR = new Supervisor(GUARD);
 
   private static final String LAUNCHER = UNIT.folder() + "/container.sh";
@@ -82,7 +82,7 @@ public final class VllmService {
   /** The log phrases of vLLM alone, and then those that it shares with Ray. */
   static String signatures() {
     List<JsonObject> all =
-        Stream.of(Command.resource(VllmService.class, "signatures.json"), Signatures.json())
+        Stream.of(Command.resource(VllmService.class, "signatures.json"), KnownErrors.json())
             .map(text -> Json.object(text).orElseThrow())
             .flatMap(file -> Json.list(file, "signatures", JsonObject.class).stream())
             .toList();

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.InvalidSetting;
-import dev.strixup.containers.Signatures;
+import dev.strixup.containers.KnownErrors;
 import dev.strixup.serving.Model;
 import dev.strixup.testkit.LocalNode;
 import dev.strixup.toolkit.Json;
@@ -86,9 +86,9 @@ class ServeCommandTest {
         "ValueError: Selected backend AttentionBackendEnum.TRITON_ATTN is not valid for this"
             + " configuration. Reason: ['MLA not supported']";
 
-    assertThat(Signatures.firstIn(VllmService.signatures(), refused).orElseThrow().remedy())
+    assertThat(KnownErrors.firstIn(VllmService.signatures(), refused).orElseThrow().remedy())
         .contains("attention-backend: auto");
-    assertThat(Signatures.firstIn(VllmService.signatures(), "`trust_remote_code=True`"))
+    assertThat(KnownErrors.firstIn(VllmService.signatures(), "`trust_remote_code=True`"))
         .isPresent();
   }
 

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** The keys of a cluster file that belong to no module. */
-public record Header(
+public record ClusterSettings(
     @Setting(value = "The version of the file's format.", byDefault = "1") int version,
     @Setting("Names the cluster and its runs. The head's name if left out.") Optional<String> name,
     @Setting("How to log in.") Ssh ssh,
@@ -51,7 +51,7 @@ public record Header(
                 ? "Leave out the command and its options: ops@halo-a:22."
                 : "Write one address to a list item, as in \"- ssh: ops@halo-a\".");
       }
-      name.ifPresent(Header::checkName);
+      name.ifPresent(ClusterSettings::checkName);
     }
 
     Destination destination() {
@@ -59,14 +59,14 @@ public record Header(
     }
   }
 
-  public Header {
+  public ClusterSettings {
     if (version != 1) {
       throw new InvalidSetting(
           "version",
           "this strixup reads version 1, not " + version,
           "Write 1, or upgrade strixup.");
     }
-    name.ifPresent(Header::checkName);
+    name.ifPresent(ClusterSettings::checkName);
     if (nodes.isEmpty()) {
       throw new InvalidSetting(
           "nodes", "there are none", "List them under \"nodes:\", as in \"- ssh: ops@halo-a\".");

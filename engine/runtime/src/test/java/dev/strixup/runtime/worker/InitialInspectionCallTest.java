@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.strixup.api.Finding;
 import dev.strixup.runtime.cluster.ModuleContents;
-import dev.strixup.runtime.fake.FakeEngine;
+import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.runs.Chores;
 import dev.strixup.runtime.runs.History;
+import dev.strixup.workflows.InitialInspection;
 import dev.strixup.workflows.Status;
-import dev.strixup.workflows.Sweep;
 import io.temporal.api.history.v1.HistoryEvent;
 import java.util.List;
 import java.util.Map;
@@ -20,14 +20,14 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-class SweepCallTest {
-  @RegisterExtension final FakeEngine engine = new FakeEngine(2);
+class InitialInspectionCallTest {
+  @RegisterExtension final FakeDaemon engine = new FakeDaemon(2);
 
   @Test
   void nothingToChangeIsOneCallThatInspectsEveryNodeAfresh() {
     engine.install(FakeStep.writing("a.files", "one", "two")).apply();
     assertThat(engine.apply().changes()).isZero();
-    assertThat(activities()).containsExactly(Sweep.TYPE);
+    assertThat(activities()).containsExactly(InitialInspection.TYPE);
     assertThat(engine.timeline().spans())
         .extracting(History.Span::node, History.Span::result)
         .containsExactlyInAnyOrder(tuple("node1", "satisfied"), tuple("node2", "satisfied"));
@@ -47,7 +47,8 @@ class SweepCallTest {
             .with(spec -> spec.needs("address")));
     assertThat(engine.apply().state()).isEqualTo(Status.State.DONE);
     assertThat(engine.machine(0).guarded()).containsExactly("touch of-node2");
-    assertThat(activities()).containsExactly(Sweep.TYPE, "b.peers", "b.peers", Sweep.TYPE);
+    assertThat(activities())
+        .containsExactly(InitialInspection.TYPE, "b.peers", "b.peers", InitialInspection.TYPE);
   }
 
   @Test
@@ -72,7 +73,8 @@ class SweepCallTest {
     engine.machine(1).loseAnswerTo("cat one");
     assertThat(engine.install(FakeStep.writing("a.files", "one")).apply().changes()).isEqualTo(2);
     assertThat(activities())
-        .containsExactly(Sweep.TYPE, "a.files", "a.files", "a.files", Sweep.TYPE);
+        .containsExactly(
+            InitialInspection.TYPE, "a.files", "a.files", "a.files", InitialInspection.TYPE);
     assertThat(engine.attempts()).containsOnly(1);
   }
 
@@ -84,7 +86,7 @@ class SweepCallTest {
     engine.start(Chores.restart(engine.nodes().next().apply(modules), modules));
 
     assertThat(engine.settled().changes()).isEqualTo(4);
-    assertThat(activities()).endsWith("a.files", Sweep.TYPE);
+    assertThat(activities()).endsWith("a.files", InitialInspection.TYPE);
   }
 
   @Test
@@ -98,7 +100,7 @@ class SweepCallTest {
                     ? Finding.satisfied()
                     : Finding.needsOperator("No bus", "", "")));
     assertThat(engine.apply().state()).isEqualTo(Status.State.DONE);
-    assertThat(activities()).containsExactly(Sweep.TYPE, "a.bus");
+    assertThat(activities()).containsExactly(InitialInspection.TYPE, "a.bus");
   }
 
   private List<String> activities() {

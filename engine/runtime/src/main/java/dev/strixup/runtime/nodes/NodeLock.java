@@ -15,8 +15,8 @@ import java.util.UUID;
  * connection was lost runs on, and a frozen connection may deliver one late. So a claim waits for
  * the commands of earlier attempts, and from then on the node refuses theirs.
  */
-public final class Guard {
-  private static final String SCRIPT = Command.resource(Guard.class, "guard.sh");
+public final class NodeLock {
+  private static final String SCRIPT = Command.resource(NodeLock.class, "guard.sh");
   private static final String FOLDER = "/run/strixup/guard";
 
   /** A shell reports a command that a signal ended by this plus the signal's number. */
@@ -35,7 +35,7 @@ public final class Guard {
    * @param controller tells this controller from others, and is shown to them
    * @param work the same for all attempts at one piece of work
    */
-  public Guard(String controller, String work) {
+  public NodeLock(String controller, String work) {
     this.controller = controller;
     this.work = work;
   }

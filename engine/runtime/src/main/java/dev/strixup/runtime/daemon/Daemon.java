@@ -6,8 +6,8 @@ import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.runs.Runs;
-import dev.strixup.runtime.trust.Seals;
 import dev.strixup.runtime.trust.SecretHandover;
+import dev.strixup.runtime.trust.Signatures;
 import io.grpc.StatusRuntimeException;
 import io.temporal.client.WorkflowClient;
 import java.nio.file.Path;
@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** The server and the worker of one state folder, as a command sees them. */
-public final class Engine {
+public final class Daemon {
   private static final int MOST_TRIES = 3;
   private static final Duration WORKER_START = Duration.ofMinutes(2);
 
@@ -33,7 +33,7 @@ public final class Engine {
   private final boolean local;
 
   /** {@code say} gets a line for whatever takes a while. */
-  public Engine(Home home, Consumer<String> say) {
+  public Daemon(Home home, Consumer<String> say) {
     this.home = home;
     this.say = say;
     server = new LocalServer(home);
@@ -89,7 +89,7 @@ public final class Engine {
   public Runs start() {
     requireRoom();
     // A key that is damaged is named before anything starts.
-    Seals seals = new Seals(home.key());
+    Signatures signatures = new Signatures(home.key());
     return locked(
         () -> {
           for (int tries = 1; ; tries++) {
@@ -98,7 +98,7 @@ public final class Engine {
               server.start(say);
             }
             try {
-              return new Runs(connect(newServer), seals);
+              return new Runs(connect(newServer), signatures);
             } catch (CannotContinue | StatusRuntimeException died) {
               if (tries == MOST_TRIES || !local) {
                 throw died;

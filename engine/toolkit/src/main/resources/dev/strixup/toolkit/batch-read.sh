@@ -1,5 +1,5 @@
 #!/bin/bash
-# Reads files and runs commands in one go: survey.sh COUNT PATTERN... [COUNT WORD...]...
+# Reads files and runs commands in one go: batch-read.sh COUNT PATTERN... [COUNT WORD...]...
 # A file is printed as PATH US TEXT GS; a link to a folder has the folder's name as its text.
 # RS ends the files. After each command come RS CODE RS, and RS on standard error.
 shopt -s nullglob

@@ -6,14 +6,14 @@ import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.PlanWalk;
 import dev.strixup.runtime.nodes.StepContext;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Awaited;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Facts;
+import dev.strixup.workflows.InitialInspection;
 import dev.strixup.workflows.Outcome;
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.StoredFinding;
-import dev.strixup.workflows.Sweep;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -28,29 +28,34 @@ import java.util.concurrent.ConcurrentHashMap;
  * end, so it starts nothing more after the first step that is not. A lost node or a fault is left
  * to the step's own call, which has the patience for it.
  */
-final class SweepCall {
+final class InitialInspectionCall {
   private static final Duration WORTH_SHOWING = Duration.ofSeconds(2);
 
   private final ClusterAccess access;
   private final Call call;
-  private final Seals seals;
+  private final Signatures signatures;
   private final Heartbeat heartbeat;
   private final Bundles bundles;
   private final StepContext context;
   private final Set<Awaited> inHand = ConcurrentHashMap.newKeySet();
   private volatile boolean over;
 
-  SweepCall(ClusterAccess access, Call call, Seals seals, Heartbeat heartbeat, Bundles bundles) {
+  InitialInspectionCall(
+      ClusterAccess access,
+      Call call,
+      Signatures signatures,
+      Heartbeat heartbeat,
+      Bundles bundles) {
     this.access = access;
     this.call = call;
-    this.seals = seals;
+    this.signatures = signatures;
     this.heartbeat = heartbeat;
     this.bundles = bundles;
     context = new StepContext(access);
   }
 
-  Sweep get() {
-    List<CompletableFuture<List<Sweep.Inspected>>> steps =
+  InitialInspection get() {
+    List<CompletableFuture<List<InitialInspection.Inspected>>> steps =
         PlanWalk.start(access.cluster().steps(), this::onEachNode);
     for (CompletableFuture<?> step : steps) {
       while (!Parallel.ends(step, Duration.ofMillis(500))) {
@@ -61,11 +66,12 @@ final class SweepCall {
                 .min(Comparator.comparingLong(Awaited::since)));
       }
     }
-    return new Sweep(steps.stream().flatMap(step -> Parallel.join(step).stream()).toList());
+    return new InitialInspection(
+        steps.stream().flatMap(step -> Parallel.join(step).stream()).toList());
   }
 
-  private List<Sweep.Inspected> onEachNode(
-      Plan.Entry step, Map<String, List<Sweep.Inspected>> before) {
+  private List<InitialInspection.Inspected> onEachNode(
+      Plan.Entry step, Map<String, List<InitialInspection.Inspected>> before) {
     if (over || heartbeat.calledOff() || (call.verb() == Call.Verb.CONFIRM && step.oneOff())) {
       return List.of();
     }
@@ -81,7 +87,7 @@ final class SweepCall {
         .toList();
   }
 
-  private Optional<Sweep.Inspected> onNode(String step, int node, List<Facts> facts) {
+  private Optional<InitialInspection.Inspected> onNode(String step, int node, List<Facts> facts) {
     String name = access.cluster().nodes().get(node).name();
     long start = System.currentTimeMillis();
     Awaited look = new Awaited(name, step, "inspecting", -1, 0, start, false);
@@ -95,11 +101,12 @@ final class SweepCall {
         .filter(seen -> !(seen.verdict() instanceof StoredFinding.NeedsOperator))
         .map(
             seen ->
-                new Sweep.Inspected(step, name, start, System.currentTimeMillis() - start, seen));
+                new InitialInspection.Inspected(
+                    step, name, start, System.currentTimeMillis() - start, seen));
   }
 
   private Optional<Outcome> inspect(String step, Call single) {
-    CallReport report = new CallReport(single, step, seals, access.secrets());
+    CallReport report = new CallReport(single, step, signatures, access.secrets());
     StepContext own = context.alongside();
     try {
       report.inSameBoot(own.connection(single.node()));

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the real script on a folder of the test's own. */
-class SurveyTest {
+class BatchReadTest {
   @TempDir Path home;
 
   @Test
@@ -26,13 +26,13 @@ class SurveyTest {
     Files.createSymbolicLink(home.resolve("net/eth 0/driver"), Path.of("../../drivers/ice"));
     Files.writeString(home.resolve("net/eth 0/mtu"), "9000\n");
 
-    Survey survey =
-        Survey.of(node(), List.of("net/*/driver", "net/*/mtu", "net/*", "absent", "no/*"));
+    BatchRead batch =
+        BatchRead.of(node(), List.of("net/*/driver", "net/*/mtu", "net/*", "absent", "no/*"));
 
-    assertThat(survey.paths("net/*")).containsExactly("net/eth 0");
-    assertThat(survey.text("net/eth 0/driver")).isEqualTo("ice");
-    assertThat(survey.number("net/eth 0/mtu")).hasValue(9000);
-    assertThat(survey.file("absent")).isEmpty();
+    assertThat(batch.paths("net/*")).containsExactly("net/eth 0");
+    assertThat(batch.text("net/eth 0/driver")).isEqualTo("ice");
+    assertThat(batch.number("net/eth 0/mtu")).hasValue(9000);
+    assertThat(batch.file("absent")).isEmpty();
   }
 
   @Test
@@ -41,22 +41,22 @@ class SurveyTest {
     Command failing = Command.of("cat", "absent");
     Command unknown = Command.of("no-such-program");
 
-    Survey survey = Survey.of(node(), List.of(), failing, words, unknown);
+    BatchRead batch = BatchRead.of(node(), List.of(), failing, words, unknown);
 
-    assertThat(survey.output(words)).isEqualTo(new Output(0, "a b|$(id)|*||", ""));
-    assertThat(survey.output(failing).stderr()).contains("absent");
-    assertThat(survey.output(unknown).exitCode()).isEqualTo(127);
-    assertThatThrownBy(() -> survey.read(failing)).hasMessage("cat failed with exit code 1");
+    assertThat(batch.output(words)).isEqualTo(new Output(0, "a b|$(id)|*||", ""));
+    assertThat(batch.output(failing).stderr()).contains("absent");
+    assertThat(batch.output(unknown).exitCode()).isEqualTo(127);
+    assertThatThrownBy(() -> batch.read(failing)).hasMessage("cat failed with exit code 1");
   }
 
   @Test
   void aFileCannotPassForAnotherByHoldingTheSeparators() throws IOException {
     Files.writeString(home.resolve("odd"), "a\035other\037b\036c");
 
-    Survey survey = Survey.of(node(), List.of("odd"));
+    BatchRead batch = BatchRead.of(node(), List.of("odd"));
 
-    assertThat(survey.text("odd")).isEqualTo("aotherbc");
-    assertThat(survey.file("other")).isEmpty();
+    assertThat(batch.text("odd")).isEqualTo("aotherbc");
+    assertThat(batch.file("other")).isEmpty();
   }
 
   @Test
@@ -69,7 +69,8 @@ class SurveyTest {
           }
         };
 
-    assertThatThrownBy(() -> Survey.of(hanging, List.of(), Command.of("id"), Command.of("nmcli")))
+    assertThatThrownBy(
+            () -> BatchRead.of(hanging, List.of(), Command.of("id"), Command.of("nmcli")))
         .isInstanceOfSatisfying(
             StepFailure.class,
             failure -> assertThat(failure.problem().evidence()).contains("$ nmcli"));

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.Parallel;
-import dev.strixup.runtime.daemon.Engine;
+import dev.strixup.runtime.daemon.Daemon;
 import dev.strixup.runtime.runs.Runs;
 import io.grpc.StatusRuntimeException;
 import io.temporal.failure.TemporalException;
@@ -17,17 +17,17 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A command's client of the engine, which it restarts if it dies under a request. */
-final class EngineClient implements AutoCloseable {
+final class DaemonClient implements AutoCloseable {
   /** How long the service may fail to answer before the command gives up. Runs go on. */
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
-  private final Engine engine;
+  private final Daemon engine;
   private final Terminal terminal;
   private final boolean cutOff;
   private @Nullable CompletableFuture<Runs> runs;
 
   /** {@code cutOff}: the command was talking to the engine already, from inside the worker. */
-  EngineClient(Engine engine, Terminal terminal, boolean cutOff) {
+  DaemonClient(Daemon engine, Terminal terminal, boolean cutOff) {
     this.cutOff = cutOff;
     this.engine = engine;
     this.terminal = terminal;

@@ -24,7 +24,7 @@ import java.util.OptionalInt;
  *
  * @param group a group id inside the container that nothing else uses
  */
-public record PortGuard(UserService service, int group) {
+public record PortFilter(UserService service, int group) {
   private static final Command DAEMON_RELOAD = Command.of("systemctl", "daemon-reload").asRoot();
 
   /** Puts a container behind this guard. */

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.strixup.runtime.Checksum;
 import dev.strixup.runtime.Json;
 import dev.strixup.workflows.bench.BenchPlan;
-import dev.strixup.workflows.trial.Order;
+import dev.strixup.workflows.trial.TrialSpec;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Arrays;
@@ -18,10 +18,10 @@ import javax.crypto.spec.SecretKeySpec;
  * Signatures made with the owner's key. Anyone who reaches the Temporal service can write what they
  * like into a history, so the worker acts only on what carries one of these.
  */
-public final class Seals {
+public final class Signatures {
   private final SecretKeySpec key;
 
-  public Seals(String key) {
+  public Signatures(String key) {
     this.key = new SecretKeySpec(key.getBytes(UTF_8), "HmacSHA256");
   }
 
@@ -46,7 +46,7 @@ public final class Seals {
   }
 
   /** Binds an order to one trial. */
-  public String order(String trialId, String runId, Order order) {
+  public String order(String trialId, String runId, TrialSpec order) {
     return seal("order", trialId, runId, Json.write(order.sealed("")));
   }
 

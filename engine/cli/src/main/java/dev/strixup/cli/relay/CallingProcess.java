@@ -15,13 +15,13 @@ import java.util.concurrent.LinkedBlockingQueue;
 /**
  * The process that sent a command, as the worker sees it. What is sent after it has gone is lost.
  */
-public final class Caller {
+public final class CallingProcess {
   private static final byte[] NOTHING = {};
 
   private final Wire wire;
   private final BlockingQueue<byte[]> input = new LinkedBlockingQueue<>();
 
-  Caller(Wire wire) {
+  CallingProcess(Wire wire) {
     this.wire = wire;
   }
 

@@ -17,7 +17,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** Many small files and the output of several commands, read from a node in one round trip. */
-public final class Survey {
+public final class BatchRead {
   private static final String END_OF_FILE = "\035";
   private static final String END_OF_PART = "\036";
   private static final String END_OF_PATH = "\037";
@@ -26,7 +26,7 @@ public final class Survey {
   private final SortedMap<String, String> files = new TreeMap<>();
   private final Map<List<String>, Output> outputs = new HashMap<>();
 
-  private Survey(Node node) {
+  private BatchRead(Node node) {
     this.node = node;
   }
 
@@ -36,12 +36,12 @@ public final class Survey {
    * @param patterns paths, in which {@code *} stands for a part of a name
    * @param commands those that change nothing and take no input
    */
-  public static Survey of(Node node, List<String> patterns, Command... commands) {
+  public static BatchRead of(Node node, List<String> patterns, Command... commands) {
     return take(node, request(patterns, commands), commands);
   }
 
   /** The same, with every file read and every command run as root. */
-  public static Survey asRoot(Node node, List<String> patterns, Command... commands) {
+  public static BatchRead asRoot(Node node, List<String> patterns, Command... commands) {
     return take(node, request(patterns, commands).asRoot(), commands);
   }
 
@@ -72,7 +72,7 @@ public final class Survey {
   public Output output(Command command) {
     Output output = outputs.get(command.arguments());
     if (output == null) {
-      throw new IllegalArgumentException("The survey did not run " + command);
+      throw new IllegalArgumentException("The batch did not run " + command);
     }
     return output;
   }
@@ -103,10 +103,10 @@ public final class Survey {
       words.add(String.valueOf(command.executable().size()));
       words.addAll(command.executable());
     }
-    return Command.script(Survey.class, "survey.sh").with(words);
+    return Command.script(BatchRead.class, "batch-read.sh").with(words);
   }
 
-  private static Survey take(Node node, Command request, Command... commands) {
+  private static BatchRead take(Node node, Command request, Command... commands) {
     Output all = node.probe(request);
     String[] parts = all.stdout().split(END_OF_PART, -1);
     String[] errors = all.stderr().split(END_OF_PART, -1);
@@ -119,18 +119,18 @@ public final class Survey {
                   + all.stderr().replace(END_OF_PART, "").strip(),
               "See whether the node is overloaded or the command hangs there, then try again."));
     }
-    Survey survey = new Survey(node);
+    BatchRead batch = new BatchRead(node);
     for (String entry : parts[0].split(END_OF_FILE)) {
       String[] pathAndText = entry.split(END_OF_PATH, 2);
       if (pathAndText.length == 2) {
-        survey.files.put(pathAndText[0], pathAndText[1]);
+        batch.files.put(pathAndText[0], pathAndText[1]);
       }
     }
     for (int i = 0; i < commands.length; i++) {
-      survey.outputs.put(
+      batch.outputs.put(
           commands[i].arguments(),
           new Output(Integer.parseInt(parts[2 * i + 2]), parts[2 * i + 1], errors[i]));
     }
-    return survey;
+    return batch;
   }
 }

@@ -17,7 +17,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-class PlanSurveyTest {
+class DryRunTest {
   private static final FakeStep READER =
       FakeStep.of("b.reader", it -> FakeStep.lacking(it.node(), it.fact(it.head(), "address")))
           .with(spec -> spec.needs("address"));
@@ -92,7 +92,7 @@ class PlanSurveyTest {
   @Test
   void aNodeThatIsKnownToBeAbsentIsNotAsked() {
     nodes.plan(FakeStep.writing("a.first", "one"));
-    assertThat(lines(survey(PlanSurvey.Reach.AS_FAR_AS_POSSIBLE, 1)))
+    assertThat(lines(survey(DryRun.Reach.AS_FAR_AS_POSSIBLE, 1)))
         .containsExactly("a.first: Drift ?");
     assertThat(nodes.machine(1).node().commands()).isEmpty();
   }
@@ -106,15 +106,15 @@ class PlanSurveyTest {
   }
 
   private List<String> asARun() {
-    return lines(survey(PlanSurvey.Reach.AS_A_RUN));
+    return lines(survey(DryRun.Reach.AS_A_RUN));
   }
 
   private List<String> asFarAsPossible() {
-    return lines(survey(PlanSurvey.Reach.AS_FAR_AS_POSSIBLE));
+    return lines(survey(DryRun.Reach.AS_FAR_AS_POSSIBLE));
   }
 
   private List<String> problems() {
-    return survey(PlanSurvey.Reach.AS_A_RUN).stream()
+    return survey(DryRun.Reach.AS_A_RUN).stream()
         .flatMap(
             seen ->
                 seen.finding().orElse(null) instanceof Finding.NeedsOperator stuck
@@ -124,14 +124,14 @@ class PlanSurveyTest {
         .toList();
   }
 
-  private List<PlanSurvey.Inspected> survey(PlanSurvey.Reach reach, Integer... absent) {
-    return PlanSurvey.of(nodes.access(), nodes.modules(), reach, Set.of(absent));
+  private List<DryRun.Inspected> survey(DryRun.Reach reach, Integer... absent) {
+    return DryRun.of(nodes.access(), nodes.modules(), reach, Set.of(absent));
   }
 
   /** A line for each step, with its finding on each node. */
-  private static List<String> lines(List<PlanSurvey.Inspected> all) {
+  private static List<String> lines(List<DryRun.Inspected> all) {
     Map<String, String> lines = new LinkedHashMap<>();
-    for (PlanSurvey.Inspected seen : all) {
+    for (DryRun.Inspected seen : all) {
       String finding = seen.finding().map(it -> it.getClass().getSimpleName()).orElse("?");
       lines.put(seen.step(), lines.getOrDefault(seen.step(), seen.step() + ":") + " " + finding);
     }

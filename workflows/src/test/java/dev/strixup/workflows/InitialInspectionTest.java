@@ -8,7 +8,7 @@ import io.temporal.failure.ApplicationFailure;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-class SweepTest extends OnTestServer {
+class InitialInspectionTest extends OnTestServer {
   @Test
   void aClusterThatTheSweepFindsSatisfiedNeedsNoOtherCall() {
     nodes.sweep =

@@ -7,14 +7,14 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /** What the owner has told {@code watch} to do for one cluster, as the state folder keeps it. */
-public record WatchOrders(long everySeconds, Webhook webhook, boolean mend) {
+public record WatchSpec(long everySeconds, Webhook webhook, boolean mend) {
   /** Nothing if the cluster is not watched. */
-  public static Optional<WatchOrders> read(Home home, String cluster) {
+  public static Optional<WatchSpec> read(Home home, String cluster) {
     // The name may come from anyone who reaches the server, so it is not taken for a path.
     return PrivateFiles.list(home.clusters()).stream()
         .filter(folder -> folder.getFileName().toString().equals(cluster))
         .findFirst()
-        .flatMap(folder -> Json.readFile(file(home, cluster), WatchOrders.class))
+        .flatMap(folder -> Json.readFile(file(home, cluster), WatchSpec.class))
         .filter(orders -> orders.webhook() != null);
   }
 

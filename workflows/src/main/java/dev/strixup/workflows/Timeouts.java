@@ -5,7 +5,7 @@ import io.temporal.common.RetryOptions;
 import java.time.Duration;
 
 /** How every workflow's activities are timed. */
-public final class Patience {
+public final class Timeouts {
   /**
    * A call waits out a lost node itself, for as long as it takes. So it has no deadline to speak
    * of, and is tried again only when its worker has gone silent.
@@ -24,5 +24,5 @@ public final class Patience {
   /** How long a run stands still if its worker is killed while deciding what comes next. */
   public static final Duration DECISION = Duration.ofSeconds(4);
 
-  private Patience() {}
+  private Timeouts() {}
 }

@@ -15,10 +15,10 @@ import dev.strixup.runtime.bundles.Revision;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.cluster.ModuleContents;
-import dev.strixup.runtime.daemon.Engine;
+import dev.strixup.runtime.daemon.Daemon;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.DiskUse;
-import dev.strixup.runtime.nodes.PlanSurvey;
+import dev.strixup.runtime.nodes.DryRun;
 import dev.strixup.runtime.runs.Applied;
 import dev.strixup.runtime.runs.NextRun;
 import dev.strixup.runtime.runs.ProvenStates;
@@ -43,7 +43,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a command works with. Each part is made when it is first asked for. */
-public final class Workspace implements AutoCloseable {
+public final class CommandContext implements AutoCloseable {
   private final Home home;
   private final Terminal terminal;
   private final CommandProcess process;
@@ -51,7 +51,7 @@ public final class Workspace implements AutoCloseable {
   private @Nullable Bundles bundles;
   private @Nullable SortedMap<String, ModuleContents> modules;
 
-  public Workspace(Home home, CommandProcess process, Terminal terminal) {
+  public CommandContext(Home home, CommandProcess process, Terminal terminal) {
     this.home = home;
     this.process = process;
     this.terminal = terminal;
@@ -96,8 +96,8 @@ public final class Workspace implements AutoCloseable {
     return access;
   }
 
-  public Engine engine() {
-    return new Engine(home, terminal::note);
+  public Daemon engine() {
+    return new Daemon(home, terminal::note);
   }
 
   public Bundles bundles() {
@@ -246,7 +246,7 @@ public final class Workspace implements AutoCloseable {
   }
 
   public PlanView survey(ClusterAccess access) {
-    return new PlanView(PlanSurvey.of(access, modules(), PlanSurvey.Reach.AS_A_RUN, Set.of()));
+    return new PlanView(DryRun.of(access, modules(), DryRun.Reach.AS_A_RUN, Set.of()));
   }
 
   public RunView view(Run run) {

@@ -8,10 +8,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Turns whatever a step throws into a problem for the user. */
-public final class Faults {
-  private static final Logger LOG = LoggerFactory.getLogger(Faults.class);
+public final class StepErrors {
+  private static final Logger LOG = LoggerFactory.getLogger(StepErrors.class);
 
-  private Faults() {}
+  private StepErrors() {}
 
   public static Problem explain(Throwable thrown, String module) {
     Throwable cause = unwrap(thrown);

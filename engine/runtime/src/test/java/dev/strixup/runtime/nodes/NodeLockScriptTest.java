@@ -21,7 +21,7 @@ import org.junit.jupiter.api.io.TempDir;
 /** The node's side of the guard, in a temporary folder. */
 @EnabledOnOs(OS.LINUX)
 @Timeout(60)
-class GuardScriptTest {
+class NodeLockScriptTest {
   private static final int DENIED = 199;
 
   @TempDir Path folder;
@@ -79,7 +79,8 @@ class GuardScriptTest {
   }
 
   private Output guard(String verb, String... rest) {
-    Command command = Command.script(Guard.class, "guard.sh", verb, folder.toString()).with(rest);
+    Command command =
+        Command.script(NodeLock.class, "guard.sh", verb, folder.toString()).with(rest);
     return LocalProgram.run(
         new ProcessBuilder(command.executable()).directory(folder.toFile()),
         Duration.ofSeconds(50));

@@ -25,7 +25,7 @@ import java.util.function.Function;
 /**
  * Inspects every step that can be inspected, and changes nothing: {@code plan} and {@code doctor}.
  */
-public final class PlanSurvey {
+public final class DryRun {
   /** How far past a fault the survey goes. */
   public enum Reach {
     /** Only steps whose predecessors are satisfied, as in a run, or lack only a proof. */
@@ -49,7 +49,7 @@ public final class PlanSurvey {
   private final Reach reach;
   private final Set<Integer> absent;
 
-  private PlanSurvey(
+  private DryRun(
       ClusterAccess access, Map<String, ModuleContents> modules, Reach reach, Set<Integer> absent) {
     this.access = access;
     this.modules = modules;
@@ -60,7 +60,7 @@ public final class PlanSurvey {
   /** In the order of the plan. The {@code absent} nodes are known to be out of reach. */
   public static List<Inspected> of(
       ClusterAccess access, Map<String, ModuleContents> modules, Reach reach, Set<Integer> absent) {
-    PlanSurvey survey = new PlanSurvey(access, modules, reach, absent);
+    DryRun survey = new DryRun(access, modules, reach, absent);
     return PlanWalk.start(access.cluster().steps(), survey::look).stream()
         .flatMap(result -> Parallel.join(result).nodes().stream())
         .toList();
@@ -150,7 +150,7 @@ public final class PlanSurvey {
       // Out of turn, a step may fail merely for want of what an earlier one would have set up.
       return inTurn
           ? Optional.of(
-              new Finding.NeedsOperator(List.of(Faults.explain(thrown, step.spec().module()))))
+              new Finding.NeedsOperator(List.of(StepErrors.explain(thrown, step.spec().module()))))
           : Optional.empty();
     }
   }

@@ -16,26 +16,26 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Names the nodes of a file and resolves their addresses. */
-final class Members {
-  private Members() {}
+final class NodeAddresses {
+  private NodeAddresses() {}
 
   /** A node is called after its host, with the port or its place added where hosts repeat. */
-  static List<String> names(List<Header.Machine> machines) {
+  static List<String> names(List<ClusterSettings.Machine> machines) {
     List<String> hosts = machines.stream().map(machine -> machine.destination().host()).toList();
     List<String> names = new ArrayList<>();
-    for (Header.Machine machine : machines) {
+    for (ClusterSettings.Machine machine : machines) {
       Destination destination = machine.destination();
       String suffix =
           Collections.frequency(hosts, destination.host()) == 1
               ? ""
               : "-" + (destination.port() == 0 ? names.size() + 1 : destination.port());
-      names.add(machine.name().orElse(Header.nameFor(destination.host()) + suffix));
+      names.add(machine.name().orElse(ClusterSettings.nameFor(destination.host()) + suffix));
     }
     return names;
   }
 
   static List<Cluster.Member> resolve(
-      List<Header.Machine> machines, List<Integer> lines, SshConfig config) {
+      List<ClusterSettings.Machine> machines, List<Integer> lines, SshConfig config) {
     List<String> names = names(machines);
     List<Integer> indexes = IntStream.range(0, machines.size()).boxed().toList();
     List<Cluster.Member> members =

@@ -13,12 +13,12 @@ import java.util.regex.Pattern;
  * their consequences, so the first entry that matches wins. A phrase that a healthy start may log
  * too counts only until a line matches the entry's {@code unless}.
  */
-public final class Signatures {
-  private Signatures() {}
+public final class KnownErrors {
+  private KnownErrors() {}
 
   /** The data. Java and Python read its patterns alike. */
   public static String json() {
-    return Command.resource(Signatures.class, "signatures.json");
+    return Command.resource(KnownErrors.class, "signatures.json");
   }
 
   public static Optional<Problem> firstIn(String log) {

@@ -16,7 +16,7 @@ import dev.strixup.runtime.runs.Run;
 import dev.strixup.runtime.runs.RunKind;
 import dev.strixup.runtime.runs.RunLabels;
 import dev.strixup.runtime.runs.Runs;
-import dev.strixup.runtime.trust.Seals;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.runtime.worker.CallActivity;
 import dev.strixup.runtime.worker.WorkerProcess;
 import dev.strixup.ssh.Connections;
@@ -44,7 +44,7 @@ import org.mockito.MockedConstruction;
  * <p>That server hangs if a pass is called off in the moment that one of its calls ends. So a test
  * that restarts a node, edits the plan or cancels keeps the other calls waiting, or has none.
  */
-public final class FakeEngine implements AfterEachCallback {
+public final class FakeDaemon implements AfterEachCallback {
   private static final Duration GIVE_UP_AFTER = Duration.ofSeconds(90);
 
   private final FakeCluster nodes;
@@ -56,12 +56,12 @@ public final class FakeEngine implements AfterEachCallback {
   private final Runs runs;
   private final MockedConstruction<Connections> logins;
 
-  public FakeEngine(int nodeCount) {
+  public FakeDaemon(int nodeCount) {
     nodes = new FakeCluster(nodeCount);
-    Seals seals = new Seals(nodes.home().key());
+    Signatures signatures = new Signatures(nodes.home().key());
     bundles = new Bundles(nodes.home());
     calls = new CallActivity(nodes.home(), bundles, client());
-    runs = new Runs(client(), seals);
+    runs = new Runs(client(), signatures);
     logins = mockConstructionWithAnswer(Connections.class, nodes.connections());
     WorkerProcess.register(temporal.getWorkerFactory(), nodes.home(), calls);
     Labels.ALL.stream()
@@ -94,7 +94,7 @@ public final class FakeEngine implements AfterEachCallback {
   }
 
   /** Plans these steps, and puts a new JAR of each of their modules into the bundles folder. */
-  public FakeEngine install(Step<?>... steps) {
+  public FakeDaemon install(Step<?>... steps) {
     nodes
         .plan(steps)
         .modules()

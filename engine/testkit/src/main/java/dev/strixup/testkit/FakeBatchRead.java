@@ -7,16 +7,16 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** The toolkit's survey on a fake node. A file stands in for a link, with its target's name. */
-final class FakeSurvey {
-  private FakeSurvey() {}
+/** The toolkit's batch on a fake node. A file stands in for a link, with its target's name. */
+final class FakeBatchRead {
+  private FakeBatchRead() {}
 
   static void install(FakeNode node) {
-    node.on("survey.sh", command -> survey(node, command));
+    node.on("batch-read.sh", command -> answer(node, command));
   }
 
-  private static Output survey(FakeNode node, Command survey) {
-    List<String> words = survey.arguments();
+  private static Output answer(FakeNode node, Command batch) {
+    List<String> words = batch.arguments();
     StringBuilder stdout = new StringBuilder();
     StringBuilder stderr = new StringBuilder();
     int next = 2 + Integer.parseInt(words.get(1));
@@ -30,7 +30,7 @@ final class FakeSurvey {
       List<String> call = words.subList(next + 1, end);
       boolean script = call.size() > 3 && call.subList(0, 2).equals(List.of("bash", "-c"));
       Command command = Command.of(script ? call.subList(3, call.size()) : call);
-      Output output = node.execute(survey.root() ? command.asRoot() : command);
+      Output output = node.execute(batch.root() ? command.asRoot() : command);
       stdout.append(output.stdout()).append('\036').append(output.exitCode()).append('\036');
       stderr.append(output.stderr()).append('\036');
       next = end;

@@ -7,7 +7,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class SignaturesTest {
+class KnownErrorsTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -27,7 +27,7 @@ class SignaturesTest {
           HarmonyError: error downloading or loading vocab file | fetches it
           """)
   void aKnownPhraseGivesItsRemedy(String line, String remedy) {
-    Problem problem = Signatures.firstIn("INFO starting\n" + line + "\nexiting").orElseThrow();
+    Problem problem = KnownErrors.firstIn("INFO starting\n" + line + "\nexiting").orElseThrow();
     assertThat(problem.remedy()).contains(remedy);
     assertThat(problem.evidence()).isEqualTo(line);
   }
@@ -35,7 +35,7 @@ class SignaturesTest {
   @Test
   void theCauseWinsOverItsConsequence() {
     String log = "NCCL error: unhandled system error\nibv_modify_qp failed with error 110";
-    assertThat(Signatures.firstIn(log).orElseThrow().remedy()).contains("GID");
+    assertThat(KnownErrors.firstIn(log).orElseThrow().remedy()).contains("GID");
   }
 
   @ParameterizedTest
@@ -44,14 +44,14 @@ class SignaturesTest {
     "Waiting for creating a placement group of specs, world_size=2 rank=0 local_rank=0"
   })
   void aWaitIsACauseOnlyWhileItLasts(String wait, String end) {
-    assertThat(Signatures.firstIn(wait + "\nanother line")).isPresent();
-    assertThat(Signatures.firstIn(wait + "\n" + end)).isEmpty();
-    assertThat(Signatures.firstIn(wait + "\n" + end + "\n" + wait)).isPresent();
+    assertThat(KnownErrors.firstIn(wait + "\nanother line")).isPresent();
+    assertThat(KnownErrors.firstIn(wait + "\n" + end)).isEmpty();
+    assertThat(KnownErrors.firstIn(wait + "\n" + end + "\n" + wait)).isPresent();
   }
 
   @Test
   void anUnknownCauseIsNotGuessed() {
-    assertThat(Signatures.explain("It ended", "KeyError: 7", "See the log."))
+    assertThat(KnownErrors.explain("It ended", "KeyError: 7", "See the log."))
         .isEqualTo(new Problem("It ended", "KeyError: 7", "The cause is not known. See the log."));
   }
 
@@ -65,6 +65,6 @@ class SignaturesTest {
         GPU Direct RDMA not available
         NCCL INFO NET/IB : Using [0]irdma0:1/RoCE
         """;
-    assertThat(Signatures.firstIn(log)).isEmpty();
+    assertThat(KnownErrors.firstIn(log)).isEmpty();
   }
 }

@@ -8,7 +8,7 @@ import java.util.List;
  *
  * @param sights each after those of its predecessors. What is missing is inspected by its own call
  */
-public record Sweep(List<Inspected> sights) {
+public record InitialInspection(List<Inspected> sights) {
   /** The activity's type. */
   public static final String TYPE = "sweep";
 

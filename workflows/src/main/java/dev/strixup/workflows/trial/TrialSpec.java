@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  *     is the only proof
  * @param seal proves to the worker that the owner gave all this to this trial
  */
-public record Order(
+public record TrialSpec(
     String digest,
     String next,
     String back,
@@ -53,13 +53,13 @@ public record Order(
     }
   }
 
-  public Order {
+  public TrialSpec {
     requireNonNull(digest);
     requireNonNull(retreat);
     displacing = List.copyOf(displacing);
   }
 
-  public Order sealed(String with) {
-    return new Order(digest, next, back, retreat, displacing, leastSpeed, with);
+  public TrialSpec sealed(String with) {
+    return new TrialSpec(digest, next, back, retreat, displacing, leastSpeed, with);
   }
 }

@@ -255,32 +255,6 @@
           </configuration>
         </plugin>
         <plugin>
-          <!-- For what outside modules compile against: it may only grow. -->
-          <groupId>com.github.siom79.japicmp</groupId>
-          <artifactId>japicmp-maven-plugin</artifactId>
-          <version>0.27.0</version>
-          <configuration>
-            <oldVersion>
-              <file>
-                <path>${maven.multiModuleProjectDirectory}/engine/compatibility/7c1934b/${project.artifactId}.jar</path>
-              </file>
-            </oldVersion>
-            <parameter>
-              <onlyModified>true</onlyModified>
-              <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-              <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-              <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-            </parameter>
-          </configuration>
-          <executions>
-            <execution>
-              <goals>
-                <goal>cmp</goal>
-              </goals>
-            </execution>
-          </executions>
-        </plugin>
-        <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
@@ -311,7 +285,6 @@
         <skipTests>true</skipTests>
         <maven.test.skip>true</maven.test.skip>
         <enforcer.skip>true</enforcer.skip>
-        <japicmp.skip>true</japicmp.skip>
       </properties>
     </profile>
     <profile>

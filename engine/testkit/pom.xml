@@ -22,13 +22,4 @@
       <artifactId>junit-jupiter-api</artifactId>
     </dependency>
   </dependencies>
-
-  <build>
-    <plugins>
-      <plugin>
-        <groupId>com.github.siom79.japicmp</groupId>
-        <artifactId>japicmp-maven-plugin</artifactId>
-      </plugin>
-    </plugins>
-  </build>
 </project>

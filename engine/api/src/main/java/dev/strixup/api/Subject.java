@@ -43,11 +43,6 @@ public interface Subject<S> {
     return List.of();
   }
 
-  /** Whether the module's API answers now, asked of the head. Empty for a module that has none. */
-  default Optional<Boolean> serving(Inspection<S> inspection) {
-    return Optional.empty();
-  }
-
   /**
    * What the settings have come to on one node, such as an image's digest, by names that users read
    * and no other module has. A run that goes back is given these as {@link Inspection#version}.
@@ -61,32 +56,13 @@ public interface Subject<S> {
     return Upgrade.NONE;
   }
 
-  /** Where {@code connect} finds the module's OpenAI API, asked of the head. */
-  default Optional<Endpoint> endpoint(Inspection<S> inspection) {
-    return Optional.empty();
-  }
-
-  /**
-   * For a module that serves a model which generates text. The inspection is of the head, and has
-   * no facts. Without one, {@code upgrade} and {@code watch} rely on the steps and on {@link
-   * #serving}.
-   */
-  default Optional<Benchmark> benchmark(Inspection<S> inspection) {
+  /** The module's model server, if it has one. That makes it the cluster's serving engine. */
+  default Optional<ModelServer<S>> modelServer() {
     return Optional.empty();
   }
 
   /** The services whose output {@code logs} can show; the last module's first is the default. */
   default List<Log> logs(S settings, int lines, boolean follow) {
-    return List.of();
-  }
-
-  /** The choices that {@code models} lists. Without a cluster file both arguments are empty. */
-  default List<Table> catalog(Optional<S> settings, List<Node> nodes) {
-    return List.of();
-  }
-
-  /** Whether a model that the user names would fit. It is asked of the head. */
-  default List<Table> fit(Inspection<S> inspection, String model) {
     return List.of();
   }
 
@@ -105,19 +81,6 @@ public interface Subject<S> {
    * that to be {@code journalctl}.
    */
   record Log(String service, Targets targets, Command command) {}
-
-  /**
-   * An OpenAI API.
-   *
-   * @param host the address by which the head itself reaches it
-   * @param model the name that clients ask for
-   * @param notes what else they should know, such as what the model cannot do
-   */
-  record Endpoint(String host, int port, String model, boolean needsKey, List<String> notes) {
-    public Endpoint {
-      notes = List.copyOf(notes);
-    }
-  }
 
   /**
    * A part of a new cluster file.

@@ -1,24 +1,20 @@
 package dev.strixup.llama;
 
-import dev.strixup.api.Benchmark;
 import dev.strixup.api.Inspection;
+import dev.strixup.api.ModelServer;
 import dev.strixup.api.Node;
 import dev.strixup.api.Storage;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
 import dev.strixup.api.Targets;
-import dev.strixup.llama.model.QuantisationTable;
 import dev.strixup.llama.model.ServedModel;
-import dev.strixup.llama.server.LlamaGauges;
 import dev.strixup.llama.server.LlamaService;
 import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.serving.ModelPins;
 import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.SettingChecks;
 import dev.strixup.serving.WeightStorage;
-import dev.strixup.serving.live.LiveServer;
 import dev.strixup.serving.service.Supervisor;
-import dev.strixup.serving.service.SupervisorReport;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -57,23 +53,12 @@ public final class LlamaSubject implements Subject<LlamaSettings> {
 
   @Override
   public List<Table> status(Inspection<LlamaSettings> inspection) {
-    return live(inspection.settings()).status(inspection.node(), "server");
+    return LlamaServer.live(inspection.settings()).status(inspection.node(), "server");
   }
 
   @Override
-  public Optional<Endpoint> endpoint(Inspection<LlamaSettings> inspection) {
-    LlamaSettings settings = inspection.settings();
-    String name = settings.servedName().orElse(new ServedModel(settings).name());
-    return Optional.of(live(settings).endpoint(inspection.head(), name));
-  }
-
-  /** llama.cpp's own word is not enough: it stays healthy without its workers. */
-  @Override
-  public Optional<Boolean> serving(Inspection<LlamaSettings> inspection) {
-    Node head = inspection.node();
-    Optional<String> phase = LlamaService.SUPERVISOR.report(head).map(SupervisorReport::phase);
-    return Optional.of(
-        phase.equals(Optional.of("serving")) && inspection.settings().api().answers(head));
+  public Optional<ModelServer<LlamaSettings>> modelServer() {
+    return Optional.of(new LlamaServer());
   }
 
   @Override
@@ -82,25 +67,8 @@ public final class LlamaSubject implements Subject<LlamaSettings> {
   }
 
   @Override
-  public Optional<Benchmark> benchmark(Inspection<LlamaSettings> inspection) {
-    return LlamaService.benchmark(inspection.nodes()).ifGenerating();
-  }
-
-  @Override
   public List<Log> logs(LlamaSettings settings, int lines, boolean follow) {
     return List.of(new Log("llama", Targets.ALL, LlamaService.UNIT.log(lines, follow)));
-  }
-
-  @Override
-  public List<Table> catalog(Optional<LlamaSettings> settings, List<Node> nodes) {
-    return settings.map(given -> new QuantisationTable(given, nodes).table()).stream().toList();
-  }
-
-  @Override
-  public List<Table> fit(Inspection<LlamaSettings> inspection, String model) {
-    String token = new ServedModel(inspection.settings()).source().revealToken(inspection);
-    return List.of(
-        new QuantisationTable(inspection.settings(), inspection.nodes()).of(model, token));
   }
 
   @Override
@@ -122,9 +90,5 @@ public final class LlamaSubject implements Subject<LlamaSettings> {
             "A small model for a first run. Any repository of GGUF files will do;",
             "`strixup models` lists its quantisations, and which fit."),
         Map.of("model", "LiquidAI/LFM2.5-1.2B-Instruct-GGUF:Q4_K_M"));
-  }
-
-  private static LiveServer live(LlamaSettings settings) {
-    return new LiveServer(LlamaService.SUPERVISOR, settings.api(), new LlamaGauges());
   }
 }

@@ -1,7 +1,7 @@
 package dev.strixup.vllm;
 
-import dev.strixup.api.Benchmark;
 import dev.strixup.api.Inspection;
+import dev.strixup.api.ModelServer;
 import dev.strixup.api.Node;
 import dev.strixup.api.Storage;
 import dev.strixup.api.Subject;
@@ -9,12 +9,9 @@ import dev.strixup.api.Table;
 import dev.strixup.api.Targets;
 import dev.strixup.serving.ModelPins;
 import dev.strixup.serving.WeightStorage;
-import dev.strixup.serving.live.LiveServer;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.vllm.model.RankLayout;
-import dev.strixup.vllm.model.RecipeTable;
 import dev.strixup.vllm.model.ServedModel;
-import dev.strixup.vllm.server.VllmGauges;
 import dev.strixup.vllm.server.VllmService;
 import dev.strixup.vllm.settings.Ports;
 import dev.strixup.vllm.settings.VllmSettings;
@@ -52,19 +49,12 @@ public final class VllmSubject implements Subject<VllmSettings> {
 
   @Override
   public List<Table> status(Inspection<VllmSettings> inspection) {
-    return live(inspection.settings()).status(inspection.node(), "rank 0");
+    return VllmServer.live(inspection.settings()).status(inspection.node(), "rank 0");
   }
 
   @Override
-  public Optional<Endpoint> endpoint(Inspection<VllmSettings> inspection) {
-    VllmSettings settings = inspection.settings();
-    String name = settings.servedName().orElse(settings.model());
-    return Optional.of(live(settings).endpoint(inspection.head(), name));
-  }
-
-  @Override
-  public Optional<Boolean> serving(Inspection<VllmSettings> inspection) {
-    return Optional.of(inspection.settings().api().answers(inspection.node()));
+  public Optional<ModelServer<VllmSettings>> modelServer() {
+    return Optional.of(new VllmServer());
   }
 
   @Override
@@ -73,25 +63,8 @@ public final class VllmSubject implements Subject<VllmSettings> {
   }
 
   @Override
-  public Optional<Benchmark> benchmark(Inspection<VllmSettings> inspection) {
-    return VllmService.benchmark(inspection.nodes()).ifGenerating();
-  }
-
-  @Override
   public List<Log> logs(VllmSettings settings, int lines, boolean follow) {
     return List.of(new Log("vllm", Targets.ALL, VllmService.UNIT.log(lines, follow)));
-  }
-
-  @Override
-  public List<Table> catalog(Optional<VllmSettings> settings, List<Node> nodes) {
-    return List.of(new RecipeTable(settings, nodes).table());
-  }
-
-  @Override
-  public List<Table> fit(Inspection<VllmSettings> inspection, String model) {
-    String token = ServedModel.source(inspection.settings()).revealToken(inspection);
-    return List.of(
-        new RecipeTable(Optional.of(inspection.settings()), inspection.nodes()).of(model, token));
   }
 
   @Override
@@ -114,9 +87,5 @@ public final class VllmSubject implements Subject<VllmSettings> {
     return new Proposal(
         List.of("A small model for a first run; `strixup models` lists others, and which fit."),
         Map.of("model", "LiquidAI/LFM2.5-1.2B-Instruct"));
-  }
-
-  private static LiveServer live(VllmSettings settings) {
-    return new LiveServer(VllmService.SUPERVISOR, settings.api(), new VllmGauges());
   }
 }

@@ -1,6 +1,6 @@
 package dev.strixup.cli.command;
 
-import dev.strixup.api.Subject;
+import dev.strixup.api.ModelServer;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.ApiTunnel;
 import dev.strixup.cli.workspace.AsApplied;
@@ -31,7 +31,7 @@ final class ConnectCommand extends FileCommand {
     refuseIf(port != null && (port < 0 || port > 65_535), "There is no port " + port);
     ApiTunnel tunnel =
         new ApiTunnel(workspace, AsApplied.of(workspace, workspace.check(path)).access());
-    Subject.Endpoint api = tunnel.endpoint();
+    ModelServer.Endpoint api = tunnel.endpoint();
     boolean serving = tunnel.answers();
     String url =
         "http://%s:%d/v1".formatted(Tunnel.LOOPBACK, tunnel.open(Optional.ofNullable(port)));

@@ -105,7 +105,7 @@ final class ModelsCommand extends LeafCommand {
   /** Adds what is served, and gives what is on disk. */
   private DiskView lookAtNodes(CommandContext workspace, ClusterAccess access) {
     Map<String, Subject<?>> engines =
-        ServedModel.engines(access, workspace.subjects(access.cluster().modules()));
+        ServedModel.engines(workspace.subjects(access.cluster().modules()));
     Table served =
         Table.of(
             "served",
@@ -128,18 +128,24 @@ final class ModelsCommand extends LeafCommand {
   }
 
   private <S> void fit(String module, Subject<S> subject, ClusterAccess access, String model) {
-    add(
-        subject.fit(
-            new StepContext(access).inspection(module, subject.settings(), 0, List.of()), model));
+    StepContext context = new StepContext(access);
+    subject
+        .modelServer()
+        .map(it -> it.fit(context.inspection(module, subject.settings(), 0, List.of()), model))
+        .ifPresent(this::add);
   }
 
   private <S> void catalog(String module, Subject<S> subject, Optional<ClusterAccess> access) {
-    add(
-        subject.catalog(
-            access
-                .filter(known -> known.cluster().sections().containsKey(module))
-                .map(known -> known.settings(module, subject.settings())),
-            access.map(known -> new StepContext(known).nodes()).orElse(List.of())));
+    subject
+        .modelServer()
+        .map(
+            server ->
+                server.catalog(
+                    access
+                        .filter(known -> known.cluster().sections().containsKey(module))
+                        .map(known -> known.settings(module, subject.settings())),
+                    access.map(known -> new StepContext(known).nodes()).orElse(List.of())))
+        .ifPresent(this::add);
   }
 
   private void add(List<Table> more) {

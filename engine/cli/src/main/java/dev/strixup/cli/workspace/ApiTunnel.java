@@ -3,6 +3,7 @@ package dev.strixup.cli.workspace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.ModelServer;
 import dev.strixup.api.Subject;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Words;
@@ -28,7 +29,7 @@ public final class ApiTunnel {
 
   private final Terminal terminal;
   private final ClusterAccess access;
-  private final Subject.Endpoint endpoint;
+  private final ModelServer.Endpoint endpoint;
 
   public ApiTunnel(CommandContext workspace, ClusterAccess cluster) {
     terminal = workspace.terminal();
@@ -46,7 +47,7 @@ public final class ApiTunnel {
                         "Choose one that does in the cluster file, and run strixup apply."));
   }
 
-  public Subject.Endpoint endpoint() {
+  public ModelServer.Endpoint endpoint() {
     return endpoint;
   }
 
@@ -127,8 +128,10 @@ public final class ApiTunnel {
     return (head + "\r\n\r\n" + body).getBytes(UTF_8);
   }
 
-  private <S> Optional<Subject.Endpoint> ask(String module, Subject<S> subject) {
-    return subject.endpoint(
-        new StepContext(access).inspection(module, subject.settings(), 0, List.of()));
+  private <S> Optional<ModelServer.Endpoint> ask(String module, Subject<S> subject) {
+    StepContext context = new StepContext(access);
+    return subject
+        .modelServer()
+        .map(it -> it.endpoint(context.inspection(module, subject.settings(), 0, List.of())));
   }
 }

@@ -86,9 +86,11 @@ public final class LiveLook {
       Inspection<S> inspection =
           context.inspection(subjects.get(place).getKey(), subject.settings(), node, List.of());
       Runnable status = () -> tables.put(place, subject.status(inspection));
-      return node == 0
-          ? List.of(() -> subject.serving(inspection).ifPresent(serving::add), status)
-          : List.of(status);
+      return subject
+          .modelServer()
+          .filter(server -> node == 0)
+          .map(server -> List.<Runnable>of(() -> serving.add(server.serving(inspection)), status))
+          .orElse(List.of(status));
     }
 
     private LiveView.Node soFar(boolean whole) {

@@ -1,6 +1,7 @@
 package dev.strixup.runtime.bench;
 
 import dev.strixup.api.Benchmark;
+import dev.strixup.api.Inspection;
 import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
 import dev.strixup.api.Subject;
@@ -27,26 +28,20 @@ public record ServedModel(
 
   /** Whether any of the modules serves a model that generates text, and so can be measured. */
   public static boolean offered(ClusterAccess access, Map<String, Subject<?>> subjects) {
-    return subjects.entrySet().stream()
+    return engines(subjects).entrySet().stream()
         .anyMatch(each -> benchmark(access, each.getKey(), each.getValue()).isPresent());
   }
 
   /** Those of the subjects that serve a model of any kind. */
-  public static Map<String, Subject<?>> engines(
-      ClusterAccess access, Map<String, Subject<?>> subjects) {
+  public static Map<String, Subject<?>> engines(Map<String, Subject<?>> subjects) {
     Map<String, Subject<?>> engines = new LinkedHashMap<>(subjects);
-    engines
-        .entrySet()
-        .removeIf(
-            each ->
-                benchmark(access, each.getKey(), each.getValue()).isEmpty()
-                    && serving(access, each.getKey(), each.getValue()).isEmpty());
+    engines.values().removeIf(subject -> subject.modelServer().isEmpty());
     return engines;
   }
 
   /** Nothing while the server does not answer. */
   public static Optional<ServedModel> of(ClusterAccess access, Map<String, Subject<?>> subjects) {
-    for (Map.Entry<String, Subject<?>> module : subjects.entrySet()) {
+    for (Map.Entry<String, Subject<?>> module : engines(subjects).entrySet()) {
       Optional<Benchmark> found = benchmark(access, module.getKey(), module.getValue());
       if (found.isPresent()) {
         return found
@@ -55,7 +50,7 @@ public record ServedModel(
             .map(now -> of(access.cluster(), module.getKey(), found.get(), now));
       }
     }
-    if (!engines(access, subjects).isEmpty()) {
+    if (!engines(subjects).isEmpty()) {
       throw new StepFailure(
           new Problem(
               "The model of "
@@ -85,14 +80,9 @@ public record ServedModel(
 
   private static <S> Optional<Benchmark> benchmark(
       ClusterAccess access, String module, Subject<S> subject) {
-    return subject.benchmark(
-        new StepContext(access).inspection(module, subject.settings(), 0, List.of()));
-  }
-
-  private static <S> Optional<Boolean> serving(
-      ClusterAccess access, String module, Subject<S> subject) {
-    return subject.serving(
-        new StepContext(access).inspection(module, subject.settings(), 0, List.of()));
+    Inspection<S> head =
+        new StepContext(access).inspection(module, subject.settings(), 0, List.of());
+    return subject.modelServer().flatMap(server -> server.benchmark(head));
   }
 
   /** {@code settled}: whether the settings are known to be in effect. */

@@ -69,12 +69,16 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
   /** Whether the API answers. Nothing for a cluster that has none. */
   public Optional<Boolean> serving() {
     try {
-      return ask(0, Subject::serving).stream()
+      return ask(0, LiveState::serving).stream()
           .flatMap(answer -> answer.value().stream())
           .reduce(Boolean::logicalOr);
     } catch (RuntimeException unseen) {
       return Optional.of(false);
     }
+  }
+
+  private static <S> Optional<Boolean> serving(Subject<S> subject, Inspection<S> inspection) {
+    return subject.modelServer().map(server -> server.serving(inspection));
   }
 
   /** Those of the chosen modules that are installed and have one. */

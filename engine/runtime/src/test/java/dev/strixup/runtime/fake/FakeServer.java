@@ -7,7 +7,6 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.NoSettings;
 import dev.strixup.api.Removal;
-import dev.strixup.api.Subject;
 import dev.strixup.runtime.cluster.ModuleContents;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +20,7 @@ import java.util.stream.Stream;
  * A serving module of two steps on the head: one fetches, and one takes the old server's place. The
  * node's file {@code module-version} says what runs. Versions are named for how they behave.
  */
-public final class FakeServer implements Subject<NoSettings> {
+public final class FakeServer extends FakeEngine {
   public static final String IMAGE = "image";
 
   private static final List<String> VERSIONS =
@@ -95,13 +94,8 @@ public final class FakeServer implements Subject<NoSettings> {
   }
 
   @Override
-  public Class<NoSettings> settings() {
-    return NoSettings.class;
-  }
-
-  @Override
-  public Optional<Boolean> serving(Inspection<NoSettings> inspection) {
-    return Optional.of(answers());
+  public boolean serving(Inspection<NoSettings> inspection) {
+    return answers();
   }
 
   @Override

@@ -46,7 +46,7 @@ class HealthTest {
   void itCountsAsAnEngineAndABenchmarkSaysWhyItCannotRun() {
     Map<String, Subject<?>> subjects = Map.of("app", server);
 
-    assertThat(ServedModel.engines(nodes.access(), subjects)).containsKey("app");
+    assertThat(ServedModel.engines(subjects)).containsKey("app");
     assertThatThrownBy(() -> ServedModel.of(nodes.access(), subjects))
         .hasMessageContaining("does not generate text");
   }

@@ -8,13 +8,13 @@ import dev.strixup.api.Benchmark;
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.NoSettings;
-import dev.strixup.api.Subject;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.bench.BenchResults;
 import dev.strixup.runtime.bench.Comparison;
 import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeDaemon;
+import dev.strixup.runtime.fake.FakeEngine;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.runs.Benches;
@@ -48,10 +48,10 @@ class BenchTest {
   private volatile Runnable afterFifthRound = () -> {};
 
   /** Its nth round generates n tokens a second. */
-  private final class Server implements Subject<NoSettings> {
+  private final class Server extends FakeEngine {
     @Override
-    public Class<NoSettings> settings() {
-      return NoSettings.class;
+    public boolean serving(Inspection<NoSettings> inspection) {
+      return true;
     }
 
     @Override

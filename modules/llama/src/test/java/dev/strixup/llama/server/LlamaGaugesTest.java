@@ -5,10 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.Inspection;
-import dev.strixup.api.Subject;
+import dev.strixup.api.ModelServer;
 import dev.strixup.api.Table;
 import dev.strixup.llama.Choices;
 import dev.strixup.llama.FakeCluster;
+import dev.strixup.llama.LlamaServer;
 import dev.strixup.llama.LlamaSubject;
 import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.testkit.Program;
@@ -57,7 +58,7 @@ class LlamaGaugesTest {
     reply(0, Map.of("/props", PROPERTIES));
     reply(0, Map.of("/v1/models", "{\"data\": [{\"id\": \"local\"}]}"));
 
-    Subject.Endpoint endpoint = new LlamaSubject().endpoint(head()).orElseThrow();
+    ModelServer.Endpoint endpoint = new LlamaServer().endpoint(head());
 
     assertThat(endpoint.model()).isEqualTo("local");
     assertThat(endpoint.notes()).singleElement().asString().contains("cannot call tools");

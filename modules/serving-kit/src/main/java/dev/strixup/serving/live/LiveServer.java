@@ -2,9 +2,9 @@ package dev.strixup.serving.live;
 
 import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Command;
+import dev.strixup.api.ModelServer;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
-import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
 import dev.strixup.serving.service.Api;
 import dev.strixup.serving.service.Supervisor;
@@ -57,7 +57,7 @@ public final class LiveServer {
   }
 
   /** {@code name}: what the settings call the model, for a server that does not answer now. */
-  public Subject.Endpoint endpoint(Node head, String name) {
+  public ModelServer.Endpoint endpoint(Node head, String name) {
     ServerClient client = new ServerClient(supervisor, head);
     List<String> notes =
         new ArrayList<>(
@@ -66,7 +66,8 @@ public final class LiveServer {
       notes.add("Without the tunnel, the API is at " + api.realUrl(head));
     }
     String model = lookUp(client.get(List.of(path("model"))), "model").orElse(name);
-    return new Subject.Endpoint(api.ownAddress(), api.port(), model, api.key().isPresent(), notes);
+    return new ModelServer.Endpoint(
+        api.ownAddress(), api.port(), model, api.key().isPresent(), notes);
   }
 
   private Table endpoints(Node head, SupervisorReport report, Pages pages) {

@@ -1,0 +1,41 @@
+package dev.strixup.api;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What the commands need to know of a module that serves a model. The module offers it through
+ * {@link Subject#modelServer}. It only reads. Each inspection is of the head, and has no facts.
+ */
+public interface ModelServer<S> {
+  /** Whether the API answers now. */
+  boolean serving(Inspection<S> inspection);
+
+  /** Where {@code connect} finds the API. */
+  Endpoint endpoint(Inspection<S> inspection);
+
+  /**
+   * Empty if the model does not generate text. {@code upgrade} and {@code watch} then rely on the
+   * steps and on {@link #serving}.
+   */
+  Optional<Benchmark> benchmark(Inspection<S> inspection);
+
+  /** The choices that {@code models} lists. Without a cluster file both arguments are empty. */
+  List<Table> catalog(Optional<S> settings, List<Node> nodes);
+
+  /** Whether a model that the user names would fit. */
+  List<Table> fit(Inspection<S> inspection, String model);
+
+  /**
+   * An OpenAI API.
+   *
+   * @param host the address by which the head itself reaches it
+   * @param model the name that clients ask for
+   * @param notes what else they should know, such as what the model cannot do
+   */
+  record Endpoint(String host, int port, String model, boolean needsKey, List<String> notes) {
+    public Endpoint {
+      notes = List.copyOf(notes);
+    }
+  }
+}

@@ -1,5 +1,6 @@
 package dev.strixup.runtime;
 
+import dev.strixup.ssh.ConnectionFactory;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -10,13 +11,19 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Where strixup keeps things on the controller.
+ * Where strixup keeps things on the controller, and how it reaches nodes from there.
  *
  * @param state this controller's history, key, bundles and logs
  * @param cache what can be fetched again, shared between homes
  * @param installation the folder that holds {@code bin}, {@code lib} and the shipped bundles
+ * @param connectionFactory makes every login to a node, for commands and for the worker
  */
-public record Home(Path state, Path cache, Path installation, Map<String, String> environment) {
+public record Home(
+    Path state,
+    Path cache,
+    Path installation,
+    Map<String, String> environment,
+    ConnectionFactory connectionFactory) {
 
   public static Home of(Path installation, Map<String, String> environment) {
     Function<String, Optional<Path>> path =
@@ -33,7 +40,13 @@ public record Home(Path state, Path cache, Path installation, Map<String, String
         real(state.toAbsolutePath().normalize()),
         cache.toAbsolutePath(),
         installation,
-        environment);
+        environment,
+        ConnectionFactory.SSH);
+  }
+
+  /** The same folders, with another way to reach the nodes. */
+  public Home with(ConnectionFactory other) {
+    return new Home(state, cache, installation, environment, other);
   }
 
   /** One folder has one name, by whatever links it is reached, and whether or not it exists yet. */

@@ -1,137 +1,29 @@
 package dev.strixup.ssh;
 
-import com.jcraft.jsch.JSchException;
 import dev.strixup.api.Command;
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Output;
-import dev.strixup.api.Problem;
 import java.io.OutputStream;
 import java.time.Duration;
-import java.util.Deque;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Function;
-import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
- * One SSH connection to a node. It lies within one boot, and once lost it stays lost, so that no
- * caller goes on across a reboot unawares. Safe to use from several threads.
+ * One connection to a node. It lies within one boot, and once lost it stays lost, so that no caller
+ * continues across a reboot without noticing. Safe to use from several threads.
  */
-public final class Connection implements AutoCloseable {
-  /** How long the user's start-up files may take, unless the caller means to try again. */
-  static final Duration PATIENCE = Duration.ofSeconds(72);
+public interface Connection extends AutoCloseable {
+  String bootId();
 
-  /** For the user and for root each; sshd allows ten channels. */
-  private static final int MOST_SHELLS = 4;
-
-  private static final Duration NUDGE_AFTER = Duration.ofSeconds(2);
-  private static final Duration FROZEN_AFTER = Duration.ofSeconds(15);
-  private static final Pattern BOOT_ID =
-      Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
-
-  private final Endpoint endpoint;
-  private final AskedCredentials credentials;
-  private final Login login;
-  private final Pool userShells = new Pool(false);
-  private final Pool rootShells = new Pool(true);
-  private final AtomicInteger users = new AtomicInteger();
-  private final AtomicBoolean closed = new AtomicBoolean();
-  private volatile long lastUsed = System.nanoTime();
-  private volatile String bootId = "";
-  private @Nullable Relay relay;
-
-  private Connection(Endpoint endpoint, Credentials credentials) {
-    this.endpoint = endpoint;
-    this.credentials = new AskedCredentials(credentials);
-    login = Login.open(endpoint, this.credentials);
-  }
+  Output run(Command command);
 
   /**
-   * Logs in and starts a shell.
-   *
-   * @throws ConnectionLost if the node is out of reach
-   * @throws Refusal if it is in reach and cannot be used
-   */
-  public static Connection open(Endpoint endpoint, Credentials credentials) {
-    return open(endpoint, credentials, PATIENCE);
-  }
-
-  static Connection open(Endpoint endpoint, Credentials credentials, Duration patience) {
-    long start = System.nanoTime();
-    Connection connection = new Connection(endpoint, credentials);
-    // A node that is slow to log in will be slow to start a shell.
-    Duration allowed = patience.plusNanos(3 * (System.nanoTime() - start));
-    try {
-      connection.watch();
-      RemoteShell first = connection.firstShell(allowed);
-      connection.userShells.free.push(first);
-      connection.bootId = first.bootId();
-      if (!BOOT_ID.matcher(connection.bootId).matches()) {
-        throw new Refusal(
-            Refusal.Kind.NO_SHELL,
-            new Problem(
-                endpoint + " has no well-formed boot id",
-                "/proc/sys/kernel/random/boot_id: " + connection.bootId,
-                "A node must run Linux."));
-      }
-      return connection;
-    } catch (RuntimeException e) {
-      connection.close();
-      throw e;
-    }
-  }
-
-  /**
-   * sshd is silent while PAM opens the session, which takes 25 s where logind does not answer. JSch
-   * waits 20 s for a channel, so it is asked again until {@link #watch} gives up.
-   */
-  private RemoteShell firstShell(Duration patience) {
-    while (true) {
-      try {
-        return RemoteShell.open(login, false, credentials, patience);
-      } catch (ConnectionLost e) {
-        if (!alive() || login.silence().compareTo(FROZEN_AFTER) < 0) {
-          throw e;
-        }
-      }
-    }
-  }
-
-  public String bootId() {
-    return bootId;
-  }
-
-  public Output run(Command command) {
-    return (command.root() ? rootShells : userShells).with(shell -> shell.run(command));
-  }
-
-  /**
-   * Proves that root can be had, and meanwhile starts the shells that steps will want side by side.
+   * Proves that commands can run as root.
    *
    * @throws Refusal if sudo refuses
    */
-  public void becomeRoot() {
-    Background.now(userShells::addSpare);
-    Background.now(userShells::addSpare);
-    rootShells.with(RemoteShell::bootId);
-    // Only now, since each try with a wrong password counts towards a lock-out.
-    Background.now(rootShells::addSpare);
-  }
+  void becomeRoot();
 
   /** Runs a command without a time limit, passes on its output, and returns its exit code. */
-  public int stream(Command command, OutputStream sink) {
-    users.incrementAndGet();
-    try (RemoteShell shell = RemoteShell.open(login, command.root(), credentials, PATIENCE)) {
-      return shell.stream(command, sink, login);
-    } finally {
-      users.decrementAndGet();
-    }
-  }
+  int stream(Command command, OutputStream sink);
 
   /**
    * Connects to a port as the node sees it.
@@ -139,122 +31,19 @@ public final class Connection implements AutoCloseable {
    * @throws ConnectionLost if the node is lost, or nothing listens there
    * @throws Refusal if the node cannot run the {@link Relay}
    */
-  public Forward forward(String host, int port) {
-    return relay().open(host, port);
-  }
+  Forward forward(String host, int port);
 
-  private synchronized Relay relay() {
-    if (relay == null || relay.ended()) {
-      relay = Relay.start(userShells.take(), endpoint);
-    }
-    return relay;
-  }
-
-  public boolean alive() {
-    return !closed.get() && login.connected();
-  }
+  boolean alive();
 
   /** Whether the node still answers here, and the other credentials could have made this login. */
-  boolean serves(Credentials other) {
-    try {
-      return alive() && credentials.sameFrom(other) && run(Command.of("true")).ok();
-    } catch (ConnectionLost | Refusal e) {
-      return false;
-    }
-  }
+  boolean serves(Credentials other);
 
-  /** How long nobody has run a command. */
-  Duration idle() {
-    return Duration.ofNanos(users.get() > 0 ? 0 : System.nanoTime() - lastUsed);
-  }
+  /** How long the connection has been unused. */
+  Duration idle();
 
-  void touch() {
-    lastUsed = System.nanoTime();
-  }
-
-  /** JSch's own keepalives need a socket, and do not fire behind a proxy. */
-  @SuppressWarnings("FutureReturnValueIgnored") // The chain ends by itself, with the connection.
-  private void watch() {
-    if (!alive() || login.silence().compareTo(bootId.isEmpty() ? PATIENCE : FROZEN_AFTER) > 0) {
-      login.cut();
-      return;
-    }
-    if (login.silence().compareTo(NUDGE_AFTER) > 0) {
-      Background.now(login::nudge);
-    }
-    Background.after(NUDGE_AFTER, this::watch);
-  }
+  /** Counts as a use, so that {@link #idle} starts again from zero. */
+  void touch();
 
   @Override
-  public void close() {
-    if (closed.compareAndSet(false, true)) {
-      login.close();
-    }
-  }
-
-  /** Shells of one privilege, started as they are needed. */
-  private final class Pool {
-    private final boolean root;
-    private final Semaphore places = new Semaphore(MOST_SHELLS, true);
-    private final Deque<RemoteShell> free = new ConcurrentLinkedDeque<>();
-
-    Pool(boolean root) {
-      this.root = root;
-    }
-
-    void addSpare() {
-      if (free.size() < MOST_SHELLS - 1 && places.tryAcquire()) {
-        try {
-          free.push(RemoteShell.open(login, root, credentials, PATIENCE));
-        } catch (ConnectionLost | Refusal e) {
-          // Whoever needs the shell meets this too, and says so.
-        } finally {
-          places.release();
-        }
-      }
-    }
-
-    /** Where sshd allows few channels, callers take turns with those that it does allow. */
-    private RemoteShell take() {
-      for (int tries = 0; ; tries++) {
-        RemoteShell idle = free.poll();
-        if (idle != null) {
-          return idle;
-        }
-        try {
-          return RemoteShell.open(login, root, credentials, PATIENCE);
-        } catch (ConnectionLost e) {
-          if (!(e.getCause() instanceof JSchException) || !alive() || tries > 600) {
-            throw e;
-          }
-          Optional.ofNullable((root ? userShells : rootShells).free.poll())
-              .ifPresent(RemoteShell::close);
-          LockSupport.parkNanos(200_000_000);
-        }
-      }
-    }
-
-    <T> T with(Function<RemoteShell, T> use) {
-      users.incrementAndGet();
-      places.acquireUninterruptibly();
-      try {
-        if (!alive()) {
-          throw new ConnectionLost("The connection to " + endpoint + " was lost");
-        }
-        RemoteShell shell = take();
-        T result = use.apply(shell);
-        if (shell.usable()) {
-          free.push(shell);
-        }
-        return result;
-      } catch (ConnectionLost e) {
-        close();
-        throw e;
-      } finally {
-        places.release();
-        touch();
-        users.decrementAndGet();
-      }
-    }
-  }
+  void close();
 }

@@ -11,6 +11,7 @@ final class ConnectionSlot {
   /** A silent shell is named soon, and a slow one gets longer with each try. */
   private static final Duration FIRST_PATIENCE = Duration.ofSeconds(8);
 
+  private final ConnectionFactory factory;
   private final Endpoint endpoint;
   private final Duration pause;
   private final Lock lock = new ReentrantLock();
@@ -20,7 +21,8 @@ final class ConnectionSlot {
   private long refusedAt;
 
   /** {@code pause}: how long a refusal is given to every caller, without a new login. */
-  ConnectionSlot(Endpoint endpoint, Duration pause) {
+  ConnectionSlot(ConnectionFactory factory, Endpoint endpoint, Duration pause) {
+    this.factory = factory;
     this.endpoint = endpoint;
     this.pause = pause;
   }
@@ -46,12 +48,12 @@ final class ConnectionSlot {
       throw refusal;
     }
     try {
-      return Connection.open(endpoint, credentials, patience);
+      return factory.open(endpoint, credentials, patience);
     } catch (Refusal refused) {
       refusal = refused;
       refusedAt = System.nanoTime();
       if (refused.kind() == Refusal.Kind.SHELL_SILENT
-          && patience.compareTo(Connection.PATIENCE) < 0) {
+          && patience.compareTo(SshConnection.PATIENCE) < 0) {
         patience = patience.multipliedBy(3);
       }
       throw refused;

@@ -13,6 +13,7 @@ public final class Connections implements AutoCloseable {
   /** How long an idle login, with its shells of root's, waits for another run. */
   private static final Duration KEPT = Duration.ofSeconds(60);
 
+  private final ConnectionFactory factory;
   private final Credentials credentials;
   private final Duration pause;
   private final Map<Endpoint, ConnectionSlot> slots = new ConcurrentHashMap<>();
@@ -20,21 +21,22 @@ public final class Connections implements AutoCloseable {
 
   private volatile boolean closed;
 
-  /** For a caller that tries again only when it has mended something. */
-  public Connections(Credentials credentials) {
-    this(credentials, Duration.ZERO);
+  /** For a caller that tries again only when it has fixed something. */
+  public Connections(ConnectionFactory factory, Credentials credentials) {
+    this(factory, credentials, Duration.ZERO);
   }
 
   /**
    * For callers that keep trying side by side. sshd adds up their failed logins and then locks the
    * address out, so for {@code pause} after a refusal they all get that one.
    */
-  public Connections(Credentials credentials, Duration pause) {
+  public Connections(ConnectionFactory factory, Credentials credentials, Duration pause) {
+    this.factory = factory;
     this.credentials = credentials;
     this.pause = pause;
   }
 
-  /** The connection that is kept, or a new one, as from {@link Connection#open}. */
+  /** The connection that is kept, or a new one, as from {@link ConnectionFactory#open}. */
   public Connection to(Endpoint endpoint) {
     Connection connection = slot(endpoint).connect(credentials);
     // A login that was under way as this was closed would otherwise stay for ever.
@@ -66,7 +68,7 @@ public final class Connections implements AutoCloseable {
   }
 
   private ConnectionSlot slot(Endpoint endpoint) {
-    return slots.computeIfAbsent(endpoint, key -> new ConnectionSlot(key, pause));
+    return slots.computeIfAbsent(endpoint, key -> new ConnectionSlot(factory, key, pause));
   }
 
   private Stream<Connection> kept() {

@@ -66,7 +66,7 @@ final class Relay {
     Relay relay = new Relay(shell, endpoint);
     if (relay
         .ready
-        .completeOnTimeout(false, Connection.PATIENCE.toSeconds(), TimeUnit.SECONDS)
+        .completeOnTimeout(false, SshConnection.PATIENCE.toSeconds(), TimeUnit.SECONDS)
         .join()) {
       return relay;
     }

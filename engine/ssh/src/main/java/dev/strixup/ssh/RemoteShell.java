@@ -67,7 +67,7 @@ final class RemoteShell implements AutoCloseable {
       // The exit status, below, tells a refusal from a lost connection.
     }
     // Whatever the login printed comes before the first marker, and is dropped.
-    Optional<Inbox.Reply> greeting = shell.stdout.next(marker, Connection.PATIENCE);
+    Optional<Inbox.Reply> greeting = shell.stdout.next(marker, SshConnection.PATIENCE);
     if (greeting.isPresent() && shell.stderr.next(marker, BETWEEN_STREAMS).isPresent()) {
       bootId = greeting.get().trailer().strip();
       return;

@@ -35,7 +35,7 @@ public final class Tunnel implements AutoCloseable {
   /**
    * From now on, and until it is closed, passes each caller on.
    *
-   * @param node gives a live connection, or throws as {@link Connection#open} does
+   * @param node gives a live connection, or throws as {@link ConnectionFactory#open} does
    * @param apology what to send a caller who cannot be passed on, given the reason
    */
   public void lead(

@@ -139,7 +139,7 @@ class ConnectionTest {
     try (ServerSocketChannel deaf = ServerSocketChannel.open(StandardProtocolFamily.UNIX)) {
       deaf.bind(UnixDomainSocketAddress.of(folder.resolve("agent")));
       try (Connection node =
-          Connection.open(
+          ConnectionFactory.SSH.open(
               server.endpoint("IdentityAgent agent"), (kind, subject) -> Optional.empty())) {
         assertThat(node.run(Command.of("true")).ok()).isTrue();
       }
@@ -185,7 +185,7 @@ class ConnectionTest {
     Credentials typed =
         (kind, subject) ->
             Optional.of("pa$$ 'word").filter(value -> kind == Credentials.Kind.SUDO_PASSWORD);
-    try (Connection node = Connection.open(server.endpoint(), typed)) {
+    try (Connection node = ConnectionFactory.SSH.open(server.endpoint(), typed)) {
       assertThat(node.run(Command.of("cat").asRoot())).isEqualTo(new Output(0, "", ""));
     }
     assertThat(folder.resolve("typed")).hasContent("pa$$ 'word");
@@ -193,7 +193,7 @@ class ConnectionTest {
 
   @Test
   void aConnectionThatDropsMidCommandIsLostForGoodAndReplaced() throws Exception {
-    try (Connections connections = new Connections(Credentials.NONE)) {
+    try (Connections connections = new Connections(ConnectionFactory.SSH, Credentials.NONE)) {
       Endpoint endpoint = server.endpoint();
       Connection node = connections.to(endpoint);
       CompletableFuture<Output> running =
@@ -221,9 +221,10 @@ class ConnectionTest {
   @Test
   void aLoginIsTakenOverOnlyByTheSameCredentials() throws IOException {
     Endpoint endpoint = server.endpoint();
-    try (Connections first = new Connections(Credentials.NONE);
-        Connections same = new Connections(Credentials.NONE);
-        Connections other = new Connections((kind, subject) -> Optional.of("typed"))) {
+    try (Connections first = new Connections(ConnectionFactory.SSH, Credentials.NONE);
+        Connections same = new Connections(ConnectionFactory.SSH, Credentials.NONE);
+        Connections other =
+            new Connections(ConnectionFactory.SSH, (kind, subject) -> Optional.of("typed"))) {
       Connection made = first.to(endpoint);
       same.adopt(first);
       same.vet(endpoint);
@@ -237,7 +238,7 @@ class ConnectionTest {
 
   @Test
   void aLoginThatEndsAfterItsOwnerHasClosedIsNotKept() throws IOException {
-    Connections connections = new Connections(Credentials.NONE);
+    Connections connections = new Connections(ConnectionFactory.SSH, Credentials.NONE);
     Endpoint endpoint = server.endpoint();
     connections.close();
 
@@ -245,6 +246,6 @@ class ConnectionTest {
   }
 
   private Connection open() throws IOException {
-    return Connection.open(server.endpoint(), Credentials.NONE);
+    return ConnectionFactory.SSH.open(server.endpoint(), Credentials.NONE);
   }
 }

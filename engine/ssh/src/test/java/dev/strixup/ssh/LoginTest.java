@@ -39,7 +39,7 @@ class LoginTest {
   void aHostThatDoesNotListenIsOutOfReach() throws IOException {
     Endpoint endpoint = server.endpoint();
     server.close();
-    assertThatThrownBy(() -> Connection.open(endpoint, Credentials.NONE))
+    assertThatThrownBy(() -> ConnectionFactory.SSH.open(endpoint, Credentials.NONE))
         .isInstanceOf(ConnectionLost.class)
         .hasMessageContaining("Cannot reach ops@127.0.0.1");
   }
@@ -47,7 +47,7 @@ class LoginTest {
   @Test
   void aProxyThatFailsIsQuoted() throws IOException {
     Endpoint endpoint = server.endpoint("ProxyCommand sh -c 'echo no way to %h >&2'");
-    assertThatThrownBy(() -> Connection.open(endpoint, Credentials.NONE))
+    assertThatThrownBy(() -> ConnectionFactory.SSH.open(endpoint, Credentials.NONE))
         .isInstanceOf(ConnectionLost.class)
         .hasMessageContaining("no way to 127.0.0.1");
   }
@@ -72,9 +72,9 @@ class LoginTest {
         text ->
             (kind, subject) ->
                 Optional.of(text).filter(value -> kind == Credentials.Kind.PASSPHRASE);
-    assertThatThrownBy(() -> Connection.open(endpoint, typing.apply("wrong")))
+    assertThatThrownBy(() -> ConnectionFactory.SSH.open(endpoint, typing.apply("wrong")))
         .hasMessageContaining("passphrase");
-    Connection.open(endpoint, typing.apply("open sesame")).close();
+    ConnectionFactory.SSH.open(endpoint, typing.apply("open sesame")).close();
   }
 
   @ParameterizedTest
@@ -87,7 +87,7 @@ class LoginTest {
     assertThat(refusal.subject()).isEqualTo(server.hostKey());
 
     KnownHostsFiles.trust(endpoint, refusal.subject());
-    Connection.open(endpoint, Credentials.NONE).close();
+    ConnectionFactory.SSH.open(endpoint, Credentials.NONE).close();
     assertThat(Files.readString(folder.resolve("known_hosts")).contains("|1|"))
         .isEqualTo(setting.endsWith("yes"));
     String listed =
@@ -114,6 +114,7 @@ class LoginTest {
   }
 
   private static Refusal refusal(Endpoint endpoint) {
-    return catchThrowableOfType(Refusal.class, () -> Connection.open(endpoint, Credentials.NONE));
+    return catchThrowableOfType(
+        Refusal.class, () -> ConnectionFactory.SSH.open(endpoint, Credentials.NONE));
   }
 }

@@ -33,7 +33,8 @@ class RefusalsTest {
   @Test
   void callersSideBySideShareOneFailedLogin(@TempDir Path folder) throws Exception {
     try (TestServer server = new TestServer(folder);
-        Connections connections = new Connections(Credentials.NONE, Duration.ofHours(1))) {
+        Connections connections =
+            new Connections(ConnectionFactory.SSH, Credentials.NONE, Duration.ofHours(1))) {
       AtomicInteger logins = new AtomicInteger();
       server.sshd.setPublickeyAuthenticator((user, key, session) -> logins.incrementAndGet() < 0);
       Endpoint endpoint = server.endpoint();
@@ -62,7 +63,7 @@ class RefusalsTest {
       server.hangUpOnTheKey(said);
       Endpoint endpoint = server.endpoint();
 
-      assertThatThrownBy(() -> Connection.open(endpoint, Credentials.NONE))
+      assertThatThrownBy(() -> ConnectionFactory.SSH.open(endpoint, Credentials.NONE))
           .hasMessageEndingWith(problem);
     }
   }
@@ -76,7 +77,7 @@ class RefusalsTest {
           CompletableFuture.supplyAsync(
               () ->
                   catchThrowableOfType(
-                      Refusal.class, () -> Connection.open(endpoint, Credentials.NONE)),
+                      Refusal.class, () -> ConnectionFactory.SSH.open(endpoint, Credentials.NONE)),
               Background::now);
       turnAway(sshd);
 

@@ -49,7 +49,7 @@ class SecurityKeyTest {
       Background.now(new FutureTask<>(() -> serve(agent, token)));
 
       try (Connection node =
-          Connection.open(
+          ConnectionFactory.SSH.open(
               server.endpoint("IdentityAgent agent"), (kind, subject) -> Optional.empty())) {
         assertThat(node.run(Command.of("true")).ok()).isTrue();
       }

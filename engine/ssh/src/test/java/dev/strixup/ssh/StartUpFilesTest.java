@@ -79,7 +79,7 @@ class StartUpFilesTest {
         folder.resolve("profile"),
         "echo >>\"$HOME/shells\"; until [ $(wc -l <\"$HOME/shells\") -gt 1 ]; do sleep 0.05; done");
     try (Connection node =
-        Connection.open(server.endpoint(), Credentials.NONE, Duration.ofSeconds(4))) {
+        ConnectionFactory.SSH.open(server.endpoint(), Credentials.NONE, Duration.ofSeconds(4))) {
       assertThat(node.run(Command.of("echo", "a")).text()).isEqualTo("a");
     }
   }
@@ -96,7 +96,7 @@ class StartUpFilesTest {
       })
   void whatOnePrintsOrSetsChangesNoCommand(String line) throws IOException {
     Files.writeString(folder.resolve("profile"), line);
-    try (Connection node = Connection.open(server.endpoint(), Credentials.NONE)) {
+    try (Connection node = ConnectionFactory.SSH.open(server.endpoint(), Credentials.NONE)) {
       assertThat(node.run(Command.of("bash", "-c", "false; : *.none $none; ls -d bin; cd bin")))
           .isEqualTo(new Output(0, "bin\n", ""));
     }
@@ -106,6 +106,6 @@ class StartUpFilesTest {
     Files.writeString(folder.resolve("profile"), line);
     Endpoint endpoint = server.endpoint();
     return catchThrowableOfType(
-        Refusal.class, () -> Connection.open(endpoint, Credentials.NONE, patience));
+        Refusal.class, () -> ConnectionFactory.SSH.open(endpoint, Credentials.NONE, patience));
   }
 }

@@ -41,7 +41,7 @@ class TimeLimitsTest {
   @Test
   void endingIdleConnectionsDoesNotWaitForALoginThatHangs(@TempDir Path folder) throws Exception {
     try (TestServer server = new TestServer(folder);
-        Connections connections = new Connections(Credentials.NONE)) {
+        Connections connections = new Connections(ConnectionFactory.SSH, Credentials.NONE)) {
       Endpoint endpoint = server.endpoint();
       connections.to(endpoint).close();
       CountDownLatch hanging = new CountDownLatch(1);

@@ -29,7 +29,7 @@ class TunnelTest {
   private ServerSocket service;
   private Endpoint endpoint;
   private Tunnel tunnel;
-  private final Connections connections = new Connections(Credentials.NONE);
+  private final Connections connections = new Connections(ConnectionFactory.SSH, Credentials.NONE);
 
   @BeforeEach
   void start() throws Exception {

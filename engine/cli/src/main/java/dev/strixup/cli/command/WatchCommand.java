@@ -134,9 +134,9 @@ final class WatchCommand extends FileCommand {
                         "",
                         "Bring it up first: strixup apply " + path));
     ClusterFile.Checked checked = new StoredCluster(good).checked(workspace.modules());
-    OwnReboot.requireLastingCredentials(checked);
+    OwnReboot.requireLastingCredentials(workspace.home(), checked);
     BootUnit unit = new BootUnit(workspace.home());
-    if (!unit.installed() && Controller.isAmong(good)) {
+    if (!unit.installed() && Controller.isAmong(workspace.home(), good)) {
       unit.install();
       workspace
           .terminal()

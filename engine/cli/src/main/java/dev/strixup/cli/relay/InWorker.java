@@ -41,7 +41,12 @@ public record InWorker(Home home, RunningWorker worker, Path folder, CallingProc
       CallingProcess caller,
       Commands commands) {
     Home home =
-        new Home(workers.state(), workers.cache(), request.installation(), request.environment());
+        new Home(
+            workers.state(),
+            workers.cache(),
+            request.installation(),
+            request.environment(),
+            workers.connectionFactory());
     if (!SAME.stream().allMatch(name -> home.variable(name).equals(workers.variable(name)))
         || !worker.lock().suits(home)
         || Files.notExists(home.bundles())) {

@@ -261,7 +261,7 @@ public final class CommandContext implements AutoCloseable {
     }
     SecretHandover handover = new SecretHandover(home, checked.cluster().name());
     handover.fromThisLogin(checked.secrets());
-    Connections connections = new Connections(handover);
+    Connections connections = new Connections(home.connectionFactory(), handover);
     cleanUps.add(connections::close);
     terminal.blank(handover.secrets());
     return new ClusterAccess(checked.cluster(), connections, handover);
@@ -269,7 +269,8 @@ public final class CommandContext implements AutoCloseable {
 
   /** The same logins, for a command that tries for days: sshd locks out one that fails too fast. */
   ClusterAccess lasting(ClusterAccess access) {
-    Connections connections = new Connections(access.handover(), Duration.ofSeconds(15));
+    Connections connections =
+        new Connections(home.connectionFactory(), access.handover(), Duration.ofSeconds(15));
     connections.adopt(access.connections());
     cleanUps.add(connections::close);
     return new ClusterAccess(access.cluster(), connections, access.handover());

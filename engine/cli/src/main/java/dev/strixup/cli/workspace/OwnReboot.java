@@ -3,6 +3,7 @@ package dev.strixup.cli.workspace;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Secret;
 import dev.strixup.runtime.CannotContinue;
+import dev.strixup.runtime.Home;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.daemon.BootUnit;
 import dev.strixup.runtime.nodes.ClusterAccess;
@@ -44,7 +45,7 @@ public final class OwnReboot {
   }
 
   public void announce() {
-    requireLastingCredentials(checked);
+    requireLastingCredentials(workspace.home(), checked);
     String ending =
         new BootUnit(workspace.home()).installed()
             ? "."
@@ -62,7 +63,7 @@ public final class OwnReboot {
   }
 
   /** Nobody is logged in after the reboot: no agent, no variable and no typed password is left. */
-  public static void requireLastingCredentials(ClusterFile.Checked checked) {
+  public static void requireLastingCredentials(Home home, ClusterFile.Checked checked) {
     List<Problem> problems = new ArrayList<>();
     for (Secret secret : checked.secrets()) {
       if (secret.source() == Secret.Source.ENV) {
@@ -75,7 +76,7 @@ public final class OwnReboot {
                 "Keep the secret in a file, and write {file: PATH}."));
       }
     }
-    problems.addAll(Controller.loginsThatWillNotLast(checked.cluster()));
+    problems.addAll(Controller.loginsThatWillNotLast(home, checked.cluster()));
     if (!problems.isEmpty()) {
       throw new CannotContinue(problems);
     }

@@ -2,6 +2,7 @@ package dev.strixup.runtime.nodes;
 
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Problem;
+import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.cluster.Cluster;
@@ -28,27 +29,27 @@ public final class Controller {
    * Tries every login as it would be after this machine's reboot: with no agent and no password. A
    * node that is away is given the benefit of the doubt.
    */
-  public static List<Problem> loginsThatWillNotLast(Cluster cluster) {
-    return Parallel.map(cluster.nodes(), Controller::unattendedLogin).stream()
+  public static List<Problem> loginsThatWillNotLast(Home home, Cluster cluster) {
+    return Parallel.map(cluster.nodes(), node -> unattendedLogin(home, node)).stream()
         .flatMap(Optional::stream)
         .toList();
   }
 
   /** Whether this machine is one of the nodes, which let it in with no agent and no password. */
-  public static boolean isAmong(Cluster cluster) {
-    return Parallel.map(cluster.nodes(), Controller::is).contains(true);
+  public static boolean isAmong(Home home, Cluster cluster) {
+    return Parallel.map(cluster.nodes(), node -> is(home, node)).contains(true);
   }
 
-  private static boolean is(Cluster.Member node) {
-    try (Connection connection = Connection.open(node.endpoint(), Credentials.NONE)) {
+  private static boolean is(Home home, Cluster.Member node) {
+    try (Connection connection = home.connectionFactory().open(node.endpoint(), Credentials.NONE)) {
       return is(connection.bootId());
     } catch (ConnectionLost away) {
       return false;
     }
   }
 
-  private static Optional<Problem> unattendedLogin(Cluster.Member node) {
-    try (Connection connection = Connection.open(node.endpoint(), Credentials.NONE)) {
+  private static Optional<Problem> unattendedLogin(Home home, Cluster.Member node) {
+    try (Connection connection = home.connectionFactory().open(node.endpoint(), Credentials.NONE)) {
       connection.becomeRoot();
       return Optional.empty();
     } catch (ConnectionLost away) {

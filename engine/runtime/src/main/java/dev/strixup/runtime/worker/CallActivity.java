@@ -87,14 +87,14 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
     heartbeat.blank(access.secrets());
     if (call.verb().sweeps()) {
       // The steps' own calls will show which of them it was.
-      return crashes.struck(info)
+      return crashes.struck(info.getAttempt())
           ? new InitialInspection(List.of())
           : new InitialInspectionCall(access, call, signatures, heartbeat, bundles).get();
     }
     CallReport report = new CallReport(call, info.getActivityType(), signatures, access.secrets());
     Supplier<Optional<Outcome>> attempt = attempt(info, access, call, report, heartbeat);
     return crashes
-        .tooMany(info)
+        .tooMany(info.getWorkflowRunId() + info.getActivityId(), info.getAttempt())
         .map(report::needsOperator)
         .orElseGet(() -> persist(attempt, call, report, heartbeat));
   }

@@ -4,7 +4,6 @@ import dev.strixup.api.Problem;
 import dev.strixup.runtime.Checksum;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.PrivateFiles;
-import io.temporal.activity.ActivityInfo;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
@@ -32,16 +31,16 @@ final class Crashes {
   }
 
   /** Whether the call was in hand when the last worker crashed: only then is a call tried again. */
-  boolean struck(ActivityInfo call) {
-    return lastWorkerCrashed && call.getAttempt() > 1;
+  boolean struck(int attempt) {
+    return lastWorkerCrashed && attempt > 1;
   }
 
   /** Counts this try, and tells if there should be no more. */
-  Optional<Problem> tooMany(ActivityInfo call) {
-    if (!struck(call)) {
+  Optional<Problem> tooMany(String call, int attempt) {
+    if (!struck(attempt)) {
       return Optional.empty();
     }
-    Path file = counts.resolve(Checksum.of(call.getWorkflowRunId() + call.getActivityId()));
+    Path file = counts.resolve(Checksum.of(call));
     String strokes = PrivateFiles.read(file).orElse("") + "|";
     PrivateFiles.write(file, strokes);
     return strokes.length() < MOST

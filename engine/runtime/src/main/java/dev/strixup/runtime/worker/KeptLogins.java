@@ -85,7 +85,8 @@ public final class KeptLogins implements AutoCloseable {
         cluster,
         name -> {
           SecretHandover handover = new SecretHandover(home, name);
-          return new Logins(handover, new Connections(handover, REFUSAL_PAUSE));
+          return new Logins(
+              handover, new Connections(home.connectionFactory(), handover, REFUSAL_PAUSE));
         });
   }
 

@@ -99,7 +99,8 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
   }
 
   private List<Problem> obstaclesToOwnReboot() {
-    List<Problem> problems = new ArrayList<>(Controller.loginsThatWillNotLast(access.cluster()));
+    List<Problem> problems =
+        new ArrayList<>(Controller.loginsThatWillNotLast(home, access.cluster()));
     if (!new BootUnit(home).installed()) {
       problems.add(
           new Problem(

@@ -1,7 +1,5 @@
 package dev.strixup.runtime.fake;
 
-import static org.mockito.Mockito.mock;
-
 import dev.strixup.api.NoSettings;
 import dev.strixup.api.Step;
 import dev.strixup.runtime.Home;
@@ -13,13 +11,16 @@ import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.runs.Applied;
 import dev.strixup.runtime.runs.NextRun;
 import dev.strixup.runtime.trust.SecretHandover;
+import dev.strixup.ssh.Connection;
 import dev.strixup.ssh.Connections;
+import dev.strixup.ssh.Credentials;
 import dev.strixup.ssh.Endpoint;
 import dev.strixup.testkit.Scenario;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,7 +29,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import org.mockito.stubbing.Answer;
 
 /**
  * Machines in memory, named node1, node2 and so on, and the steps planned for them. Nothing is
@@ -39,6 +39,7 @@ public final class FakeCluster implements AfterEachCallback {
 
   private final List<FakeMachine> machines;
   private final Home home;
+  private final Connections connections = new Connections(this::connect, Credentials.NONE);
   private List<Step<?>> steps = List.of();
   private List<FakeMachine> listed;
 
@@ -49,7 +50,13 @@ public final class FakeCluster implements AfterEachCallback {
     listed = machines;
     try {
       Path folder = Files.createTempDirectory("strixup");
-      home = new Home(folder, folder.resolve("cache"), folder.resolve("installation"), Map.of());
+      home =
+          new Home(
+              folder,
+              folder.resolve("cache"),
+              folder.resolve("installation"),
+              Map.of(),
+              this::connect);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -101,22 +108,15 @@ public final class FakeCluster implements AfterEachCallback {
   }
 
   public ClusterAccess access() {
-    return new ClusterAccess(
-        cluster(), mock(Connections.class, connections()), new SecretHandover(home, NAME));
+    return new ClusterAccess(cluster(), connections, new SecretHandover(home, NAME));
   }
 
-  /** Stands in for {@link Connections}, which is final and has no need of a seam otherwise. */
-  Answer<Object> connections() {
-    return call ->
-        call.getMethod().getName().equals("to")
-            ? machines.stream()
-                .filter(
-                    machine ->
-                        machine.node().name().equals(call.<Endpoint>getArgument(0).destination()))
-                .findFirst()
-                .orElseThrow()
-                .connect()
-            : null;
+  private Connection connect(Endpoint endpoint, Credentials credentials, Duration patience) {
+    return machines.stream()
+        .filter(machine -> machine.node().name().equals(endpoint.destination()))
+        .findFirst()
+        .orElseThrow()
+        .connect();
   }
 
   /** Behind a proxy that fails, so that even a real login would reach nothing. */
@@ -140,6 +140,7 @@ public final class FakeCluster implements AfterEachCallback {
 
   @Override
   public void afterEach(ExtensionContext context) {
+    connections.close();
     PrivateFiles.delete(home.state());
   }
 }

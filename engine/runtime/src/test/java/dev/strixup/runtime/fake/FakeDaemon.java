@@ -1,7 +1,6 @@
 package dev.strixup.runtime.fake;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.mockito.Mockito.mockConstructionWithAnswer;
 
 import dev.strixup.api.Step;
 import dev.strixup.api.Subject;
@@ -19,7 +18,6 @@ import dev.strixup.runtime.runs.Runs;
 import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.runtime.worker.CallActivity;
 import dev.strixup.runtime.worker.WorkerProcess;
-import dev.strixup.ssh.Connections;
 import dev.strixup.workflows.Awaited;
 import dev.strixup.workflows.Labels;
 import dev.strixup.workflows.Status;
@@ -36,7 +34,6 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
-import org.mockito.MockedConstruction;
 
 /**
  * The real workflow, worker and Felix on Temporal's test server, with a {@link FakeCluster}.
@@ -54,7 +51,6 @@ public final class FakeDaemon implements AfterEachCallback {
   private final Bundles bundles;
   private final CallActivity calls;
   private final Runs runs;
-  private final MockedConstruction<Connections> logins;
 
   public FakeDaemon(int nodeCount) {
     nodes = new FakeCluster(nodeCount);
@@ -62,7 +58,6 @@ public final class FakeDaemon implements AfterEachCallback {
     bundles = new Bundles(nodes.home());
     calls = new CallActivity(nodes.home(), bundles, client());
     runs = new Runs(client(), signatures);
-    logins = mockConstructionWithAnswer(Connections.class, nodes.connections());
     WorkerProcess.register(temporal.getWorkerFactory(), nodes.home(), calls);
     Labels.ALL.stream()
         .map(label -> Labels.attribute(label).getName())
@@ -130,8 +125,6 @@ public final class FakeDaemon implements AfterEachCallback {
 
   /** Gives the run's id, unless another is in the way. */
   public Optional<String> start(Applied next) {
-    // The worker makes its logins here, on the one thread on which they come out fake.
-    calls.logins().adopt(nodes.access());
     ProvenStates proven = proven();
     return runs.apply(
         next.manifest(),
@@ -228,7 +221,6 @@ public final class FakeDaemon implements AfterEachCallback {
   public void afterEach(ExtensionContext context) {
     temporal.close();
     calls.close();
-    logins.close();
     bundles.close();
     nodes.afterEach(context);
   }

@@ -1,20 +1,26 @@
 package dev.strixup.runtime.fake;
 
-import static org.mockito.Mockito.mock;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.strixup.api.Command;
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Output;
 import dev.strixup.ssh.Connection;
+import dev.strixup.ssh.Credentials;
+import dev.strixup.ssh.Forward;
 import dev.strixup.testkit.FakeNode;
 import dev.strixup.testkit.Program;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import org.mockito.stubbing.Answer;
 
 /** A testkit node as the engine meets it: with power, a cable, logins and a guard. */
 public final class FakeMachine {
@@ -26,7 +32,7 @@ public final class FakeMachine {
   private final FakeNode node;
   private final Map<String, String> tokens = new HashMap<>();
   private final List<String> guarded = new CopyOnWriteArrayList<>();
-  private Optional<Connection> login = Optional.empty();
+  private final Set<Connection> logins = ConcurrentHashMap.newKeySet();
   private Optional<String> otherController = Optional.empty();
   private Optional<String> lastBeforeLoss = Optional.empty();
   private String systemState = "running";
@@ -76,7 +82,7 @@ public final class FakeMachine {
 
   public synchronized void unplug() {
     reachable = false;
-    login = Optional.empty();
+    logins.clear();
   }
 
   public synchronized void plugIn() {
@@ -84,7 +90,7 @@ public final class FakeMachine {
   }
 
   public synchronized void restart() {
-    login = Optional.empty();
+    logins.clear();
     tokens.clear();
     node.reboot();
   }
@@ -110,29 +116,13 @@ public final class FakeMachine {
   }
 
   /** As a real one, the connection lies within one boot, and once lost stays lost. */
-  synchronized Connection connect() {
+  public synchronized Connection connect() {
     if (!reachable) {
       throw new ConnectionLost("Cannot reach " + node.name());
     }
-    if (login.isEmpty()) {
-      login = Optional.of(mock(Connection.class, answers(bootId())));
-    }
-    return login.get();
-  }
-
-  private Answer<Object> answers(String bootId) {
-    return call ->
-        switch (call.getMethod().getName()) {
-          case "bootId" -> bootId;
-          case "run" -> run((Connection) call.getMock(), call.getArgument(0));
-          case "close" -> close((Connection) call.getMock());
-          default -> throw new AssertionError("A fake connection has no " + call.getMethod());
-        };
-  }
-
-  private synchronized Void close(Connection connection) {
-    login = login.filter(open -> open != connection);
-    return null;
+    Connection login = new Login();
+    logins.add(login);
+    return login;
   }
 
   private synchronized Output run(Connection connection, Command command) {
@@ -145,7 +135,7 @@ public final class FakeMachine {
   }
 
   private void requireOpen(Connection connection) {
-    if (!login.equals(Optional.of(connection))) {
+    if (!logins.contains(connection)) {
       throw new ConnectionLost("The connection to " + node.name() + " was lost");
     }
   }
@@ -181,12 +171,66 @@ public final class FakeMachine {
     Output output = node.execute(command);
     if (lastBeforeLoss.equals(Optional.of(String.join(" ", command.arguments())))) {
       lastBeforeLoss = Optional.empty();
-      login = Optional.empty();
+      logins.clear();
     }
     return output;
   }
 
   private String bootId() {
     return node.files().get("/proc/sys/kernel/random/boot_id").strip();
+  }
+
+  private final class Login implements Connection {
+    private final String bootId = FakeMachine.this.bootId();
+
+    @Override
+    public String bootId() {
+      return bootId;
+    }
+
+    @Override
+    public Output run(Command command) {
+      return FakeMachine.this.run(this, command);
+    }
+
+    @Override
+    public void becomeRoot() {
+      requireOpen(this);
+    }
+
+    @Override
+    public int stream(Command command, OutputStream sink) {
+      Output output = run(command);
+      new PrintStream(sink, true, UTF_8).print(output.stdout());
+      return output.exitCode();
+    }
+
+    @Override
+    public Forward forward(String host, int port) {
+      throw new ConnectionLost("Nothing listens on port " + port + " of " + node.name());
+    }
+
+    @Override
+    public boolean alive() {
+      return logins.contains(this);
+    }
+
+    @Override
+    public boolean serves(Credentials other) {
+      return alive();
+    }
+
+    @Override
+    public Duration idle() {
+      return Duration.ZERO;
+    }
+
+    @Override
+    public void touch() {}
+
+    @Override
+    public void close() {
+      logins.remove(this);
+    }
   }
 }

@@ -11,6 +11,7 @@ import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.fake.FakeProxy;
 import dev.strixup.runtime.fake.FakeWebhook;
 import dev.strixup.runtime.nodes.Diagnosis;
+import dev.strixup.ssh.ConnectionFactory;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -99,6 +100,6 @@ class WebhookTest {
   }
 
   private Home home(Map<String, String> variables) {
-    return new Home(folder, folder, folder, variables);
+    return new Home(folder, folder, folder, variables, ConnectionFactory.SSH);
   }
 }

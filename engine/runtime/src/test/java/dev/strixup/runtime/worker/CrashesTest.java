@@ -1,12 +1,9 @@
 package dev.strixup.runtime.worker;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.mockito.Mockito.mock;
-import static org.mockito.Mockito.when;
 
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.PrivateFiles;
-import io.temporal.activity.ActivityInfo;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -19,20 +16,20 @@ class CrashesTest {
 
   @Test
   void aCallUnderWhichThreeWorkersCrashedIsNotTriedAgain() {
-    assertThat(after("138").tooMany(call("1", 2))).isEmpty();
-    assertThat(after("1").tooMany(call("1", 3))).isEmpty();
+    assertThat(after("138").tooMany("1", 2)).isEmpty();
+    assertThat(after("1").tooMany("1", 3)).isEmpty();
     Crashes third = after("138");
 
-    assertThat(third.tooMany(call("1", 4)).orElseThrow().problem()).contains("crashed 3 times");
-    assertThat(third.tooMany(call("2", 2))).isEmpty();
-    assertThat(third.tooMany(call("3", 1))).isEmpty();
+    assertThat(third.tooMany("1", 4).orElseThrow().problem()).contains("crashed 3 times");
+    assertThat(third.tooMany("2", 2)).isEmpty();
+    assertThat(third.tooMany("3", 1)).isEmpty();
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"137", "143", ""})
   void aWorkerThatWasEndedFromOutsideCountsAgainstNoCall(String status) {
     for (int attempt = 2; attempt < 9; attempt++) {
-      assertThat(after(status).tooMany(call("1", attempt))).isEmpty();
+      assertThat(after(status).tooMany("1", attempt)).isEmpty();
     }
   }
 
@@ -40,13 +37,5 @@ class CrashesTest {
     Home home = Home.of(folder, Map.of("STRIXUP_HOME", folder.toString()));
     PrivateFiles.write(Path.of(home.log("worker-console") + ".status"), exitStatus + "\n");
     return new Crashes(home);
-  }
-
-  private static ActivityInfo call(String id, int attempt) {
-    ActivityInfo info = mock(ActivityInfo.class);
-    when(info.getWorkflowRunId()).thenReturn("run");
-    when(info.getActivityId()).thenReturn(id);
-    when(info.getAttempt()).thenReturn(attempt);
-    return info;
   }
 }

@@ -3,10 +3,6 @@ package dev.strixup.runtime.worker;
 import static dev.strixup.runtime.fake.Recorded.assertNothingLost;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.mockito.ArgumentMatchers.any;
-import static org.mockito.Mockito.RETURNS_DEEP_STUBS;
-import static org.mockito.Mockito.mock;
-import static org.mockito.Mockito.when;
 
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.fake.Recorded;
@@ -17,23 +13,39 @@ import dev.strixup.workflows.Call;
 import dev.strixup.workflows.RunState;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
+import io.grpc.ManagedChannel;
+import io.grpc.Server;
+import io.grpc.inprocess.InProcessChannelBuilder;
+import io.grpc.inprocess.InProcessServerBuilder;
+import io.grpc.stub.StreamObserver;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.api.history.v1.ActivityTaskScheduledEventAttributes;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.api.history.v1.WorkflowExecutionStartedEventAttributes;
 import io.temporal.api.workflow.v1.WorkflowExecutionInfo;
+import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
+import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
+import io.temporal.api.workflowservice.v1.GetSystemInfoRequest;
+import io.temporal.api.workflowservice.v1.GetSystemInfoResponse;
+import io.temporal.api.workflowservice.v1.QueryWorkflowRequest;
+import io.temporal.api.workflowservice.v1.QueryWorkflowResponse;
+import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc.WorkflowServiceImplBase;
 import io.temporal.client.WorkflowClient;
-import io.temporal.client.WorkflowStub;
-import io.temporal.client.WorkflowTargetOptions;
 import io.temporal.common.WorkflowExecutionHistory;
+import io.temporal.common.converter.GlobalDataConverter;
+import io.temporal.serviceclient.WorkflowServiceStubs;
+import io.temporal.serviceclient.WorkflowServiceStubsOptions;
 import io.temporal.testing.TestWorkflowEnvironment;
 import io.temporal.testing.WorkflowReplayer;
 import io.temporal.worker.Worker;
 import io.temporal.worker.WorkflowImplementationOptions;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,6 +57,13 @@ import org.junit.jupiter.params.provider.ValueSource;
  * so resuming on a real one is left to {@code lab/tests/test_upgrade.py}.
  */
 class RecordedRunTest {
+  private final List<Runnable> cleanUps = new ArrayList<>();
+
+  @AfterEach
+  void cleanUp() {
+    cleanUps.forEach(Runnable::run);
+  }
+
   @Test
   void theParkedRunIsStillParkedForTheSameReason() throws Exception {
     Status status = replay(Recorded.history("7c1934b-parked.json.gz")).status();
@@ -111,18 +130,47 @@ class RecordedRunTest {
     return replayed.get();
   }
 
-  private static WorkflowClient serverOf(
-      WorkflowExecutionStartedEventAttributes start, String manifest) {
-    WorkflowStub run = mock(WorkflowStub.class, RETURNS_DEEP_STUBS);
-    when(run.describe().getWorkflowExecutionInfo())
-        .thenReturn(
-            WorkflowExecutionInfo.newBuilder()
-                .setFirstRunId(start.getFirstExecutionRunId())
-                .build());
-    when(run.query("manifest", String.class)).thenReturn(manifest);
-    WorkflowClient client = mock(WorkflowClient.class);
-    when(client.newUntypedWorkflowStub(any(WorkflowTargetOptions.class))).thenReturn(run);
-    return client;
+  /** A server in this process that knows the run's first id and its manifest. */
+  private WorkflowClient serverOf(WorkflowExecutionStartedEventAttributes start, String manifest)
+      throws IOException {
+    WorkflowServiceImplBase service =
+        new WorkflowServiceImplBase() {
+          @Override
+          public void getSystemInfo(
+              GetSystemInfoRequest request, StreamObserver<GetSystemInfoResponse> reply) {
+            reply.onNext(GetSystemInfoResponse.getDefaultInstance());
+            reply.onCompleted();
+          }
+
+          @Override
+          public void describeWorkflowExecution(
+              DescribeWorkflowExecutionRequest request,
+              StreamObserver<DescribeWorkflowExecutionResponse> reply) {
+            WorkflowExecutionInfo.Builder info =
+                WorkflowExecutionInfo.newBuilder().setFirstRunId(start.getFirstExecutionRunId());
+            reply.onNext(
+                DescribeWorkflowExecutionResponse.newBuilder()
+                    .setWorkflowExecutionInfo(info)
+                    .build());
+            reply.onCompleted();
+          }
+
+          @Override
+          public void queryWorkflow(
+              QueryWorkflowRequest request, StreamObserver<QueryWorkflowResponse> reply) {
+            Payloads result = GlobalDataConverter.get().toPayloads(manifest).orElseThrow();
+            reply.onNext(QueryWorkflowResponse.newBuilder().setQueryResult(result).build());
+            reply.onCompleted();
+          }
+        };
+    String name = InProcessServerBuilder.generateName();
+    Server server = InProcessServerBuilder.forName(name).addService(service).build().start();
+    ManagedChannel channel = InProcessChannelBuilder.forName(name).build();
+    WorkflowServiceStubs stubs =
+        WorkflowServiceStubs.newServiceStubs(
+            WorkflowServiceStubsOptions.newBuilder().setChannel(channel).build());
+    cleanUps.addAll(List.of(stubs::shutdownNow, channel::shutdownNow, server::shutdownNow));
+    return WorkflowClient.newInstance(stubs);
   }
 
   private static String json(Payloads payloads) {

@@ -15,15 +15,30 @@ public final class StepSpec<S> {
    */
   public static final String NOTICE = ".notice";
 
+  /** The part of a run that a step belongs to, in the order in which the parts run. */
+  public enum Phase {
+    /** See {@link Builder#restores}. */
+    RESTORE,
+    /** See {@link Builder#preflight}. */
+    PREFLIGHT,
+    /** The phase of a step whose spec names none. */
+    MAIN,
+    /** See {@link Builder#last}. A step of the main phase may still ask to follow one of these. */
+    LAST;
+
+    /** Whether the phase ends before a run makes the changes that the cluster file asks for. */
+    public boolean early() {
+      return this == RESTORE || this == PREFLIGHT;
+    }
+  }
+
   private static final Pattern ID = Pattern.compile("[a-z][a-z0-9-]*\\.[a-z][a-z0-9-]*");
 
   private final String id;
   private final Class<S> settings;
   private final Targets targets;
-  private final boolean preflight;
-  private final boolean restores;
+  private final Phase phase;
   private final boolean displaces;
-  private final boolean last;
   private final List<String> after;
   private final List<String> before;
   private final List<String> needs;
@@ -35,10 +50,8 @@ public final class StepSpec<S> {
     id = builder.id;
     settings = builder.settings;
     targets = builder.targets;
-    preflight = builder.preflight;
-    restores = builder.restores;
+    phase = builder.phase;
     displaces = builder.displaces;
-    last = builder.last;
     after = List.copyOf(builder.after);
     before = List.copyOf(builder.before);
     needs = List.copyOf(builder.needs);
@@ -79,20 +92,12 @@ public final class StepSpec<S> {
     return targets;
   }
 
-  public boolean preflight() {
-    return preflight;
-  }
-
-  public boolean restores() {
-    return restores;
+  public Phase phase() {
+    return phase;
   }
 
   public boolean displaces() {
     return displaces;
-  }
-
-  public boolean last() {
-    return last;
   }
 
   public List<String> after() {
@@ -124,10 +129,8 @@ public final class StepSpec<S> {
     private final String id;
     private final Class<S> settings;
     private Targets targets = Targets.ALL;
-    private boolean preflight;
-    private boolean restores;
+    private Phase phase = Phase.MAIN;
     private boolean displaces;
-    private boolean last;
     private final List<String> after = new ArrayList<>();
     private final List<String> before = new ArrayList<>();
     private final List<String> needs = new ArrayList<>();
@@ -151,8 +154,7 @@ public final class StepSpec<S> {
      * only others of its kind, and lets pass what a later step or a reboot may cure.
      */
     public Builder<S> preflight() {
-      preflight = true;
-      return this;
+      return in(Phase.PREFLIGHT);
     }
 
     /**
@@ -161,8 +163,7 @@ public final class StepSpec<S> {
      * follows only others of its kind.
      */
     public Builder<S> restores() {
-      restores = true;
-      return this;
+      return in(Phase.RESTORE);
     }
 
     /**
@@ -176,8 +177,7 @@ public final class StepSpec<S> {
 
     /** Marks a step that would hold others up. It waits for all that do not wait for it. */
     public Builder<S> last() {
-      last = true;
-      return this;
+      return in(Phase.LAST);
     }
 
     /** Step ids, or module names for all their steps. Those not in the plan are ignored. */
@@ -212,6 +212,16 @@ public final class StepSpec<S> {
 
     public StepSpec<S> build() {
       return new StepSpec<>(this);
+    }
+
+    private Builder<S> in(Phase wanted) {
+      if (phase != Phase.MAIN && phase != wanted) {
+        throw new IllegalArgumentException(
+            "The step %s names two phases, %s and %s. Use only one of restores(), preflight() and last()"
+                .formatted(id, phase, wanted));
+      }
+      phase = wanted;
+      return this;
     }
 
     private Builder<S> add(List<String> list, String... items) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.strixup.api.StepSpec;
+import dev.strixup.api.StepSpec.Phase;
 import dev.strixup.runtime.settings.Mistake;
 import dev.strixup.workflows.Plan;
 import java.util.ArrayList;
@@ -56,7 +57,7 @@ final class Planner {
     List<Plan.Entry> left = new ArrayList<>();
     planner.specs.values().forEach(spec -> left.add(planner.entry(spec, nodeCount)));
     planner.specs.values().stream()
-        .filter(StepSpec::last)
+        .filter(spec -> spec.phase() == Phase.LAST)
         .forEach(spec -> putLast(spec.id(), left));
     Map<String, Plan.Entry> ordered = new LinkedHashMap<>();
     while (!left.isEmpty()) {
@@ -134,16 +135,12 @@ final class Planner {
   }
 
   private static boolean follows(StepSpec<?> step, StepSpec<?> other) {
-    return stage(step) == stage(other)
-        ? names(step.after(), other) || names(other.before(), step)
-        : stage(step) > stage(other);
-  }
-
-  private static int stage(StepSpec<?> step) {
-    if (step.restores()) {
-      return 0;
-    }
-    return step.preflight() ? 1 : 2;
+    // Outside the early phases a step may follow any other, and putLast adds the rest of the order.
+    boolean apart =
+        step.phase() != other.phase() && (step.phase().early() || other.phase().early());
+    return apart
+        ? step.phase().compareTo(other.phase()) > 0
+        : names(step.after(), other) || names(other.before(), step);
   }
 
   private static boolean names(List<String> list, StepSpec<?> step) {

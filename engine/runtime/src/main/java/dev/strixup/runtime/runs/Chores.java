@@ -22,7 +22,7 @@ public final class Chores {
         id ->
             Optional.ofNullable(modules.get(Cluster.moduleOf(id)))
                 .flatMap(module -> module.step(id))
-                .filter(step -> step.spec().preflight() || step.spec().restores())
+                .filter(step -> step.spec().phase().early())
                 .isEmpty();
     Cluster manifest =
         NextRun.withTeardown(

@@ -39,7 +39,7 @@ public final class NextRun {
 
   /** The file's steps, and the stop of whatever it has dropped. */
   public Applied apply(Map<String, ModuleContents> modules) {
-    Set<String> early = steps(modules, step -> step.preflight() || step.restores());
+    Set<String> early = steps(modules, step -> step.phase().early());
     Set<String> displacing = steps(modules, StepSpec::displaces);
     BiPredicate<String, Cluster.Member> ofModule = (step, node) -> listed(node);
     Predicate<String> changing = step -> !early.contains(step);

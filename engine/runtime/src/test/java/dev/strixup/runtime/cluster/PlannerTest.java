@@ -12,6 +12,14 @@ import org.junit.jupiter.api.Test;
 
 class PlannerTest {
   @Test
+  void aSpecThatNamesTwoPhasesIsRefused() {
+    assertThatThrownBy(() -> step("a.both").preflight().last())
+        .hasMessageContaining("a.both names two phases, PREFLIGHT and LAST");
+    assertThatThrownBy(() -> step("a.both").restores().preflight())
+        .hasMessageContaining("a.both names two phases, RESTORE and PREFLIGHT");
+  }
+
+  @Test
   void aStepGoesBetweenThoseOfOtherModulesAndIgnoresAbsentOnes() {
     List<Plan.Entry> plan =
         order(

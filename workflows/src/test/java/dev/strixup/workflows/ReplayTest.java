@@ -3,6 +3,7 @@ package dev.strixup.workflows;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.strixup.workflows.bench.BenchWorkflow;
 import dev.strixup.workflows.trial.TrialWorkflow;
 import dev.strixup.workflows.watch.WatchWorkflow;
 import io.temporal.api.history.v1.HistoryEvent;
@@ -45,7 +46,7 @@ class ReplayTest {
               "replay",
               WorkerOptions.newBuilder().setDefaultDeadlockDetectionTimeout(60_000).build());
       worker.registerWorkflowImplementationTypes(
-          BringUpWorkflow.class, TrialWorkflow.class, WatchWorkflow.class);
+          BenchWorkflow.class, BringUpWorkflow.class, TrialWorkflow.class, WatchWorkflow.class);
       WorkflowReplayer.replayWorkflowExecution(history, worker);
     }
     assertThat(history.getEvents()).anyMatch(HistoryEvent::hasActivityTaskCompletedEventAttributes);

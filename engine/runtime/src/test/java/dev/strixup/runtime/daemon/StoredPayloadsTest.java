@@ -16,6 +16,11 @@ import dev.strixup.workflows.Outcome;
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.RunState;
 import dev.strixup.workflows.Status;
+import dev.strixup.workflows.bench.BenchPlan;
+import dev.strixup.workflows.bench.BenchResult;
+import dev.strixup.workflows.trial.TrialSpec;
+import dev.strixup.workflows.trial.TrialStatus;
+import dev.strixup.workflows.watch.WatchCalls;
 import io.temporal.api.common.v1.Payload;
 import io.temporal.common.converter.DataConverter;
 import java.io.IOException;
@@ -29,38 +34,54 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** The samples set every field, and between them hold every enum constant and kind of finding. */
 class StoredPayloadsTest {
-  private static final Path SAMPLES = Recorded.RELEASE.resolve("payloads");
+  private static final Path FIRST = Recorded.RELEASE.resolve("payloads");
+  private static final Path SECOND = Recorded.SECOND_RELEASE.resolve("payloads");
   private final DataConverter converter = TemporalService.converter();
 
-  static List<Map.Entry<String, Class<?>>> payloads() {
+  static List<Map.Entry<Path, Class<?>>> payloads() {
     return List.of(
-        Map.entry("awaited", Awaited.class),
-        Map.entry("call", Call.class),
-        Map.entry("outcome", Outcome.class),
-        Map.entry("plan", Plan.class),
-        Map.entry("run-state", RunState.class),
-        Map.entry("status", Status.class),
-        Map.entry("sweep", InitialInspection.class));
+        Map.entry(FIRST.resolve("awaited.jsonl"), Awaited.class),
+        Map.entry(FIRST.resolve("call.jsonl"), Call.class),
+        Map.entry(FIRST.resolve("outcome.jsonl"), Outcome.class),
+        Map.entry(FIRST.resolve("plan.jsonl"), Plan.class),
+        Map.entry(FIRST.resolve("run-state.jsonl"), RunState.class),
+        Map.entry(FIRST.resolve("status.jsonl"), Status.class),
+        Map.entry(FIRST.resolve("sweep.jsonl"), InitialInspection.class),
+        Map.entry(SECOND.resolve("awaited.jsonl"), Awaited.class),
+        Map.entry(SECOND.resolve("bench-plan.jsonl"), BenchPlan.class),
+        Map.entry(SECOND.resolve("bench-result.jsonl"), BenchResult.class),
+        Map.entry(SECOND.resolve("outcome.jsonl"), Outcome.class),
+        Map.entry(SECOND.resolve("trial-order.jsonl"), TrialSpec.class),
+        Map.entry(SECOND.resolve("trial-stage.jsonl"), TrialSpec.Stage.class),
+        Map.entry(SECOND.resolve("trial-status.jsonl"), TrialStatus.class),
+        Map.entry(SECOND.resolve("watch-look.jsonl"), WatchCalls.Look.class));
+  }
+
+  static List<Path> manifests() {
+    return List.of(FIRST.resolve("manifest.jsonl"), SECOND.resolve("manifest.jsonl"));
   }
 
   @ParameterizedTest
   @MethodSource("payloads")
-  void aPayloadOfTheReleaseIsReadWhole(Map.Entry<String, Class<?>> payload) throws IOException {
-    assertThat(Files.readAllLines(SAMPLES.resolve(payload.getKey() + ".jsonl")))
+  void aPayloadOfAReleaseIsReadWhole(Map.Entry<Path, Class<?>> payload) throws IOException {
+    assertThat(Files.readAllLines(payload.getKey()))
         .isNotEmpty()
         .allSatisfy(stored -> assertNothingLost(stored, rewritten(stored, payload.getValue())));
   }
 
-  @Test
-  void aManifestOfTheReleaseIsReadWhole() throws IOException {
-    String stored = Files.readString(SAMPLES.resolve("manifest.jsonl"));
-    assertNothingLost(stored, Json.write(Json.read(stored, Cluster.class)));
+  @ParameterizedTest
+  @MethodSource("manifests")
+  void aManifestOfAReleaseIsReadWhole(Path samples) throws IOException {
+    assertThat(Files.readAllLines(samples))
+        .isNotEmpty()
+        .allSatisfy(
+            stored -> assertNothingLost(stored, Json.write(Json.read(stored, Cluster.class))));
   }
 
   @Test
   void aCompressedCallOfTheReleaseIsRead() throws IOException {
     Payload.Builder packed = Payload.newBuilder();
-    JsonFormat.parser().merge(Files.readString(SAMPLES.resolve("compressed-call.json")), packed);
+    JsonFormat.parser().merge(Files.readString(FIRST.resolve("compressed-call.json")), packed);
     Call call = converter.fromPayload(packed.build(), Call.class, Call.class);
     assertThat(call.facts()).hasSize(64);
     assertThat(call.facts().get(63).values()).containsEntry("address", "192.168.100.63");

@@ -16,10 +16,11 @@ import java.util.Map;
 import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 
-/** What the first release left behind: see {@code engine/compatibility/README.md}. */
+/** What earlier releases left behind: see {@code engine/compatibility/README.md}. */
 public final class Recorded {
   private static final Path ROOT = Path.of(System.getProperty("strixup.root"));
   public static final Path RELEASE = ROOT.resolve("engine/compatibility/7c1934b");
+  public static final Path SECOND_RELEASE = ROOT.resolve("engine/compatibility/93d5bf6");
   public static final Path HISTORIES = ROOT.resolve("workflows/src/test/resources/histories");
 
   private Recorded() {}

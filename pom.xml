@@ -141,6 +141,11 @@
         <version>2.7</version>
       </dependency>
       <dependency>
+        <groupId>io.github.java-diff-utils</groupId>
+        <artifactId>java-diff-utils</artifactId>
+        <version>4.18</version>
+      </dependency>
+      <dependency>
         <groupId>com.grack</groupId>
         <artifactId>nanojson</artifactId>
         <version>1.10</version>

@@ -61,7 +61,7 @@
           <bnd><![CDATA[
             Bundle-SymbolicName: dev.strixup.module.${strixup.module}
             Strixup-Module: ${strixup.module}
-            -conditionalpackage: dev.strixup.toolkit.*, dev.strixup.containers, dev.strixup.serving.*, com.grack.nanojson
+            -conditionalpackage: dev.strixup.toolkit.*, dev.strixup.containers, dev.strixup.serving.*, com.grack.nanojson, com.github.difflib.*
             -noimportjava: true
             -reproducible: true
           ]]></bnd>

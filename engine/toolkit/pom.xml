@@ -18,6 +18,10 @@
       <artifactId>strixup-api</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.github.java-diff-utils</groupId>
+      <artifactId>java-diff-utils</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.grack</groupId>
       <artifactId>nanojson</artifactId>
     </dependency>

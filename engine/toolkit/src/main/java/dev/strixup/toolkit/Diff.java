@@ -2,11 +2,11 @@ package dev.strixup.toolkit;
 
 import static java.util.stream.Collectors.joining;
 
-import java.util.ArrayList;
+import com.github.difflib.DiffUtils;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The lines that go and come, for short configuration files and lists of settings. */
+/** Shows the lines that are removed and added, in the form that a change's diff takes. */
 public final class Diff {
   private Diff() {}
 
@@ -15,15 +15,12 @@ public final class Diff {
   }
 
   public static String of(List<String> before, List<String> after) {
-    return Stream.concat(
-            without(before, after).map(line -> "- " + line),
-            without(after, before).map(line -> "+ " + line))
+    return DiffUtils.diff(before, after).getDeltas().stream()
+        .flatMap(
+            delta ->
+                Stream.concat(
+                    delta.getSource().getLines().stream().map(line -> "- " + line),
+                    delta.getTarget().getLines().stream().map(line -> "+ " + line)))
         .collect(joining("\n"));
-  }
-
-  private static Stream<String> without(List<String> lines, List<String> others) {
-    List<String> rest = new ArrayList<>(lines);
-    others.forEach(rest::remove);
-    return rest.stream();
   }
 }

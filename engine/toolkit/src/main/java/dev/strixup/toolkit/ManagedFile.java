@@ -5,6 +5,7 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Removal;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
 
 /** A file whose whole content a step owns. */
 public record ManagedFile(NodeFiles files, String path, String text, String mode, boolean secret) {
@@ -29,12 +30,17 @@ public record ManagedFile(NodeFiles files, String path, String text, String mode
 
   /** The change that would write the file, unless it is right already. */
   public Optional<Change> drift(Node node) {
+    return drift(node, Diff::of);
+  }
+
+  /** The same, with a diff that {@code compare} makes from the old text and the new. */
+  public Optional<Change> drift(Node node, BinaryOperator<String> compare) {
     Optional<NodeFiles.Content> found = files.stat(node, path);
     if (found.equals(Optional.of(new NodeFiles.Content(mode, text)))) {
       return Optional.empty();
     }
     return Optional.of(
-        Change.of("Write " + shown(), files.write(path, mode, text)).withDiff(diff(found)));
+        Change.of("Write " + shown(), files.write(path, mode, text)).withDiff(diff(found, compare)));
   }
 
   /** Deletes the file if it is as the step wrote it; one that was edited is left, and listed. */
@@ -53,11 +59,11 @@ public record ManagedFile(NodeFiles files, String path, String text, String mode
     return shown();
   }
 
-  private String diff(Optional<NodeFiles.Content> found) {
+  private String diff(Optional<NodeFiles.Content> found, BinaryOperator<String> compare) {
     if (found.isPresent() && found.get().text().equals(text)) {
       return Diff.of("mode " + found.get().mode(), "mode " + mode);
     }
-    return secret ? "" : Diff.of(found.map(NodeFiles.Content::text).orElse(""), text);
+    return secret ? "" : compare.apply(found.map(NodeFiles.Content::text).orElse(""), text);
   }
 
   private String shown() {

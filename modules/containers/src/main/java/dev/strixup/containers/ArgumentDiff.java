@@ -1,65 +1,59 @@
 package dev.strixup.containers;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.strixup.toolkit.Diff;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Cuts a service's diff down to what a person changed: of a command line, only its arguments. */
+/** Compares two versions of a service's file, and its long command lines argument by argument. */
 final class ArgumentDiff {
   private static final int LONGEST_WHOLE = 80;
-  private static final Pattern SETTING = Pattern.compile("([-+]) \\s*(\"[^\"]+\":|\\w+=)(.*)");
+  private static final Pattern SETTING = Pattern.compile("\\s*\"?([^\"=]+)(?:\":|=)(.*)");
   private static final Pattern WORD = Pattern.compile("\"((?:\\\\.|[^\"\\\\])*+)\"|[^\\s,\\[\\]]+");
 
   /** These follow from the rest, and say nothing beside it. */
   private static final Pattern HASH =
-      Pattern.compile("[-+] \\s*(\"cluster\":|# Written by strixup|ExecStartPre=.*\\.inputs$).*");
-
-  private record Line(String sign, String key, String value) {
-    static Optional<Line> of(String text) {
-      Matcher setting = SETTING.matcher(text);
-      return setting.matches()
-          ? Optional.of(new Line(setting.group(1), setting.group(2), setting.group(3)))
-          : Optional.empty();
-    }
-  }
+      Pattern.compile("\\s*(\"cluster\":|# Written by strixup|ExecStartPre=.*\\.inputs$).*");
 
   private ArgumentDiff() {}
 
-  static String of(String diff) {
-    List<Line> settings = diff.lines().flatMap(text -> Line.of(text).stream()).toList();
-    return diff.lines()
-        .filter(HASH.asMatchPredicate().negate())
-        .flatMap(text -> shorten(text, settings))
-        .collect(joining("\n"));
+  static String of(String before, String after) {
+    // A setting that only one version has is shown whole.
+    Set<String> split =
+        settings(before + "\n" + after)
+            .filter(setting -> setting.group().length() > LONGEST_WHOLE)
+            .map(setting -> setting.group(1))
+            .filter(name -> has(before, name) && has(after, name))
+            .collect(toSet());
+    return Diff.of(lines(before, split), lines(after, split));
   }
 
-  private static Stream<String> shorten(String text, List<Line> settings) {
-    Optional<Line> found = Line.of(text).filter(line -> text.length() > LONGEST_WHOLE);
-    if (found.isEmpty()) {
-      return Stream.of(text);
+  private static boolean has(String text, String name) {
+    return settings(text).anyMatch(setting -> setting.group(1).equals(name));
+  }
+
+  private static Stream<Matcher> settings(String text) {
+    return text.lines().map(SETTING::matcher).filter(Matcher::matches);
+  }
+
+  /** The lines to compare, with one for each argument of the settings in {@code split}. */
+  private static List<String> lines(String text, Set<String> split) {
+    List<String> lines = new ArrayList<>();
+    for (String line : text.lines().filter(HASH.asMatchPredicate().negate()).toList()) {
+      Matcher setting = SETTING.matcher(line);
+      if (setting.matches() && split.contains(setting.group(1))) {
+        arguments(setting.group(2)).forEach(word -> lines.add(setting.group(1) + ": " + word));
+      } else {
+        lines.add(line);
+      }
     }
-    Line line = found.get();
-    List<String> own = arguments(line.value());
-    Optional<List<String>> counterpart =
-        settings.stream()
-            .filter(other -> other.key().equals(line.key()) && !other.sign().equals(line.sign()))
-            .map(other -> arguments(other.value()))
-            .findFirst()
-            // The same arguments in another order can be shown only whole.
-            .filter(others -> !Diff.of(own, others).isEmpty());
-    if (counterpart.isEmpty()) {
-      return Stream.of(text);
-    }
-    counterpart.get().forEach(own::remove);
-    String name = line.key().replaceAll("[\":=]", "");
-    return own.stream().map(argument -> line.sign() + " " + name + ": " + argument);
+    return lines;
   }
 
   /** An option stays with the value after it. */

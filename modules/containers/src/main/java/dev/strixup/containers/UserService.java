@@ -155,7 +155,7 @@ public record UserService(String subject) {
                         ? "+ " + write.summary()
                         : write.diff())
             .filter(lines -> !lines.isEmpty())
-            .collect(Collectors.collectingAndThen(Collectors.joining("\n"), ArgumentDiff::of));
+            .collect(Collectors.joining("\n"));
     Change start =
         Change.of(
             state.started() ? restartSummary() : "Start " + name(),
@@ -197,7 +197,7 @@ public record UserService(String subject) {
   }
 
   private static List<Change> writes(Node node, List<ManagedFile> files) {
-    return files.stream().flatMap(file -> file.drift(node).stream()).toList();
+    return files.stream().flatMap(file -> file.drift(node, ArgumentDiff::of).stream()).toList();
   }
 
   private Problem problem(String what, String evidence) {

@@ -2,7 +2,6 @@ package dev.strixup.containers;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ArgumentDiffTest {
@@ -10,17 +9,18 @@ class ArgumentDiffTest {
 
   @Test
   void aChangedFlagIsShownAsThatFlagWithoutTheHashesThatFollowFromIt() {
-    String diff =
+    String file =
         """
-        -   "cluster":"aaaa",
-        -     "server":[%1$s"--size","2048"]
-        +   "cluster":"bbbb",
-        +     "server":[%1$s"--size","4096","--seed","-1","--quick"]
-        - # Written by strixup, which replaces edits. Checksum aaaa
-        - ExecStartPre=/bin/ln -sfn aaaa %%t/strixup-a.inputs
-        + ExecStartPre=/bin/ln -sfn bbbb %%t/strixup-a.inputs"""
-            .formatted(SAME);
-    assertThat(ArgumentDiff.of(diff).lines())
+          "cluster":"%1$s",
+            "server":[%2$s]
+        # Written by strixup, which replaces edits. Checksum %1$s
+        ExecStartPre=/bin/ln -sfn %1$s %%t/strixup-a.inputs
+        """;
+    String before = file.formatted("aaaa", SAME + "\"--size\",\"2048\"");
+    String after =
+        file.formatted("bbbb", SAME + "\"--size\",\"4096\",\"--seed\",\"-1\",\"--quick\"");
+
+    assertThat(ArgumentDiff.of(before, after).lines())
         .containsExactly(
             "- server: --size 2048",
             "+ server: --size 4096",
@@ -30,10 +30,16 @@ class ArgumentDiffTest {
 
   @Test
   void whatHasNothingToBeComparedWithStaysWhole() {
-    String reordered =
-        "- \"server\":[%1$s\"-a\",\"-b\"]\n+ \"server\":[%1$s\"-b\",\"-a\"]".formatted(SAME);
-    for (String diff : List.of(reordered, "+ \"server\":[" + SAME + "]")) {
-      assertThat(ArgumentDiff.of(diff)).isEqualTo(diff);
-    }
+    String line = "\"server\":[" + SAME + "]";
+
+    assertThat(ArgumentDiff.of("", line)).isEqualTo("+ " + line);
+  }
+
+  @Test
+  void aMovedArgumentIsShownAlone() {
+    String start = "ExecStart=" + SAME.replace(',', ' ');
+
+    assertThat(ArgumentDiff.of(start + "-a -b -c", start + "-b -c -a").lines())
+        .containsExactly("- ExecStart: -a", "+ ExecStart: -a");
   }
 }

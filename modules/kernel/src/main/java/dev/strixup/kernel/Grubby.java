@@ -1,5 +1,7 @@
 package dev.strixup.kernel;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
@@ -74,7 +76,7 @@ record Grubby(CommandLine entry, BatchRead batch) implements BootLoader {
             .flatMap(words -> words)
             .toList();
     List<String> original = undone(entry.words());
-    Command note = NodeFiles.ROOT.write(EDITS, "644", Diff.of(original, mended.words()) + "\n");
+    Command note = NodeFiles.ROOT.write(EDITS, "644", editsBetween(original, mended.words()));
     List<Command> commands = new ArrayList<>(List.of(note));
     if (defaults().isPresent()) {
       String word = wanted.words().get(0);
@@ -142,6 +144,17 @@ record Grubby(CommandLine entry, BatchRead batch) implements BootLoader {
       }
     }
     return rest;
+  }
+
+  /** The text of {@link #EDITS}. Unlike a diff it omits a word that only moved, which must stay. */
+  static String editsBetween(List<String> original, List<String> edited) {
+    List<String> replaced = new ArrayList<>(original);
+    edited.forEach(replaced::remove);
+    List<String> added = new ArrayList<>(edited);
+    original.forEach(added::remove);
+    return Stream.concat(
+            replaced.stream().map(word -> "- " + word), added.stream().map(word -> "+ " + word))
+        .collect(joining("\n", "", "\n"));
   }
 
   private List<String> edits(String sign) {

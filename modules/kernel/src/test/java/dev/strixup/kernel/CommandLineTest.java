@@ -65,6 +65,15 @@ class CommandLineTest {
   }
 
   @Test
+  void aWordThatOnlyMovedIsNotRecordedAsStrixupsOwn() {
+    assertThat(
+            Grubby.editsBetween(
+                List.of("pci=noaer", "ro", "quiet", "iommu=1"),
+                List.of("ro", "quiet", "iommu=pt", "pci=noaer")))
+        .isEqualTo("- iommu=1\n+ iommu=pt\n");
+  }
+
+  @Test
   void whatFollowsTwoHyphensIsNotForTheKernel() {
     assertThat(CommandLine.parse("ro -- iommu=pt").words()).containsExactly("ro");
   }

@@ -2,7 +2,7 @@ package dev.strixup.toolkit;
 
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
-import java.util.Locale;
+import dev.strixup.api.Sizes;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -48,8 +48,6 @@ public final class Space {
   }
 
   public static String inWords(long bytes) {
-    return bytes < GIB
-        ? (bytes >> 20) + " MiB"
-        : String.format(Locale.ROOT, "%.1f GiB", (double) bytes / GIB);
+    return Sizes.inWords(bytes);
   }
 }

@@ -1,5 +1,6 @@
 package dev.strixup.cli.command;
 
+import dev.strixup.api.Sizes;
 import dev.strixup.cli.view.DiskView;
 import dev.strixup.cli.view.ProblemView;
 import dev.strixup.cli.view.Terminal;
@@ -49,7 +50,7 @@ final class PruneCommand extends FileCommand {
       return 0;
     }
     terminal.tell(unused.byKind("To be deleted").stream().skip(1).toList());
-    terminal.tell("That frees " + DiskView.size(unused.bytes()) + ".");
+    terminal.tell("That frees " + Sizes.inWords(unused.bytes()) + ".");
     latest
         .filter(Run::open)
         .map(run -> run.kind() == RunKind.MEND ? "restart" : run.kind().command())

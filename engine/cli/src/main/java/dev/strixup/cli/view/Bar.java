@@ -1,5 +1,7 @@
 package dev.strixup.cli.view;
 
+import dev.strixup.api.Sizes;
+
 /** One progress bar. The rate and the time left are by the pace since its lowest reading. */
 public final class Bar {
   private static final int WIDTH = 20;
@@ -26,7 +28,7 @@ public final class Bar {
     double gained = fraction - lowest;
     String rate =
         gained > 0 && totalBytes > 0 && now > lowestAt
-            ? ", " + Words.bytes(1000 * gained * totalBytes / (now - lowestAt)) + "/s"
+            ? ", " + Sizes.inWords(1000 * gained * totalBytes / (now - lowestAt)) + "/s"
             : "";
     // Work may be reported in large steps, so the estimate counts down from the last one.
     long millis =

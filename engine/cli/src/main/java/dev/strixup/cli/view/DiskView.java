@@ -1,11 +1,11 @@
 package dev.strixup.cli.view;
 
+import dev.strixup.api.Sizes;
 import dev.strixup.api.Storage;
 import dev.strixup.api.Table;
 import dev.strixup.runtime.nodes.DiskUse;
 import dev.strixup.runtime.nodes.Tables;
 import java.util.List;
-import java.util.Locale;
 import java.util.function.Function;
 
 /** What lies on the nodes' disks. */
@@ -52,14 +52,8 @@ public record DiskView(List<DiskUse.Held> all) {
             Table.text("size", "Size"),
             Table.text("more", heading));
     for (Row row : json()) {
-      table = table.row(row.node(), row.name(), size(row.bytes()), cell.apply(row));
+      table = table.row(row.node(), row.name(), Sizes.inWords(row.bytes()), cell.apply(row));
     }
     return TableView.text(List.of(Tables.stored(table)));
-  }
-
-  public static String size(long bytes) {
-    return bytes < 1 << 30
-        ? (bytes >> 20) + " MiB"
-        : String.format(Locale.ROOT, "%.1f GiB", (double) bytes / (1 << 30));
   }
 }

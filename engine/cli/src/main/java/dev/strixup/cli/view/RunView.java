@@ -1,5 +1,6 @@
 package dev.strixup.cli.view;
 
+import dev.strixup.api.Sizes;
 import dev.strixup.cli.view.Terminal.Style;
 import dev.strixup.runtime.nodes.DiskUse;
 import dev.strixup.runtime.runs.Run;
@@ -83,7 +84,7 @@ public record RunView(Run run, String page) {
               causes().isEmpty() ? "was cancelled" : "failed");
     }
     if (run.kind() == RunKind.PRUNE && run.succeeded()) {
-      return "Freed %s on %s.".formatted(DiskView.size(DiskUse.freedBytes(status.tables())), name);
+      return "Freed %s on %s.".formatted(Sizes.inWords(DiskUse.freedBytes(status.tables())), name);
     }
     if (run.kind().takesDown() && status.state() == Status.State.DONE) {
       return "%s is down: %s.".formatted(name, Words.count(status.changes(), "change"));

@@ -1,5 +1,6 @@
 package dev.strixup.cli.view;
 
+import dev.strixup.api.Sizes;
 import dev.strixup.workflows.StoredTable;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -67,7 +68,7 @@ public final class TableView {
       return cell;
     }
     if (column.field().endsWith("Bytes")) {
-      return Words.bytes(Double.parseDouble(cell));
+      return Sizes.inWords(Double.parseDouble(cell));
     }
     return column.field().endsWith("Seconds") ? Words.duration(1000 * Long.parseLong(cell)) : cell;
   }

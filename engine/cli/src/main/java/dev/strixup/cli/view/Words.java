@@ -54,18 +54,6 @@ public final class Words {
     return names.size() > 4 ? count(names.size(), "node") : String.join(", ", names);
   }
 
-  public static String bytes(double bytes) {
-    List<String> units = List.of("B", "KiB", "MiB", "GiB", "TiB");
-    int unit = 0;
-    double number = bytes;
-    while (number >= 1024 && unit < units.size() - 1) {
-      number /= 1024;
-      unit++;
-    }
-    return String.format(
-        Locale.ROOT, unit == 0 || number >= 100 ? "%.0f %s" : "%.1f %s", number, units.get(unit));
-  }
-
   /**
    * Rows in aligned columns, the first row as their headings. {@link Terminal#lines} fits them to
    * the screen.

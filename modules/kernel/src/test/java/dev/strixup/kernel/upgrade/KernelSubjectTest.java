@@ -80,7 +80,7 @@ class KernelSubjectTest {
     Rig rig = Rig.of(kind);
     Machine machine = rig.machine();
     machine.prints("free-space.sh", "50000000\n");
-    assertLeftOut(rig, "about 95 MiB in /boot, which has 47 MiB free");
+    assertLeftOut(rig, "about 95 MiB in /boot, which has 48 MiB free");
   }
 
   @Test

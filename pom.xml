@@ -146,6 +146,18 @@
         <version>4.18</version>
       </dependency>
       <dependency>
+        <groupId>org.jline</groupId>
+        <artifactId>jline-terminal</artifactId>
+        <version>4.6.0</version>
+        <exclusions>
+          <!-- Only the table of character widths is used. -->
+          <exclusion>
+            <groupId>org.jline</groupId>
+            <artifactId>jline-native</artifactId>
+          </exclusion>
+        </exclusions>
+      </dependency>
+      <dependency>
         <groupId>com.grack</groupId>
         <artifactId>nanojson</artifactId>
         <version>1.10</version>

@@ -3,6 +3,7 @@ package dev.strixup.cli.view;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jline.utils.WCWidth;
 
 /**
  * Fits lines to a width. Views know nothing of the screen: they mark what they mean with
@@ -47,14 +48,13 @@ final class Layout {
   }
 
   private static int width(int character) {
-    int type = Character.getType(character);
-    if (type == Character.PRIVATE_USE || type == Character.NON_SPACING_MARK) {
-      return 0;
+    // Output that is all ASCII does not load JLine's tables.
+    if (character < 0x80) {
+      return 1;
     }
-    return switch (Character.UnicodeScript.of(character)) {
-      case HAN, HIRAGANA, KATAKANA, HANGUL -> 2;
-      default -> 1;
-    };
+    return Character.getType(character) == Character.PRIVATE_USE
+        ? 0
+        : Math.max(0, WCWidth.wcwidth(character));
   }
 
   /** The longest beginning that fits. */

@@ -9,6 +9,7 @@ import java.io.PrintStream;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LayoutTest {
@@ -92,5 +93,11 @@ class LayoutTest {
     Terminal.Screen screen = new Terminal.Screen(24, width, false, false);
     new Terminal(InputStream.nullInputStream(), stream, stream, screen).lines(lines);
     return out.toString(UTF_8).lines().toList();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"attic, 5", "屋根裏, 6", "ＡＩ, 4", "ｱｲ, 2", "🚀, 2", "e\u0301, 1", "a\uE010b, 2"})
+  void aCharacterTakesTheColumnsThatATerminalGivesIt(String text, int columns) {
+    assertThat(Layout.width(text)).isEqualTo(columns);
   }
 }

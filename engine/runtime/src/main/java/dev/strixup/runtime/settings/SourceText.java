@@ -1,18 +1,17 @@
 package dev.strixup.runtime.settings;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.strixup.runtime.BadInput;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
-import java.nio.CharBuffer;
+import java.io.StringWriter;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** Decodes a file as editors save it and as browsers paste into it. */
 public final class SourceText {
@@ -39,24 +38,22 @@ public final class SourceText {
     }
   }
 
-  static String decode(byte[] bytes) {
+  private static String decode(byte[] bytes) throws IOException {
     if (bytes.length > MOST_BYTES) {
       throw new Mistake(1, "the file is larger than 1 MiB", "Check that it is a cluster file.");
     }
-    CharBuffer chars = CharBuffer.allocate(bytes.length);
-    boolean broken =
-        charset(bytes).newDecoder().decode(ByteBuffer.wrap(bytes), chars, true).isError();
-    String text =
-        chars
-            .flip()
-            .toString()
-            .replaceFirst("^\uFEFF", "")
-            .replaceAll("\r\n?", "\n")
-            .replaceAll("[\u00A0\u2007\u202F]", " ");
-    String[] lines = text.split("\n", -1);
-    if (broken) {
-      throw new Mistake(lines.length, "the text is neither UTF-8 nor UTF-16", "Save it as UTF-8.");
+    StringWriter decoded = new StringWriter();
+    UnicodeReader reader = new UnicodeReader(new ByteArrayInputStream(bytes));
+    try {
+      reader.transferTo(decoded);
+    } catch (CharacterCodingException e) {
+      // The exception has no position, but a lenient decoding marks the place.
+      String marked = new String(bytes, Charset.forName(reader.getEncoding()));
+      throw wrongEncoding((int) marked.substring(0, marked.indexOf('\uFFFD') + 1).lines().count());
     }
+    String text =
+        decoded.toString().replaceAll("\r\n?", "\n").replaceAll("[\u00A0\u2007\u202F]", " ");
+    String[] lines = text.split("\n", -1);
     for (int index = 0; index < lines.length; index++) {
       check(lines[index], index + 1);
     }
@@ -64,6 +61,9 @@ public final class SourceText {
   }
 
   private static void check(String line, int number) {
+    if (line.contains("\0")) {
+      throw wrongEncoding(number);
+    }
     if (line.length() > LONGEST_LINE) {
       throw new Mistake(
           number, "the line is longer than " + LONGEST_LINE + " characters", "Shorten it.");
@@ -79,14 +79,8 @@ public final class SourceText {
     }
   }
 
-  /** By the byte order mark, or else by the zero byte that UTF-16 puts beside an ASCII letter. */
-  private static Charset charset(byte[] bytes) {
-    if (bytes.length >= 2 && (bytes[1] == 0 || (bytes[0] == -1 && bytes[1] == -2))) {
-      return StandardCharsets.UTF_16LE;
-    }
-    if (bytes.length >= 2 && (bytes[0] == 0 || (bytes[0] == -2 && bytes[1] == -1))) {
-      return StandardCharsets.UTF_16BE;
-    }
-    return UTF_8;
+  private static Mistake wrongEncoding(int line) {
+    return new Mistake(
+        line, "the text is neither UTF-8 nor UTF-16 with a byte order mark", "Save it as UTF-8.");
   }
 }

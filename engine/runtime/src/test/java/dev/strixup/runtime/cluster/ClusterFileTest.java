@@ -69,7 +69,7 @@ class ClusterFileTest {
     return Stream.concat(
         Stream.of(
             CLEAN.getBytes(StandardCharsets.UTF_16),
-            CLEAN.getBytes(StandardCharsets.UTF_16LE),
+            ("\uFEFF" + CLEAN.replace("\n", "\r\n")).getBytes(StandardCharsets.UTF_16LE),
             ("\uFEFF" + CLEAN).getBytes(StandardCharsets.UTF_16LE)),
         Stream.of(
                 "\uFEFF" + CLEAN,

@@ -22,7 +22,7 @@ public sealed interface Finding {
   }
 
   static Waiting waiting(String progress) {
-    return new Waiting(progress, OptionalDouble.empty());
+    return new Waiting(progress, OptionalDouble.empty(), Optional.empty(), 0);
   }
 
   static NeedsReboot needsReboot(String reason) {
@@ -119,14 +119,6 @@ public sealed interface Finding {
   record Waiting(
       String progress, OptionalDouble fraction, Optional<Problem> lastFailure, long totalBytes)
       implements Finding {
-    public Waiting(String progress, OptionalDouble fraction, Optional<Problem> lastFailure) {
-      this(progress, fraction, lastFailure, 0);
-    }
-
-    public Waiting(String progress, OptionalDouble fraction) {
-      this(progress, fraction, Optional.empty());
-    }
-
     public Waiting at(double done) {
       return new Waiting(
           progress, OptionalDouble.of(Math.max(0, Math.min(1, done))), lastFailure, totalBytes);

@@ -45,17 +45,13 @@ public interface Inspection<S> {
     return version(node(), name);
   }
 
-  default Optional<String> version(Node about, String name) {
-    return Optional.empty();
-  }
+  Optional<String> version(Node about, String name);
 
   /**
    * Whether the run's versions are yet to be proven. If they are, another run follows with the same
    * ones, to make them last.
    */
-  default boolean onTrial() {
-    return false;
-  }
+  boolean onTrial();
 
   /**
    * Whether this is a watch's check or repair, which nobody has agreed to. An input that has

@@ -37,8 +37,4 @@ public record KernelSettings(
     arguments.forEach(OwnArguments::check);
     arguments = arguments.stream().distinct().toList();
   }
-
-  public KernelSettings(Iommu iommu, Optional<Integer> gttGib) {
-    this(iommu, gttGib, List.of());
-  }
 }

@@ -86,7 +86,7 @@ class SetArgumentsTest {
   void turningTheIommuOffTakesPassThroughAway(String loader) {
     Scenario<KernelSettings> scenario =
         scenario(
-            new KernelSettings(Iommu.OFF, Optional.of(96)), node -> install(node, loader, GUIDE));
+            new KernelSettings(Iommu.OFF, Optional.of(96), List.of()), node -> install(node, loader, GUIDE));
     scenario.converge();
 
     assertThat(Machines.running(scenario.node(0)))
@@ -252,7 +252,7 @@ class SetArgumentsTest {
   })
   void anUnknownBootLoaderIsNamedBeforeAnyChange(String loader, String arguments, boolean parks) {
     Finding finding =
-        Scenario.of(new CheckBootLoader(), new KernelSettings(Iommu.PT, Optional.empty()), 1)
+        Scenario.of(new CheckBootLoader(), new KernelSettings(Iommu.PT, Optional.empty(), List.of()), 1)
             .eachNode(node -> install(node, loader, arguments))
             .inspect(0);
 
@@ -292,7 +292,7 @@ class SetArgumentsTest {
   void aSizeBeyondTheRamIsTracedToKdump() {
     Scenario<KernelSettings> scenario =
         scenario(
-            new KernelSettings(Iommu.PT, Optional.of(124)),
+            new KernelSettings(Iommu.PT, Optional.of(124), List.of()),
             node -> install(node, "grubby", GUIDE + " crashkernel=64G-:2G"));
     scenario.node(0).file("/proc/meminfo", "MemTotal: 128900000 kB");
 
@@ -304,14 +304,14 @@ class SetArgumentsTest {
 
   @Test
   void aSizeInMibIsRefused() {
-    assertThatThrownBy(() -> new KernelSettings(Iommu.PT, Optional.of(126_976)))
+    assertThatThrownBy(() -> new KernelSettings(Iommu.PT, Optional.of(126_976), List.of()))
         .isInstanceOf(InvalidSetting.class)
         .hasMessageContaining("not 126976");
   }
 
   private static Scenario<KernelSettings> booting(String loader, String arguments) {
     return scenario(
-        new KernelSettings(Iommu.PT, Optional.empty()), node -> install(node, loader, arguments));
+        new KernelSettings(Iommu.PT, Optional.empty(), List.of()), node -> install(node, loader, arguments));
   }
 
   private static Scenario<KernelSettings> scenario(

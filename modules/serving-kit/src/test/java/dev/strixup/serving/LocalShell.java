@@ -67,6 +67,16 @@ final class LocalShell extends LocalNode implements Shell {
       }
 
       @Override
+      public Optional<String> version(Node about, String name) {
+        return Optional.empty();
+      }
+
+      @Override
+      public boolean onTrial() {
+        return false;
+      }
+
+      @Override
       public boolean repairing() {
         return false;
       }

@@ -19,10 +19,6 @@ public record ModuleContents(
     boolean optIn,
     List<String> replaces,
     Map<String, String> defaults) {
-  /** A module that leaves the others alone. */
-  public ModuleContents(List<Step<?>> steps, Optional<Subject<?>> subject, boolean optIn) {
-    this(steps, subject, optIn, List.of(), Map.of());
-  }
 
   /** The record of the module's section. */
   public Class<?> settings() {

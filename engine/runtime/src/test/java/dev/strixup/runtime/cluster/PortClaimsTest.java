@@ -9,6 +9,7 @@ import dev.strixup.api.Subject;
 import dev.strixup.runtime.BadInput;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -69,6 +70,6 @@ class PortClaimsTest {
           }
         };
     StepSpec<Listens> spec = StepSpec.of(name + ".serve", Listens.class).build();
-    return new ModuleContents(Samples.module(spec).steps(), Optional.of(subject), false);
+    return new ModuleContents(Samples.module(spec).steps(), Optional.of(subject), false, List.of(), Map.of());
   }
 }

@@ -57,7 +57,7 @@ public final class FakeServer extends FakeEngine {
         FakeStep.of(module + ".start", this::start)
             .with(spec -> spec.after(module + ".fetch").displaces())
             .removing((node, depth) -> Removal.of(stop()));
-    return new ModuleContents(List.of(fetch, start), Optional.of(this), false);
+    return new ModuleContents(List.of(fetch, start), Optional.of(this), false, List.of(), Map.of());
   }
 
   public Optional<String> running() {

@@ -205,8 +205,8 @@ class DroppedTest {
     ClusterAccess access = nodes.access().to(nodes.next().apply(nodes.modules()).manifest());
     Map<String, ModuleContents> installed =
         Map.of(
-            "base", new ModuleContents(List.of(BASE), Optional.empty(), false),
-            "old", new ModuleContents(List.of(OLD), Optional.empty(), false));
+            "base", new ModuleContents(List.of(BASE), Optional.empty(), false, List.of(), Map.of()),
+            "old", new ModuleContents(List.of(OLD), Optional.empty(), false, List.of(), Map.of()));
     List<String> lines = new ArrayList<>();
     for (DryRun.Inspected seen : DryRun.of(access, installed, DryRun.Reach.AS_A_RUN, Set.of())) {
       if (seen.finding().orElseThrow() instanceof Finding.Drift drift) {

@@ -12,6 +12,7 @@ import dev.strixup.kernel.KernelSettings;
 import dev.strixup.testkit.FakeNode;
 import dev.strixup.testkit.Scenario;
 import dev.strixup.testkit.StepContract;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -51,7 +52,7 @@ record Rig(Scenario<KernelSettings> scenario, Machine machine) {
           }
         };
     Scenario<KernelSettings> scenario =
-        Scenario.of(all, new KernelSettings(KernelSettings.Iommu.PT, Optional.empty()), 1)
+        Scenario.of(all, new KernelSettings(KernelSettings.Iommu.PT, Optional.empty(), List.of()), 1)
             .fact(KeepKernel.TRIED, "false");
     FakeNode node = scenario.node(0);
     return new Rig(

@@ -7,7 +7,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** The toolkit's batch on a fake node. A file stands in for a link, with its target's name. */
+/** Answers the toolkit's {@code BatchRead}. A link is a file that holds its target's name. */
 final class FakeBatchRead {
   private FakeBatchRead() {}
 
@@ -15,8 +15,8 @@ final class FakeBatchRead {
     node.on("batch-read.sh", command -> answer(node, command));
   }
 
-  private static Output answer(FakeNode node, Command batch) {
-    List<String> words = batch.arguments();
+  private static Output answer(FakeNode node, Command request) {
+    List<String> words = request.arguments();
     StringBuilder stdout = new StringBuilder();
     StringBuilder stderr = new StringBuilder();
     int next = 2 + Integer.parseInt(words.get(1));
@@ -30,7 +30,7 @@ final class FakeBatchRead {
       List<String> call = words.subList(next + 1, end);
       boolean script = call.size() > 3 && call.subList(0, 2).equals(List.of("bash", "-c"));
       Command command = Command.of(script ? call.subList(3, call.size()) : call);
-      Output output = node.execute(batch.root() ? command.asRoot() : command);
+      Output output = node.execute(request.root() ? command.asRoot() : command);
       stdout.append(output.stdout()).append('\036').append(output.exitCode()).append('\036');
       stderr.append(output.stderr()).append('\036');
       next = end;

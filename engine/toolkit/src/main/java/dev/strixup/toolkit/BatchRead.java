@@ -72,7 +72,7 @@ public final class BatchRead {
   public Output output(Command command) {
     Output output = outputs.get(command.arguments());
     if (output == null) {
-      throw new IllegalArgumentException("The batch did not run " + command);
+      throw new IllegalArgumentException("This batch read did not include the command " + command);
     }
     return output;
   }
@@ -90,7 +90,7 @@ public final class BatchRead {
     return output.stdout();
   }
 
-  /** The change that would write a surveyed file; it costs nothing while the text is right. */
+  /** The change that would write a file that was read here. It costs nothing if the text is right. */
   public Optional<Change> drift(ManagedFile file) {
     return file.text().equals(files.get(file.path())) ? Optional.empty() : file.drift(node);
   }
@@ -114,7 +114,7 @@ public final class BatchRead {
       int reached = Math.max(0, parts.length - 2) / 2;
       throw new StepFailure(
           new Problem(
-              "Looking at the node broke off with exit code " + all.exitCode(),
+              "Reading from the node stopped with exit code " + all.exitCode(),
               (parts.length > 1 && reached < commands.length ? "$ " + commands[reached] + "\n" : "")
                   + all.stderr().replace(END_OF_PART, "").strip(),
               "See whether the node is overloaded or the command hangs there, then try again."));

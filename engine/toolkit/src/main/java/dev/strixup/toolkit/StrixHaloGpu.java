@@ -14,7 +14,7 @@ public final class StrixHaloGpu {
   private static final String BUS = "/sys/bus/pci/devices/";
   private static final String TOPOLOGY = "/sys/class/kfd/kfd/topology/nodes/*/properties";
 
-  /** What the batch must have read. */
+  /** The files that a {@link BatchRead} must include for the methods here. */
   public static final List<String> FILES = List.of(BUS + "*/vendor", BUS + "*/device", TOPOLOGY);
 
   private StrixHaloGpu() {}

@@ -60,7 +60,7 @@ class BatchReadTest {
   }
 
   @Test
-  void aSurveyThatTimesOutNamesTheCommandThatHung() {
+  void aBatchReadThatTimesOutNamesTheCommandThatHung() {
     Node hanging =
         new LocalNode(home) {
           @Override

@@ -7,12 +7,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A function on the PCI bus, as a batch of sysfs found it. */
+/** A function on the PCI bus, as it was read from sysfs. */
 record PciDevice(String address, BatchRead batch) {
   static final Rules HARDWARE = Rules.load(PciDevice.class, "hardware.json");
   private static final String BUS = "/sys/bus/pci/devices/";
 
-  /** The patterns to batch for the ids and the given files of every device. */
+  /** The patterns that read the ids and the given files of every device. */
   static List<String> files(String... names) {
     return Stream.concat(
             StrixHaloGpu.FILES.stream(), Stream.of(names).map(name -> BUS + "*/" + name))
@@ -47,7 +47,7 @@ record PciDevice(String address, BatchRead batch) {
     return batch.text(path(name));
   }
 
-  /** The names in one of the device's folders, which was surveyed as {@code folder/*}. */
+  /** The names in one of the device's folders, which must have been read as {@code folder/*}. */
   List<String> names(String folder) {
     return batch.paths(path(folder + "/*")).stream()
         .map(path -> path.substring(path.lastIndexOf('/') + 1))

@@ -44,7 +44,7 @@ public final class SetArguments implements Step<KernelSettings> {
 
   static Finding judge(Inspection<KernelSettings> inspection, Optional<Long> nextCarveOut) {
     Node node = inspection.node();
-    BatchRead batch = batch(node);
+    BatchRead batch = read(node);
     Memory memory = Memory.from(batch);
     CommandLine running = CommandLine.parse(batch.text(RUNNING));
     long gttMib =
@@ -86,7 +86,7 @@ public final class SetArguments implements Step<KernelSettings> {
     if (depth != Removal.Depth.PURGE) {
       return Removal.of(List.of());
     }
-    BatchRead batch = batch(inspection.node());
+    BatchRead batch = read(inspection.node());
     Removal saved =
         BootLoader.from(inspection.node(), batch)
             .map(BootLoader::removal)
@@ -106,7 +106,7 @@ public final class SetArguments implements Step<KernelSettings> {
         : finding;
   }
 
-  private static BatchRead batch(Node node) {
+  private static BatchRead read(Node node) {
     List<String> files =
         Stream.of(
                 List.of(RUNNING, OUT_OF_TREE, OwnArguments.NOTE, KeepKernel.RECORD),

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** How a distribution installs kernels and lets GRUB choose among them, as surveyed on a node. */
+/** How a distribution installs kernels and lets GRUB choose among them, as read from a node. */
 sealed interface Distribution permits Debian, Fedora {
   Packages packages();
 

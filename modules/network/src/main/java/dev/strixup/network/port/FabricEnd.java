@@ -50,7 +50,7 @@ public record FabricEnd(
         Cidr.parse(fields[5]));
   }
 
-  /** The state of this end's RDMA port, from a batch that ran {@link RdmaLink#LIST}. */
+  /** The state of this end's RDMA port, from a read that included {@link RdmaLink#LIST}. */
   public Optional<RdmaLink> link(BatchRead batch) {
     return RdmaLink.parse(batch.output(RdmaLink.LIST).stdout()).stream()
         .filter(link -> link.device().equals(rdmaDevice) && link.port() == rdmaPort)

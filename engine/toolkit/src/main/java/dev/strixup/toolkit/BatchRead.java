@@ -90,7 +90,9 @@ public final class BatchRead {
     return output.stdout();
   }
 
-  /** The change that would write a file that was read here. It costs nothing if the text is right. */
+  /**
+   * The change that would write a file that was read here. It costs nothing if the text is right.
+   */
   public Optional<Change> drift(ManagedFile file) {
     return file.text().equals(files.get(file.path())) ? Optional.empty() : file.drift(node);
   }

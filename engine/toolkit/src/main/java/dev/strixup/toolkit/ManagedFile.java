@@ -40,7 +40,8 @@ public record ManagedFile(NodeFiles files, String path, String text, String mode
       return Optional.empty();
     }
     return Optional.of(
-        Change.of("Write " + shown(), files.write(path, mode, text)).withDiff(diff(found, compare)));
+        Change.of("Write " + shown(), files.write(path, mode, text))
+            .withDiff(diff(found, compare)));
   }
 
   /** Deletes the file if it is as the step wrote it; one that was edited is left, and listed. */

@@ -86,7 +86,8 @@ class SetArgumentsTest {
   void turningTheIommuOffTakesPassThroughAway(String loader) {
     Scenario<KernelSettings> scenario =
         scenario(
-            new KernelSettings(Iommu.OFF, Optional.of(96), List.of()), node -> install(node, loader, GUIDE));
+            new KernelSettings(Iommu.OFF, Optional.of(96), List.of()),
+            node -> install(node, loader, GUIDE));
     scenario.converge();
 
     assertThat(Machines.running(scenario.node(0)))
@@ -252,7 +253,8 @@ class SetArgumentsTest {
   })
   void anUnknownBootLoaderIsNamedBeforeAnyChange(String loader, String arguments, boolean parks) {
     Finding finding =
-        Scenario.of(new CheckBootLoader(), new KernelSettings(Iommu.PT, Optional.empty(), List.of()), 1)
+        Scenario.of(
+                new CheckBootLoader(), new KernelSettings(Iommu.PT, Optional.empty(), List.of()), 1)
             .eachNode(node -> install(node, loader, arguments))
             .inspect(0);
 
@@ -311,7 +313,8 @@ class SetArgumentsTest {
 
   private static Scenario<KernelSettings> booting(String loader, String arguments) {
     return scenario(
-        new KernelSettings(Iommu.PT, Optional.empty(), List.of()), node -> install(node, loader, arguments));
+        new KernelSettings(Iommu.PT, Optional.empty(), List.of()),
+        node -> install(node, loader, arguments));
   }
 
   private static Scenario<KernelSettings> scenario(

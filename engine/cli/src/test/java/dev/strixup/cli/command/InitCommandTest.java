@@ -29,8 +29,12 @@ class InitCommandTest {
   @Test
   void anOptInModuleIsNamedButGetsNoSection() {
     SortedMap<String, ModuleContents> modules = new TreeMap<>();
-    modules.put("extra", new ModuleContents(List.of(), Optional.of(new Proposer()), true, List.of(), Map.of()));
-    modules.put("usual", new ModuleContents(List.of(), Optional.of(new Proposer()), false, List.of(), Map.of()));
+    modules.put(
+        "extra",
+        new ModuleContents(List.of(), Optional.of(new Proposer()), true, List.of(), Map.of()));
+    modules.put(
+        "usual",
+        new ModuleContents(List.of(), Optional.of(new Proposer()), false, List.of(), Map.of()));
     String text = InitCommand.sections(modules, List.of(), List.of());
     assertThat(text).contains("# extra:");
     assertThat(text.lines().filter(line -> !line.isEmpty() && !line.startsWith("#")))
@@ -45,7 +49,9 @@ class InitCommandTest {
         "extra",
         new ModuleContents(
             List.of(), Optional.of(new Proposer()), true, List.of("usual"), Map.of()));
-    modules.put("usual", new ModuleContents(List.of(), Optional.of(new Proposer()), false, List.of(), Map.of()));
+    modules.put(
+        "usual",
+        new ModuleContents(List.of(), Optional.of(new Proposer()), false, List.of(), Map.of()));
 
     assertThat(InitCommand.sections(modules, List.of("bare", "extra"), List.of()))
         .isEqualTo("\nbare:\n\nextra:\n  key: value\n");

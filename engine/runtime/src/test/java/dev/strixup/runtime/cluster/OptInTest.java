@@ -55,6 +55,7 @@ class OptInTest {
   }
 
   private static ModuleContents optIn(StepSpec<?> spec) {
-    return new ModuleContents(Samples.module(spec).steps(), Optional.empty(), true, List.of(), Map.of());
+    return new ModuleContents(
+        Samples.module(spec).steps(), Optional.empty(), true, List.of(), Map.of());
   }
 }

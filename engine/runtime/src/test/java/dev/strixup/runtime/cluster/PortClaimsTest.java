@@ -70,6 +70,7 @@ class PortClaimsTest {
           }
         };
     StepSpec<Listens> spec = StepSpec.of(name + ".serve", Listens.class).build();
-    return new ModuleContents(Samples.module(spec).steps(), Optional.of(subject), false, List.of(), Map.of());
+    return new ModuleContents(
+        Samples.module(spec).steps(), Optional.of(subject), false, List.of(), Map.of());
   }
 }

@@ -73,7 +73,8 @@ public final class Samples {
   }
 
   static ModuleContents module(StepSpec<?> spec) {
-    return new ModuleContents(List.of(new Fixed<>(spec)), Optional.empty(), false, List.of(), Map.of());
+    return new ModuleContents(
+        List.of(new Fixed<>(spec)), Optional.empty(), false, List.of(), Map.of());
   }
 
   static Cluster load(Path folder, byte[] content) throws IOException {

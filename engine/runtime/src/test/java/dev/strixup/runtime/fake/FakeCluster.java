@@ -103,7 +103,9 @@ public final class FakeCluster implements AfterEachCallback {
     steps.stream()
         .collect(Collectors.groupingBy(step -> step.spec().module()))
         .forEach(
-            (name, own) -> modules.put(name, new ModuleContents(own, Optional.empty(), false, List.of(), Map.of())));
+            (name, own) ->
+                modules.put(
+                    name, new ModuleContents(own, Optional.empty(), false, List.of(), Map.of())));
     return modules;
   }
 

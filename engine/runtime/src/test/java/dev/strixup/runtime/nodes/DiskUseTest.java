@@ -121,7 +121,8 @@ class DiskUseTest {
             return Optional.of(new Files(module, inspection, wants.apply(inspection), files));
           }
         };
-    modules.put(module, new ModuleContents(List.of(), Optional.of(subject), false, List.of(), Map.of()));
+    modules.put(
+        module, new ModuleContents(List.of(), Optional.of(subject), false, List.of(), Map.of()));
   }
 
   /** Marker files on the node say which files the module's service uses, or that it fails. */

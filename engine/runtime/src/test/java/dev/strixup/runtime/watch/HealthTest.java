@@ -33,7 +33,9 @@ class HealthTest {
   @Test
   void itIsWellWhileItAnswersAndFailsWhenItDoesNot() {
     Map<String, ModuleContents> modules =
-        Map.of("app", new ModuleContents(List.of(step), Optional.of(server), false, List.of(), Map.of()));
+        Map.of(
+            "app",
+            new ModuleContents(List.of(step), Optional.of(server), false, List.of(), Map.of()));
     assertThat(Health.of(nodes.access(), modules).errors()).isEmpty();
 
     server.startFails = true;

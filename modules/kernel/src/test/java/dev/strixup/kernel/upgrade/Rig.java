@@ -52,7 +52,8 @@ record Rig(Scenario<KernelSettings> scenario, Machine machine) {
           }
         };
     Scenario<KernelSettings> scenario =
-        Scenario.of(all, new KernelSettings(KernelSettings.Iommu.PT, Optional.empty(), List.of()), 1)
+        Scenario.of(
+                all, new KernelSettings(KernelSettings.Iommu.PT, Optional.empty(), List.of()), 1)
             .fact(KeepKernel.TRIED, "false");
     FakeNode node = scenario.node(0);
     return new Rig(

@@ -125,8 +125,9 @@ public final class ContainerFailure {
                 evidence,
                 "Run `strixup apply`, which restores the damaged files and restarts the services"
                     + " that use them.");
-    return Finding.drift(Change.of(start.summary(), shell -> start.action().apply(shell.on(node))))
-        .because(cause);
+    Change there = Change.of(start.summary(), shell -> start.action().apply(shell.on(node)));
+    // The repair ends by restarting the services that use the image.
+    return Finding.drift(there.interrupting()).because(cause);
   }
 
   private String damaged() {

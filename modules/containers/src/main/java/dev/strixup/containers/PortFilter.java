@@ -27,7 +27,7 @@ import java.util.OptionalInt;
 public record PortFilter(UserService service, int group) {
   private static final Command DAEMON_RELOAD = Command.of("systemctl", "daemon-reload").asRoot();
 
-  /** Puts a container behind this guard. */
+  /** Puts a container behind this filter. */
   public Container shield(Container container) {
     return container.with("--user=0:" + group);
   }
@@ -44,19 +44,29 @@ public record PortFilter(UserService service, int group) {
       UserService.Definition wanted,
       OptionalInt outside,
       OptionalInt open) {
-    Optional<Finding.Drift> run = service.drift(inspection.node(), wanted);
+    Node node = inspection.node();
+    boolean outdated = inspection.repairing() && service.runsAnotherRelease(node, wanted);
+    Optional<Finding.Drift> run = outdated ? Optional.empty() : service.drift(node, wanted);
     Optional<Change> load = drift(inspection, outside, open);
+    if (load.isEmpty() && outdated) {
+      return Finding.satisfied()
+          .warning(
+              new Problem(
+                  "This release's version of " + service.name() + " is not applied yet",
+                  "",
+                  "Run `strixup apply`, which restarts it."));
+    }
     if (load.isEmpty()) {
       return run.isPresent() ? run.get() : Finding.satisfied();
     }
     List<Change> changes = new ArrayList<>(List.of(load.get()));
     run.ifPresent(drift -> changes.addAll(drift.changes()));
-    Problem unguarded =
+    Problem unfiltered =
         new Problem(
             "The rules that keep strangers from " + service.name() + " are missing or out of date",
             "nft list table inet " + service.name(),
             "Run `strixup apply`.");
-    return Finding.drift(changes).because(run.flatMap(Finding.Drift::cause).orElse(unguarded));
+    return Finding.drift(changes).because(run.flatMap(Finding.Drift::cause).orElse(unfiltered));
   }
 
   private Optional<Change> drift(Inspection<?> inspection, OptionalInt outside, OptionalInt open) {
@@ -118,7 +128,7 @@ public record PortFilter(UserService service, int group) {
             .withDiff(writeRules.map(Change::diff).orElse("")));
   }
 
-  /** Removes the service and, in a purge, then its guard. */
+  /** Removes the service and, in a purge, then its filter. */
   public Removal removalWithService(Node node, Removal.Depth depth) {
     List<Removal> parts = new ArrayList<>(List.of(service.removal(node, depth)));
     if (depth == Removal.Depth.PURGE) {

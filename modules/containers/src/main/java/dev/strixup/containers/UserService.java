@@ -151,21 +151,21 @@ public record UserService(String subject) {
         writes.stream()
             .map(
                 write ->
-                    write.summary().matches(".*\\.(py|sh)|.*/signatures.json")
+                    isProgram(write)
                         ? "+ " + write.summary()
                         : write.diff())
             .filter(lines -> !lines.isEmpty())
             .collect(Collectors.joining("\n"));
     Change start =
         Change.of(
-            state.started() ? restartSummary() : "Start " + name(),
+            state.started() ? restartSummary() : startSummary(),
             shell -> {
               shell.run(control("outdate"));
               writes.forEach(write -> write.action().apply(shell));
               shell.run(restart());
             });
     return Optional.of(
-        Finding.drift(start.withDiff(diff))
+        Finding.drift((state.started() ? start.interrupting() : start).withDiff(diff))
             .because(
                 state.started()
                     ? problem("runs with another image, other settings or other files", diff)
@@ -177,12 +177,34 @@ public record UserService(String subject) {
     return state(node).startedAs(wanted) && writes(node, readAtStart(wanted)).isEmpty();
   }
 
+  /** Whether it runs as another release of strixup installed it. An edit leaves the hash alone. */
+  boolean runsAnotherRelease(Node node, Definition wanted) {
+    State state = state(node);
+    return state.started()
+        && !state.inputs().isEmpty()
+        && !state.startedAs(wanted)
+        && writes(node, wanted.files()).stream().anyMatch(UserService::isProgram);
+  }
+
+  /** Whether the change would start the service, or restart it. */
+  public boolean isStartedBy(Change change) {
+    return List.of(startSummary(), restartSummary()).contains(change.summary());
+  }
+
   /** If the finding would restart the running service, adds what that means for its users. */
   public Finding noticeOfRestart(Finding finding, String notice) {
     return finding instanceof Finding.Drift drift
             && drift.changes().stream().map(Change::summary).anyMatch(restartSummary()::equals)
         ? drift.fact(subject + StepSpec.NOTICE, notice)
         : finding;
+  }
+
+  private static boolean isProgram(Change write) {
+    return write.summary().matches(".*\\.(py|sh)|.*/signatures.json");
+  }
+
+  private String startSummary() {
+    return "Start " + name();
   }
 
   private String restartSummary() {
@@ -233,7 +255,7 @@ public record UserService(String subject) {
     List<String> left = new ArrayList<>();
     State state = state(node);
     if (state.started() || state.enabled()) {
-      changes.add(Change.of("Stop " + name(), control("stop")));
+      changes.add(Change.of("Stop " + name(), control("stop")).interrupting());
     }
     if (depth == Removal.Depth.PURGE) {
       Removal unit = UnitFile.removal(node, NodeFiles.USER, unitPath());

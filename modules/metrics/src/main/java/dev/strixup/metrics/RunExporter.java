@@ -16,6 +16,7 @@ import dev.strixup.toolkit.ManagedFile;
 import dev.strixup.toolkit.NodeFiles;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /** node_exporter runs, starts at boot, and answers with strixup's series. */
@@ -29,6 +30,11 @@ public final class RunExporter implements Step<MetricsSettings> {
       Command.of("journalctl", "--no-pager", "--quiet", "--output=cat", "--lines=10")
           .with("--unit=" + Exporter.UNIT, "--unit=" + Exporter.SERIES_UNIT)
           .asRoot();
+  private static final Problem NOT_APPLIED =
+      new Problem(
+          "This release's version of " + Exporter.SERIES_PROGRAM + " is not applied yet",
+          "",
+          "Run `strixup apply`.");
 
   @Override
   public StepSpec<MetricsSettings> spec() {
@@ -49,12 +55,18 @@ public final class RunExporter implements Step<MetricsSettings> {
                     new StepFailure(
                         new Problem(
                             "node_exporter is not in /usr/bin", "", "Reinstall its package.")));
-    List<Change> writes =
-        exporter.files(program, inspection.fact(USER)).stream()
-            .flatMap(file -> file.drift(node).stream())
-            .toList();
+    List<Change> writes = new ArrayList<>();
+    Finding.Satisfied running = Finding.satisfied();
+    for (ManagedFile file : exporter.files(program, inspection.fact(USER))) {
+      Optional<Change> write = file.drift(node);
+      if (write.isPresent() && inspection.repairing() && isInstalledProgram(node, file)) {
+        running = running.warning(NOT_APPLIED);
+      } else {
+        write.ifPresent(writes::add);
+      }
+    }
     if (writes.isEmpty() && exporter.is("enabled") && exporter.answers()) {
-      return Finding.satisfied();
+      return running;
     }
     Finding.Drift start = Finding.drift(start(exporter, writes));
     return writes.isEmpty()
@@ -84,6 +96,12 @@ public final class RunExporter implements Step<MetricsSettings> {
                   changes.add(Change.of("Delete " + path, NodeFiles.ROOT.delete(path), RELOAD)));
     }
     return Removal.of(changes);
+  }
+
+  /** A new release brings a new program, which a repair must not put into service. */
+  private static boolean isInstalledProgram(Node node, ManagedFile file) {
+    return file.path().equals(Exporter.SERIES_PROGRAM)
+        && node.probe(Command.of("test", "-e", file.path())).ok();
   }
 
   /** It is stopped first, so that a cut never leaves the old one running beside the new files. */

@@ -2,6 +2,7 @@ package dev.strixup.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.strixup.api.Change;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Output;
 import dev.strixup.api.Removal;
@@ -57,6 +58,25 @@ class MetricsTest {
         .isInstanceOf(Finding.NeedsOperator.class)
         .asString()
         .contains("theirs", "metrics.port");
+  }
+
+  @Test
+  void aRepairKeepsTheProgramThatWasApplied() {
+    Scenario<MetricsSettings> scenario = installed(new RunExporter(), CLOSED);
+    scenario.converge();
+    scenario.node(0).file(Exporter.SERIES_PROGRAM, "an earlier release's");
+    assertThat(scenario.inspect(0)).isInstanceOf(Finding.Drift.class);
+
+    assertThat(((Finding.Satisfied) scenario.repairing().inspect(0)).warnings())
+        .singleElement()
+        .asString()
+        .contains("not applied yet");
+
+    scenario.node(0).execute(Exporter.systemctl("stop", Exporter.UNIT));
+    assertThat(((Finding.Drift) scenario.inspect(0)).changes())
+        .allMatch(change -> change.kind() == Change.Kind.ORDINARY);
+    assertThat(scenario.converge().get(0)).isInstanceOf(Finding.Satisfied.class);
+    assertThat(scenario.node(0).files()).containsEntry(Exporter.SERIES_PROGRAM, "an earlier release's");
   }
 
   @Test

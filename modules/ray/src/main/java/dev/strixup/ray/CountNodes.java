@@ -85,7 +85,7 @@ public final class CountNodes implements Step<RaySettings> {
     return Finding.drift(
             Change.of(
                 "Restart Ray on " + names(stuck),
-                shell -> stuck.forEach(node -> shell.on(node).run(Ray.SERVICE.restart()))))
+                shell -> stuck.forEach(node -> shell.on(node).run(Ray.SERVICE.restart()))).interrupting())
         .because(
             new Problem(
                 "Ray does not list " + names(stuck) + " as alive",

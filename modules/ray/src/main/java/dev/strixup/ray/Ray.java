@@ -16,7 +16,7 @@ import java.util.OptionalInt;
 /** How Ray runs on a node, and how its clients reach it. */
 final class Ray {
   static final UserService SERVICE = new UserService("ray");
-  static final PortFilter GUARD = new PortFilter(SERVICE, 60121);
+  static final PortFilter FILTER = new PortFilter(SERVICE, 60121);
   static final String TOKEN = SERVICE.folder() + "/token";
   static final String TOKEN_INSIDE = SERVICE.folderInside() + "/token";
 
@@ -54,7 +54,7 @@ final class Ray {
         + inspection.settings().port();
   }
 
-  /** The guard and the service of the inspected node, with the head's token. */
+  /** The port filter and the service of the inspected node, with the head's token. */
   static Finding daemon(Inspection<RaySettings> inspection, String token, List<String> role) {
     List<String> start = new ArrayList<>(List.of("ray", "start", "--block"));
     start.addAll(role);
@@ -81,7 +81,7 @@ final class Ray {
                 SERVICE.file("allreduce.py", Container.allReduceProgram()),
                 SERVICE.file("cluster.py", Command.resource(Ray.class, "cluster.py"))));
     return SERVICE.noticeOfRestart(
-        GUARD.inspectWithService(inspection, definition, OptionalInt.empty(), OptionalInt.empty()),
+        FILTER.inspectWithService(inspection, definition, OptionalInt.empty(), OptionalInt.empty()),
         "Ray restarts. The API of a server on Ray will be away until its model has loaded again.");
   }
 
@@ -98,7 +98,7 @@ final class Ray {
   private static Container configured(Inspection<RaySettings> inspection, Container container) {
     // The mode's default differs between Ray's versions, and mixed modes are refused.
     Container shielded =
-        GUARD
+        FILTER
             .shield(container)
             .env(Map.of("RAY_AUTH_MODE", "token", "RAY_AUTH_TOKEN_PATH", TOKEN_INSIDE));
     // Despite its name this works on Linux. Without it Ray swaps loopback for the LAN's address.

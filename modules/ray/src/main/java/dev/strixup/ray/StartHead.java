@@ -28,15 +28,16 @@ public final class StartHead implements Step<RaySettings> {
         .read(inspection.node(), Ray.TOKEN)
         .filter(token -> !token.isEmpty())
         .map(token -> Ray.daemon(inspection, token, role))
+        // A Ray that runs would refuse every client that has the new token.
         .orElseGet(
             () ->
                 Finding.drift(
                     Change.of(
-                        "Make Ray's token", Command.script(Ray.class, "new-token.sh", Ray.TOKEN))));
+                        "Make Ray's token", Command.script(Ray.class, "new-token.sh", Ray.TOKEN)).interrupting()));
   }
 
   @Override
   public Removal removal(Inspection<RaySettings> inspection, Removal.Depth depth) {
-    return Ray.GUARD.removalWithService(inspection.node(), depth);
+    return Ray.FILTER.removalWithService(inspection.node(), depth);
   }
 }

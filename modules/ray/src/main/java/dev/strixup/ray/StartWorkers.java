@@ -32,6 +32,6 @@ public final class StartWorkers implements Step<RaySettings> {
 
   @Override
   public Removal removal(Inspection<RaySettings> inspection, Removal.Depth depth) {
-    return Ray.GUARD.removalWithService(inspection.node(), depth);
+    return Ray.FILTER.removalWithService(inspection.node(), depth);
   }
 }

@@ -215,7 +215,7 @@ public final class WeightCheck {
                 shell.on(node).run(checksums.forget(on(node, replaced, copy -> true)));
               }
             });
-    return Finding.drift(restart).because(failure.notLoaded(replaced));
+    return Finding.drift(restart.interrupting()).because(failure.notLoaded(replaced));
   }
 
   private String verdict(List<Copy> copies) {

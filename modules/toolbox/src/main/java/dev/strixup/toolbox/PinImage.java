@@ -42,6 +42,12 @@ public final class PinImage implements Step<ToolboxSettings> {
           .fact(Container.ACCELERATOR, accelerator)
           .fact(BYTES, Long.toString(saved.get().bytes()));
     }
+    if (wanted.isEmpty() && inspection.repairing()) {
+      return Finding.needsOperator(
+          "The head has lost the pinned digest of " + settings.image(),
+          "The tag may have moved since it was applied",
+          "Run `strixup apply`.");
+    }
     Pin pin = wanted.orElseGet(new Registry(inspection.node(), settings)::require);
     Finding.Drift drift =
         Finding.drift(

@@ -63,6 +63,14 @@ class ToolboxTest {
   }
 
   @Test
+  void aRepairNeverAsksWhatATagStandsFor() {
+    Scenario<ToolboxSettings> scenario = scenario(new PinImage()).repairing();
+
+    assertThat(scenario.converge().get(0)).asString().contains("lost the pinned", "strixup apply");
+    assertThat(scenario.applied()).isEmpty();
+  }
+
+  @Test
   void aTagThatMovesDoesNotMoveThePin() {
     Scenario<ToolboxSettings> scenario = scenario(new PinImage());
     scenario.converge();

@@ -1,5 +1,6 @@
 package dev.strixup.network.fabric;
 
+import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
@@ -133,8 +134,9 @@ public final class ConfigureFabric implements Step<NetworkSettings> {
             "Have %s give it the address %s and MTU %d at every boot."
                     .formatted(config.manager(), wanted.address(), wanted.mtu())
                 + " If the card cannot take that MTU, set network.mtu.");
+    // A manager may apply saved settings at once, and the link drops while it does.
     return new Finding.Drift(
-        config.changes(wanted),
+        config.changes(wanted).stream().map(Change::interrupting).toList(),
         Optional.of(cause),
         known.facts(),
         displaced(live, wanted.address()));

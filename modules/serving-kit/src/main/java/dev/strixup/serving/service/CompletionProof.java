@@ -48,7 +48,7 @@ public record CompletionProof(
     // A restart ends the supervisor's pause, so that resuming a parked run tries again at once.
     if (report.failures() > (report.phase().equals("backing-off") ? 0 : 1)) {
       Change restart = Change.of("Start " + engine + " afresh", supervisor.unit().restart());
-      return failed(Finding.drift(restart).because(report.failure().orElseThrow()));
+      return failed(Finding.drift(restart.interrupting()).because(report.failure().orElseThrow()));
     }
     String detail = report.text("detail");
     Finding finding =

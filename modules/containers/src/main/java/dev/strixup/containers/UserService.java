@@ -149,11 +149,7 @@ public record UserService(String subject) {
     // Programs are only named: their lines would bury those of the settings.
     String diff =
         writes.stream()
-            .map(
-                write ->
-                    isProgram(write)
-                        ? "+ " + write.summary()
-                        : write.diff())
+            .map(write -> isProgram(write) ? "+ " + write.summary() : write.diff())
             .filter(lines -> !lines.isEmpty())
             .collect(Collectors.joining("\n"));
     Change start =

@@ -125,7 +125,8 @@ public final class PrepareUser implements Step<NoSettings> {
   private static Finding renewIds(Node node) {
     return node.read(Command.of("podman", "ps", "--quiet")).isBlank()
         ? Finding.drift(
-            Change.of("Have podman take up the new ids", Command.of("podman", "system", "migrate")).interrupting())
+            Change.of("Have podman take up the new ids", Command.of("podman", "system", "migrate"))
+                .interrupting())
         : DiskPassphrase.warn(
             node, Finding.needsReboot("Containers still run with too few subordinate ids"));
   }

@@ -1,20 +1,16 @@
 package dev.strixup.llama;
 
 import dev.strixup.api.Inspection;
-import dev.strixup.api.ModelServer;
 import dev.strixup.api.Node;
-import dev.strixup.api.Storage;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
-import dev.strixup.api.Targets;
+import dev.strixup.llama.model.LlamaEngine;
+import dev.strixup.llama.model.QuantisationTable;
 import dev.strixup.llama.model.ServedModel;
-import dev.strixup.llama.server.LlamaService;
+import dev.strixup.llama.server.LlamaGauges;
 import dev.strixup.llama.settings.LlamaSettings;
-import dev.strixup.serving.ModelPins;
-import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.SettingChecks;
-import dev.strixup.serving.WeightStorage;
-import dev.strixup.serving.service.Supervisor;
+import dev.strixup.serving.steps.EngineSubject;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,10 +22,9 @@ import org.osgi.service.component.annotations.Component;
  * init}.
  */
 @Component(service = Subject.class)
-public final class LlamaSubject implements Subject<LlamaSettings> {
-  @Override
-  public Class<LlamaSettings> settings() {
-    return LlamaSettings.class;
+public final class LlamaSubject extends EngineSubject<LlamaSettings> {
+  public LlamaSubject() {
+    super(LlamaEngine.INSTANCE, new LlamaGauges());
   }
 
   @Override
@@ -44,43 +39,29 @@ public final class LlamaSubject implements Subject<LlamaSettings> {
   }
 
   @Override
-  public Map<String, Integer> ports(LlamaSettings settings) {
-    return Map.of(
-        "port", settings.port(),
-        "the supervisor", Supervisor.PORT,
-        "the RPC server", LlamaSettings.RPC_PORT);
+  public List<Table> catalog(Optional<LlamaSettings> settings, List<Node> nodes) {
+    return settings.map(given -> new QuantisationTable(given, nodes).table()).stream().toList();
   }
 
   @Override
-  public List<Table> status(Inspection<LlamaSettings> inspection) {
-    return LlamaServer.live(inspection.settings()).status(inspection.node(), "server");
+  public List<Table> fit(Inspection<LlamaSettings> inspection, String model) {
+    String token = new ServedModel(inspection.settings()).source().revealToken(inspection);
+    return List.of(
+        new QuantisationTable(inspection.settings(), inspection.nodes()).of(model, token));
   }
 
   @Override
-  public Optional<ModelServer<LlamaSettings>> modelServer() {
-    return Optional.of(new LlamaServer());
+  protected Map<String, Integer> ownPorts() {
+    return Map.of("the RPC server", LlamaSettings.RPC_PORT);
   }
 
   @Override
-  public Map<String, String> versions(Inspection<LlamaSettings> inspection) {
-    return ModelPins.versions(inspection.node(), new ServedModel(inspection.settings()).source());
-  }
-
-  @Override
-  public List<Log> logs(LlamaSettings settings, int lines, boolean follow) {
-    return List.of(new Log("llama", Targets.ALL, LlamaService.UNIT.log(lines, follow)));
-  }
-
-  @Override
-  public Optional<Storage> storage(Inspection<LlamaSettings> inspection) {
-    LlamaSettings settings = inspection.settings();
-    ModelSource source = new ServedModel(settings).source();
-    List<String> arguments = new ArrayList<>(settings.flags());
-    arguments.addAll(settings.env().values());
-    arguments.addAll(List.of(settings.model(), source.id() + "/" + settings.projector()));
-    return Optional.of(
-        new WeightStorage(
-            inspection, source, () -> ModelPins.read(inspection.head(), source), arguments));
+  protected List<String> paths(LlamaSettings settings) {
+    List<String> words = new ArrayList<>(settings.flags());
+    words.addAll(settings.env().values());
+    words.add(settings.model());
+    words.add(new ServedModel(settings).source().id() + "/" + settings.projector());
+    return words;
   }
 
   @Override

@@ -76,7 +76,8 @@ class MetricsTest {
     assertThat(((Finding.Drift) scenario.inspect(0)).changes())
         .allMatch(change -> change.kind() == Change.Kind.ORDINARY);
     assertThat(scenario.converge().get(0)).isInstanceOf(Finding.Satisfied.class);
-    assertThat(scenario.node(0).files()).containsEntry(Exporter.SERIES_PROGRAM, "an earlier release's");
+    assertThat(scenario.node(0).files())
+        .containsEntry(Exporter.SERIES_PROGRAM, "an earlier release's");
   }
 
   @Test

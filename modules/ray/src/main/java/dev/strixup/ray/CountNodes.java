@@ -84,8 +84,9 @@ public final class CountNodes implements Step<RaySettings> {
     String log = first.probe(Ray.SERVICE.log(20, false)).text();
     return Finding.drift(
             Change.of(
-                "Restart Ray on " + names(stuck),
-                shell -> stuck.forEach(node -> shell.on(node).run(Ray.SERVICE.restart()))).interrupting())
+                    "Restart Ray on " + names(stuck),
+                    shell -> stuck.forEach(node -> shell.on(node).run(Ray.SERVICE.restart())))
+                .interrupting())
         .because(
             new Problem(
                 "Ray does not list " + names(stuck) + " as alive",

@@ -33,7 +33,9 @@ public final class StartHead implements Step<RaySettings> {
             () ->
                 Finding.drift(
                     Change.of(
-                        "Make Ray's token", Command.script(Ray.class, "new-token.sh", Ray.TOKEN)).interrupting()));
+                            "Make Ray's token",
+                            Command.script(Ray.class, "new-token.sh", Ray.TOKEN))
+                        .interrupting()));
   }
 
   @Override

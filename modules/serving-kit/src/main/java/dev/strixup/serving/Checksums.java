@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  *
  * @param failure results for any other failure do not count
  */
-record Checksums(String failure) {
+record Checksums(ServerNames names, String failure) {
   private static final String JOB = "checksums";
 
   /**
@@ -75,15 +75,15 @@ record Checksums(String failure) {
 
   /** Its state is the same whichever files it is given. */
   Job job(List<Copy> copies) {
-    return new Job(JOB, program("compute").withInput(input(copies)));
+    return new Job(names.numbered(JOB), program("compute").withInput(input(copies)));
   }
 
   Command forget(List<Copy> copies) {
     return program("forget").withInput(input(copies));
   }
 
-  static Removal removal(Node node, Removal.Depth depth) {
-    return new Checksums("").job(List.of()).removal(node, depth);
+  static Removal removal(ServerNames names, Node node, Removal.Depth depth) {
+    return new Checksums(names, "").job(List.of()).removal(node, depth);
   }
 
   private static Copy copy(Node node, ModelFile file, String path, boolean own, JsonObject found) {

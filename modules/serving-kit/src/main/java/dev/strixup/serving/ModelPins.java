@@ -5,9 +5,7 @@ import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
-import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
-import dev.strixup.api.StepFailure;
 import dev.strixup.toolkit.Digest;
 import dev.strixup.toolkit.Json;
 import dev.strixup.toolkit.NodeFiles;
@@ -37,28 +35,8 @@ public final class ModelPins {
         .orElse(Map.of());
   }
 
-  /** The pin that an earlier step has made. */
-  public static Model require(Node head, ModelSource source) {
-    return read(head, source)
-        .orElseThrow(
-            () ->
-                new StepFailure(
-                    new Problem(
-                        "The model's pin is gone from the head", "", "Run `strixup apply`.")));
-  }
-
   public static Change save(ModelSource source, Model model) {
-    List<Map<String, Object>> files =
-        model.files().stream()
-            .<Map<String, Object>>map(
-                file ->
-                    new TreeMap<>(
-                        Map.of("name", file.name(), "size", file.size(), "digest", file.digest())))
-            .toList();
-    Map<String, Object> pin =
-        Map.of(
-            "id", model.id(), "commit", model.commit(), "files", files, "config", model.config());
-    String text = JsonWriter.string(new TreeMap<>(pin)) + "\n";
+    String text = JsonWriter.string(fields(model)) + "\n";
     return Change.of("Pin " + model.id(), NodeFiles.USER.write(path(source), "644", text))
         .withDiff(
             "+ commit %s, %s of weights"
@@ -74,7 +52,22 @@ public final class ModelPins {
             : List.of());
   }
 
-  private static Model parse(JsonObject pin) {
+  /** A model as a pin holds it. */
+  public static Map<String, Object> fields(Model model) {
+    List<Map<String, Object>> files =
+        model.files().stream()
+            .<Map<String, Object>>map(
+                file ->
+                    new TreeMap<>(
+                        Map.of("name", file.name(), "size", file.size(), "digest", file.digest())))
+            .toList();
+    Map<String, Object> pin =
+        Map.of(
+            "id", model.id(), "commit", model.commit(), "files", files, "config", model.config());
+    return new TreeMap<>(pin);
+  }
+
+  public static Model parse(JsonObject pin) {
     return new Model(
         pin.getString("id", ""),
         pin.getString("commit", ""),
@@ -87,9 +80,14 @@ public final class ModelPins {
         pin.getObject("config", new JsonObject()));
   }
 
-  private static String path(ModelSource source) {
+  /** Differs between sources that may stand for different files. */
+  public static String key(ModelSource source) {
     List<String> key = new ArrayList<>(List.of(source.hub(), source.id(), source.revision()));
     key.addAll(source.format().variant());
-    return "%s/%s.json".formatted(FOLDER, Digest.ofInputs(key));
+    return Digest.ofInputs(key);
+  }
+
+  private static String path(ModelSource source) {
+    return "%s/%s.json".formatted(FOLDER, key(source));
   }
 }

@@ -30,7 +30,6 @@ public final class Transfer {
   public static final String SSH_CONFIG = "host.ssh-config";
 
   private static final String JOB = "weights";
-  private static final Job ANY_JOB = new Job(JOB, Command.of("transfer.sh"));
   private static final String MISMATCH = "does not match its size or checksum";
   private static final Pattern PAUSE = Pattern.compile("(.+)\\. Trying again in (\\d{1,9}) s");
   private static final Pattern REDIRECTED =
@@ -47,6 +46,7 @@ public final class Transfer {
       Supplier<String> token,
       UnaryOperator<String> remedy) {}
 
+  private final ServerNames names;
   private final Node node;
   private final HubCache cache;
   private final Model model;
@@ -54,7 +54,13 @@ public final class Transfer {
   private final Origin origin;
 
   private Transfer(
-      Inspection<?> inspection, Node node, Model model, List<ModelFile> files, Origin origin) {
+      Inspection<?> inspection,
+      ServerNames names,
+      Node node,
+      Model model,
+      List<ModelFile> files,
+      Origin origin) {
+    this.names = names;
     this.node = node;
     cache = HubCache.of(inspection, node);
     this.model = model;
@@ -64,21 +70,27 @@ public final class Transfer {
 
   /** On the head: these files from the hub. */
   public static Finding download(
-      Inspection<?> inspection, ModelSource source, Model model, List<ModelFile> files) {
-    return new Transfer(inspection, inspection.node(), model, files, hub(inspection, source, model))
+      Inspection<?> inspection,
+      ServerNames names,
+      ModelSource source,
+      Model model,
+      List<ModelFile> files) {
+    return new Transfer(
+            inspection, names, inspection.node(), model, files, hub(inspection, source, model))
         .pursue("Download " + model.id());
   }
 
   /** On the head: a model that is a folder there. */
-  public static Finding takeIn(Inspection<?> inspection, Model model) {
-    return new Transfer(inspection, inspection.node(), model, model.files(), folder(model))
+  public static Finding takeIn(Inspection<?> inspection, ServerNames names, Model model) {
+    return new Transfer(inspection, names, inspection.node(), model, model.files(), folder(model))
         .pursue("Take " + model.id() + " into the cache");
   }
 
   /** On a worker: from the head. The step needs {@link #SSH_CONFIG} and the fabric's addresses. */
-  public static Finding copy(Inspection<?> inspection, Model model) {
+  public static Finding copy(Inspection<?> inspection, ServerNames names, Model model) {
     Node node = inspection.node();
-    return new Transfer(inspection, node, model, model.files(), head(inspection, node, model))
+    return new Transfer(
+            inspection, names, node, model, model.files(), head(inspection, node, model))
         .pursue("Copy " + model.id() + " from " + inspection.head().name());
   }
 
@@ -87,6 +99,7 @@ public final class Transfer {
    */
   static Finding again(
       Inspection<?> inspection,
+      ServerNames names,
       Node node,
       ModelSource source,
       Model model,
@@ -94,7 +107,7 @@ public final class Transfer {
       BooleanSupplier done) {
     Origin ofHead = source.isFolder() ? folder(model) : hub(inspection, source, model);
     Origin origin = node.isHead() ? ofHead : head(inspection, node, model);
-    return new Transfer(inspection, node, model, files, origin).replace(done);
+    return new Transfer(inspection, names, node, model, files, origin).replace(done);
   }
 
   private static Origin hub(Inspection<?> inspection, ModelSource source, Model model) {
@@ -119,14 +132,18 @@ public final class Transfer {
         log -> copyRemedy(log, address, snapshot));
   }
 
-  static boolean underWay(Node node) {
-    return ANY_JOB.state(node).phase() == Job.Phase.RUNNING;
+  static boolean underWay(ServerNames names, Node node) {
+    return anyJob(names).state(node).phase() == Job.Phase.RUNNING;
   }
 
-  public static Removal removal(Node node, Removal.Depth depth) {
+  private static Job anyJob(ServerNames names) {
+    return new Job(names.numbered(JOB), Command.of("transfer.sh"));
+  }
+
+  public static Removal removal(ServerNames names, Node node, Removal.Depth depth) {
     Removal caches = depth == Removal.Depth.STOP ? Removal.of(List.of()) : UsedCaches.purge(node);
     return new Removal(
-        Stream.of(ANY_JOB.removal(node, depth), Checksums.removal(node, depth), caches)
+        Stream.of(anyJob(names).removal(node, depth), Checksums.removal(names, node, depth), caches)
             .flatMap(removal -> removal.changes().stream())
             .toList(),
         caches.left());
@@ -183,7 +200,7 @@ public final class Transfer {
 
   private Finding replace(BooleanSupplier done) {
     Set<String> listed = fetched().read(node);
-    String names =
+    String damaged =
         files.stream()
             .map(
                 file ->
@@ -191,7 +208,7 @@ public final class Transfer {
                         ? file.name()
                         : file.name() + " (which was in the cache before)")
             .collect(Collectors.joining(", "));
-    String summary = "Replace the damaged " + names + " on " + node.name();
+    String summary = "Replace the damaged " + damaged + " on " + node.name();
     Job job = job(List.of("--replace"));
     Job.State state = job.state(node);
     if (state.phase() == Job.Phase.RUNNING) {
@@ -213,7 +230,7 @@ public final class Transfer {
           List.of(file.name(), "" + file.size(), file.digest(), origin.address().apply(file)));
     }
     Command script = Command.script(Transfer.class, "transfer.sh");
-    return new Job(JOB, script.with(words).withInput(origin.token().get()));
+    return new Job(names.numbered(JOB), script.with(words).withInput(origin.token().get()));
   }
 
   private Problem failure(String summary, Job.State state) {

@@ -7,7 +7,6 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.StepFailure;
-import dev.strixup.containers.UserService;
 import dev.strixup.serving.Checksums.Copy;
 import dev.strixup.toolkit.Job;
 import dev.strixup.toolkit.Space;
@@ -32,7 +31,7 @@ public final class WeightCheck {
   private final ModelSource source;
   private final Model model;
   private final List<Node> holders;
-  private final UserService unit;
+  private final ServerNames names;
   private final Checksums checksums;
 
   /**
@@ -47,13 +46,13 @@ public final class WeightCheck {
       ModelSource source,
       Model model,
       List<Node> holders,
-      UserService unit) {
+      ServerNames names) {
     this.inspection = inspection;
     this.source = source;
     this.model = model;
     this.holders = holders;
-    this.unit = unit;
-    checksums = new Checksums(unit.state(inspection.head()).inputs());
+    this.names = names;
+    checksums = new Checksums(names, names.unit().state(inspection.head()).inputs());
   }
 
   /**
@@ -71,7 +70,8 @@ public final class WeightCheck {
     if (jobs.stream().anyMatch(job -> job.phase() == Job.Phase.RUNNING)) {
       return progress(jobs);
     }
-    Optional<Node> receiving = holders.stream().filter(Transfer::underWay).findFirst();
+    Optional<Node> receiving =
+        holders.stream().filter(node -> Transfer.underWay(names, node)).findFirst();
     List<Copy> copies;
     try {
       copies = copies();
@@ -177,6 +177,7 @@ public final class WeightCheck {
     Finding finding =
         Transfer.again(
             inspection,
+            names,
             node,
             source,
             model,
@@ -208,9 +209,9 @@ public final class WeightCheck {
   private Finding restart(List<Copy> replaced, ModelFailure failure) {
     Change restart =
         Change.of(
-            "Restart " + unit.name() + " with the repaired " + ModelFailure.names(replaced),
+            "Restart " + names.unit().name() + " with the repaired " + ModelFailure.names(replaced),
             shell -> {
-              shell.run(unit.restart());
+              shell.run(names.unit().restart());
               for (Node node : nodesOf(replaced)) {
                 shell.on(node).run(checksums.forget(on(node, replaced, copy -> true)));
               }

@@ -28,6 +28,7 @@ import java.util.stream.Stream;
  */
 public record WeightStorage(
     Inspection<?> inspection,
+    ServerNames names,
     ModelSource source,
     Supplier<Optional<Model>> model,
     List<String> arguments)
@@ -48,7 +49,7 @@ public record WeightStorage(
   @Override
   public List<Item> items(Set<String> needed) {
     Node node = inspection.node();
-    boolean arriving = Transfer.underWay(node);
+    boolean arriving = Transfer.underWay(names, node);
     List<HubCache> caches = UsedCaches.of(node).all();
     List<CachedRepository> repositories =
         caches.stream().flatMap(cache -> repositories(node, cache).stream()).toList();

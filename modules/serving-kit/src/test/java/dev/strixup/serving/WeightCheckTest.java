@@ -11,7 +11,6 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.containers.Container;
-import dev.strixup.containers.UserService;
 import dev.strixup.testkit.Program;
 import dev.strixup.toolkit.Digest;
 import java.io.IOException;
@@ -30,6 +29,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Real files, checksums and downloads, from a hub on loopback. */
 class WeightCheckTest {
+  private static final ServerNames NAMES = ServerNames.first("engine", 1);
   private static final Map<String, String> CONTENT = Map.of("a.gguf", "first", "b.gguf", "other");
   private static final Problem NONSENSE = new Problem("It babbles", "It said: xx", "Try again.");
   private static final String COMPARE = "Compare the weights with their checksums";
@@ -256,7 +256,7 @@ class WeightCheckTest {
   }
 
   private Finding inspect() {
-    return new WeightCheck(inspection(0), source(), model, holders, new UserService("engine"))
+    return new WeightCheck(inspection(0), source(), model, holders, NAMES)
         .afterFailure(new Finding.NeedsOperator(List.of(NONSENSE)));
   }
 
@@ -264,9 +264,9 @@ class WeightCheckTest {
     apply(
         head,
         source().isFolder()
-            ? Transfer.takeIn(inspection(0), model)
-            : Transfer.download(inspection(0), source(), model, model.files()));
-    apply(worker, Transfer.copy(inspection(1), model));
+            ? Transfer.takeIn(inspection(0), NAMES, model)
+            : Transfer.download(inspection(0), NAMES, source(), model, model.files()));
+    apply(worker, Transfer.copy(inspection(1), NAMES, model));
     downloads.clear();
   }
 

@@ -238,6 +238,7 @@ class WeightStorageTest {
     ModelSource source = new ModelSource("", OLD.id(), "main", "", Optional.empty(), null);
     return new WeightStorage(
         LocalShell.inspection(nodes, node.index(), Map.of()),
+        ServerNames.first("engine", 1),
         source,
         () -> model,
         List.of(arguments));

@@ -1,18 +1,15 @@
 package dev.strixup.vllm;
 
 import dev.strixup.api.Inspection;
-import dev.strixup.api.ModelServer;
 import dev.strixup.api.Node;
-import dev.strixup.api.Storage;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
-import dev.strixup.api.Targets;
-import dev.strixup.serving.ModelPins;
-import dev.strixup.serving.WeightStorage;
-import dev.strixup.serving.service.Supervisor;
+import dev.strixup.serving.steps.EngineSubject;
 import dev.strixup.vllm.model.RankLayout;
+import dev.strixup.vllm.model.RecipeTable;
 import dev.strixup.vllm.model.ServedModel;
-import dev.strixup.vllm.server.VllmService;
+import dev.strixup.vllm.model.VllmEngine;
+import dev.strixup.vllm.server.VllmGauges;
 import dev.strixup.vllm.settings.Ports;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.ArrayList;
@@ -26,10 +23,9 @@ import org.osgi.service.component.annotations.Component;
  * init}.
  */
 @Component(service = Subject.class)
-public final class VllmSubject implements Subject<VllmSettings> {
-  @Override
-  public Class<VllmSettings> settings() {
-    return VllmSettings.class;
+public final class VllmSubject extends EngineSubject<VllmSettings> {
+  public VllmSubject() {
+    super(VllmEngine.INSTANCE, new VllmGauges());
   }
 
   @Override
@@ -39,47 +35,30 @@ public final class VllmSubject implements Subject<VllmSettings> {
   }
 
   @Override
-  public Map<String, Integer> ports(VllmSettings settings) {
+  public List<Table> catalog(Optional<VllmSettings> settings, List<Node> nodes) {
+    return List.of(new RecipeTable(settings, nodes).table());
+  }
+
+  @Override
+  public List<Table> fit(Inspection<VllmSettings> inspection, String model) {
+    String token = ServedModel.source(inspection.settings()).revealToken(inspection);
+    return List.of(
+        new RecipeTable(Optional.of(inspection.settings()), inspection.nodes()).of(model, token));
+  }
+
+  @Override
+  protected Map<String, Integer> ownPorts() {
     return Map.of(
-        "port", settings.port(),
-        "the supervisor", Supervisor.PORT,
-        "the all-reduce test", Ports.ALL_REDUCE,
-        "the ranks' rendezvous", Ports.RENDEZVOUS);
+        "the all-reduce test", Ports.ALL_REDUCE, "the ranks' rendezvous", Ports.RENDEZVOUS);
   }
 
   @Override
-  public List<Table> status(Inspection<VllmSettings> inspection) {
-    return VllmServer.live(inspection.settings()).status(inspection.node(), "rank 0");
-  }
-
-  @Override
-  public Optional<ModelServer<VllmSettings>> modelServer() {
-    return Optional.of(new VllmServer());
-  }
-
-  @Override
-  public Map<String, String> versions(Inspection<VllmSettings> inspection) {
-    return ModelPins.versions(inspection.node(), ServedModel.source(inspection.settings()));
-  }
-
-  @Override
-  public List<Log> logs(VllmSettings settings, int lines, boolean follow) {
-    return List.of(new Log("vllm", Targets.ALL, VllmService.UNIT.log(lines, follow)));
-  }
-
-  @Override
-  public Optional<Storage> storage(Inspection<VllmSettings> inspection) {
-    VllmSettings settings = inspection.settings();
-    List<String> arguments = new ArrayList<>(settings.flags());
-    arguments.addAll(settings.recipe().flags());
-    arguments.addAll(settings.env().values());
-    arguments.add(settings.model());
-    return Optional.of(
-        new WeightStorage(
-            inspection,
-            ServedModel.source(settings),
-            () -> ServedModel.ifReadable(inspection),
-            arguments));
+  protected List<String> paths(VllmSettings settings) {
+    List<String> words = new ArrayList<>(settings.flags());
+    words.addAll(settings.recipe().flags());
+    words.addAll(settings.env().values());
+    words.add(settings.model());
+    return words;
   }
 
   @Override

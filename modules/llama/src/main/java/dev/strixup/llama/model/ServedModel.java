@@ -8,6 +8,7 @@ import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelFile;
 import dev.strixup.serving.ModelPins;
 import dev.strixup.serving.ModelSource;
+import dev.strixup.serving.service.Engine;
 import dev.strixup.serving.service.Task;
 import java.util.List;
 import java.util.Optional;
@@ -62,28 +63,23 @@ public record ServedModel(LlamaSettings settings) {
     return settings.isFile() ? file().modelName() : settings.model();
   }
 
-  /** The model that {@code llama.model} has settled on. A file's id is its absolute folder. */
+  /** For a model that is known to be pinned or on the head. A file's id is its absolute folder. */
   public Model require(Node head) {
-    return settings.isFile()
-        ? known(head).orElseThrow().model()
-        : ModelPins.require(head, source());
+    return known(head).orElseThrow().model();
   }
-
-  /** A model that needs no hub to be described, and whether the head has a pin of it. */
-  record Known(Model model, boolean pinned) {}
 
   /**
    * A hub's model as it was pinned, or a file as it is now. A file's headers take megabytes, so its
    * pin stands in for them for as long as its size and time stay the same.
    */
-  Optional<Known> known(Node head) {
+  Optional<Engine.Known> known(Node head) {
     if (!settings.isFile()) {
-      return ModelPins.read(head, source()).map(pin -> new Known(pin, true));
+      return ModelPins.read(head, source()).map(pin -> new Engine.Known(pin, true));
     }
     Model listed = file().in(source().on(head).id()).list(head, format());
     return ModelPins.read(head, source(listed.id(), listed.commit()))
-        .map(pin -> new Known(pin, true))
-        .or(() -> Optional.of(new Known(described(head, listed), false)));
+        .map(pin -> new Engine.Known(pin, true))
+        .or(() -> Optional.of(new Engine.Known(described(head, listed), false)));
   }
 
   Change pin(Model model) {

@@ -4,6 +4,8 @@ import com.grack.nanojson.JsonArray;
 import dev.strixup.serving.live.Gauges;
 import dev.strixup.serving.live.Pages;
 import dev.strixup.serving.live.ServerClient;
+import dev.strixup.serving.service.SupervisorReport;
+import dev.strixup.toolkit.Json;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -22,6 +24,11 @@ public final class LlamaGauges implements Gauges {
   private static final String MAKESHIFT_TEMPLATE =
       "{%-formessageinmessages-%}{{-'<|im_start|>'+message.role+''+message.content+'<|im_end|>'-}}"
           + "{%-endfor-%}{%-ifadd_generation_prompt-%}{{-'<|im_start|>assistant'-}}{%-endif-%}";
+
+  @Override
+  public boolean overRdma(SupervisorReport report) {
+    return !Json.list(report.fields(), "overRdma", String.class).isEmpty();
+  }
 
   @Override
   public List<String> morePages() {

@@ -1,22 +1,19 @@
 package dev.strixup.llama.server;
 
-import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.api.Table;
-import dev.strixup.api.Targets;
 import dev.strixup.containers.Container;
-import dev.strixup.containers.ContainerFailure;
+import dev.strixup.llama.model.LlamaEngine;
 import dev.strixup.llama.model.ServedModel;
 import dev.strixup.llama.settings.LlamaSettings;
-import dev.strixup.serving.WeightCheck;
 import dev.strixup.serving.live.ServerClient;
-import dev.strixup.serving.service.CompletionProof;
 import dev.strixup.serving.service.ModelAnswer;
 import dev.strixup.serving.service.SupervisorReport;
+import dev.strixup.serving.steps.ReadyStep;
 import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.Json;
 import java.util.List;
@@ -27,63 +24,36 @@ import org.osgi.service.component.annotations.Component;
  * them.
  */
 @Component(service = Step.class)
-public final class ProveAnswer implements Step<LlamaSettings> {
+public final class ProveAnswer extends ReadyStep<LlamaSettings> {
   private static final String PLACEMENT_CHECK = "placement";
 
-  @Override
-  public StepSpec<LlamaSettings> spec() {
-    return StepSpec.of("llama.ready", LlamaSettings.class)
-        .on(Targets.HEAD)
-        .after("llama.service", "llama.port")
-        .needs(ServedModel.NODES, Container.ACCELERATOR, Container.ADDRESS, Container.TRANSPORT)
-        .uses(Container.CACHE)
-        .needs(Container.IMAGE, Container.STORED, ReadProgram.OPTIONS)
-        .checks(ModelAnswer.CHECK, PLACEMENT_CHECK)
-        .build();
+  public ProveAnswer() {
+    super(LlamaEngine.INSTANCE, new LlamaGauges());
   }
 
   @Override
-  public Finding inspect(Inspection<LlamaSettings> inspection) {
-    return ContainerFailure.explain(
-        inspection, ServedModel.members(inspection), () -> prove(inspection));
+  protected StepSpec.Builder<LlamaSettings> declare(StepSpec.Builder<LlamaSettings> spec) {
+    return spec.needs(Container.ADDRESS, ReadProgram.OPTIONS).checks(PLACEMENT_CHECK);
   }
 
-  private static Finding prove(Inspection<LlamaSettings> inspection) {
-    List<Node> members = ServedModel.members(inspection);
-    return new CompletionProof(
-            LlamaService.SUPERVISOR,
-            "llama.cpp",
-            members,
-            LlamaService::knownCause,
-            () -> weights(inspection))
-        .inspect(
-            (report, answer) -> {
-              Checklist checks = new Checklist(inspection);
-              checks.note(
-                  "%s serves on %d of %d node(s)"
-                      .formatted(report.text("model"), members.size(), inspection.nodes().size()));
-              checks.note(inspection.settings().api().howToReach(inspection.head()));
-              limits(inspection.head(), answer).forEach(checks::note);
-              answer.report(checks, LlamaService.benchmark(inspection.nodes())::glance);
-              checkPlacement(inspection, report, checks);
-              checkTransport(inspection, report, checks);
-              return checks.finding();
-            });
+  @Override
+  protected String knownErrors() {
+    return LlamaService.knownErrors();
   }
 
-  /** Only the head holds the model: it sends each worker its layers as the server loads. */
-  private static WeightCheck weights(Inspection<LlamaSettings> inspection) {
-    ServedModel served = new ServedModel(inspection.settings());
-    Node head = inspection.head();
-    List<Node> holders = inspection.settings().isFile() ? List.of() : List.of(head);
-    return new WeightCheck(
-        inspection, served.source(), served.require(head), holders, LlamaService.UNIT);
-  }
-
-  private static List<String> limits(Node head, ModelAnswer answer) {
-    return answer.isText()
-        ? new LlamaGauges().limits(new ServerClient(LlamaService.SUPERVISOR, head))
-        : LlamaService.SUPERVISOR.task(head).note().stream().toList();
+  @Override
+  protected void describe(
+      Inspection<LlamaSettings> inspection,
+      SupervisorReport report,
+      ModelAnswer answer,
+      Checklist checks) {
+    if (answer.isText()) {
+      new LlamaGauges()
+          .limits(new ServerClient(LlamaService.SUPERVISOR, inspection.head()))
+          .forEach(checks::note);
+    }
+    checkPlacement(inspection, report, checks);
+    checkTransport(inspection, report, checks);
   }
 
   private static void checkPlacement(

@@ -9,6 +9,7 @@ import dev.strixup.serving.HubCache;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.flags.Flag;
 import dev.strixup.serving.flags.NamedFiles;
+import dev.strixup.serving.service.Supervisor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -79,7 +80,7 @@ record ServeCommand(
     tuning(words);
     add(words, "--host", settings.listen(), "--port", "" + settings.port(), "--metrics");
     if (settings.apiKey().isPresent()) {
-      add(words, "--api-key-file", LlamaService.UNIT.folderInside() + "/key/key");
+      add(words, "--api-key-file", LlamaService.UNIT.folderInside() + "/" + Supervisor.KEY);
     }
     words.addAll(flags());
     return words;

@@ -3,10 +3,11 @@ package dev.strixup.llama.settings;
 import dev.strixup.api.Secret;
 import dev.strixup.api.Setting;
 import dev.strixup.serving.HubName;
+import dev.strixup.serving.ServerNames;
 import dev.strixup.serving.SettingChecks;
 import dev.strixup.serving.flags.FlagLine;
 import dev.strixup.serving.service.Api;
-import dev.strixup.serving.service.Supervisor;
+import dev.strixup.serving.service.ServerSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -60,10 +61,13 @@ public record LlamaSettings(
             value =
                 "A server that does no work for this long is restarted; while it loads, twice as long.",
             byDefault = "300")
-        int hangSeconds) {
+        int hangSeconds)
+    implements ServerSettings {
+
+  public static final ServerNames NAMES = ServerNames.first("llama", 60123);
 
   /** Each worker's port on the fabric. The usual 50052 may be taken by any outgoing connection. */
-  public static final int RPC_PORT = 29403;
+  public static final int RPC_PORT = NAMES.port(3);
 
   public LlamaSettings {
     hub = SettingChecks.hub(hub);
@@ -91,11 +95,13 @@ public record LlamaSettings(
         "Write a number from 1, or all. Left out, it is as few as the model fits on.");
     SettingChecks.positive("context", context.orElse(1));
     SettingChecks.positive("threads", threads.orElse(1));
-    new Api("llama", listen, port, apiKey).check(allowNoKey, List.of(Supervisor.PORT, RPC_PORT));
+    new Api("llama", listen, port, apiKey)
+        .check(allowNoKey, List.of(NAMES.supervisorPort(), RPC_PORT));
     SettingChecks.hangSeconds(hangSeconds);
     env = Flags.checkedVariables(env);
   }
 
+  @Override
   public Api api() {
     return new Api("llama", listen, port, apiKey);
   }

@@ -9,7 +9,6 @@ import dev.strixup.api.ModelServer;
 import dev.strixup.api.Table;
 import dev.strixup.llama.Choices;
 import dev.strixup.llama.FakeCluster;
-import dev.strixup.llama.LlamaServer;
 import dev.strixup.llama.LlamaSubject;
 import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.testkit.Program;
@@ -58,7 +57,7 @@ class LlamaGaugesTest {
     reply(0, Map.of("/props", PROPERTIES));
     reply(0, Map.of("/v1/models", "{\"data\": [{\"id\": \"local\"}]}"));
 
-    ModelServer.Endpoint endpoint = new LlamaServer().endpoint(head());
+    ModelServer.Endpoint endpoint = new LlamaSubject().endpoint(head());
 
     assertThat(endpoint.model()).isEqualTo("local");
     assertThat(endpoint.notes()).singleElement().asString().contains("cannot call tools");

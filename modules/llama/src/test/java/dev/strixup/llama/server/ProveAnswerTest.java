@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Problem;
+import dev.strixup.containers.KnownErrors;
 import dev.strixup.llama.Choices;
 import dev.strixup.llama.FakeCluster;
 import dev.strixup.llama.settings.LlamaSettings;
@@ -133,7 +134,10 @@ class ProveAnswerTest {
   void aRealLogGivesItsCauseAndAHealthyOneNone(String capture, String problem) {
     String log = Captures.read("llama-log/" + capture + ".txt");
 
-    assertThat(LlamaService.knownCause(log).map(Problem::problem).orElse("none"))
+    assertThat(
+            KnownErrors.firstIn(LlamaService.knownErrors(), log)
+                .map(Problem::problem)
+                .orElse("none"))
         .isEqualTo(problem);
   }
 

@@ -45,7 +45,9 @@ class RehearseTest {
             });
 
     List<String> question =
-        Rehearse.rehearsal(cluster.pinned(new Rehearse(), settings, 2).inspection(0)).question();
+        new Rehearse()
+            .rehearsal(cluster.pinned(new Rehearse(), settings, 2).inspection(0))
+            .question();
 
     assertThat(question)
         .containsSequence("rehearse.sh", "test")

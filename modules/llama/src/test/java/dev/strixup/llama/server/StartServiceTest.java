@@ -7,7 +7,7 @@ import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
 import dev.strixup.llama.Choices;
 import dev.strixup.llama.FakeCluster;
-import dev.strixup.llama.LlamaServer;
+import dev.strixup.llama.LlamaSubject;
 import dev.strixup.llama.model.ServedModel;
 import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.testkit.Program;
@@ -55,7 +55,7 @@ class StartServiceTest {
           cluster.pinned(new StartService(), Choices.with(c -> c.flags = List.of(flags)), 1);
       scenario.converge();
 
-      assertThat(new LlamaServer().benchmark(scenario.inspection(0)).isPresent())
+      assertThat(new LlamaSubject().benchmark(scenario.inspection(0)).isPresent())
           .isEqualTo(flags.equals("--jinja"));
     }
   }

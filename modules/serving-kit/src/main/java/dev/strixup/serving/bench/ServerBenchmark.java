@@ -6,13 +6,15 @@ import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.Benchmark;
 import dev.strixup.api.Command;
+import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
+import dev.strixup.serving.live.Gauges;
+import dev.strixup.serving.service.ServerSettings;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.SupervisorReport;
-import dev.strixup.serving.service.Task;
 import dev.strixup.toolkit.Digest;
 import dev.strixup.toolkit.Json;
 import java.time.Duration;
@@ -20,23 +22,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
  * Measures a supervisor's server with {@code measure.py} on the head, so that no distance to the
  * controller is in the figures, and the API's key stays where it is.
- *
- * @param dialect where the engine keeps what the OpenAI API lacks
- * @param overRdma whether, by the head's report, RDMA carries the traffic between the nodes
  */
-public record ServerBenchmark(
-    Supervisor supervisor,
-    List<Node> nodes,
-    JsonObject dialect,
-    Predicate<SupervisorReport> overRdma)
-    implements Benchmark {
+public final class ServerBenchmark implements Benchmark {
   private static final int AWAY = 3;
   private static final Duration LONGEST_ROUND = Duration.ofHours(2);
   private static final Duration LONGEST_QUESTION = Duration.ofMinutes(4);
@@ -44,14 +37,17 @@ public record ServerBenchmark(
   private static final int SHORT_OUTPUT = 16;
   private static final Pattern COMMIT = Pattern.compile("/snapshots/(\\p{XDigit}{40})");
 
-  /** The dialect is {@code dialect.json}, beside the given class. */
-  public static ServerBenchmark of(
-      Supervisor supervisor,
-      List<Node> nodes,
-      Class<?> engine,
-      Predicate<SupervisorReport> overRdma) {
-    JsonObject dialect = Json.object(Command.resource(engine, "dialect.json")).orElseThrow();
-    return new ServerBenchmark(supervisor, nodes, dialect, overRdma);
+  private final Supervisor supervisor;
+  private final List<Node> nodes;
+  private final Gauges gauges;
+  private final JsonObject dialect;
+
+  public ServerBenchmark(
+      Supervisor supervisor, Inspection<? extends ServerSettings> inspection, Gauges gauges) {
+    this.supervisor = supervisor;
+    this.gauges = gauges;
+    nodes = inspection.nodes();
+    dialect = gauges.dialect();
   }
 
   @Override
@@ -60,11 +56,6 @@ public record ServerBenchmark(
         .report(nodes.get(0))
         .filter(report -> report.phase().equals("serving"))
         .flatMap(report -> ask("served", Map.of()).map(server -> served(report, server)));
-  }
-
-  /** Empty for an embedding or reranking model, which generates no text to measure. */
-  public Optional<Benchmark> ifGenerating() {
-    return supervisor.task(nodes.get(0)) == Task.CHAT ? Optional.of(this) : Optional.empty();
   }
 
   @Override
@@ -113,9 +104,7 @@ public record ServerBenchmark(
   }
 
   private Served served(SupervisorReport report, JsonObject server) {
-    String orders =
-        nodes.get(0).read(Command.of("cat", supervisor.unit().folder() + "/service.json"));
-    List<String> serving = Json.list(Json.object(orders).orElseThrow(), "nodes", String.class);
+    List<String> serving = Json.list(supervisor.config(nodes.get(0)), "nodes", String.class);
     List<Node> members = nodes.subList(0, Math.min(nodes.size(), serving.size()));
     String container =
         nodes
@@ -134,7 +123,7 @@ public record ServerBenchmark(
     conditions.put("command line's digest", Digest.ofInputs(List.of(container.split(" ", 2)[1])));
     conditions.put("nodes", Integer.toString(serving.size()));
     conditions.put(
-        "transport", serving.size() == 1 ? "none" : overRdma.test(report) ? "RDMA" : "TCP");
+        "transport", serving.size() == 1 ? "none" : gauges.overRdma(report) ? "RDMA" : "TCP");
     conditions.put("kernel", onEach(members, Command.of("uname", "-r")));
     conditions.put(
         "GPU firmware", onEach(members, Command.script(ServerBenchmark.class, "gpu-firmware.sh")));

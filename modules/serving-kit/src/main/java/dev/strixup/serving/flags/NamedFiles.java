@@ -62,21 +62,31 @@ public final class NamedFiles {
   private final List<String> namingNothing = new ArrayList<>();
   private final List<Flag> naming = new ArrayList<>();
   private final List<String> absent = new ArrayList<>();
+  private final List<String> unanswered = new ArrayList<>();
   private final List<String> unwritable = new ArrayList<>();
   private final SortedMap<String, Mount> mounts = new TreeMap<>();
 
-  private NamedFiles() {}
+  private final List<String> listing;
+
+  private NamedFiles(List<String> listing) {
+    this.listing = List.copyOf(listing);
+  }
 
   /** The server may write only to what an option names that matches {@code writers}. */
   public static NamedFiles on(Node head, List<String> words, String writers) {
-    List<Flag> given = Flag.among(words);
-    List<String> asked = given.stream().flatMap(flag -> questions(flag, writers)).toList();
+    List<String> asked =
+        Flag.among(words).stream().flatMap(flag -> questions(flag, writers)).toList();
     List<String> lines =
         asked.isEmpty()
             ? List.of("")
             : head.read(Command.script(NamedFiles.class, "named-files.sh").with(asked))
                 .lines()
                 .toList();
+    return asListed(lines, words, writers);
+  }
+
+  /** The same, as the head's files were when another gave its {@link #listing}. */
+  public static NamedFiles asListed(List<String> lines, List<String> words, String writers) {
     String home = lines.get(0);
     List<Mount> found =
         new ArrayList<>(lines.stream().flatMap(line -> Mount.parse(line).stream()).toList());
@@ -86,8 +96,8 @@ public final class NamedFiles {
         found.removeIf(other -> other.question().equals(mount.question()));
       }
     }
-    NamedFiles files = new NamedFiles();
-    for (Flag flag : given) {
+    NamedFiles files = new NamedFiles(lines);
+    for (Flag flag : Flag.among(words)) {
       List<String> own = questions(flag, writers).toList();
       files.add(
           flag, own, found.stream().filter(each -> own.contains(each.question())).toList(), home);
@@ -102,6 +112,26 @@ public final class NamedFiles {
             field("source=" + source),
             field("destination=" + destination),
             writable ? "" : ",readonly");
+  }
+
+  /** What the head said of its files. */
+  public List<String> listing() {
+    return listing;
+  }
+
+  /** Whether a flag names a path that the head lacks. */
+  public boolean lacksAny() {
+    return !unanswered.isEmpty();
+  }
+
+  /** The paths that the head had earlier and now lacks. */
+  public List<String> goneSince(NamedFiles earlier) {
+    return unanswered.stream()
+        .filter(
+            question ->
+                earlier.mounts.values().stream().map(Mount::question).anyMatch(question::equals))
+        .map(question -> question.substring(2))
+        .toList();
   }
 
   /** The same words, with the head's home folder in place of each path's tilde. */
@@ -160,8 +190,9 @@ public final class NamedFiles {
     } else {
       naming.add(flag);
     }
-    // Without an extension it may be any text, and a comma may be part of a name that was found.
     List<String> answered = found.stream().map(Mount::question).toList();
+    questions.stream().filter(question -> !answered.contains(question)).forEach(unanswered::add);
+    // Without an extension it may be any text, and a comma may be part of a name that was found.
     if (answered.stream().noneMatch(question -> question.contains(","))) {
       questions.stream()
           .filter(question -> question.matches("r:[^,]*\\.[A-Za-z]\\w{0,11}"))

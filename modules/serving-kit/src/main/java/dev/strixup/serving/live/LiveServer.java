@@ -1,7 +1,6 @@
 package dev.strixup.serving.live;
 
 import com.grack.nanojson.JsonObject;
-import dev.strixup.api.Command;
 import dev.strixup.api.ModelServer;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
@@ -9,7 +8,6 @@ import dev.strixup.api.Table;
 import dev.strixup.serving.service.Api;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.SupervisorReport;
-import dev.strixup.toolkit.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -31,11 +29,11 @@ public final class LiveServer {
     this.supervisor = supervisor;
     this.api = api;
     this.gauges = gauges;
-    dialect = Json.object(Command.resource(gauges.getClass(), "dialect.json")).orElseThrow();
+    dialect = gauges.dialect();
   }
 
-  /** The node's rows; {@code role} describes a head that serves. */
-  public List<Table> status(Node node, String role) {
+  /** The node's rows. */
+  public List<Table> status(Node node) {
     Optional<SupervisorReport> found = supervisor.report(node);
     if (found.isEmpty()) {
       return List.of(
@@ -44,7 +42,10 @@ public final class LiveServer {
     SupervisorReport report = found.get();
     boolean serves = report.phase().equals("serving") && node.isHead();
     Table service =
-        supervisor.unit().statusRow(node, report.phase(), serves ? role : report.text("detail"));
+        supervisor
+            .unit()
+            .statusRow(
+                node, report.phase(), serves ? dialect.getString("role") : report.text("detail"));
     if (!node.isHead()) {
       return List.of(service);
     }

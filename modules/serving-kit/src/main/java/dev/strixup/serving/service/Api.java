@@ -60,7 +60,7 @@ public record Api(String section, String listen, int port, Optional<Secret> key)
         : urlAt(listen);
   }
 
-  /** For the supervisor's orders, which must not change with an address's lease. */
+  /** For the supervisor's config, which must not change with an address's lease. */
   String url(Node head) {
     return urlAt(listen.equals(EVERYWHERE) ? head.name() : listen);
   }

@@ -129,7 +129,7 @@ public record CompletionProof(
             problem,
             told,
             "Nothing arrives at the head's port %d on the fabric. `strixup doctor` tests the link and the firewall."
-                .formatted(Supervisor.PORT))
+                .formatted(supervisor.names().supervisorPort()))
         : parked(problem, told);
   }
 

@@ -9,6 +9,7 @@ import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.Listeners;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** The new server will be able to listen. That is checked while the old one still serves. */
 public final class FreePorts {
@@ -16,15 +17,9 @@ public final class FreePorts {
 
   private FreePorts() {}
 
-  /**
-   * For a preflight on the head. The lists hold the engine's other ports, which no setting moves.
-   */
+  /** For a preflight on the head. {@code others} gives the engine's other ports on a node. */
   public static void check(
-      Inspection<?> inspection,
-      Api api,
-      List<Integer> onHead,
-      List<Integer> onWorkers,
-      Checklist checks) {
+      Inspection<?> inspection, Api api, Function<Node, List<Integer>> others, Checklist checks) {
     Node head = inspection.head();
     Optional<RunningServer> running = RunningServer.on(head);
     if (running.filter(server -> server.url().equals(api.url(head))).isPresent()) {
@@ -35,7 +30,7 @@ public final class FreePorts {
     Listeners.inTheWay(head, api.listen(), api.port(), ", or change " + api.section() + ".port")
         .ifPresent(problem -> checks.fail(CHECK, problem));
     for (Node node : inspection.nodes()) {
-      for (int port : node.isHead() ? onHead : onWorkers) {
+      for (int port : others.apply(node)) {
         Listeners.inTheWay(node, Listeners.EVERY_ADDRESS, port, ", or move it to another port")
             .ifPresent(problem -> checks.fail(CHECK, problem));
       }

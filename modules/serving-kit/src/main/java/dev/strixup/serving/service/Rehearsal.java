@@ -12,6 +12,7 @@ import dev.strixup.serving.CachedFiles;
 import dev.strixup.serving.HubCache;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelSource;
+import dev.strixup.serving.ServerNames;
 import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.Job;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ import java.util.regex.Pattern;
  * @param answeredBy whether a server that runs in this image shows that the answer is yes
  */
 public record Rehearsal(
+    ServerNames names,
     ModelSource source,
     Model model,
     Container container,
@@ -73,8 +75,8 @@ public record Rehearsal(
     return inspection.waived(CHECK) ? unasked("waived: " + CHECK, "") : ask(inspection);
   }
 
-  public static Removal removal(Node head, Removal.Depth depth) {
-    return new Job(JOB, Command.of("rehearsal.sh")).removal(head, depth);
+  public static Removal removal(ServerNames names, Node head, Removal.Depth depth) {
+    return new Job(names.numbered(JOB), Command.of("rehearsal.sh")).removal(head, depth);
   }
 
   private boolean lacksWeights(Inspection<?> inspection) {
@@ -114,9 +116,9 @@ public record Rehearsal(
     words.addAll(question);
     // Should memory run out, the kernel is to end this, and not the server.
     return new Job(
-        JOB,
+        names.numbered(JOB),
         container
-            .named("strixup-" + JOB)
+            .named("strixup-" + names.numbered(JOB))
             .with("--network=none", "--oom-score-adj=1000")
             .run(words));
   }

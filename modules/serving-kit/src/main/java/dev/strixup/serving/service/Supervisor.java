@@ -1,18 +1,22 @@
 package dev.strixup.serving.service;
 
+import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
-import dev.strixup.api.Removal;
 import dev.strixup.containers.Container;
-import dev.strixup.containers.PortFilter;
 import dev.strixup.containers.UserService;
+import dev.strixup.serving.Model;
+import dev.strixup.serving.ServerNames;
+import dev.strixup.serving.flags.NamedFiles;
+import dev.strixup.toolkit.Digest;
 import dev.strixup.toolkit.Json;
 import dev.strixup.toolkit.ManagedFile;
 import dev.strixup.toolkit.NodeFiles;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,11 +27,12 @@ import java.util.TreeMap;
  * An engine's service on the nodes that serve. The engine brings {@code supervisor.py}, which takes
  * the verbs run, clean, state and complete.
  */
-public record Supervisor(PortFilter guard) {
-  /** Where the head's supervisor waits for the others, on the fabric. */
-  public static final int PORT = 29400;
+public record Supervisor(ServerNames names) {
+  /** In the service's folder. */
+  public static final String KEY = "key/key";
 
-  private static final String ORDERS = "service.json";
+  private static final String CONFIG = "service.json";
+  private static final String LAUNCHER = "container.sh";
 
   private static final List<String> PARTS =
       List.of(
@@ -42,7 +47,7 @@ public record Supervisor(PortFilter guard) {
           "verbs.py");
 
   public UserService unit() {
-    return guard.service();
+    return names.unit();
   }
 
   public List<String> command(String verb) {
@@ -55,76 +60,44 @@ public record Supervisor(PortFilter guard) {
         .map(SupervisorReport::new);
   }
 
+  /** What the installed service was told. Empty if there is none. */
+  public JsonObject config(Node node) {
+    return NodeFiles.USER
+        .read(node, unit().folder() + "/" + CONFIG)
+        .flatMap(Json::object)
+        .orElseGet(JsonObject::new);
+  }
+
   /** What the model of the installed service is for. Earlier releases served only chat models. */
   public Task task(Node head) {
-    return Task.named(
-        NodeFiles.USER
-            .read(head, unit().folder() + "/" + ORDERS)
-            .flatMap(Json::object)
-            .map(orders -> orders.getString("task"))
-            .orElse(Task.CHAT.toString()));
+    return Task.named(config(head).getString("task", Task.CHAT.toString()));
   }
 
-  /** The Python files that the engine's {@code supervisor.py} builds on. */
-  public List<ManagedFile> parts() {
-    return PARTS.stream()
-        .map(name -> unit().file(name, Command.resource(Supervisor.class, name)))
-        .toList();
+  /** The service's container, with the inspected node's GPU and fabric, behind its port filter. */
+  public Container container(Inspection<?> inspection) {
+    return names.filter().shield(Container.onFabric(inspection)).named(unit().name());
   }
 
-  /** The key's file, on the head of an API that has one. */
-  public Optional<ManagedFile> keyFile(Inspection<?> inspection, Api api) {
-    return inspection.node().isHead()
-        ? api.revealKey(inspection).map(key -> unit().file("key/key", key).asSecret())
-        : Optional.empty();
+  /** A stage's command. */
+  public List<String> stage(Container container, List<String> command) {
+    return container.runThrough(unit().folder() + "/" + LAUNCHER, command);
   }
 
-  /**
-   * The file that the inspected node's supervisor reads.
-   *
-   * @param own what only the engine knows: the model, the stages, and a hash, {@code cluster}, that
-   *     is the same on all nodes that may form one server
-   */
-  public ManagedFile orders(
-      Inspection<?> inspection, List<Node> members, Api api, Task task, Map<String, Object> own) {
-    Map<String, Object> orders = new TreeMap<>(own);
-    orders.put("task", task.toString());
-    orders.put("url", api.url(inspection.head()));
-    orders.put("nodes", members.stream().map(Node::name).toList());
-    orders.put("rank", inspection.node().index());
-    orders.put("head", inspection.fact(inspection.head(), Container.ADDRESS));
-    orders.put("port", PORT);
-    orders.put("apiHost", api.ownAddress());
-    orders.put("apiPort", api.port());
-    orders.put("keyed", inspection.node().isHead() && api.key().isPresent());
-    orders.put(
-        "remove",
-        List.of(
-            "podman",
-            "--events-backend=none",
-            "rm",
-            "--force",
-            "--ignore",
-            "--time=0",
-            unit().name()));
-    return unit().file(ORDERS, JsonWriter.indent("  ").string().value(orders).done() + "\n");
-  }
-
-  public UserService.Definition definition(String description, List<ManagedFile> files) {
-    return new UserService.Definition(description, command("run"), command("clean"), files);
-  }
-
-  /** For a node that serves: the service runs as defined, behind its guard. */
-  public Finding inspect(
-      Inspection<?> inspection, Api api, int hangSeconds, UserService.Definition defined) {
+  /** For a node that serves: the service runs as the engine plans it, behind its port filter. */
+  public <S extends ServerSettings> Finding inspect(
+      Engine<S> engine, Inspection<S> inspection, Launch.Planner planner) {
     Node node = inspection.node();
-    UserService.Definition wanted = node.isHead() ? watching(defined, hangSeconds) : defined;
+    Api api = inspection.settings().api();
     Finding finding =
-        guard.inspectWithService(
-            inspection,
-            wanted,
-            node.isHead() ? OptionalInt.of(PORT) : OptionalInt.empty(),
-            node.isHead() && api.isExposed() ? OptionalInt.of(api.port()) : OptionalInt.empty());
+        names
+            .filter()
+            .inspectWithService(
+                inspection,
+                definition(engine, inspection, planner),
+                node.isHead() ? OptionalInt.of(names.supervisorPort()) : OptionalInt.empty(),
+                node.isHead() && api.isExposed()
+                    ? OptionalInt.of(api.port())
+                    : OptionalInt.empty());
     String key = unit().folder() + "/key";
     if (finding instanceof Finding.Satisfied
         && api.key().isEmpty()
@@ -134,19 +107,54 @@ public record Supervisor(PortFilter guard) {
     return unit().noticeOfRestart(finding, Notice.AWAY);
   }
 
-  private UserService.Definition watching(UserService.Definition defined, int hangSeconds) {
-    String watch = JsonWriter.string(Map.of("hangSeconds", hangSeconds)) + "\n";
+  private <S extends ServerSettings> UserService.Definition definition(
+      Engine<S> engine, Inspection<S> inspection, Launch.Planner planner) {
+    ServerInputs<S> inputs = engine.inputs(inspection);
+    Model model = inputs.model();
+    NamedFiles named = inputs.files();
+    Launch launch = planner.plan(model, named);
+    List<ManagedFile> files = new ArrayList<>(launch.programs());
+    PARTS.forEach(name -> files.add(unit().file(name, Command.resource(Supervisor.class, name))));
+    files.add(unit().file(LAUNCHER, Container.launcher()));
+    List<ManagedFile> live = new ArrayList<>();
+    if (inspection.node().isHead()) {
+      Optional<String> key = inputs.key();
+      key.ifPresent(text -> files.add(unit().file(KEY, text).asSecret()));
+      Map<String, Integer> limit = Map.of("hangSeconds", inspection.settings().hangSeconds());
+      live.add(unit().file("watch.json", JsonWriter.string(limit) + "\n"));
+      inputs.record(model, named, key).ifPresent(live::add);
+    }
+    files.add(configFile(engine, inspection, launch));
     return new UserService.Definition(
-        defined.description(),
-        defined.command(),
-        defined.cleanup(),
-        defined.files(),
-        List.of(unit().file("watch.json", watch)));
+        engine.title() + ", for strixup", command("run"), command("clean"), files, live);
   }
 
-  /** For a node that has no part in serving: the service is stopped. */
-  public Finding inspectUnused(Node node) {
-    List<Change> stop = guard.removalWithService(node, Removal.Depth.STOP).changes();
-    return stop.isEmpty() ? Finding.satisfied() : Finding.drift(stop);
+  private <S extends ServerSettings> ManagedFile configFile(
+      Engine<S> engine, Inspection<S> inspection, Launch launch) {
+    Api api = inspection.settings().api();
+    Map<String, Object> config = new TreeMap<>(launch.config());
+    config.put("model", engine.modelName(inspection.settings()));
+    config.put("task", launch.task().toString());
+    config.put("cluster", Digest.ofInputs(launch.agreement()));
+    config.put("stages", new TreeMap<>(launch.stages()));
+    config.put("url", api.url(inspection.head()));
+    config.put("nodes", engine.members(inspection).stream().map(Node::name).toList());
+    config.put("rank", inspection.node().index());
+    config.put("head", inspection.fact(inspection.head(), Container.ADDRESS));
+    config.put("port", names.supervisorPort());
+    config.put("apiHost", api.ownAddress());
+    config.put("apiPort", api.port());
+    config.put("keyed", inspection.node().isHead() && api.key().isPresent());
+    config.put(
+        "remove",
+        List.of(
+            "podman",
+            "--events-backend=none",
+            "rm",
+            "--force",
+            "--ignore",
+            "--time=0",
+            unit().name()));
+    return unit().file(CONFIG, JsonWriter.indent("  ").string().value(config).done() + "\n");
   }
 }

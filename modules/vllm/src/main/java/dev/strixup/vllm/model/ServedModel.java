@@ -32,27 +32,13 @@ public final class ServedModel {
 
   /** The model that {@code vllm.model} has settled on. */
   public static Model of(Inspection<VllmSettings> inspection) {
-    ModelSource source = source(inspection.settings());
-    return source.isFolder()
-        ? inFolder(inspection.head(), inspection.settings())
-        : ModelPins.require(inspection.head(), source);
+    return VllmEngine.INSTANCE.inputs(inspection).model();
   }
 
   /** A folder as it is now, or a hub's model as it was pinned. */
-  static Optional<Model> known(Inspection<VllmSettings> inspection) {
-    ModelSource source = source(inspection.settings());
-    return source.isFolder()
-        ? Optional.of(inFolder(inspection.head(), inspection.settings()))
-        : ModelPins.read(inspection.head(), source);
-  }
-
-  /** The same, for a step that leaves it to another to say why the model cannot be read. */
-  public static Optional<Model> ifReadable(Inspection<VllmSettings> inspection) {
-    try {
-      return known(inspection);
-    } catch (StepFailure failure) {
-      return Optional.empty();
-    }
+  static Optional<Model> known(Node head, VllmSettings settings) {
+    ModelSource source = source(settings);
+    return source.isFolder() ? Optional.of(inFolder(head, settings)) : ModelPins.read(head, source);
   }
 
   /** Every step reads a folder, so the side files are read only of a model that they bear on. */

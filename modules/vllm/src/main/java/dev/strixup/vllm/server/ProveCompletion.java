@@ -1,92 +1,64 @@
 package dev.strixup.vllm.server;
 
-import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
-import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
-import dev.strixup.api.Targets;
 import dev.strixup.containers.Container;
-import dev.strixup.containers.ContainerFailure;
-import dev.strixup.containers.KnownErrors;
 import dev.strixup.serving.Transfer;
-import dev.strixup.serving.WeightCheck;
 import dev.strixup.serving.live.ServerClient;
-import dev.strixup.serving.service.CompletionProof;
 import dev.strixup.serving.service.ModelAnswer;
 import dev.strixup.serving.service.SupervisorReport;
+import dev.strixup.serving.steps.ReadyStep;
 import dev.strixup.toolkit.Checklist;
 import dev.strixup.vllm.model.RankLayout;
-import dev.strixup.vllm.model.ServedModel;
+import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.settings.VllmSettings;
-import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /** The cluster serves: the model answers its own kind of request, and makes sense. */
 @Component(service = Step.class)
-public final class ProveCompletion implements Step<VllmSettings> {
-  @Override
-  public StepSpec<VllmSettings> spec() {
-    return StepSpec.of("vllm.ready", VllmSettings.class)
-        .on(Targets.HEAD)
-        .after("vllm.service", "vllm.port")
-        .needs(ServedModel.COMMIT, Container.ACCELERATOR, Container.TRANSPORT)
-        .uses(Container.CACHE, Container.ADDRESS, Transfer.SSH_CONFIG)
-        .needs(Container.IMAGE, Container.STORED)
-        .checks(ModelAnswer.CHECK)
-        .build();
+public final class ProveCompletion extends ReadyStep<VllmSettings> {
+  public ProveCompletion() {
+    super(VllmEngine.INSTANCE, new VllmGauges());
   }
 
   @Override
-  public Finding inspect(Inspection<VllmSettings> inspection) {
-    return ContainerFailure.explain(
-        inspection, RankLayout.of(inspection).members(inspection), () -> prove(inspection));
+  protected StepSpec.Builder<VllmSettings> declare(StepSpec.Builder<VllmSettings> spec) {
+    return spec.uses(Container.ADDRESS, Transfer.SSH_CONFIG);
   }
 
-  private static Finding prove(Inspection<VllmSettings> inspection) {
-    List<Node> members = RankLayout.of(inspection).members(inspection);
-    return new CompletionProof(
-            VllmService.SUPERVISOR,
-            "vLLM",
-            members,
-            KnownErrors::firstIn,
-            () -> weights(inspection, members))
-        .inspect((report, answer) -> describe(inspection, report, answer));
+  @Override
+  protected String knownErrors() {
+    return VllmService.knownErrors();
   }
 
-  private static WeightCheck weights(Inspection<VllmSettings> inspection, List<Node> members) {
-    return new WeightCheck(
-        inspection,
-        ServedModel.source(inspection.settings()),
-        ServedModel.of(inspection),
-        members,
-        VllmService.UNIT);
+  @Override
+  protected int nodesInUse(Inspection<VllmSettings> inspection) {
+    return RankLayout.of(inspection).ranks();
   }
 
-  private static Finding describe(
-      Inspection<VllmSettings> inspection, SupervisorReport report, ModelAnswer answer) {
-    RankLayout layout = RankLayout.of(inspection);
-    Checklist checks = new Checklist(inspection);
+  @Override
+  protected String layout(Inspection<VllmSettings> inspection) {
+    return ", " + RankLayout.of(inspection).inWords();
+  }
+
+  @Override
+  protected void describe(
+      Inspection<VllmSettings> inspection,
+      SupervisorReport report,
+      ModelAnswer answer,
+      Checklist checks) {
     allReduce(report).ifPresent(checks::note);
-    checks.note(
-        "%s serves on %d of %d node(s), %s"
-            .formatted(
-                report.text("model"), layout.ranks(), inspection.nodes().size(), layout.inWords()));
-    checks.note(inspection.settings().api().howToReach(inspection.head()));
-    answer.report(checks, VllmService.benchmark(inspection.nodes())::glance);
     if (answer.fields().getBoolean("chats")) {
       checks.note("It has answered a chat too");
       VllmGauges.noTools(new ServerClient(VllmService.SUPERVISOR, inspection.head()))
           .ifPresent(checks::note);
     } else if (answer.fields().has("chats")) {
       checks.note(VllmGauges.NO_CHAT);
-    } else if (!answer.isText()) {
-      VllmService.SUPERVISOR.task(inspection.head()).note().ifPresent(checks::note);
     }
-    rdmaUnproven(inspection, report, layout).ifPresent(checks::warn);
-    return checks.finding();
+    rdmaUnproven(inspection, report, RankLayout.of(inspection)).ifPresent(checks::warn);
   }
 
   private static Optional<String> allReduce(SupervisorReport report) {

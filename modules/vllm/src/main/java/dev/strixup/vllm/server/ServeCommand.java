@@ -4,13 +4,15 @@ import dev.strixup.api.Inspection;
 import dev.strixup.containers.Container;
 import dev.strixup.serving.HubCache;
 import dev.strixup.serving.Model;
+import dev.strixup.serving.flags.NamedFiles;
+import dev.strixup.serving.service.ServerInputs;
 import dev.strixup.toolkit.Space;
 import dev.strixup.vllm.model.MemoryDemand;
 import dev.strixup.vllm.model.ModelShape;
 import dev.strixup.vllm.model.ModelTask;
 import dev.strixup.vllm.model.RankLayout;
-import dev.strixup.vllm.model.ServedModel;
 import dev.strixup.vllm.model.Trust;
+import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.settings.FlagFiles;
 import dev.strixup.vllm.settings.Ports;
 import dev.strixup.vllm.settings.Recipe;
@@ -27,14 +29,14 @@ record ServeCommand(
   private static final String A_DAY = "86400";
 
   static ServeCommand of(Inspection<VllmSettings> inspection, RankLayout layout) {
-    VllmSettings settings = inspection.settings();
-    Model model = ServedModel.of(inspection);
+    ServerInputs<VllmSettings> inputs = VllmEngine.INSTANCE.inputs(inspection);
+    return of(inspection, layout, inputs.model(), inputs.files());
+  }
+
+  static ServeCommand of(
+      Inspection<VllmSettings> inspection, RankLayout layout, Model model, NamedFiles files) {
     return new ServeCommand(
-        settings,
-        model,
-        layout,
-        Container.hasGpu(inspection),
-        FlagFiles.on(inspection.head(), settings));
+        inspection.settings(), model, layout, Container.hasGpu(inspection), new FlagFiles(files));
   }
 
   List<String> words(int rank, String headAddress) {

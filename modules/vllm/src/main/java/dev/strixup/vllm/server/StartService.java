@@ -1,46 +1,34 @@
 package dev.strixup.vllm.server;
 
-import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
-import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.containers.Container;
-import dev.strixup.vllm.model.RankLayout;
-import dev.strixup.vllm.model.ServedModel;
+import dev.strixup.serving.Model;
+import dev.strixup.serving.flags.NamedFiles;
+import dev.strixup.serving.service.Launch;
+import dev.strixup.serving.steps.ServiceStep;
+import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.settings.VllmSettings;
 import org.osgi.service.component.annotations.Component;
 
-/** Each node that serves runs the service. The old model serves until the new one is everywhere. */
+/** The step {@code vllm.service}. */
 @Component(service = Step.class)
-public final class StartService implements Step<VllmSettings> {
+public final class StartService extends ServiceStep<VllmSettings> {
+  public StartService() {
+    super(VllmEngine.INSTANCE);
+  }
+
   @Override
-  public StepSpec<VllmSettings> spec() {
-    return StepSpec.of("vllm.service", VllmSettings.class)
-        .displaces()
-        .after("vllm.snapshot", "vllm.copy", "toolbox.proof", "network", "ray")
-        .needs(ServedModel.COMMIT, Container.IMAGE, Container.ACCELERATOR)
+  protected StepSpec.Builder<VllmSettings> declare(StepSpec.Builder<VllmSettings> spec) {
+    return spec.after("vllm.snapshot", "vllm.copy", "ray")
         .needs(Container.STORED)
-        .needs(Container.ADDRESS, Container.TRANSPORT)
         .uses(RayClient.ADDRESS, RayClient.TOKEN, RayClient.SERVICE, RayClient.ENV)
-        .uses(Container.CACHE, FetchVocabulary.FOLDER)
-        .build();
+        .uses(FetchVocabulary.FOLDER);
   }
 
   @Override
-  public Finding inspect(Inspection<VllmSettings> inspection) {
-    RankLayout layout = RankLayout.of(inspection);
-    return layout.includes(inspection.node())
-        ? VllmService.SUPERVISOR.inspect(
-            inspection,
-            inspection.settings().api(),
-            inspection.settings().hangSeconds(),
-            new VllmService(inspection, layout).definition())
-        : VllmService.SUPERVISOR.inspectUnused(inspection.node());
-  }
-
-  @Override
-  public Removal removal(Inspection<VllmSettings> inspection, Removal.Depth depth) {
-    return VllmService.GUARD.removalWithService(inspection.node(), depth);
+  protected Launch launch(Inspection<VllmSettings> inspection, Model model, NamedFiles files) {
+    return new VllmService(inspection, model, files).launch();
   }
 }

@@ -3,6 +3,7 @@ package dev.strixup.vllm.server;
 import dev.strixup.serving.live.Gauges;
 import dev.strixup.serving.live.Pages;
 import dev.strixup.serving.live.ServerClient;
+import dev.strixup.serving.service.SupervisorReport;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +15,11 @@ public final class VllmGauges implements Gauges {
 
   private static final String CHAT = "/v1/chat/completions";
   private static final List<Object> HELLO = List.of(Map.of("role", "user", "content", "Hello."));
+
+  @Override
+  public boolean overRdma(SupervisorReport report) {
+    return ProveCompletion.sawRdma(report);
+  }
 
   @Override
   public List<String> morePages() {

@@ -4,18 +4,19 @@ import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.Command;
 import dev.strixup.api.Inspection;
-import dev.strixup.api.Node;
 import dev.strixup.containers.Container;
 import dev.strixup.containers.KnownErrors;
-import dev.strixup.containers.PortFilter;
 import dev.strixup.containers.UserService;
-import dev.strixup.serving.bench.ServerBenchmark;
+import dev.strixup.serving.Model;
+import dev.strixup.serving.flags.NamedFiles;
+import dev.strixup.serving.service.Launch;
 import dev.strixup.serving.service.Supervisor;
-import dev.strixup.toolkit.Digest;
+import dev.strixup.serving.service.Task;
 import dev.strixup.toolkit.Json;
 import dev.strixup.toolkit.ManagedFile;
 import dev.strixup.vllm.model.ModelTask;
 import dev.strixup.vllm.model.RankLayout;
+import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.settings.Ports;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.ArrayList;
@@ -26,11 +27,8 @@ import java.util.stream.Stream;
 
 /** The service on every node that serves: a supervisor, and the containers that it starts. */
 public final class VllmService {
-  public static final UserService UNIT = new UserService("vllm");
-  static final PortFilter GUARD = new PortFilter(UNIT, 60122);
-  public static final Supervisor SUPERVISOR = new Supervisor(GUARD);
-
-  private static final String LAUNCHER = UNIT.folder() + "/container.sh";
+  public static final UserService UNIT = VllmSettings.NAMES.unit();
+  static final Supervisor SUPERVISOR = VllmEngine.INSTANCE.supervisor();
 
   private final Inspection<VllmSettings> inspection;
   private final VllmSettings settings;
@@ -41,46 +39,33 @@ public final class VllmService {
   private final Container container;
   private final int rank;
 
-  VllmService(Inspection<VllmSettings> inspection, RankLayout layout) {
+  VllmService(Inspection<VllmSettings> inspection, Model model, NamedFiles files) {
     this.inspection = inspection;
-    this.layout = layout;
+    layout = RankLayout.of(inspection);
     settings = inspection.settings();
     rank = inspection.node().index();
-    serve = ServeCommand.of(inspection, layout);
+    serve = ServeCommand.of(inspection, layout, model, files);
     ray = new RayClient(inspection);
     // Ranks that Ray starts have its variables, so the all-reduce before them gets those too.
     variables = serve.variables(layout.onRay() ? ray.variables() : Map.of());
-    container = GUARD.shield(Container.onFabric(inspection)).named(UNIT.name()).env(variables);
+    container = SUPERVISOR.container(inspection).env(variables);
   }
 
-  public static ServerBenchmark benchmark(List<Node> nodes) {
-    return ServerBenchmark.of(SUPERVISOR, nodes, VllmService.class, ProveCompletion::sawRdma);
-  }
-
-  UserService.Definition definition() {
+  Launch launch() {
     List<ManagedFile> files = new ArrayList<>(List.of(program("", "supervisor.py")));
-    files.addAll(SUPERVISOR.parts());
     files.add(program("", "await_ray.py"));
-    files.add(UNIT.file("container.sh", Container.launcher()));
     files.add(UNIT.file("allreduce.py", Container.allReduceProgram()));
-    files.add(UNIT.file("signatures.json", signatures()));
+    files.add(UNIT.file("signatures.json", knownErrors()));
     if (keyed()) {
       files.add(program("key/", "strixup_key.py"));
       files.add(program("key/", "with-key.sh"));
     }
-    SUPERVISOR.keyFile(inspection, settings.api()).ifPresent(files::add);
-    files.add(
-        SUPERVISOR.orders(
-            inspection,
-            layout.members(inspection),
-            settings.api(),
-            ModelTask.of(serve.model(), settings).task(),
-            orders()));
-    return SUPERVISOR.definition("vLLM, for strixup", files);
+    Task task = ModelTask.of(serve.model(), settings).task();
+    return new Launch(files, task, agreement(), stages(), config());
   }
 
   /** The log phrases of vLLM alone, and then those that it shares with Ray. */
-  static String signatures() {
+  static String knownErrors() {
     List<JsonObject> all =
         Stream.of(Command.resource(VllmService.class, "signatures.json"), KnownErrors.json())
             .map(text -> Json.object(text).orElseThrow())
@@ -93,16 +78,13 @@ public final class VllmService {
     return UNIT.file(folder + name, Command.resource(VllmService.class, name));
   }
 
-  private Map<String, Object> orders() {
-    Map<String, Object> orders = new TreeMap<>();
-    orders.put("model", settings.model());
-    orders.put("cluster", agreement());
-    orders.put("rdma", container.usesRdma() && serve.gpu());
-    orders.put("stages", stages());
-    orders.put(
+  private Map<String, Object> config() {
+    Map<String, Object> config = new TreeMap<>();
+    config.put("rdma", container.usesRdma() && serve.gpu());
+    config.put(
         "restartRay",
         layout.onRay() ? List.of("systemctl", "--user", "try-restart", ray.service()) : List.of());
-    return orders;
+    return config;
   }
 
   private Map<String, List<String>> stages() {
@@ -115,7 +97,7 @@ public final class VllmService {
       // Only its log tells which network RCCL took.
       Container verbose =
           container.env(Map.of("NCCL_DEBUG", "INFO", "NCCL_DEBUG_SUBSYS", "INIT,NET"));
-      stages.put("all-reduce", verbose.runThrough(LAUNCHER, program));
+      stages.put("all-reduce", SUPERVISOR.stage(verbose, program));
     }
     List<String> server = new ArrayList<>();
     if (keyed()) {
@@ -126,25 +108,24 @@ public final class VllmService {
     String[] files =
         rank == 0 ? serve.files().named().options().toArray(String[]::new) : new String[0];
     if (!layout.onRay()) {
-      stages.put("server", container.with(files).env(vocabulary).runThrough(LAUNCHER, server));
+      stages.put("server", SUPERVISOR.stage(container.with(files).env(vocabulary), server));
     } else if (rank == 0) {
       Container client = ray.connect(container);
       List<String> wait = python("await_ray.py");
       wait.add("" + layout.ranks());
       wait.addAll(addresses());
-      stages.put("wait for Ray", client.runThrough(LAUNCHER, wait));
+      stages.put("wait for Ray", SUPERVISOR.stage(client, wait));
       Container driver = client.with(files).env(vocabulary).env(RayClient.forRanks(variables));
-      stages.put("server", driver.runThrough(LAUNCHER, server));
+      stages.put("server", SUPERVISOR.stage(driver, server));
     }
     return stages;
   }
 
-  /** The same on all nodes that may form one server, so that old and new ranks never meet. */
-  private String agreement() {
+  private List<String> agreement() {
     List<String> inputs = new ArrayList<>(serve.words(1, headAddress()));
     inputs.addAll(addresses());
     inputs.addAll(List.of(container.image(), container.transport(), variables.toString()));
-    return Digest.ofInputs(inputs);
+    return inputs;
   }
 
   private boolean keyed() {

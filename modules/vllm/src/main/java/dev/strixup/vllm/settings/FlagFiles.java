@@ -1,6 +1,5 @@
 package dev.strixup.vllm.settings;
 
-import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.serving.flags.Flag;
 import dev.strixup.serving.flags.NamedFiles;
@@ -12,17 +11,11 @@ import java.util.Optional;
  * not those of ranks that Ray starts or that run on other nodes.
  */
 public record FlagFiles(NamedFiles named) {
-  public static final String CHECK = "flag-files";
-
-  private static final String WRITERS = "--download-dir|--profiler-config.*";
+  public static final String WRITERS = "--download-dir|--profiler-config.*";
 
   /** Only the API's server reads what these name. */
   private static final String FRONT_END =
       "--(chat-template|tool-parser-plugin|generation-config|allowed-local-media-path)";
-
-  public static FlagFiles on(Node head, VllmSettings settings) {
-    return new FlagFiles(NamedFiles.on(head, Arguments.of(settings).words(), WRITERS));
-  }
 
   /** Another node's rank checks that each file exists, though it would not read it. */
   public List<String> flagsOf(int rank) {

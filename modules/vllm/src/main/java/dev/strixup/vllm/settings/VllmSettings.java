@@ -3,9 +3,11 @@ package dev.strixup.vllm.settings;
 import dev.strixup.api.Secret;
 import dev.strixup.api.Setting;
 import dev.strixup.containers.Variables;
+import dev.strixup.serving.ServerNames;
 import dev.strixup.serving.SettingChecks;
 import dev.strixup.serving.flags.FlagLine;
 import dev.strixup.serving.service.Api;
+import dev.strixup.serving.service.ServerSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -65,7 +67,10 @@ public record VllmSettings(
             value =
                 "A server that does no work for this long is restarted; while it loads, twice as long.",
             byDefault = "300")
-        int hangSeconds) {
+        int hangSeconds)
+    implements ServerSettings {
+
+  public static final ServerNames NAMES = ServerNames.first("vllm", 60122);
 
   /** What places the ranks. */
   public enum Executor {
@@ -107,6 +112,7 @@ public record VllmSettings(
     recipes = Map.copyOf(recipes);
   }
 
+  @Override
   public Api api() {
     return new Api("vllm", listen, port, apiKey);
   }

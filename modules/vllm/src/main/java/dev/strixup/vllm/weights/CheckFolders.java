@@ -15,6 +15,7 @@ import dev.strixup.serving.HubCache;
 import dev.strixup.toolkit.Ownership;
 import dev.strixup.vllm.model.RankLayout;
 import dev.strixup.vllm.model.ServedModel;
+import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.ArrayList;
 import java.util.List;
@@ -77,7 +78,9 @@ public final class CheckFolders implements Step<VllmSettings> {
     if (!RankLayout.of(inspection).includes(node)) {
       return node.probe(Command.of("test", "-d", cache.folder())).ok();
     }
-    return ServedModel.ifReadable(inspection)
+    return VllmEngine.INSTANCE
+        .inputs(inspection)
+        .readableModel()
         .map(model -> CachedFiles.of(node, cache, model).hasAll(model.files()))
         .orElseGet(() -> cache.find(node, ServedModel.source(inspection.settings())).isPresent());
   }

@@ -10,6 +10,7 @@ import dev.strixup.containers.Container;
 import dev.strixup.serving.Transfer;
 import dev.strixup.vllm.model.RankLayout;
 import dev.strixup.vllm.model.ServedModel;
+import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.settings.VllmSettings;
 import org.osgi.service.component.annotations.Component;
 
@@ -29,12 +30,13 @@ public final class CopyWeights implements Step<VllmSettings> {
   @Override
   public Finding inspect(Inspection<VllmSettings> inspection) {
     return RankLayout.of(inspection).includes(inspection.node())
-        ? Transfer.copy(inspection, ServedModel.of(inspection))
+            && !VllmEngine.INSTANCE.inputs(inspection).modelHasChanged()
+        ? Transfer.copy(inspection, VllmSettings.NAMES, ServedModel.of(inspection))
         : Finding.satisfied();
   }
 
   @Override
   public Removal removal(Inspection<VllmSettings> inspection, Removal.Depth depth) {
-    return Transfer.removal(inspection.node(), depth);
+    return Transfer.removal(VllmSettings.NAMES, inspection.node(), depth);
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.api.Finding;
 import dev.strixup.testkit.Scenario;
+import dev.strixup.toolkit.NodeFiles;
 import dev.strixup.vllm.Choices;
 import dev.strixup.vllm.FakeCluster;
 import dev.strixup.vllm.settings.VllmSettings;
@@ -65,6 +66,11 @@ class RestartTest {
         .eachNode(
             node -> {
               running.node(node.index()).files().forEach(node::file);
+              String applied = FOLDER + "/applied.json";
+              if (node.index() == 0) {
+                node.execute(
+                    NodeFiles.USER.write(applied, "600", node.files().getOrDefault(applied, "")));
+              }
               node.state().putAll(running.node(node.index()).state());
             });
   }

@@ -8,12 +8,14 @@ import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.InvalidSetting;
 import dev.strixup.containers.KnownErrors;
 import dev.strixup.serving.Model;
+import dev.strixup.serving.flags.NamedFiles;
 import dev.strixup.testkit.LocalNode;
 import dev.strixup.toolkit.Json;
 import dev.strixup.vllm.Choices;
 import dev.strixup.vllm.FakeCluster;
 import dev.strixup.vllm.model.RankLayout;
 import dev.strixup.vllm.model.TransformersFormat;
+import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.settings.FlagFiles;
 import dev.strixup.vllm.settings.Recipe;
 import dev.strixup.vllm.settings.Recipes;
@@ -86,9 +88,9 @@ class ServeCommandTest {
         "ValueError: Selected backend AttentionBackendEnum.TRITON_ATTN is not valid for this"
             + " configuration. Reason: ['MLA not supported']";
 
-    assertThat(KnownErrors.firstIn(VllmService.signatures(), refused).orElseThrow().remedy())
+    assertThat(KnownErrors.firstIn(VllmService.knownErrors(), refused).orElseThrow().remedy())
         .contains("attention-backend: auto");
-    assertThat(KnownErrors.firstIn(VllmService.signatures(), "`trust_remote_code=True`"))
+    assertThat(KnownErrors.firstIn(VllmService.knownErrors(), "`trust_remote_code=True`"))
         .isPresent();
   }
 
@@ -226,11 +228,16 @@ class ServeCommandTest {
   }
 
   private static FlagFiles files(Path home, String flags) {
-    return FlagFiles.on(new LocalNode(home), Choices.with(c -> c.flags = List.of(flags)));
+    return files(new LocalNode(home), Choices.with(c -> c.flags = List.of(flags)));
   }
 
   private static FlagFiles files(VllmSettings settings) {
-    return FlagFiles.on(new LocalNode(Path.of("unused")), settings);
+    return files(new LocalNode(Path.of("unused")), settings);
+  }
+
+  private static FlagFiles files(LocalNode head, VllmSettings settings) {
+    return new FlagFiles(
+        NamedFiles.on(head, VllmEngine.INSTANCE.flags(settings), FlagFiles.WRITERS));
   }
 
   @Test

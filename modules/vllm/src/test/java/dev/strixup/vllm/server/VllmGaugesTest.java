@@ -11,7 +11,7 @@ import dev.strixup.serving.live.Pages;
 import dev.strixup.testkit.Program;
 import dev.strixup.vllm.Choices;
 import dev.strixup.vllm.FakeCluster;
-import dev.strixup.vllm.VllmServer;
+import dev.strixup.vllm.VllmSubject;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -35,7 +35,7 @@ class VllmGaugesTest {
                         "env", ask -> refusing(ask.input().contains("tools") ? ofTools : ofChat)))
             .inspection(0);
 
-    ModelServer.Endpoint endpoint = new VllmServer().endpoint(head);
+    ModelServer.Endpoint endpoint = new VllmSubject().endpoint(head);
 
     assertThat(endpoint.notes().toString()).contains(note);
     assertThat(endpoint.model()).isEqualTo(FakeCluster.MODEL);

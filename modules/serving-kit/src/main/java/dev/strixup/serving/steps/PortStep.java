@@ -1,4 +1,4 @@
-package dev.strixup.serving.service;
+package dev.strixup.serving.steps;
 
 import dev.strixup.api.Change;
 import dev.strixup.api.Finding;
@@ -6,7 +6,14 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.api.Targets;
 import dev.strixup.containers.Container;
+import dev.strixup.serving.ServerNames;
+import dev.strixup.serving.service.Api;
+import dev.strixup.serving.service.Engine;
+import dev.strixup.serving.service.ServerSettings;
 import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.NodeFiles;
 import dev.strixup.toolkit.firewall.Barrier;
@@ -17,15 +24,29 @@ import dev.strixup.toolkit.firewall.Traffic;
 import java.util.List;
 
 /** An API that the user has exposed is open in the head's firewall, and only then. */
-public final class ApiPort {
-  public static final String CHECK = "firewall";
-  private static final HostFirewall.Owner OWNER =
-      new HostFirewall.Owner("strixup API", NodeFiles.USER, ".local/state/strixup/opened-port");
+public abstract class PortStep<S extends ServerSettings> implements Step<S> {
+  private static final String CHECK = "firewall";
 
-  private ApiPort() {}
+  private final Engine<S> engine;
 
-  /** On the head. The step uses {@link Container#ADDRESS}, and checks {@link #CHECK}. */
-  public static Finding inspect(Inspection<?> inspection, Api api) {
+  protected PortStep(Engine<S> engine) {
+    this.engine = engine;
+  }
+
+  @Override
+  public StepSpec<S> spec() {
+    return engine
+        .step("port")
+        .on(Targets.HEAD)
+        .after(engine.id("service"))
+        .uses(Container.ADDRESS)
+        .checks(CHECK)
+        .build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<S> inspection) {
+    Api api = inspection.settings().api();
     List<Opening> wanted = api.isExposed() ? List.of(Opening.port(api.port())) : List.of();
     List<Change> changes = changes(inspection.node(), wanted);
     if (!changes.isEmpty()) {
@@ -34,12 +55,19 @@ public final class ApiPort {
     return api.isExposed() ? otherRules(inspection, api.port()) : Finding.satisfied();
   }
 
-  public static Removal removal(Node head) {
-    return Removal.of(changes(head, List.of()));
+  @Override
+  public Removal removal(Inspection<S> inspection, Removal.Depth depth) {
+    return Removal.of(changes(inspection.node(), List.of()));
   }
 
-  private static List<Change> changes(Node node, List<Opening> wanted) {
-    return HostFirewall.on(node, OWNER).stream()
+  private List<Change> changes(Node node, List<Opening> wanted) {
+    ServerNames names = engine.names();
+    HostFirewall.Owner owner =
+        new HostFirewall.Owner(
+            names.numbered("strixup API"),
+            NodeFiles.USER,
+            names.numbered(".local/state/strixup/opened-port"));
+    return HostFirewall.on(node, owner).stream()
         .flatMap(firewall -> firewall.changes(wanted).stream())
         .toList();
   }

@@ -1,0 +1,72 @@
+package dev.strixup.llama.model;
+
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.llama.settings.Flags;
+import dev.strixup.llama.settings.LlamaSettings;
+import dev.strixup.serving.ModelSource;
+import dev.strixup.serving.ServerNames;
+import dev.strixup.serving.service.Engine;
+import java.util.List;
+import java.util.Optional;
+
+/** llama.cpp, for the common steps. */
+public enum LlamaEngine implements Engine<LlamaSettings> {
+  INSTANCE;
+
+  @Override
+  public Class<LlamaSettings> settings() {
+    return LlamaSettings.class;
+  }
+
+  @Override
+  public ServerNames names() {
+    return LlamaSettings.NAMES;
+  }
+
+  @Override
+  public String title() {
+    return "llama.cpp";
+  }
+
+  @Override
+  public String modelFact() {
+    return ServedModel.NODES;
+  }
+
+  @Override
+  public ModelSource source(LlamaSettings settings) {
+    return new ServedModel(settings).source();
+  }
+
+  @Override
+  public String modelName(LlamaSettings settings) {
+    return new ServedModel(settings).name();
+  }
+
+  @Override
+  public Optional<Known> find(Node head, LlamaSettings settings) {
+    return new ServedModel(settings).known(head);
+  }
+
+  @Override
+  public List<String> flags(LlamaSettings settings) {
+    return settings.flags();
+  }
+
+  @Override
+  public String writingOptions() {
+    return Flags.WRITERS;
+  }
+
+  @Override
+  public List<Node> members(Inspection<LlamaSettings> inspection) {
+    return ServedModel.members(inspection);
+  }
+
+  /** Only the head holds the model: it sends each worker its layers as the server loads. */
+  @Override
+  public List<Node> holders(Inspection<LlamaSettings> inspection) {
+    return inspection.settings().isFile() ? List.of() : List.of(inspection.head());
+  }
+}

@@ -1,0 +1,45 @@
+package dev.strixup.serving;
+
+import dev.strixup.containers.PortFilter;
+import dev.strixup.containers.UserService;
+
+/**
+ * The names and numbers that one model server takes on a node: its unit, container, folder, shared
+ * memory, port filter, ports and jobs. Servers with different indexes share none of them.
+ *
+ * @param engine the module's name, which is also its section in the cluster file
+ * @param group the engine's own group id, by which its {@link PortFilter} knows its sockets
+ * @param index from 0, among the servers that run side by side
+ */
+public record ServerNames(String engine, int group, int index) {
+  private static final int FIRST_PORT = 29400;
+  private static final int NUMBERS_PER_SERVER = 10;
+
+  /** The names of a cluster's first server. */
+  public static ServerNames first(String engine, int group) {
+    return new ServerNames(engine, group, 0);
+  }
+
+  public UserService unit() {
+    return new UserService(numbered(engine));
+  }
+
+  public PortFilter filter() {
+    return new PortFilter(unit(), group + NUMBERS_PER_SERVER * index);
+  }
+
+  /** Where the head's supervisor waits for the others, on the fabric. */
+  public int supervisorPort() {
+    return port(0);
+  }
+
+  /** A port on the fabric. The offsets from 1 to 9 are the engine's to use. */
+  public int port(int offset) {
+    return FIRST_PORT + NUMBERS_PER_SERVER * index + offset;
+  }
+
+  /** This server's name for a job, a file or anything else of which each server has one. */
+  public String numbered(String name) {
+    return index == 0 ? name : name + "-" + (index + 1);
+  }
+}

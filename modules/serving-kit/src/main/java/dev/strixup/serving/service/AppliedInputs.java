@@ -1,0 +1,54 @@
+package dev.strixup.serving.service;
+
+import com.grack.nanojson.JsonObject;
+import com.grack.nanojson.JsonWriter;
+import dev.strixup.api.Node;
+import dev.strixup.containers.UserService;
+import dev.strixup.serving.Model;
+import dev.strixup.serving.ModelPins;
+import dev.strixup.serving.flags.NamedFiles;
+import dev.strixup.toolkit.Digest;
+import dev.strixup.toolkit.Json;
+import dev.strixup.toolkit.ManagedFile;
+import dev.strixup.toolkit.NodeFiles;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * The head's record of the {@link ServerInputs} that were last applied.
+ *
+ * @param source tells which settings the model is for
+ * @param files the {@link NamedFiles#listing} of the flags
+ * @param keyDigest empty if the API has no key
+ */
+record AppliedInputs(String source, Model model, List<String> files, String keyDigest) {
+  private static final String FILE = "applied.json";
+
+  static Optional<AppliedInputs> read(Node head, UserService unit) {
+    return NodeFiles.USER
+        .read(head, unit.folder() + "/" + FILE)
+        .flatMap(Json::object)
+        .filter(found -> !Json.list(found, "files", String.class).isEmpty())
+        .map(
+            found ->
+                new AppliedInputs(
+                    found.getString("source", ""),
+                    ModelPins.parse(found.getObject("model", new JsonObject())),
+                    Json.list(found, "files", String.class),
+                    found.getString("key", "")));
+  }
+
+  static String digest(String key) {
+    return Digest.ofInputs(List.of(key));
+  }
+
+  /** It is as private as the key, which could be guessed from its digest if it is weak. */
+  ManagedFile file(UserService unit) {
+    Map<String, Object> fields =
+        Map.of(
+            "source", source, "model", ModelPins.fields(model), "files", files, "key", keyDigest);
+    return unit.file(FILE, JsonWriter.string(new TreeMap<>(fields)) + "\n").asSecret();
+  }
+}

@@ -1,0 +1,63 @@
+package dev.strixup.serving.service;
+
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.StepSpec;
+import dev.strixup.serving.Model;
+import dev.strixup.serving.ModelSource;
+import dev.strixup.serving.ServerNames;
+import java.util.List;
+import java.util.Optional;
+
+/** What the common steps need to know of a serving engine. */
+public interface Engine<S extends ServerSettings> {
+  /** A model that needs no hub to be described, and whether it needs no new pin either. */
+  record Known(Model model, boolean pinned) {}
+
+  Class<S> settings();
+
+  ServerNames names();
+
+  /** Its name for the user. */
+  String title();
+
+  /** The fact about the head that is given once the model is pinned and fits. */
+  String modelFact();
+
+  ModelSource source(S settings);
+
+  /** What the API calls the model, unless {@code served-name} is set. */
+  String modelName(S settings);
+
+  /** A hub's model as it was pinned, or the user's own files as they are now. */
+  Optional<Known> find(Node head, S settings);
+
+  /** The user's words on the server's command line. */
+  List<String> flags(S settings);
+
+  /** Matches the options that name a place for the server to write to. */
+  String writingOptions();
+
+  /** The nodes that serve, the head first. The step needs {@link #modelFact}. */
+  List<Node> members(Inspection<S> inspection);
+
+  /** The nodes whose caches hold the model; none if the server reads the user's own files. */
+  List<Node> holders(Inspection<S> inspection);
+
+  /** Starts the spec of one of the engine's steps. */
+  default StepSpec.Builder<S> step(String name) {
+    return StepSpec.of(id(name), settings());
+  }
+
+  default String id(String step) {
+    return names().engine() + "." + step;
+  }
+
+  default Supervisor supervisor() {
+    return new Supervisor(names());
+  }
+
+  default ServerInputs<S> inputs(Inspection<S> inspection) {
+    return new ServerInputs<>(this, inspection);
+  }
+}

@@ -1,0 +1,198 @@
+package dev.strixup.serving.service;
+
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Problem;
+import dev.strixup.api.StepFailure;
+import dev.strixup.containers.UserService;
+import dev.strixup.serving.Model;
+import dev.strixup.serving.ModelPins;
+import dev.strixup.serving.flags.NamedFiles;
+import dev.strixup.toolkit.ManagedFile;
+import dev.strixup.toolkit.NodeFiles;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/**
+ * What a server is started with that can change without an edit to the cluster file: the model's
+ * files, the files that flags name, and the API's key. A run gets them as they are now. A repair
+ * gets them as they were applied, so that a change is no drift and is not put into service.
+ */
+public final class ServerInputs<S extends ServerSettings> {
+  private static final String APPLY = "Run `strixup apply`.";
+
+  private final Engine<S> engine;
+  private final Inspection<S> inspection;
+  private final S settings;
+  private final Node head;
+  private final UserService unit;
+
+  /** Empty unless this is a repair. */
+  private final Optional<AppliedInputs> applied;
+
+  ServerInputs(Engine<S> engine, Inspection<S> inspection) {
+    this.engine = engine;
+    this.inspection = inspection;
+    settings = inspection.settings();
+    head = inspection.head();
+    unit = engine.names().unit();
+    applied = inspection.repairing() ? AppliedInputs.read(head, unit) : Optional.empty();
+  }
+
+  /** The model, as far as the head knows it without the hub. */
+  public Optional<Engine.Known> known() {
+    if (!inspection.repairing()) {
+      return engine.find(head, settings);
+    }
+    // Asking the hub again would follow a branch that has moved.
+    return Optional.of(
+        appliedModel()
+            .map(model -> new Engine.Known(model, true))
+            .or(() -> engine.find(head, settings).filter(Engine.Known::pinned))
+            .orElseThrow(ServerInputs::unpinned));
+  }
+
+  /** The model that an earlier step has settled on. */
+  public Model model() {
+    return known().orElseThrow(ServerInputs::unpinned).model();
+  }
+
+  /** For a step that leaves it to another to say why the model cannot be read. */
+  public Optional<Model> readableModel() {
+    try {
+      return known().map(Engine.Known::model);
+    } catch (StepFailure failure) {
+      return Optional.empty();
+    }
+  }
+
+  public NamedFiles files() {
+    return applied.map(this::filesOf).orElseGet(this::currentFiles);
+  }
+
+  /** The paths in flags that the head had when they were applied, and no longer has. */
+  public List<String> lostFiles() {
+    if (inspection.repairing()) {
+      return List.of();
+    }
+    NamedFiles now = currentFiles();
+    return now.lacksAny()
+        ? AppliedInputs.read(head, unit).map(this::filesOf).map(now::goneSince).orElse(List.of())
+        : List.of();
+  }
+
+  /** Empty if the API has no key. */
+  Optional<String> key() {
+    if (!inspection.repairing() || settings.api().key().isEmpty()) {
+      return settings.api().revealKey(inspection);
+    }
+    Optional<String> digest = applied.map(AppliedInputs::keyDigest);
+    Predicate<String> isApplied = key -> digest.equals(Optional.of(AppliedInputs.digest(key)));
+    return Optional.of(
+        NodeFiles.USER
+            .read(head, unit.folder() + "/" + Supervisor.KEY)
+            .filter(key -> digest.isEmpty() ? !key.isBlank() : isApplied.test(key))
+            .or(() -> currentKey().filter(isApplied))
+            .orElseThrow(
+                () ->
+                    new StepFailure(
+                        new Problem(
+                            "The head has lost the API key that was applied",
+                            "%s does not hold that key".formatted(engine.id("api-key")),
+                            APPLY))));
+  }
+
+  /** The record for later repairs. A repair itself leaves it as it is. */
+  Optional<ManagedFile> record(Model model, NamedFiles files, Optional<String> key) {
+    String digest = key.map(AppliedInputs::digest).orElse("");
+    return inspection.repairing()
+        ? Optional.empty()
+        : Optional.of(new AppliedInputs(source(), model, files.listing(), digest).file(unit));
+  }
+
+  /** In a repair: whether the user's own model files may differ from the applied ones. */
+  public boolean modelHasChanged() {
+    if (!inspection.repairing() || !engine.source(settings).isFolder()) {
+      return false;
+    }
+    try {
+      Optional<String> now = engine.find(head, settings).map(known -> known.model().commit());
+      return now.isEmpty() || !now.equals(appliedModel().map(Model::commit));
+    } catch (StepFailure missingOrHalfCopied) {
+      return true;
+    }
+  }
+
+  /** In a repair: a warning for each input that has changed. */
+  public List<Problem> notApplied() {
+    List<String> changed = new ArrayList<>(changedFiles());
+    if (inspection.repairing() && !key().equals(currentKey())) {
+      changed.add(engine.id("api-key"));
+    }
+    return changed.stream()
+        .map(
+            what ->
+                new Problem(
+                    "A change to " + what + " is not applied yet",
+                    "",
+                    "Run `strixup apply` once the change is complete."))
+        .toList();
+  }
+
+  /** In a repair: what to report in place of a start, which would load files that have changed. */
+  public Optional<Finding> refusalToStart() {
+    return Optional.of(changedFiles())
+        .filter(changed -> !changed.isEmpty())
+        .map(
+            changed ->
+                Finding.needsOperator(
+                    engine.title() + " cannot be started as it was applied",
+                    "A change to " + String.join(" and to ", changed) + " is not applied yet",
+                    APPLY));
+  }
+
+  private List<String> changedFiles() {
+    List<String> changed = new ArrayList<>();
+    if (modelHasChanged()) {
+      changed.add("the model " + settings.model());
+    }
+    if (inspection.repairing()) {
+      List<String> then = applied.map(this::filesOf).map(NamedFiles::options).orElse(List.of());
+      if (!currentFiles().options().equals(then)) {
+        changed.add("a file that " + engine.id("flags") + " names");
+      }
+    }
+    return changed;
+  }
+
+  private Optional<Model> appliedModel() {
+    return applied.filter(found -> found.source().equals(source())).map(AppliedInputs::model);
+  }
+
+  private String source() {
+    return ModelPins.key(engine.source(settings));
+  }
+
+  private NamedFiles filesOf(AppliedInputs record) {
+    return NamedFiles.asListed(record.files(), engine.flags(settings), engine.writingOptions());
+  }
+
+  private NamedFiles currentFiles() {
+    return NamedFiles.on(head, engine.flags(settings), engine.writingOptions());
+  }
+
+  private Optional<String> currentKey() {
+    try {
+      return settings.api().revealKey(inspection);
+    } catch (StepFailure missingOrEmpty) {
+      return Optional.empty();
+    }
+  }
+
+  private static StepFailure unpinned() {
+    return new StepFailure(new Problem("The model's pin is gone from the head", "", APPLY));
+  }
+}

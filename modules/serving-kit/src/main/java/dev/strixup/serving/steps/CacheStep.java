@@ -1,0 +1,46 @@
+package dev.strixup.serving.steps;
+
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.containers.Container;
+import dev.strixup.serving.CacheChoice;
+import dev.strixup.serving.HubCache;
+import dev.strixup.serving.ModelSource;
+import dev.strixup.serving.UsedCaches;
+import dev.strixup.serving.service.Engine;
+import dev.strixup.serving.service.ServerSettings;
+
+/** Says where each node keeps the model. It finds no fault, so that it hides no other step's. */
+public abstract class CacheStep<S extends ServerSettings> implements Step<S> {
+  private final Engine<S> engine;
+
+  protected CacheStep(Engine<S> engine) {
+    this.engine = engine;
+  }
+
+  @Override
+  public StepSpec<S> spec() {
+    return engine.step("cache").preflight().gives(Container.CACHE).build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<S> inspection) {
+    return Finding.satisfied().fact(Container.CACHE, choose(inspection).folder());
+  }
+
+  private HubCache choose(Inspection<S> inspection) {
+    Node node = inspection.node();
+    if (node.index() >= engine.holders(inspection).size()) {
+      return UsedCaches.of(node).latest();
+    }
+    ModelSource source = engine.source(inspection.settings());
+    return engine
+        .inputs(inspection)
+        .readableModel()
+        .map(model -> CacheChoice.forModel(node, source, model))
+        .orElseGet(() -> CacheChoice.forRevision(node, source));
+  }
+}

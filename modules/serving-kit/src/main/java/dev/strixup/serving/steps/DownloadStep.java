@@ -1,0 +1,56 @@
+package dev.strixup.serving.steps;
+
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Removal;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.api.Targets;
+import dev.strixup.containers.Container;
+import dev.strixup.serving.Model;
+import dev.strixup.serving.ModelSource;
+import dev.strixup.serving.Transfer;
+import dev.strixup.serving.service.Engine;
+import dev.strixup.serving.service.ServerInputs;
+import dev.strixup.serving.service.ServerSettings;
+
+/**
+ * The head has the weights. They are fetched without the {@code hf} client, which is in the image
+ * that is still being pulled, and which starts a file afresh after a cut.
+ */
+public abstract class DownloadStep<S extends ServerSettings> implements Step<S> {
+  private final Engine<S> engine;
+
+  protected DownloadStep(Engine<S> engine) {
+    this.engine = engine;
+  }
+
+  @Override
+  public StepSpec<S> spec() {
+    return engine
+        .step("download")
+        .on(Targets.HEAD)
+        .needs(engine.modelFact())
+        .uses(Container.CACHE)
+        .build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<S> inspection) {
+    ServerInputs<S> inputs = engine.inputs(inspection);
+    if (engine.holders(inspection).isEmpty() || inputs.modelHasChanged()) {
+      return Finding.satisfied();
+    }
+    Model model = inputs.model();
+    ModelSource source = engine.source(inspection.settings());
+    return source.isFolder()
+        ? Transfer.takeIn(inspection, engine.names(), model)
+        : Transfer.download(
+            inspection, engine.names(), source, model, source.format().weights(model.files()));
+  }
+
+  @Override
+  public Removal removal(Inspection<S> inspection, Removal.Depth depth) {
+    return Transfer.removal(engine.names(), inspection.node(), depth);
+  }
+}

@@ -1,0 +1,144 @@
+package dev.strixup.serving.steps;
+
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Problem;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepFailure;
+import dev.strixup.api.StepSpec;
+import dev.strixup.api.Targets;
+import dev.strixup.containers.Container;
+import dev.strixup.serving.CacheSpace;
+import dev.strixup.serving.Model;
+import dev.strixup.serving.ModelAccess;
+import dev.strixup.serving.ModelSource;
+import dev.strixup.serving.service.Engine;
+import dev.strixup.serving.service.FreePorts;
+import dev.strixup.serving.service.Notice;
+import dev.strixup.serving.service.ServerInputs;
+import dev.strixup.serving.service.ServerSettings;
+import dev.strixup.toolkit.Checklist;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * All that can be known before the first change: the key, access to the model, its size, the files
+ * that flags name, and the ports. It asks nothing of the hub while the head has the weights.
+ */
+public abstract class PreflightStep<S extends ServerSettings> implements Step<S> {
+  public static final String FILES_CHECK = "flag-files";
+
+  private final Engine<S> engine;
+
+  protected PreflightStep(Engine<S> engine) {
+    this.engine = engine;
+  }
+
+  /** The checks that {@link #check} may fail. */
+  protected abstract List<String> checks();
+
+  /** The engine's own ports on the head or on a worker. No setting moves them. */
+  protected abstract List<Integer> ports(Node node);
+
+  /** Sizes the model. {@code known} is the same model if the head had a description already. */
+  protected abstract void check(
+      Inspection<S> inspection, Model model, Optional<Model> known, Checklist checks);
+
+  /** Why the engine cannot use this key, if it cannot. */
+  protected Optional<Problem> refusalOf(String key) {
+    return Optional.empty();
+  }
+
+  /** Whether a model that the hub's own client left in the cache is the one that is meant. */
+  protected boolean trustsCache(S settings) {
+    return true;
+  }
+
+  @Override
+  public StepSpec<S> spec() {
+    return engine
+        .step("preflight")
+        .preflight()
+        .on(Targets.HEAD)
+        .needs(Container.CACHE)
+        .uses(CacheSpace.IMAGE_STORE, CacheSpace.IMAGE_BYTES, Notice.WANTED_IMAGE)
+        .gives(notice())
+        .checks(checks().toArray(String[]::new))
+        .checks(FreePorts.CHECK, FILES_CHECK)
+        .build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<S> inspection) {
+    Checklist checks = new Checklist(inspection);
+    ServerInputs<S> inputs = engine.inputs(inspection);
+    if (!inspection.repairing()) {
+      checkKey(inspection, checks);
+    }
+    try {
+      Optional<Finding.Waiting> waiting = checkModel(inspection, inputs, checks);
+      if (waiting.isPresent()) {
+        return waiting.get();
+      }
+    } catch (StepFailure failure) {
+      checks.fail(failure.problem());
+    }
+    inputs.lostFiles().forEach(path -> checks.fail(FILES_CHECK, lost(path)));
+    FreePorts.check(inspection, inspection.settings().api(), this::ports, checks);
+    return checks.finding();
+  }
+
+  private void checkKey(Inspection<S> inspection, Checklist checks) {
+    try {
+      inspection
+          .settings()
+          .api()
+          .revealKey(inspection)
+          .flatMap(this::refusalOf)
+          .ifPresent(checks::fail);
+    } catch (StepFailure failure) {
+      checks.fail(failure.problem());
+    }
+  }
+
+  private Optional<Finding.Waiting> checkModel(
+      Inspection<S> inspection, ServerInputs<S> inputs, Checklist checks) {
+    S settings = inspection.settings();
+    ModelSource source = engine.source(settings);
+    Optional<Model> known =
+        inputs
+            .known()
+            .map(Engine.Known::model)
+            .or(
+                () ->
+                    trustsCache(settings)
+                        ? ModelAccess.cached(inspection, source)
+                        : Optional.empty());
+    ModelAccess access = ModelAccess.of(inspection, source, known);
+    if (access.waiting().isPresent()) {
+      return access.waiting();
+    }
+    if (!access.lacksClient()) {
+      access.problems().forEach(checks::fail);
+    }
+    if (access.model().isPresent()) {
+      Model model = access.model().get();
+      Notice.of(inspection, source, model, engine.modelName(settings))
+          .ifPresent(text -> checks.fact(notice(), text));
+      check(inspection, model, known, checks);
+    }
+    return Optional.empty();
+  }
+
+  private Problem lost(String path) {
+    return new Problem(
+        engine.id("flags") + " names a file that the server cannot open",
+        path + " was on the head when the flags were applied, and is gone",
+        "Put it back for the SSH user to read, or correct the flag.");
+  }
+
+  private String notice() {
+    return engine.names().engine() + StepSpec.NOTICE;
+  }
+}

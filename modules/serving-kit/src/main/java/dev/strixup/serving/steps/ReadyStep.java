@@ -1,0 +1,114 @@
+package dev.strixup.serving.steps;
+
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.api.Targets;
+import dev.strixup.containers.Container;
+import dev.strixup.containers.ContainerFailure;
+import dev.strixup.containers.KnownErrors;
+import dev.strixup.serving.WeightCheck;
+import dev.strixup.serving.bench.ServerBenchmark;
+import dev.strixup.serving.live.Gauges;
+import dev.strixup.serving.service.CompletionProof;
+import dev.strixup.serving.service.Engine;
+import dev.strixup.serving.service.ModelAnswer;
+import dev.strixup.serving.service.ServerSettings;
+import dev.strixup.serving.service.SupervisorReport;
+import dev.strixup.toolkit.Checklist;
+import java.util.List;
+
+/** The cluster serves: the model answers its own kind of request, and makes sense. */
+public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
+  private final Engine<S> engine;
+  private final Gauges gauges;
+
+  protected ReadyStep(Engine<S> engine, Gauges gauges) {
+    this.engine = engine;
+    this.gauges = gauges;
+  }
+
+  /** Adds the facts and the checks that {@link #describe} and the repair of weights use. */
+  protected abstract StepSpec.Builder<S> declare(StepSpec.Builder<S> spec);
+
+  /** The log phrases whose cause is known, as {@link KnownErrors} reads them. */
+  protected abstract String knownErrors();
+
+  /** Adds what the engine can tell and check of a server that has answered. */
+  protected abstract void describe(
+      Inspection<S> inspection, SupervisorReport report, ModelAnswer answer, Checklist checks);
+
+  /** How the model is spread over the nodes; it ends the sentence that counts them. */
+  protected String layout(Inspection<S> inspection) {
+    return "";
+  }
+
+  /** How many nodes hold a part of the model. */
+  protected int nodesInUse(Inspection<S> inspection) {
+    return engine.members(inspection).size();
+  }
+
+  @Override
+  public StepSpec<S> spec() {
+    return declare(
+            engine
+                .step("ready")
+                .on(Targets.HEAD)
+                .after(engine.id("service"), engine.id("port"))
+                .needs(engine.modelFact(), Container.ACCELERATOR, Container.TRANSPORT)
+                .needs(Container.IMAGE, Container.STORED)
+                .uses(Container.CACHE)
+                .checks(ModelAnswer.CHECK))
+        .build();
+  }
+
+  @Override
+  public Finding inspect(Inspection<S> inspection) {
+    List<Node> members = engine.members(inspection);
+    CompletionProof proof =
+        new CompletionProof(
+            engine.supervisor(),
+            engine.title(),
+            members,
+            log -> KnownErrors.firstIn(knownErrors(), log),
+            () -> weights(inspection));
+    Finding finding =
+        ContainerFailure.explain(
+            inspection,
+            members,
+            () -> proof.inspect((report, answer) -> judge(inspection, report, answer)));
+    // Every fix of a failed server ends with a restart.
+    return finding instanceof Finding.Drift
+        ? engine.inputs(inspection).refusalToStart().orElse(finding)
+        : finding;
+  }
+
+  private WeightCheck weights(Inspection<S> inspection) {
+    return new WeightCheck(
+        inspection,
+        engine.source(inspection.settings()),
+        engine.inputs(inspection).model(),
+        engine.holders(inspection),
+        engine.names());
+  }
+
+  private Finding judge(Inspection<S> inspection, SupervisorReport report, ModelAnswer answer) {
+    Checklist checks = new Checklist(inspection);
+    checks.note(
+        "%s serves on %d of %d node(s)%s"
+            .formatted(
+                report.text("model"),
+                nodesInUse(inspection),
+                inspection.nodes().size(),
+                layout(inspection)));
+    checks.note(inspection.settings().api().howToReach(inspection.head()));
+    if (!answer.isText()) {
+      engine.supervisor().task(inspection.head()).note().ifPresent(checks::note);
+    }
+    answer.report(checks, new ServerBenchmark(engine.supervisor(), inspection, gauges)::glance);
+    describe(inspection, report, answer, checks);
+    return checks.finding();
+  }
+}

@@ -1,0 +1,72 @@
+package dev.strixup.vllm.model;
+
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.serving.ModelSource;
+import dev.strixup.serving.ServerNames;
+import dev.strixup.serving.service.Engine;
+import dev.strixup.vllm.settings.Arguments;
+import dev.strixup.vllm.settings.FlagFiles;
+import dev.strixup.vllm.settings.VllmSettings;
+import java.util.List;
+import java.util.Optional;
+
+/** vLLM, for the common steps. */
+public enum VllmEngine implements Engine<VllmSettings> {
+  INSTANCE;
+
+  @Override
+  public Class<VllmSettings> settings() {
+    return VllmSettings.class;
+  }
+
+  @Override
+  public ServerNames names() {
+    return VllmSettings.NAMES;
+  }
+
+  @Override
+  public String title() {
+    return "vLLM";
+  }
+
+  @Override
+  public String modelFact() {
+    return ServedModel.COMMIT;
+  }
+
+  @Override
+  public ModelSource source(VllmSettings settings) {
+    return ServedModel.source(settings);
+  }
+
+  @Override
+  public String modelName(VllmSettings settings) {
+    return settings.model();
+  }
+
+  @Override
+  public Optional<Known> find(Node head, VllmSettings settings) {
+    return ServedModel.known(head, settings).map(model -> new Known(model, true));
+  }
+
+  @Override
+  public List<String> flags(VllmSettings settings) {
+    return Arguments.of(settings).words();
+  }
+
+  @Override
+  public String writingOptions() {
+    return FlagFiles.WRITERS;
+  }
+
+  @Override
+  public List<Node> members(Inspection<VllmSettings> inspection) {
+    return RankLayout.of(inspection).members(inspection);
+  }
+
+  @Override
+  public List<Node> holders(Inspection<VllmSettings> inspection) {
+    return members(inspection);
+  }
+}

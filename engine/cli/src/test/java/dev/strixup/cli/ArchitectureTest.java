@@ -4,7 +4,9 @@ import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.strixup.api.Step;
 import dev.strixup.runtime.PrivateFiles;
@@ -107,25 +109,31 @@ class ArchitectureTest {
     assertThat(sourcesWith(words, "engine", "workflows")).isEmpty();
   }
 
+  /** Modules share names of steps, so only the tests of a step's own module count. */
   @Test
   void everyStepIsInATestThatUsesTheContract() throws IOException {
-    String tests =
-        String.join(
-            "\n",
-            texts("/src/test/", "modules").values().stream()
-                .filter(text -> text.contains("StepContract.of"))
-                .toList());
-    List<String> steps =
-        MODULES.stream()
-            .filter(
-                type ->
-                    type.isAssignableTo(Step.class)
-                        && !type.getModifiers().toString().contains("ABSTRACT"))
-            .map(type -> type.getSimpleName())
-            .toList();
-    assertThat(steps)
-        .hasSizeGreaterThan(7)
-        .allSatisfy(step -> assertThat(tests.contains("new " + step + "(")).as(step).isTrue());
+    Map<String, Boolean> tested = new TreeMap<>();
+    for (Path folder : PrivateFiles.list(ROOT.resolve("modules"))) {
+      String module = ROOT.relativize(folder).toString();
+      List<String> tests =
+          texts("/src/test/", module).values().stream()
+              .filter(text -> text.contains("StepContract.of"))
+              .toList();
+      for (JavaClass type : MODULES) {
+        if (isStep(type) && Path.of(type.getSource().orElseThrow().getUri()).startsWith(folder)) {
+          String creation = "new " + type.getSimpleName() + "(";
+          tested.put(type.getName(), tests.stream().anyMatch(text -> text.contains(creation)));
+        }
+      }
+    }
+    assertThat(tested)
+        .hasSize((int) MODULES.stream().filter(ArchitectureTest::isStep).count())
+        .isNotEmpty();
+    assertThat(tested.keySet()).filteredOn(step -> !tested.get(step)).isEmpty();
+  }
+
+  private static boolean isStep(JavaClass type) {
+    return type.isAssignableTo(Step.class) && !type.getModifiers().contains(JavaModifier.ABSTRACT);
   }
 
   private static List<String> sourcesWith(String pattern, String... folders) throws IOException {

@@ -34,6 +34,18 @@ def follow(log):
     return shown, json.loads(learnt)
 
 
+def test_the_journal_gets_the_load_each_requests_speed_and_a_crash(tmp_path: Path) -> None:
+    placement = ["I offloaded 9/9 layers to GPU", "I RPC0[192.0.2.2:500] model buffer size = 2 MiB"]
+    load = [*placement, "I srv listening on http://192.0.2.1:80"]
+    speeds = ["I prompt eval time = 9.00 ms / 3 tokens", "I   eval time = 80.00 ms / 4 tokens"]
+    crash = "rpc.cpp:1: Remote RPC server crashed"
+    stamped = [f"0.01.000.001 {line}" for line in (*load, "I slot is empty", *speeds)]
+    (tmp_path / "log").write_text("\n".join([*stamped, crash]))
+    shown, learnt = follow(tmp_path / "log")
+    assert learnt["placement"] == placement
+    assert shown == [*load, *speeds, crash]
+
+
 @needs_captures
 def test_a_load_tells_the_placement_and_a_request_only_its_speed():
     shown, learnt = follow(CAPTURES / "verbose-server.txt")

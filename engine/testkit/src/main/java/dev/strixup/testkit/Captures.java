@@ -10,7 +10,10 @@ import org.junit.jupiter.api.Assumptions;
 public final class Captures {
   private Captures() {}
 
-  /** A file of that folder. Without the folder, the calling test is skipped. */
+  /**
+   * A file of that folder. Without the folder the calling test is skipped, so a parser also needs a
+   * test with a fixture of its own.
+   */
   public static String read(String name) {
     Path folder = Path.of(System.getProperty("strixup.captures", "captures"));
     Assumptions.assumeTrue(Files.isDirectory(folder), "No captures in " + folder);

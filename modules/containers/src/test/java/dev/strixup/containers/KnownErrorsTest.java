@@ -25,6 +25,7 @@ class KnownErrorsTest {
           Pass `trust_remote_code=True` to run it | vllm.trust-remote-code
           NCCL WARN Bootstrap : no socket interface found | NCCL_SOCKET_IFNAME
           HarmonyError: error downloading or loading vocab file | fetches it
+          [aiter] failed jit build [module_example] | TRITON_ATTN
           """)
   void aKnownPhraseGivesItsRemedy(String line, String remedy) {
     Problem problem = KnownErrors.firstIn("INFO starting\n" + line + "\nexiting").orElseThrow();

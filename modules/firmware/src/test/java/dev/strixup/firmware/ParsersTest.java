@@ -34,8 +34,37 @@ class ParsersTest {
     assertThat(info.nvmAtLeast("4.91").orElse(null)).isEqualTo(recent);
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "4.a0 0x80011111 1.4000.0, 4.a0, true",
+    "4.40 0x80012222 1.3000.0, 4.40, false",
+    "'1.63, 0x80000333', 1.63, false",
+    "22.40.1000 (MT_0000000001), 22.40.1000,",
+    "N/A, '',",
+    "'', '',"
+  })
+  void eachFormOfFirmwareVersionIsRead(String printed, String firmware, Boolean recent) {
+    DriverInfo info =
+        ethtool(
+            "version: 6.18.1\nfirmware-version: " + printed + "\nexpansion-rom-version: 9.99\n");
+
+    assertThat(info.firmware()).isEqualTo(firmware);
+    assertThat(info.nvmAtLeast("4.91").orElse(null)).isEqualTo(recent);
+  }
+
   @Test
   void theSchedulersLineIsNotMistakenForItsNeighbour() {
+    String info =
+        """
+        MES_KIQ feature version: 2, firmware version: 0x00000071
+        MES feature version: 2, firmware version: 0x00000085
+        """;
+
+    assertThat(GpuStack.mes(info)).isEqualTo("0x85");
+  }
+
+  @Test
+  void aRealSchedulersVersionIsRead() {
     assertThat(GpuStack.mes(Captures.read("amdgpu_firmware_info/mes-0x80.txt"))).isEqualTo("0x80");
   }
 

@@ -55,7 +55,45 @@ class CommandLineTest {
   }
 
   @Test
+  void aQuotedValueStaysInItsWordAndANameMatchesOnlyItself() {
+    CommandLine line =
+        CommandLine.parse("amdttm.pages_limit=1 ttm.pages_limit=2 note=\"a b\" none=\"\" x=y=@\n");
+
+    assertThat(line.words())
+        .containsExactly("amdttm.pages_limit=1", "ttm.pages_limit=2", "note=a b", "none=", "x=y=@");
+    assertThat(line.setting("ttm.pages_limit")).containsExactly("ttm.pages_limit=2");
+  }
+
+  @Test
+  void onlyEntriesWithArgumentsAreReadFromGrubby() {
+    String info =
+        """
+        index=0
+        kernel="/boot/vmlinuz-6.18.1"
+        args="ro $extra console=ttyS1,9600"
+        index=1
+        non linux entry
+        index=2
+        kernel=/boot/vmlinuz-6.17.1
+        args="ro single"
+        """;
+
+    assertThat(Grubby.entries(info))
+        .extracting(CommandLine::words)
+        .containsExactly(List.of("ro", "$extra", "console=ttyS1,9600"), List.of("ro", "single"));
+  }
+
+  @Test
   void amdIommuPtIsNotIommuPt() {
+    Fields defaults = Fields.parse("GRUB_CMDLINE_LINUX=\"amd_iommu=pt iommu=soft\"\n", '=');
+    CommandLine line = CommandLine.parse(defaults.get("GRUB_CMDLINE_LINUX"));
+
+    assertThat(WANTED.missingFrom(line)).contains("iommu=pt");
+    assertThat(WANTED.conflictsIn(line)).containsExactly("iommu=soft");
+  }
+
+  @Test
+  void aRealFileWithAmdIommuPtStillLacksIommuPt() {
     String line =
         Fields.parse(Captures.read("default-grub/fedora-amd-iommu-pt-trap.txt"), '=')
             .get("GRUB_CMDLINE_LINUX");

@@ -92,6 +92,16 @@ class ProveContainerTest {
     assertThat(finding instanceof Finding.Satisfied).isEqualTo(active);
   }
 
+  @ParameterizedTest
+  @CsvSource({"PORT_ACTIVE (4), true", "PORT_INIT (2), false"})
+  void verbsOutputIsJudgedByItsPortDespiteWarnings(String state, boolean active) {
+    String verbs =
+        "Failed to open device\nhca_id:\tirdma1\n\t\tport:\t1\n\t\t\tstate:\t\t\t%s\n\t\t\tactive_mtu:\t\t4096 (5)"
+            .formatted(state);
+    Finding finding = seeing(HEALTHY.replace("state: PORT_ACTIVE (4)", verbs)).inspect(0);
+    assertThat(finding instanceof Finding.Satisfied).isEqualTo(active);
+  }
+
   @Property(seed = "5", tries = 100)
   void oddOutputNeverPasses(@ForAll String output) {
     assertThat(seeing(output + "\n== end\n").inspect(0)).isInstanceOf(Finding.NeedsOperator.class);

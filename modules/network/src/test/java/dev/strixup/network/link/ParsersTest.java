@@ -45,6 +45,48 @@ class ParsersTest {
     assertThat(Perftest.typicalMicros(Captures.read(sample + ".txt"))).contains(micros);
   }
 
+  @ParameterizedTest
+  @CsvSource({"Gb/sec, 40.00, 40", "MiB/sec, 1000.00, 8.389", "MB/sec, 1000.00, 8.389"})
+  void theAverageBandwidthIsReadPastAWarning(String unit, String average, double gigabits) {
+    String table =
+        """
+         #bytes  #iterations  BW peak[%1$s]  BW average[%1$s]  MsgRate[Mpps]
+        Conflicting CPU frequency values detected: 2000.000000 != 3000.000000.
+         4096    700          9999.00  %2$s \t 0.25
+        """
+            .formatted(unit, average);
+
+    assertThat(Perftest.gigabits(table).orElseThrow()).isCloseTo(gigabits, within(0.001));
+  }
+
+  @Test
+  void theTypicalLatencyIsReadPastAWarning() {
+    String table =
+        """
+         #bytes #iterations  t_min[usec]  t_max[usec]  t_typical[usec]  t_avg[usec]
+        Conflicting CPU frequency values detected: 2000.000000 != 3000.000000.
+         2      700          4.00         9.00         5.25 \t          5.50
+        """;
+
+    assertThat(Perftest.typicalMicros(table)).contains(5.25);
+  }
+
+  @Test
+  void rdmaLinksAreReadWithAndWithoutAnInterfaceOrASubnetManager() {
+    String links =
+        """
+        link irdma0/1 state ACTIVE physical_state LINK_UP netdev fab0\s
+        link hca0/2 lid 7 sm_lid 3 lmc 0 state INIT physical_state LINK_UP netdev ib1
+        link irdma1/1 state DOWN physical_state DISABLED
+        """;
+
+    assertThat(RdmaLink.parse(links))
+        .containsExactly(
+            new RdmaLink("irdma0", 1, "ACTIVE", "LINK_UP", "fab0", ""),
+            new RdmaLink("hca0", 2, "INIT", "LINK_UP", "ib1", "3"),
+            new RdmaLink("irdma1", 1, "DOWN", "DISABLED", "", ""));
+  }
+
   @Test
   void realRdmaLinksAreRead() {
     assertThat(links("mlx4-infiniband-strix-halo"))

@@ -164,7 +164,16 @@ class ProveLinksTest {
 
   @Test
   void aVerbsLibraryThatSeesNoDeviceIsExplained() {
-    String output = Captures.read("ib_write_bw/fail-no-device.txt");
+    assertLibraryIsBlamed(
+        "libibverbs: Warning: Driver irdma does not support the kernel ABI of 9\nNo IB devices found");
+  }
+
+  @Test
+  void aRealVerbsLibraryThatSeesNoDeviceIsExplained() {
+    assertLibraryIsBlamed(Captures.read("ib_write_bw/fail-no-device.txt"));
+  }
+
+  private void assertLibraryIsBlamed(String output) {
     Scenario<NetworkSettings> scenario = cluster(DEFAULTS, 2);
     scenario
         .node(1)

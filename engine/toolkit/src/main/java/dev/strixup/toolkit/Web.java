@@ -48,10 +48,6 @@ public final class Web {
    * @param host the last one that was asked, with any port; empty if that is not known
    */
   public record Answer(int status, Map<String, String> headers, String body, String host) {
-    public Answer(int status, Map<String, String> headers, String body) {
-      this(status, headers, body, "");
-    }
-
     public Optional<String> header(String name) {
       return Optional.ofNullable(headers.get(name.toLowerCase(Locale.ROOT)));
     }
@@ -122,7 +118,7 @@ public final class Web {
   private static Answer reported(Output output) {
     Matcher trailer = TRAILER.matcher(output.stderr());
     if (!trailer.matches()) {
-      return new Answer(NO_ANSWER, Map.of(), output.stderr().strip());
+      return new Answer(NO_ANSWER, Map.of(), output.stderr().strip(), "");
     }
     // Only the host is kept: the address of a redirect is signed, and is as good as a token.
     return new Answer(

@@ -86,7 +86,7 @@ class WebTest {
   }
 
   private static Web.Answer unavailable(String header, String value) {
-    return new Web.Answer(503, Map.of(header, value), "");
+    return new Web.Answer(503, Map.of(header, value), "", "");
   }
 
   private Web.Answer ask(String client, String path) {

@@ -10,9 +10,9 @@ public final class Sizes {
   private Sizes() {}
 
   /** Such as 2.5 MiB, 138 MiB or 109.6 GiB. Memory is compared in GiB, so those keep a decimal. */
-  public static String inWords(double bytes) {
+  public static String inWords(long bytes) {
     int unit = 0;
-    double number = bytes;
+    double number = (double) bytes;
     while (number >= 1024 && unit < UNITS.size() - 1) {
       number /= 1024;
       unit++;

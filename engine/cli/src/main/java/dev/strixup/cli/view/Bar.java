@@ -28,7 +28,7 @@ public final class Bar {
     double gained = fraction - lowest;
     String rate =
         gained > 0 && totalBytes > 0 && now > lowestAt
-            ? ", " + Sizes.inWords(1000 * gained * totalBytes / (now - lowestAt)) + "/s"
+            ? ", " + Sizes.inWords(Math.round(1000 * gained * totalBytes / (now - lowestAt))) + "/s"
             : "";
     // Work may be reported in large steps, so the estimate counts down from the last one.
     long millis =

@@ -68,7 +68,7 @@ public final class TableView {
       return cell;
     }
     if (column.field().endsWith("Bytes")) {
-      return Sizes.inWords(Double.parseDouble(cell));
+      return Sizes.inWords(Math.round(Double.parseDouble(cell)));
     }
     return column.field().endsWith("Seconds") ? Words.duration(1000 * Long.parseLong(cell)) : cell;
   }

@@ -178,7 +178,7 @@ def test_down_leaves_nothing_running_and_apply_brings_it_back(cluster):
     cluster.strixup("down", cluster.file(), "--yes")
     for node in cluster.lab.nodes:
         assert node.run(LEFT_RUNNING).stdout == ""
-        assert node("ls -A $XDG_RUNTIME_DIR/strixup/shm") == ""
+        assert node("find $XDG_RUNTIME_DIR/strixup/shm* -mindepth 1") == ""
     cluster.worker.reboot()
     assert cluster.worker.run(LEFT_RUNNING).stdout == ""
     assert cluster.apply()["reboots"] == 0

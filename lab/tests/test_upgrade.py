@@ -11,7 +11,7 @@ from strixlab.release import COMMIT, SECOND, launcher
 pytestmark = pytest.mark.slow
 
 MOTD = CHECKOUT / "engine/compatibility" / COMMIT / "state/bundles/motd.jar"
-# Nodes no longer sleep, and the services' units and port guards differ, so they restart.
+# Nodes no longer sleep, and the services' units and port filters differ, so they restart.
 INTENDED = {"host.awake", "ray.head", "ray.workers", "ray.proof", "vllm.service", "vllm.ready"}
 INTENDED |= {"vllm.early-rehearsal", "vllm.rehearsal"}
 

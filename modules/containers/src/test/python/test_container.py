@@ -82,10 +82,18 @@ def test_nothing_starts_without_the_address_or_its_gid(start):
     assert "no RDMA device has a RoCE v2 GID" in start("roce")
 
 
-def test_vllms_local_sockets_lie_in_a_folder_that_all_containers_share(start, tmp_path):
-    words = start("ethernet")
-    assert "--env=VLLM_RPC_BASE_PATH=/dev/shm" in words
-    assert f"--volume={tmp_path}/run/strixup/shm:/dev/shm" in words
+def test_a_container_shares_memory_and_vllms_sockets_only_with_the_one_beside_it(start, tmp_path):
+    def shared(*options):
+        words = start("ethernet", options=options)
+        assert "--env=VLLM_RPC_BASE_PATH=/dev/shm" in words
+        [volume] = [word for word in words if word.endswith(":/dev/shm")]
+        return volume.removeprefix(f"--volume={tmp_path}/run/strixup/").partition(":")[0]
+
+    script = '#!/bin/sh\nif [ "$1" = container ]; then echo 7; else printf "%s\\n" "$@"; fi'
+    write(tmp_path / "bin/podman", script)
+    assert shared() == "shm"
+    assert shared("--name=one") == "shm.one"
+    assert shared("--beside=one", "--name=two") == "shm.one"
 
 
 def test_a_hub_cache_of_any_name_takes_the_place_of_the_default_one(start, tmp_path):

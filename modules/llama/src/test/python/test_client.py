@@ -5,6 +5,7 @@ import io
 import json
 from contextlib import nullcontext
 from http.client import HTTPException
+from types import SimpleNamespace
 
 import pytest
 from test_program import SOURCES
@@ -14,7 +15,7 @@ from test_program import SOURCES
 def options_with(monkeypatch):
     for folder in SOURCES:
         monkeypatch.syspath_prepend(folder)
-    client = importlib.import_module("client").Client
+    engine = importlib.import_module("supervisor").Llama()
 
     def options(*slots):
         """Each slot is its cached tokens, and whether it is busy."""
@@ -22,10 +23,8 @@ def options_with(monkeypatch):
             {"id": n, "n_prompt_tokens": tokens, "is_processing": busy}
             for n, (tokens, busy) in enumerate(slots)
         ]
-        monkeypatch.setattr(
-            client, "request", lambda *_: nullcontext(io.StringIO(json.dumps(page)))
-        )
-        return client("", 0, "").probe_options(1)
+        server = SimpleNamespace(request=lambda *_: nullcontext(io.StringIO(json.dumps(page))))
+        return engine.probe_options(server, 1)
 
     return options
 

@@ -13,14 +13,16 @@ CAPTURES = MODULES.parent.parent / "shared/captures/llama-log"
 SOURCES = (
     MODULES / "llama/src/main/resources/dev/strixup/llama/server",
     MODULES / "serving-kit/src/main/resources/dev/strixup/serving/service",
+    MODULES / "containers/src/main/resources/dev/strixup/containers",
 )
 FOLLOW = """
 import json, sys
-from program import Program
+from stage import Stage
+from supervisor import Llama
 stages = {"server": ["cat", sys.argv[1]]}
-stage = Program("server", {"signatures": [], "gpu": True, "stages": stages})
+stage = Stage("server", Llama(), {"knownErrors": [], "gpu": True, "stages": stages})
 stage.reader.join()
-learnt = {"placement": stage.placement, "rdma": stage.over_rdma, "noGpu": stage.lacks_gpu()}
+learnt = stage.log.facts() | {"rdma": stage.log.over_rdma, "noGpu": stage.failure(ended=False)}
 print(json.dumps(learnt))
 """
 needs_captures = pytest.mark.skipif(not CAPTURES.is_dir(), reason="no captures")

@@ -13,13 +13,12 @@ from pathlib import Path
 import pytest
 
 RESOURCES = Path(__file__).parents[2] / "main/resources/dev/strixup/serving"
-DIALECT = {"text": "content", "uncached": {}, "generated": "tokens", "running": "running"}
+DIALECT = {"text": "content", "uncached": {}}
 
 
 class Answer(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.reply(f'tokens_other 99\ntokens{{a="b"}} {self.server.generated}\n')
-        self.wfile.write(f"running {self.server.running}\n".encode())
+        self.reply(f"tokens {self.server.generated}")
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
@@ -38,7 +37,7 @@ class Answer(BaseHTTPRequestHandler):
             self.wfile.write(b'data: {"choices": [{"text": "a"}]}\n\n')
             time.sleep(0.001)
         with self.server.lock:
-            self.server.generated += count + self.server.others
+            self.server.generated += count
         usage = {"prompt_tokens": len(body["prompt"]), "completion_tokens": count}
         if not self.server.dies:
             self.wfile.write(f"data: {json.dumps({'choices': [], 'usage': usage})}\n\n".encode())
@@ -55,11 +54,10 @@ class Answer(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(tmp_path):
     with ThreadingHTTPServer(("127.0.0.1", 0), Answer) as server:
-        vars(server).update(prompts=[], generated=0, running=0, others=0, most=99, dies=False)
+        vars(server).update(prompts=[], generated=0, most=99, dies=False)
         server.lock, server.folder = threading.Lock(), tmp_path
-        orders = {"keyed": True, "apiHost": "127.0.0.1", "apiPort": server.server_port}
-        (tmp_path / "service.json").write_text(json.dumps(orders))
-        (tmp_path / "watch.json").write_text(json.dumps({"hangSeconds": 300}))
+        config = {"keyed": True, "apiHost": "127.0.0.1", "apiPort": server.server_port}
+        (tmp_path / "service.json").write_text(json.dumps(config))
         (tmp_path / "key").mkdir()
         (tmp_path / "key/key").write_text("sesame\n")
         shutil.copy(RESOURCES / "service/endpoint.py", tmp_path)
@@ -74,23 +72,23 @@ def measure(server):
         [sys.executable, "-Bc", (RESOURCES / "bench/measure.py").read_text(), "measure"],
         cwd=server.folder,
         env={},
-        input=json.dumps(request),
+        input=json.dumps(request | {"paths": ["/metrics"]}),
         capture_output=True,
         text=True,
     )
 
 
 def test_every_prompt_has_the_length_asked_for_and_a_start_of_its_own(server):
-    assert json.loads(measure(server).stdout)["disturbed"] is False
+    measure(server)
     measure(server)
     assert [len(prompt) for prompt in server.prompts] == [300] * 6
     assert len({prompt[0] for prompt in server.prompts}) == 6
 
 
-@pytest.mark.parametrize("sign", ["others", "running"])
-def test_other_requests_are_noticed(server, sign):
-    setattr(server, sign, 2)
-    assert json.loads(measure(server).stdout)["disturbed"] is True
+def test_the_counters_are_read_before_and_after(server):
+    found = json.loads(measure(server).stdout)
+    pages = [found[when]["answers"]["/metrics"] for when in ("before", "after")]
+    assert pages == ["tokens 0", "tokens 15"]
 
 
 def test_an_answer_that_is_too_short_gives_no_figure(server):

@@ -52,10 +52,11 @@ class Pair:
         service = home / "vllm"
         for source in (SOURCE, PARTS):
             shutil.copytree(source, service, dirs_exist_ok=True)
-        shutil.copy(SHARED / "signatures.json", service)
+        for name in ("signatures.json", "known_errors.py"):
+            shutil.copy(SHARED / name, service)
         (service / "key").mkdir(exist_ok=True)
         (service / "key/key").write_text("key")
-        settings = {
+        config = {
             "model": "m",
             "task": "chat",
             "url": "url",
@@ -73,9 +74,12 @@ class Pair:
                 "server": server or (IDLE if rank else self.server),
             },
             "remove": ["true"],
-            "restartRay": ["touch", f"{home}/ray-restarted"],
+            "section": "vllm",
+            "checks": ["all-reduce"],
+            "rankContainers": ["ours"],
+            "reset": ["touch", f"{home}/ray-restarted"],
         }
-        (service / "service.json").write_text(json.dumps(settings | changes))
+        (service / "service.json").write_text(json.dumps(config | changes))
         if rank == 0:
             self.allow(hang_seconds)
         self.processes[rank] = subprocess.Popen(
@@ -132,6 +136,41 @@ def test_a_worker_with_other_settings_is_not_admitted(pair):
     eventually((pair.folder / "1/strixup/vllm.json").exists)
     time.sleep(3)
     assert pair.state() == waiting
+
+
+def test_the_head_starts_its_server_only_once_the_worker_listens(pair):
+    address = ["127.0.0.1", free_port()]
+    pair.start(0)
+    pair.start(1, listens=address)
+    eventually(lambda: pair.state().get("detail") == "starting the workers")
+    time.sleep(1)
+    assert pair.state()["phase"] == "checking"
+
+    with socket.create_server(tuple(address)):
+        pair.reaches("serving")
+
+
+def test_another_program_on_the_apis_port_is_not_taken_for_the_server(pair):
+    with socket.create_server(("127.0.0.1", pair.api_port)):
+        pair.start(0, nodes=["head"])
+        assert "Another program listens" in pair.reaches("backing-off")["failure"]["problem"]
+
+
+def test_a_round_frees_only_the_shared_memory_of_its_own_ranks(pair):
+    ours, *others = (pair.folder / f"0/strixup/shm{name}/segment" for name in (".ours", ".x", ""))
+    for segment in (ours, *others):
+        segment.parent.mkdir(parents=True)
+        segment.touch()
+    pair.start(0, nodes=["head"], server=prints("crashed", 1))
+
+    eventually(lambda: not ours.exists())
+    assert all(segment.exists() for segment in others)
+
+
+def test_a_load_shows_its_last_line_without_the_prefix(pair):
+    line = "(Worker pid=9) INFO 01-02 10:00:00 [a.py:1] Shard 3/9"
+    pair.start(0, nodes=["head"], server=["sh", "-c", f"echo '{line}'; sleep 600"])
+    eventually(lambda: pair.state().get("detail") == "Shard 3/9")
 
 
 def test_a_fall_back_to_tcp_is_an_error_before_the_model_loads(pair):
@@ -229,9 +268,6 @@ def test_the_proof_tells_a_model_that_cannot_chat_from_a_chat_that_fails(pair):
     pair.reaches("serving")
     assert proof('200 {"choices": [{"message": {"content": null}}]}')["chats"] is True
     assert proof("400 so you must provide a chat template")["chats"] is False
-    for said, right in (("Paris.", True), ("Lyon.", False)):
-        message = {"message": {"reasoning": said}}
-        assert proof(f"200 {json.dumps({'choices': [message]})}")["right"] is right
     for failure in ("500 no vocabulary", "400 no vocabulary", '200 {"error": "no vocabulary"}'):
         assert "no vocabulary" in proof(failure)["chatFailure"]
     assert proof('500 once\n500 twice\n200 {"choices": [{"message": {}}]}')["chats"] is True
@@ -270,26 +306,20 @@ def ranking(*scores):
 
 
 @pytest.mark.parametrize(
-    ("task", "right", "wrong"),
+    ("task", "answer", "scores"),
     [
-        (
-            "embedding",
-            embeddings([1, 0], [0, 1], [3, 1]),
-            [embeddings(*[vector] * 3) for vector in ([1, 1], [0, 0], [None, None])],
-        ),
-        ("rerank", ranking(-9, 8), [ranking(8, -9), ranking(0, 0), ranking(None, None)]),
+        ("embedding", embeddings([1, 0], [0, 1], [3, 4]), ["0.0", "0.6"]),
+        ("embedding", embeddings([1, 0], [0, 0], [None, None]), ["nan", "nan"]),
+        ("rerank", ranking(-9.5, None), ["-9.5", "nan"]),
     ],
 )
-def test_a_model_that_scores_is_probed_and_proven_with_its_own_request(pair, task, right, wrong):
+def test_a_model_that_scores_is_probed_and_proven_with_its_own_request(pair, task, answer, scores):
     (pair.folder / "stuck").touch()
-    (pair.folder / "scores").write_text(json.dumps(right))
+    (pair.folder / "scores").write_text(json.dumps(answer))
     pair.start(0, nodes=["head"], task=task)
     pair.reaches("serving")
 
-    assert pair.proof()["right"] is True
-    for answer in wrong:
-        (pair.folder / "scores").write_text(json.dumps(answer))
-        assert pair.proof()["right"] is False
+    assert [row["score"] for row in pair.proof()["scores"]] == scores
 
 
 def test_a_round_starts_without_the_kernel_locks_of_the_last(pair):

@@ -45,10 +45,11 @@ public record PortFilter(UserService service, int group) {
       OptionalInt outside,
       OptionalInt open) {
     Node node = inspection.node();
-    boolean outdated = inspection.repairing() && service.runsAnotherRelease(node, wanted);
-    Optional<Finding.Drift> run = outdated ? Optional.empty() : service.drift(node, wanted);
+    boolean outdated = inspection.repairing() && service.isOfAnotherRelease(node, wanted);
+    Optional<Finding.Drift> run =
+        outdated ? service.driftAsInstalled(node) : service.drift(node, wanted);
     Optional<Change> load = drift(inspection, outside, open);
-    if (load.isEmpty() && outdated) {
+    if (load.isEmpty() && run.isEmpty() && outdated) {
       return Finding.satisfied()
           .warning(
               new Problem(

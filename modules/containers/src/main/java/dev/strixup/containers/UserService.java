@@ -165,7 +165,7 @@ public record UserService(String subject) {
             .because(
                 state.started()
                     ? problem("runs with another image, other settings or other files", diff)
-                    : problem("is not running", node.probe(log(5, false)).text())));
+                    : notRunning(node)));
   }
 
   /** Whether it runs as defined, so that no restart is due. */
@@ -173,13 +173,21 @@ public record UserService(String subject) {
     return state(node).startedAs(wanted) && writes(node, readAtStart(wanted)).isEmpty();
   }
 
-  /** Whether it runs as another release of strixup installed it. An edit leaves the hash alone. */
-  boolean runsAnotherRelease(Node node, Definition wanted) {
-    State state = state(node);
-    return state.started()
-        && !state.inputs().isEmpty()
-        && !state.startedAs(wanted)
+  /** Whether another release of strixup installed it. An edit would leave the unit's hash alone. */
+  boolean isOfAnotherRelease(Node node, Definition wanted) {
+    return NodeFiles.USER
+            .read(node, unitPath())
+            .filter(unit -> !unit.contains(wanted.inputs()))
+            .isPresent()
         && writes(node, wanted.files()).stream().anyMatch(UserService::isProgram);
+  }
+
+  /** What would make the service run as it is installed, unless it does. */
+  Optional<Finding.Drift> driftAsInstalled(Node node) {
+    return state(node).started()
+        ? Optional.empty()
+        : Optional.of(
+            Finding.drift(Change.of(startSummary(), restart())).because(notRunning(node)));
   }
 
   /** Whether the change would start the service, or restart it. */
@@ -216,6 +224,10 @@ public record UserService(String subject) {
 
   private static List<Change> writes(Node node, List<ManagedFile> files) {
     return files.stream().flatMap(file -> file.drift(node, ArgumentDiff::of).stream()).toList();
+  }
+
+  private Problem notRunning(Node node) {
+    return problem("is not running", node.probe(log(5, false)).text());
   }
 
   private Problem problem(String what, String evidence) {

@@ -108,14 +108,14 @@ for cache in vllm triton; do
 done
 share "$HOME/.local/share/strixup" /strixup:ro
 share "$HOME/.local/state/strixup/ray" /tmp/ray
-# Shared memory of their own, so that what a killed rank leaves can be told apart and freed.
-share "$runtime/shm" /dev/shm
 # The server and the rank that Ray starts beside it are in two containers, and meet at sockets here.
 options+=(--env=VLLM_RPC_BASE_PATH=/dev/shm)
 options+=(--env=HOME=/root --env=HF_HUB_CACHE=/root/.cache/huggingface/hub
   --env=TRITON_CACHE_DIR=/root/.cache/triton)
 
+owner=
 if [[ $1 == --beside=* ]]; then
+  owner=${1#*=}
   # By path and not by name, or podman would refuse to remove that container before this one.
   pid=$(podman container inspect --format='{{.State.Pid}}' "${1#*=}" 2>/dev/null) || pid=0
   ((pid)) || fail "${1#*=} is not running"
@@ -136,8 +136,13 @@ network=--network=host
 for image; do
   [[ $image == -* ]] || break
   if [[ $image == --network=* ]]; then network=; fi
+  if [[ $image == --name=* ]]; then owner=${owner:-${image#*=}}; fi
 done
 options+=(${network:+"$network"})
+
+# A named container has shared memory of its own, so that what a killed rank leaves can be freed
+# without harm to other services. A container beside it uses the same.
+share "$runtime/shm${owner:+.$owner}" /dev/shm
 
 # These caches know a kernel only by its name, so each image has its own.
 kernels=$HOME/.cache/vllm/strixup-kernels/${image##*[:/]}

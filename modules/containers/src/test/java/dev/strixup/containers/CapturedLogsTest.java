@@ -12,7 +12,7 @@ class CapturedLogsTest {
   @ParameterizedTest
   @CsvFileSource(resources = "/captured-logs.csv")
   void aRealLogGivesItsCauseAndAHealthyOneNone(String capture, String cause) {
-    assertThat(KnownErrors.firstIn(Captures.read(capture)).map(Problem::problem).orElse("none"))
+    assertThat(KnownErrorsTest.firstIn(Captures.read(capture)).map(Problem::problem).orElse("none"))
         .isEqualTo(cause);
   }
 }

@@ -3,6 +3,9 @@ package dev.strixup.containers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.api.Problem;
+import dev.strixup.testkit.LocalNode;
+import java.nio.file.Path;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -28,7 +31,7 @@ class KnownErrorsTest {
           [aiter] failed jit build [module_example] | TRITON_ATTN
           """)
   void aKnownPhraseGivesItsRemedy(String line, String remedy) {
-    Problem problem = KnownErrors.firstIn("INFO starting\n" + line + "\nexiting").orElseThrow();
+    Problem problem = firstIn("INFO starting\n" + line + "\nexiting").orElseThrow();
     assertThat(problem.remedy()).contains(remedy);
     assertThat(problem.evidence()).isEqualTo(line);
   }
@@ -36,7 +39,7 @@ class KnownErrorsTest {
   @Test
   void theCauseWinsOverItsConsequence() {
     String log = "NCCL error: unhandled system error\nibv_modify_qp failed with error 110";
-    assertThat(KnownErrors.firstIn(log).orElseThrow().remedy()).contains("GID");
+    assertThat(firstIn(log).orElseThrow().remedy()).contains("GID");
   }
 
   @ParameterizedTest
@@ -45,14 +48,25 @@ class KnownErrorsTest {
     "Waiting for creating a placement group of specs, world_size=2 rank=0 local_rank=0"
   })
   void aWaitIsACauseOnlyWhileItLasts(String wait, String end) {
-    assertThat(KnownErrors.firstIn(wait + "\nanother line")).isPresent();
-    assertThat(KnownErrors.firstIn(wait + "\n" + end)).isEmpty();
-    assertThat(KnownErrors.firstIn(wait + "\n" + end + "\n" + wait)).isPresent();
+    assertThat(firstIn(wait + "\nanother line")).isPresent();
+    assertThat(firstIn(wait + "\n" + end)).isEmpty();
+    assertThat(firstIn(wait + "\n" + end + "\n" + wait)).isPresent();
+  }
+
+  @Test
+  void aPhraseCountsHoweverLongItsLine() {
+    String line = "x".repeat(5000) + " pass `trust_remote_code=True` " + "y".repeat(5000);
+
+    assertThat(firstIn(line).orElseThrow().evidence())
+        .contains("trust_remote_code")
+        .hasSizeLessThanOrEqualTo(1000);
   }
 
   @Test
   void anUnknownCauseIsNotGuessed() {
-    assertThat(KnownErrors.explain("It ended", "KeyError: 7", "See the log."))
+    assertThat(
+            KnownErrors.shared()
+                .explain(new LocalNode(Path.of(".")), "It ended", "KeyError: 7", "See the log."))
         .isEqualTo(new Problem("It ended", "KeyError: 7", "The cause is not known. See the log."));
   }
 
@@ -66,6 +80,10 @@ class KnownErrorsTest {
         GPU Direct RDMA not available
         NCCL INFO NET/IB : Using [0]irdma0:1/RoCE
         """;
-    assertThat(KnownErrors.firstIn(log)).isEmpty();
+    assertThat(firstIn(log)).isEmpty();
+  }
+
+  static Optional<Problem> firstIn(String log) {
+    return KnownErrors.shared().firstIn(new LocalNode(Path.of(".")), log);
   }
 }

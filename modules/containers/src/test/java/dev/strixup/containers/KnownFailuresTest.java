@@ -22,6 +22,6 @@ class KnownFailuresTest {
     "ncclSystemError, NCCL_DEBUG"
   })
   void aReportedSymptomHasARemedy(String symptom, String remedy) {
-    assertThat(KnownErrors.firstIn(symptom).orElseThrow().remedy()).contains(remedy);
+    assertThat(KnownErrorsTest.firstIn(symptom).orElseThrow().remedy()).contains(remedy);
   }
 }

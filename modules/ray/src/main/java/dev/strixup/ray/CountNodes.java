@@ -91,7 +91,8 @@ public final class CountNodes implements Step<RaySettings> {
             new Problem(
                 "Ray does not list " + names(stuck) + " as alive",
                 (answer + "\nThe log of " + first.name() + ":\n" + log).strip(),
-                KnownErrors.firstIn(log)
+                KnownErrors.shared()
+                    .firstIn(first, log)
                     .map(known -> known.problem() + ". " + known.remedy())
                     .orElse(
                         "The cause is not known. `strixup logs --service ray` shows more, and"

@@ -64,7 +64,8 @@ public final class ProveJob implements Step<RaySettings> {
                                     result.getString("backend"),
                                     result.get("millis"))));
     Finding.Drift run = Finding.drift(job.start("All-reduce in a Ray job").asProof());
-    return proven.orElse(state.phase() == Job.Phase.NOT_STARTED ? run : run.because(why(state)));
+    return proven.orElse(
+        state.phase() == Job.Phase.NOT_STARTED ? run : run.because(why(inspection.node(), state)));
   }
 
   @Override
@@ -72,10 +73,12 @@ public final class ProveJob implements Step<RaySettings> {
     return new Job(JOB, Command.of("ray")).removal(inspection.node(), depth);
   }
 
-  private static Problem why(Job.State state) {
-    return KnownErrors.explain(
-        "A Ray job could not all-reduce across the nodes",
-        state.log(),
-        "For more, set NCCL_DEBUG: INFO under ray.env.");
+  private static Problem why(Node head, Job.State state) {
+    return KnownErrors.shared()
+        .explain(
+            head,
+            "A Ray job could not all-reduce across the nodes",
+            state.log(),
+            "For more, set NCCL_DEBUG: INFO under ray.env.");
   }
 }

@@ -7,9 +7,11 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.testkit.FakeServices;
+import dev.strixup.testkit.LocalNode;
 import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
 import dev.strixup.testkit.StepContract;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -140,6 +142,9 @@ class RayTest {
         .node(1)
         .state()
         .putAll(Map.of("restarts strixup-ray", "7", "journal", "Version mismatch"));
+    assertThat(((Finding.Drift) scenario.inspect(0)).changes())
+        .extracting(Change::kind)
+        .containsExactly(Change.Kind.INTERRUPTING);
     assertThat(scenario.converge().toString()).contains("does not list node2", "Version mismatch");
   }
 
@@ -173,6 +178,7 @@ class RayTest {
   private static Scenario<RaySettings> proof() {
     String result = "all-reduce: {\"ranks\": 2, \"backend\": \"nccl\", \"millis\": 1.5}\n";
     return scenario(new ProveJob())
+        .eachNode(node -> node.on("python3", new LocalNode(Path.of("."))::probe))
         .eachNode(node -> node.on("container.sh", command -> Program.prints(result)));
   }
 

@@ -16,7 +16,7 @@ import java.util.Set;
  * @param known false if the node could not tell
  */
 record FilesInUse(boolean known, Set<String> inodes) {
-  private static final String ORDERS = ".local/share/strixup/*/service.json";
+  private static final String CONFIGS = ".local/share/strixup/*/service.json";
 
   /** {@code words}: settings that may hold paths, whose files count as in use too. */
   static FilesInUse on(Node node, Node head, List<HubCache> caches, List<String> words) {
@@ -26,8 +26,8 @@ record FilesInUse(boolean known, Set<String> inodes) {
             caches.stream().map(HubCache::folder).toList(),
             "words",
             words,
-            "headOrders",
-            node.isHead() ? List.of() : orders(head));
+            "headConfigs",
+            node.isHead() ? List.of() : configs(head));
     Output output =
         node.probe(
             Command.of("python3", "-Ic", Command.resource(FilesInUse.class, "in_use.py"))
@@ -37,8 +37,8 @@ record FilesInUse(boolean known, Set<String> inodes) {
         Set.copyOf(output.stdout().lines().toList()));
   }
 
-  private static List<String> orders(Node head) {
-    BatchRead batch = BatchRead.of(head, List.of(ORDERS));
-    return batch.paths(ORDERS).stream().map(batch::text).toList();
+  private static List<String> configs(Node head) {
+    BatchRead batch = BatchRead.of(head, List.of(CONFIGS));
+    return batch.paths(CONFIGS).stream().map(batch::text).toList();
   }
 }

@@ -1,8 +1,8 @@
 """Prints DEVICE:INODE of each file and link that a service, a process or a given word leads to.
 
 Standard input is a JSON object: "caches" are this node's hub caches, "words" are settings that may
-hold paths, and "headOrders" are the texts of the head's service.json files. The program fails if it
-cannot tell what is in use.
+hold paths, and "headConfigs" are the texts of the head's service.json files. The program fails if
+it cannot tell what is in use.
 """
 
 import errno
@@ -120,19 +120,19 @@ def service_words(unit: Path, request: Request) -> list[str]:
     if "supervisor.py" not in command:
         return [command]
     folder = Path.home() / ".local/share/strixup" / unit.stem.removeprefix("strixup-")
-    orders = json.loads((folder / "service.json").read_text())
-    words = [word for stage in orders["stages"].values() for word in stage]
-    if "server" not in orders["stages"]:
-        words += words_of_remote_server(orders, request)
-    return [command, orders["model"], *words]
+    config = json.loads((folder / "service.json").read_text())
+    words = [word for stage in config["stages"].values() for word in stage]
+    if "server" not in config["stages"]:
+        words += words_of_remote_server(config, request)
+    return [command, config["model"], *words]
 
 
-def words_of_remote_server(orders: dict[str, Any], request: Request) -> list[str]:
-    """A rank that Ray places reads the path that its head names. Another head's is not known."""
-    for theirs in map(json.loads, request["headOrders"]):
-        if theirs["cluster"] == orders["cluster"] and "server" in theirs["stages"]:
+def words_of_remote_server(config: dict[str, Any], request: Request) -> list[str]:
+    """A rank with no command of its own reads what its head names. Another head's is not known."""
+    for theirs in map(json.loads, request["headConfigs"]):
+        if theirs["cluster"] == config["cluster"] and "server" in theirs["stages"]:
             return list(theirs["stages"]["server"])
-    model = orders["model"]
+    model = config["model"]
     name = "strixup-folder--*" if model.startswith("/") else model.replace("/", "--")
     caches = map(Path, request["caches"])
     return [str(path) for cache in caches for path in cache.glob(REPOSITORY + name)]

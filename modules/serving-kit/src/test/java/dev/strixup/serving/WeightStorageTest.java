@@ -214,9 +214,9 @@ class WeightStorageTest {
   private static void serve(LocalShell on, String state, String stage, String... words) {
     on.write(".config/systemd/user/strixup-engine.service", "");
     on.write("bin/systemctl", "#!/bin/sh\necho '" + state + "\nExecStart=supervisor.py run'");
-    Map<String, Object> orders =
+    Map<String, Object> config =
         Map.of("model", OLD.id(), "cluster", "hash", "stages", Map.of(stage, List.of(words)));
-    on.write(".local/share/strixup/engine/service.json", JsonWriter.string(orders));
+    on.write(".local/share/strixup/engine/service.json", JsonWriter.string(config));
   }
 
   private long prune(Model... needed) {

@@ -104,8 +104,8 @@ public final class FakeCluster {
   public void serve(FakeNode head, int failures) {
     Scenario<VllmSettings> started = pinned(new StartService(), Choices.usual(), 2);
     started.converge();
-    String orders = started.node(0).files().get(VllmService.UNIT.folder() + "/service.json");
-    String both = "{\"state\": {\"failures\": %d}, \"orders\": %s}".formatted(failures, orders);
+    String config = started.node(0).files().get(VllmService.UNIT.folder() + "/service.json");
+    String both = "{\"state\": {\"failures\": %d}, \"config\": %s}".formatted(failures, config);
     head.on("running.sh", command -> Program.prints(both));
   }
 

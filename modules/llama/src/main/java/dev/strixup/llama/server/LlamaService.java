@@ -4,6 +4,7 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.containers.Container;
+import dev.strixup.containers.KnownErrors;
 import dev.strixup.containers.UserService;
 import dev.strixup.llama.model.LlamaEngine;
 import dev.strixup.llama.model.ServedModel;
@@ -23,8 +24,7 @@ public final class LlamaService {
   public static final UserService UNIT = LlamaSettings.NAMES.unit();
   static final Supervisor SUPERVISOR = LlamaEngine.INSTANCE.supervisor();
 
-  private static final List<String> OWN_FILES =
-      List.of("supervisor.py", "rounds.py", "program.py", "client.py", "signatures.json");
+  private static final List<String> OWN_FILES = List.of("supervisor.py", "log_rules.py");
 
   private final Inspection<LlamaSettings> inspection;
   private final LlamaSettings settings;
@@ -49,19 +49,19 @@ public final class LlamaService {
     container = SUPERVISOR.container(inspection).env(settings.env());
   }
 
-  static String knownErrors() {
-    return Command.resource(LlamaService.class, "signatures.json");
+  static KnownErrors knownErrors() {
+    return KnownErrors.beside(LlamaService.class);
   }
 
   Launch launch() {
     Map<String, Object> config = new TreeMap<>();
-    config.put("rpc", List.of(inspection.fact(Container.ADDRESS), LlamaSettings.RPC_PORT));
-    config.put("rdma", false);
+    config.put("listens", List.of(inspection.fact(Container.ADDRESS), LlamaSettings.RPC_PORT));
     config.put("gpu", serve.gpu());
     return new Launch(
         OWN_FILES.stream()
             .map(name -> UNIT.file(name, Command.resource(LlamaService.class, name)))
             .toList(),
+        knownErrors(),
         new ServedModel(settings).task(model),
         agreement(),
         Map.of("server", command()),

@@ -7,11 +7,12 @@ import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.api.Table;
 import dev.strixup.containers.Container;
+import dev.strixup.containers.KnownErrors;
 import dev.strixup.llama.model.LlamaEngine;
 import dev.strixup.llama.model.ServedModel;
 import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.serving.live.ServerClient;
-import dev.strixup.serving.service.ModelAnswer;
+import dev.strixup.serving.proof.ModelAnswer;
 import dev.strixup.serving.service.SupervisorReport;
 import dev.strixup.serving.steps.ReadyStep;
 import dev.strixup.toolkit.Checklist;
@@ -37,7 +38,7 @@ public final class ProveAnswer extends ReadyStep<LlamaSettings> {
   }
 
   @Override
-  protected String knownErrors() {
+  protected KnownErrors knownErrors() {
     return LlamaService.knownErrors();
   }
 

@@ -219,7 +219,7 @@ class CheckModelTest {
   @Test
   void theNoticeNamesTheOtherEnginesModelAndCountsOnlyTheChosenFiles() {
     Scenario<LlamaSettings> scenario = cluster.scenario(new PreflightModel(), Choices.usual(), 2);
-    String running = "{\"orders\": {\"model\": \"org/old\"}}";
+    String running = "{\"config\": {\"model\": \"org/old\"}}";
     scenario.node(0).on("running.sh", command -> Program.prints(running));
 
     assertThat(((Finding.Satisfied) scenario.inspect(0)).facts().get("llama.notice").lines())

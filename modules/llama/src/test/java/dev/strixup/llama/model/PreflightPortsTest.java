@@ -27,7 +27,7 @@ class PreflightPortsTest {
 
   @Test
   void aServerThatStaysAtItsAddressHoldsItsOwnPorts() {
-    running = "{\"orders\": {\"url\": \"http://127.0.0.1:8000/v1\"}}";
+    running = "{\"config\": {\"url\": \"http://127.0.0.1:8000/v1\"}}";
 
     assertThat(problems(Choices.usual())).isEmpty();
   }
@@ -43,7 +43,7 @@ class PreflightPortsTest {
     String problem = "llama.listen is 192.168.100.1, which is not an address of the head";
 
     assertThat(problems(elsewhere)).doesNotContain(problem);
-    running = "{\"orders\": {\"url\": \"http://127.0.0.1:8000/v1\"}}";
+    running = "{\"config\": {\"url\": \"http://127.0.0.1:8000/v1\"}}";
     assertThat(problems(elsewhere)).contains(problem);
   }
 

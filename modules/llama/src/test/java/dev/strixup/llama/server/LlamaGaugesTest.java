@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.grack.nanojson.JsonWriter;
+import dev.strixup.api.Benchmark;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.ModelServer;
 import dev.strixup.api.Table;
@@ -17,6 +18,8 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class LlamaGaugesTest {
   private static final String DIGEST = "sha256:" + "d".repeat(64);
@@ -61,6 +64,22 @@ class LlamaGaugesTest {
 
     assertThat(endpoint.model()).isEqualTo("local");
     assertThat(endpoint.notes()).singleElement().asString().contains("cannot call tools");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0, 15, false", "0, 17, false", "0, 21, true", "2, 15, true"})
+  void aBenchmarkNoticesOtherRequestsButNotTheProbes(
+      int running, int generated, boolean disturbed) {
+    Map<String, Object> round =
+        Map.of(
+            "seconds", 1,
+            "before", Map.of("answers", Map.of("/metrics", metrics(running, 100))),
+            "after", Map.of("answers", Map.of("/metrics", metrics(running, 100 + generated))));
+    replies.add(JsonWriter.string(round));
+
+    Benchmark benchmark = new LlamaSubject().benchmark(head()).orElseThrow();
+
+    assertThat(benchmark.measure(300, 5, 3).orElseThrow().disturbed()).isEqualTo(disturbed);
   }
 
   private static String metrics(int running, int generated) {

@@ -3,7 +3,8 @@ package dev.strixup.llama.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.api.Problem;
-import dev.strixup.containers.KnownErrors;
+import dev.strixup.testkit.LocalNode;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -37,7 +38,8 @@ class LogReadingTest {
   })
   void aKnownLineGivesItsCauseAndAnyOtherNone(String line, String problem) {
     assertThat(
-            KnownErrors.firstIn(LlamaService.knownErrors(), LOAD + line)
+            LlamaService.knownErrors()
+                .firstIn(new LocalNode(Path.of(".")), LOAD + line)
                 .map(Problem::problem)
                 .orElse("none"))
         .contains(problem);

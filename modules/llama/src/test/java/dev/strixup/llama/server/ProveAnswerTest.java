@@ -5,14 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Problem;
-import dev.strixup.containers.KnownErrors;
 import dev.strixup.llama.Choices;
 import dev.strixup.llama.FakeCluster;
 import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.testkit.Captures;
+import dev.strixup.testkit.LocalNode;
 import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
 import dev.strixup.testkit.StepContract;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -31,8 +32,9 @@ class ProveAnswerTest {
 
   private List<String> placement = List.of(ON_WORKER, ON_HEAD, EMBEDDINGS);
   private List<String> overRdma = List.of("node2");
-  private boolean right = true;
-  private Map<String, Object> answer = Map.of("prompt", "?", "text", "!");
+  private Map<String, Object> answer = completion("Paris");
+  private final Map<String, String> laterAnswers =
+      new HashMap<>(Map.of("/v1/completions", "{}", "/v1/chat/completions", "{}"));
 
   @TestFactory
   Stream<DynamicTest> keepsTheContract() {
@@ -64,9 +66,9 @@ class ProveAnswerTest {
 
   @Test
   void aWrongAnswerAndANodeWithoutLayersAreNoProof() {
-    right = false;
+    answer = completion("Lyon");
     assertThat(problem()).contains("does not say that the capital of France is Paris");
-    right = true;
+    answer = completion("Paris");
     placement = List.of(ON_WORKER, EMBEDDINGS);
     assertThat(problem()).isEqualTo("No layer of the model is on node1");
     placement = List.of(ON_HEAD);
@@ -75,12 +77,29 @@ class ProveAnswerTest {
     assertThat(problem()).contains("does not say where the layers are");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          /v1/completions      | {"choices": [{"text": " May, June, July,"}]}
+          /v1/chat/completions | {"choices": [{"message": {"content": null, "reasoning": "Paris."}}]}
+          """)
+  void aModelThatMissesTheFirstQuestionMayPassWithAnother(String path, String reply) {
+    answer = completion("Lyon");
+    laterAnswers.put(path, reply);
+    assertThat(scenario().inspect(0)).isInstanceOf(Finding.Satisfied.class);
+
+    laterAnswers.remove(path);
+    assertThat(scenario().inspect(0)).isInstanceOf(Finding.Waiting.class);
+  }
+
   @Test
   void onlyAWrongAnswerLeadsToTheWeights() {
     String unread = "{\"files\": [{\"current\": false}]}";
     placement = List.of();
     Scenario<LlamaSettings> sensible = scenario();
-    right = false;
+    answer = completion("Lyon");
     Scenario<LlamaSettings> babbling = scenario();
     Stream.of(sensible, babbling)
         .forEach(each -> each.node(0).on("python3", command -> Program.prints(unread)));
@@ -92,12 +111,7 @@ class ProveAnswerTest {
 
   @Test
   void anEmbeddingModelIsProvenByItsScores() {
-    answer =
-        Map.of(
-            "query",
-            "?",
-            "scores",
-            List.of(Map.of("text", "far", "score", "nan"), Map.of("text", "near", "score", "0.8")));
+    answer = scores("1e-05", "0.0002");
     Scenario<LlamaSettings> scenario = scenario();
     scenario
         .node(0)
@@ -106,9 +120,11 @@ class ProveAnswerTest {
     Finding.Satisfied proof = (Finding.Satisfied) scenario.inspect(0);
 
     assertThat(proof.tables().get(0).rows())
-        .containsExactly(List.of("far", ""), List.of("near", "0.8"));
+        .containsExactly(List.of("far", "0.000"), List.of("near", "0.000"));
     assertThat(proof.notes()).anyMatch(note -> note.contains("/v1/embeddings"));
-    right = false;
+    answer = scores("nan", "0.8");
+    assertThat(problem()).contains("above an unrelated text");
+    answer = scores("0.8", "0.8");
     assertThat(problem()).contains("above an unrelated text");
   }
 
@@ -135,10 +151,23 @@ class ProveAnswerTest {
     String log = Captures.read("llama-log/" + capture + ".txt");
 
     assertThat(
-            KnownErrors.firstIn(LlamaService.knownErrors(), log)
+            LlamaService.knownErrors()
+                .firstIn(new LocalNode(Path.of(".")), log)
                 .map(Problem::problem)
                 .orElse("none"))
         .isEqualTo(problem);
+  }
+
+  private static Map<String, Object> completion(String text) {
+    return Map.of("prompt", "?", "text", text, "chats", true);
+  }
+
+  private static Map<String, Object> scores(String far, String near) {
+    return Map.of(
+        "query",
+        "?",
+        "scores",
+        List.of(Map.of("text", "far", "score", far), Map.of("text", "near", "score", near)));
   }
 
   private String problem() {
@@ -148,17 +177,17 @@ class ProveAnswerTest {
   private Scenario<LlamaSettings> scenario() {
     String state =
         JsonWriter.string(Map.of("phase", "serving", "placement", placement, "overRdma", overRdma));
-    Map<String, Object> judged = new HashMap<>(answer);
-    judged.put("right", right);
-    String completion = JsonWriter.string(judged);
+    String completion = JsonWriter.string(answer);
+    String later = JsonWriter.string(Map.of("answers", laterAnswers));
     return new FakeCluster()
         .pinned(new ProveAnswer(), Choices.usual(), 2)
         .eachNode(
             node ->
-                node.on(
-                    "/usr/bin/python3",
-                    command ->
-                        Program.prints(
-                            command.arguments().contains("state") ? state : completion)));
+                node.on("env", command -> Program.prints(later))
+                    .on(
+                        "/usr/bin/python3",
+                        command ->
+                            Program.prints(
+                                command.arguments().contains("state") ? state : completion)));
   }
 }

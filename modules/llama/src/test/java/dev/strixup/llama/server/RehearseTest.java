@@ -65,11 +65,11 @@ class RehearseTest {
   private Finding besideTheUsualServer(LlamaSettings wanted) {
     Scenario<LlamaSettings> old = cluster.pinned(new StartService(), Choices.usual(), 2);
     old.converge();
-    String orders = old.node(0).files().get(LlamaService.UNIT.folder() + "/service.json");
+    String config = old.node(0).files().get(LlamaService.UNIT.folder() + "/service.json");
     return cluster
         .pinned(new Rehearse(), wanted, 2)
         .eachNode(
-            node -> node.on("running.sh", command -> Program.prints("{\"orders\":" + orders + "}")))
+            node -> node.on("running.sh", command -> Program.prints("{\"config\":" + config + "}")))
         .inspect(0);
   }
 }

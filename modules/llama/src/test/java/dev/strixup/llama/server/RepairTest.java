@@ -162,8 +162,13 @@ class RepairTest {
     nodes.node(0).file(UNIT.folder() + "/head.py", "another");
     assertThat(repair(new StartService()).inspect(0)).isInstanceOf(Finding.Drift.class);
 
+    nodes.node(0).file(".config/systemd/user/" + UNIT.name() + ".service", "ln -sfn earlier");
     nodes.node(0).state().put("started " + UNIT.name(), "earlier");
     assertThat(warnings()).singleElement().asString().contains("This release's version");
+
+    stop(0);
+    repair(new StartService()).converge();
+    assertThat(nodes.node(0).state()).containsEntry("started " + UNIT.name(), "earlier");
   }
 
   private void apply() {

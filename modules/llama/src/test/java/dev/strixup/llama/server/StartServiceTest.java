@@ -173,10 +173,10 @@ class StartServiceTest {
   }
 
   private static String command(Scenario<LlamaSettings> scenario, int node) {
-    String orders =
+    String config =
         scenario.node(node).files().getOrDefault(".local/share/strixup/llama/service.json", "");
     return String.join(
         " ",
-        Json.list(Json.object(orders).orElseThrow().getObject("stages"), "server", String.class));
+        Json.list(Json.object(config).orElseThrow().getObject("stages"), "server", String.class));
   }
 }

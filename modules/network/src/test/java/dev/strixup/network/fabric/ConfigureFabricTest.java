@@ -8,6 +8,7 @@ import static dev.strixup.network.FakeNetworkManager.PASSING;
 import static dev.strixup.network.FakeNetworkManager.SAVED;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.strixup.api.Change;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Removal;
 import dev.strixup.network.Clusters;
@@ -28,6 +29,15 @@ import org.junit.jupiter.api.TestFactory;
 
 class ConfigureFabricTest {
   private static final String ACTIVATE = "Activate the profile strixup-fabric on enp1";
+
+  @Test
+  void savingAndActivatingTheProfileMayInterruptAServer() {
+    Finding finding = cluster(DEFAULTS, 2, ConfigureFabricTest::card).inspect(0);
+
+    assertThat(((Finding.Drift) finding).changes())
+        .extracting(Change::kind)
+        .containsExactly(Change.Kind.INTERRUPTING, Change.Kind.INTERRUPTING);
+  }
 
   @TestFactory
   Stream<DynamicTest> keepsTheContract() {

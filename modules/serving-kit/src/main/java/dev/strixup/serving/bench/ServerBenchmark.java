@@ -12,6 +12,7 @@ import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
 import dev.strixup.serving.live.Gauges;
+import dev.strixup.serving.live.Pages;
 import dev.strixup.serving.service.ServerSettings;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.SupervisorReport;
@@ -41,6 +42,7 @@ public final class ServerBenchmark implements Benchmark {
   private final List<Node> nodes;
   private final Gauges gauges;
   private final JsonObject dialect;
+  private final int hangSeconds;
 
   public ServerBenchmark(
       Supervisor supervisor, Inspection<? extends ServerSettings> inspection, Gauges gauges) {
@@ -48,6 +50,7 @@ public final class ServerBenchmark implements Benchmark {
     this.gauges = gauges;
     nodes = inspection.nodes();
     dialect = gauges.dialect();
+    hangSeconds = inspection.settings().hangSeconds();
   }
 
   @Override
@@ -91,16 +94,43 @@ public final class ServerBenchmark implements Benchmark {
   }
 
   private Optional<Sample> measure(int prompt, int output, int concurrency, boolean alone) {
+    List<String> paths = alone ? List.of(Pages.METRICS) : List.of();
     return ask(
             "measure",
-            Map.of("prompt", prompt, "output", output, "concurrency", concurrency, "alone", alone))
+            Map.of(
+                "prompt",
+                prompt,
+                "output",
+                output,
+                "concurrency",
+                concurrency,
+                "alone",
+                alone,
+                "paths",
+                paths))
         .map(
             found ->
                 new Sample(
                     found.getDouble("promptTokensPerSecond"),
                     found.getDouble("tokensPerSecond"),
                     found.getDouble("firstTokenMillis"),
-                    found.getBoolean("disturbed")));
+                    hadOtherRequests(found, output * concurrency)));
+  }
+
+  private boolean hadOtherRequests(JsonObject round, int ownTokens) {
+    double others =
+        counter(round, "after", "generated") - counter(round, "before", "generated") - ownTokens;
+    // The supervisor asks for one token whenever it sees no work, up to ten times in its limit.
+    double probes = 2 + 10 * round.getDouble("seconds") / hangSeconds;
+    // Some engines count a request's tokens only when it ends.
+    return others > probes
+        || (counter(round, "before", "running") > 0 && counter(round, "after", "running") > 0);
+  }
+
+  private double counter(JsonObject round, String when, String what) {
+    return new Pages(round.getObject(when, new JsonObject()))
+        .metric(dialect.getString(what))
+        .orElse(0.0);
   }
 
   private Served served(SupervisorReport report, JsonObject server) {

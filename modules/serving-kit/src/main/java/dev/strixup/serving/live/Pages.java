@@ -36,6 +36,11 @@ public record Pages(JsonObject fields) {
     }
   }
 
+  /** Whether the server has answered or refused this request. */
+  boolean has(String path) {
+    return !(part("answers", path) + refusal(path)).isEmpty();
+  }
+
   /** The words with which the server refused a request. */
   public String refusal(String path) {
     return part("refusals", path);

@@ -1,5 +1,6 @@
 package dev.strixup.serving.service;
 
+import dev.strixup.containers.KnownErrors;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.flags.NamedFiles;
 import dev.strixup.toolkit.ManagedFile;
@@ -12,10 +13,15 @@ import java.util.Map;
  * @param programs its files in the service's folder, among them {@code supervisor.py}
  * @param agreement the same on all nodes that may form one server, so that old and new never meet
  * @param stages the command of each container by name. The one named {@code server} serves.
- * @param config what else the supervisor is to know
+ * @param config what the engine's own Python reads, and any of these for the loop: {@code checks},
+ *     the stages to run in turn before the server; {@code listens}, the address and port at which a
+ *     worker must answer before the head starts; {@code rankContainers}, those whose shared memory
+ *     is freed after a round, by default the service's own; {@code reset}, a command that ends
+ *     ranks in another service's container
  */
 public record Launch(
     List<ManagedFile> programs,
+    KnownErrors knownErrors,
     Task task,
     List<String> agreement,
     Map<String, List<String>> stages,

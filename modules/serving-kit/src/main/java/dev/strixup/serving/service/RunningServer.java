@@ -19,14 +19,14 @@ public record RunningServer(String model, List<String> command, String address, 
   public static Optional<RunningServer> on(Node head) {
     return Json.object(head.probe(Command.script(RunningServer.class, "running.sh")).stdout())
         .filter(found -> new SupervisorReport(part(found, "state")).failures() == 0)
-        .map(found -> part(found, "orders"))
+        .map(found -> part(found, "config"))
         .map(
-            orders ->
+            config ->
                 new RunningServer(
-                    orders.getString("model", ""),
-                    Json.list(part(orders, "stages"), "server", String.class),
-                    orders.getString("head", ""),
-                    orders.getString("url", "")));
+                    config.getString("model", ""),
+                    Json.list(part(config, "stages"), "server", String.class),
+                    config.getString("head", ""),
+                    config.getString("url", "")));
   }
 
   public boolean endsWith(List<String> words) {

@@ -8,6 +8,7 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.containers.Container;
+import dev.strixup.containers.KnownErrors;
 import dev.strixup.containers.UserService;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.ServerNames;
@@ -24,8 +25,8 @@ import java.util.OptionalInt;
 import java.util.TreeMap;
 
 /**
- * An engine's service on the nodes that serve. The engine brings {@code supervisor.py}, which takes
- * the verbs run, clean, state and complete.
+ * An engine's service on the nodes that serve. The engine brings {@code supervisor.py}, which hands
+ * its rules (see {@code engine.py}) to the one loop.
  */
 public record Supervisor(ServerNames names) {
   /** In the service's folder. */
@@ -40,7 +41,7 @@ public record Supervisor(ServerNames names) {
           "member.py",
           "link.py",
           "stage.py",
-          "signatures.py",
+          "engine.py",
           "endpoint.py",
           "proof.py",
           "watchdog.py",
@@ -115,6 +116,8 @@ public record Supervisor(ServerNames names) {
     Launch launch = planner.plan(model, named);
     List<ManagedFile> files = new ArrayList<>(launch.programs());
     PARTS.forEach(name -> files.add(unit().file(name, Command.resource(Supervisor.class, name))));
+    files.add(unit().file("known_errors.py", KnownErrors.program()));
+    files.add(unit().file("signatures.json", launch.knownErrors().json()));
     files.add(unit().file(LAUNCHER, Container.launcher()));
     List<ManagedFile> live = new ArrayList<>();
     if (inspection.node().isHead()) {
@@ -133,6 +136,8 @@ public record Supervisor(ServerNames names) {
       Engine<S> engine, Inspection<S> inspection, Launch launch) {
     Api api = inspection.settings().api();
     Map<String, Object> config = new TreeMap<>(launch.config());
+    config.putIfAbsent("rankContainers", List.of(unit().name()));
+    config.put("section", names.engine());
     config.put("model", engine.modelName(inspection.settings()));
     config.put("task", launch.task().toString());
     config.put("cluster", Digest.ofInputs(launch.agreement()));

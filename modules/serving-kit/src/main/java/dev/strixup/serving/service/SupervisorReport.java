@@ -16,12 +16,12 @@ public record SupervisorReport(JsonObject fields) {
   }
 
   /** The time spent in this phase. */
-  long seconds() {
+  public long seconds() {
     return fields.getLong("seconds");
   }
 
   /** The starts that have failed since the server last served. */
-  int failures() {
+  public int failures() {
     return fields.getInt("failures");
   }
 

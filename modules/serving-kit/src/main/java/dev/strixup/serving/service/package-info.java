@@ -3,7 +3,6 @@
  * that starts and ends the engine's processes together.
  *
  * <p>The supervisor's Python files are hashed into every running service, so an edit to one
- * restarts every cluster at its next {@code apply}. They do by default what vLLM needs, and another
- * engine subclasses them.
+ * restarts every cluster at its next {@code apply}.
  */
 package dev.strixup.serving.service;

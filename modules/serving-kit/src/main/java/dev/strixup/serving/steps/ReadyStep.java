@@ -12,9 +12,9 @@ import dev.strixup.containers.KnownErrors;
 import dev.strixup.serving.WeightCheck;
 import dev.strixup.serving.bench.ServerBenchmark;
 import dev.strixup.serving.live.Gauges;
-import dev.strixup.serving.service.CompletionProof;
+import dev.strixup.serving.proof.CompletionProof;
+import dev.strixup.serving.proof.ModelAnswer;
 import dev.strixup.serving.service.Engine;
-import dev.strixup.serving.service.ModelAnswer;
 import dev.strixup.serving.service.ServerSettings;
 import dev.strixup.serving.service.SupervisorReport;
 import dev.strixup.toolkit.Checklist;
@@ -33,8 +33,8 @@ public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
   /** Adds the facts and the checks that {@link #describe} and the repair of weights use. */
   protected abstract StepSpec.Builder<S> declare(StepSpec.Builder<S> spec);
 
-  /** The log phrases whose cause is known, as {@link KnownErrors} reads them. */
-  protected abstract String knownErrors();
+  /** The log phrases whose cause is known. */
+  protected abstract KnownErrors knownErrors();
 
   /** Adds what the engine can tell and check of a server that has answered. */
   protected abstract void describe(
@@ -69,11 +69,7 @@ public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
     List<Node> members = engine.members(inspection);
     CompletionProof proof =
         new CompletionProof(
-            engine.supervisor(),
-            engine.title(),
-            members,
-            log -> KnownErrors.firstIn(knownErrors(), log),
-            () -> weights(inspection));
+            engine.supervisor(), engine.title(), members, knownErrors(), () -> weights(inspection));
     Finding finding =
         ContainerFailure.explain(
             inspection,

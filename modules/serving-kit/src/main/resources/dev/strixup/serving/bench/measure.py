@@ -56,7 +56,6 @@ def figures(streams: list[Stream]) -> dict[str, float]:
 class Server:
     endpoint: Endpoint
     dialect: dict[str, Any]
-    hang_seconds: float
 
     def ask(self, path: str, body: object = None) -> Any:
         with self.endpoint.request(path + MARK, body, 300 if body else 30) as response:
@@ -94,18 +93,14 @@ class Server:
             texts[prompt] = "\n".join(filter(None, map(message.get, parts)))
         return texts
 
-    def measure(self, prompt: int, output: int, concurrency: int) -> dict[str, Any]:
+    def measure(self, prompt: int, output: int, concurrency: int, paths: list[str]) -> Any:
+        """The figures, and the pages at these paths as they were before and after."""
         prompts = [self.unseen_prompt(prompt) for _ in range(concurrency)]
-        started, before = time.monotonic(), self.counters()
+        started, before = time.monotonic(), self.pages(paths)
         with ThreadPoolExecutor(concurrency) as pool:
             streams = list(pool.map(lambda tokens: self.stream(tokens, output), prompts))
-        after = self.counters()
-        others = after["generated"] - before["generated"] - output * concurrency
-        # The supervisor asks for one token whenever it sees no work, up to ten times in its limit.
-        probes = 2 + 10 * (time.monotonic() - started) / self.hang_seconds
-        # Some engines count a request's tokens only when it ends.
-        throughout = before["running"] > 0 and after["running"] > 0
-        return figures(streams) | {"disturbed": others > probes or throughout}
+        after, seconds = self.pages(paths), time.monotonic() - started
+        return figures(streams) | {"before": before, "after": after, "seconds": seconds}
 
     def unseen_prompt(self, length: int) -> list[int]:
         """It opens with a random number, so no cache holds any block of it."""
@@ -144,32 +139,22 @@ class Server:
             )
         return Stream(*counted, sent, arrivals[0], arrivals[-1])
 
-    def counters(self) -> dict[str, float]:
-        with self.endpoint.request("/metrics" + MARK, None, 300) as response:
-            lines = response.read().decode().splitlines()
-        return {
-            what: sum(
-                float(line.split()[-1])
-                for line in lines
-                if line.startswith((self.dialect[what] + "{", self.dialect[what] + " "))
-            )
-            for what in ("generated", "running")
-        }
+    def pages(self, paths: list[str]) -> dict[str, dict[str, str]]:
+        answers = {}
+        for path in paths:
+            with self.endpoint.request(path + MARK, None, 300) as response:
+                answers[path] = response.read().decode()
+        return {"answers": answers}
 
 
 def main(verb: str, request: dict[str, Any]) -> Any:
-    with open("service.json") as orders:
-        settings = json.load(orders)
-        # An earlier supervisor has this among its orders.
-        watch = (
-            settings if "hangSeconds" in settings else json.loads(Path("watch.json").read_text())
-        )
-        key = Path("key/key").read_text().strip() if settings["keyed"] else ""
-        endpoint = Endpoint(settings["apiHost"], settings["apiPort"], key)
-        server = Server(endpoint, request.pop("dialect"), watch["hangSeconds"])
+    with open("service.json") as file:
+        config = json.load(file)
+        key = Path("key/key").read_text().strip() if config["keyed"] else ""
+        server = Server(Endpoint(config["apiHost"], config["apiPort"], key), request.pop("dialect"))
         if request.pop("alone", False):
             # A round whose connection was cut runs on, and would spoil its repeat.
-            fcntl.flock(orders, fcntl.LOCK_EX)
+            fcntl.flock(file, fcntl.LOCK_EX)
         return getattr(server, verb)(**request)
 
 

@@ -1,4 +1,6 @@
-"""Asks the server on this node, with its key. Runs in the service's folder: ask.py PAUSE < REQUESTS
+"""Asks the server on this node, with its key. Runs in the service's folder:
+
+  ask.py PAUSE TIMEOUT < REQUESTS
 
 REQUESTS gives each path its body, or null. Asking ends at the first that gets no answer in time.
 """
@@ -11,15 +13,13 @@ from typing import Any
 
 from endpoint import MARK, NO_ANSWER, Endpoint, Erred, Refused
 
-PATIENCE = 4
 
-
-def main(pause: float, requests: dict[str, object]) -> dict[str, Any]:
-    orders = json.loads(Path("service.json").read_text())
-    key = Path("key/key").read_text().strip() if orders["keyed"] else ""
-    endpoint = Endpoint(orders["apiHost"], orders["apiPort"], key)
+def main(pause: float, timeout: float, requests: dict[str, object]) -> dict[str, Any]:
+    config = json.loads(Path("service.json").read_text())
+    key = Path("key/key").read_text().strip() if config["keyed"] else ""
+    endpoint = Endpoint(config["apiHost"], config["apiPort"], key)
     time.sleep(pause)
-    answers, refusals, deadline = {}, {}, time.monotonic() + PATIENCE
+    answers, refusals, deadline = {}, {}, time.monotonic() + timeout
     for path, body in requests.items():
         left = max(0.1, deadline - time.monotonic())
         try:
@@ -29,9 +29,9 @@ def main(pause: float, requests: dict[str, object]) -> dict[str, Any]:
             refusals[path] = str(refusal)
         except NO_ANSWER:
             break
-    command = " ".join(orders["stages"]["server"])
+    command = " ".join(config["stages"]["server"])
     return {"at": time.monotonic(), "command": command, "answers": answers, "refusals": refusals}
 
 
 if __name__ == "__main__":
-    print(json.dumps(main(float(sys.argv[1]), json.load(sys.stdin))))
+    print(json.dumps(main(float(sys.argv[1]), float(sys.argv[2]), json.load(sys.stdin))))

@@ -6,24 +6,23 @@ import socket
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from endpoint import Endpoint
+from engine import SERVER, Config, Engine, Problem
 from link import Link, Lost, Message
-from member import SHORT_TICK, TICK, Member, say
+from member import SHORT_TICK, TICK, Member, listens, say
 from proof import Task
-from stage import Problem
 from watchdog import Watchdog
 
 FIRST_PAUSE, LONGEST_PAUSE = 5, 300
 SECONDS_FOR_LAST_WORDS = 2
-WATCH_FILE = Path(__file__).with_name("watch.json")
+LIMIT_FILE = Path(__file__).with_name("watch.json")
 
 
 class Failed(Exception):
-    def __init__(self, node: str, problem: Problem, restart_ray: bool = False) -> None:
+    def __init__(self, node: str, problem: Problem, reset: bool = False) -> None:
         super().__init__(f"{node}: {problem['problem']}")
-        self.problem, self.restart_ray = {**problem, "node": node}, restart_ray
+        self.problem, self.reset = {**problem, "node": node}, reset
 
 
 def pause_after(failures: int) -> int:
@@ -31,32 +30,31 @@ def pause_after(failures: int) -> int:
 
 
 class Head(Member):
-    program = "vLLM"
-
-    def __init__(self, settings: dict[str, Any], endpoint: Endpoint, task: Task) -> None:
-        super().__init__(settings)
+    def __init__(self, engine: Engine, config: Config, endpoint: Endpoint, task: Task) -> None:
+        super().__init__(engine, config)
         self.endpoint, self.task = endpoint, task
         self.workers: dict[int, Link] = {}
         self.failures = 0
         self.progress: tuple[list[object], float] = ([], 0.0)
-        self.last_hang_seconds: int = json.loads(WATCH_FILE.read_text())["hangSeconds"]
+        self.last_hang_seconds: int = json.loads(LIMIT_FILE.read_text())["hangSeconds"]
 
     def hang_seconds(self) -> int:
         """Read each time, so that a new value needs no restart."""
         with suppress(OSError, ValueError, KeyError):
-            self.last_hang_seconds = json.loads(WATCH_FILE.read_text())["hangSeconds"]
+            self.last_hang_seconds = json.loads(LIMIT_FILE.read_text())["hangSeconds"]
         return self.last_hang_seconds
 
     def run(self) -> None:
         while True:
             try:
                 self.gather()
-                self.prepare()
+                self.check()
+                self.await_workers()
                 self.serve()
             except Lost as loss:
                 say(f"the round is over: {loss}")
                 self.show("waiting", str(loss))
-                self.dismiss(str(loss), restart_ray=False)
+                self.dismiss(str(loss), reset=False)
             except Failed as failure:
                 self.back_off(failure)
 
@@ -66,15 +64,15 @@ class Head(Member):
         say("{node}: {problem}\n{evidence}\n{remedy}".format_map(failure.problem))
         detail = f"{failure}; next try after {pause} s"
         self.show("backing-off", detail, failures=self.failures, failure=failure.problem)
-        self.dismiss(str(failure), failure.restart_ray)
+        self.dismiss(str(failure), failure.reset)
         time.sleep(pause)
 
-    def dismiss(self, reason: str, restart_ray: bool) -> None:
+    def dismiss(self, reason: str, reset: bool) -> None:
         for link in self.workers.values():
             with suppress(Lost):
-                link.send({"over": reason, "restartRay": restart_ray})
+                link.send({"over": reason, "reset": reset})
         # The links close last, so that no reset overtakes that message.
-        self.end_round(restart_ray)
+        self.end_round(reset)
         time.sleep(2 * TICK)
         for link in self.workers.values():
             link.close()
@@ -82,7 +80,7 @@ class Head(Member):
 
     def gather(self) -> None:
         """Waits for every worker. One with other settings is about to be replaced, or is stale."""
-        nodes, callers = self.settings["nodes"], list[Link]()
+        nodes, callers = self.config["nodes"], list[Link]()
         if len(nodes) == 1:
             return
         with self.listener() as listener:
@@ -104,13 +102,13 @@ class Head(Member):
         except Lost:
             link.close()
             return False
-        if link.latest.get("cluster") == self.settings["cluster"]:
-            link.name = self.settings["nodes"][rank]
+        if link.latest.get("cluster") == self.config["cluster"]:
+            link.name = self.config["nodes"][rank]
             self.workers[rank] = link
         return True
 
     def listener(self) -> socket.socket:
-        address = (self.settings["head"], self.settings["port"])
+        address = (self.config["head"], self.config["port"])
         while True:
             try:
                 return socket.create_server(address)
@@ -118,18 +116,38 @@ class Head(Member):
                 self.show("waiting", f"for the address {address[0]}:{address[1]} ({error})")
                 time.sleep(2 * TICK)
 
-    def prepare(self) -> None:
-        for stage in ("all-reduce", "wait for Ray"):
-            if stage not in self.settings["stages"]:
-                continue
+    def check(self) -> None:
+        """Runs what must succeed before the model loads."""
+        self.show("checking", "the API's port")
+        if listens(self.endpoint.host, self.endpoint.port):
+            setting = f"{self.config['section']}.port"
+            problem = {
+                "problem": f"Another program listens on port {self.endpoint.port}",
+                "evidence": "",
+                "remedy": f"Stop it (`ss -ltnp` shows it), or change {setting}.",
+            }
+            raise Failed(self.name, problem)
+        for stage in self.config.get("checks", []):
             self.show("checking", stage)
             while not all(report["done"] for report in self.tick(stage)):
                 self.require_progress()
-            if stage == "all-reduce" and self.stage:
-                self.show("checking", "", allReduce=self.stage.result, rdma=self.stage.over_rdma)
+            self.show("checking", stage, **self.facts())
+
+    def await_workers(self) -> None:
+        self.show("checking", "starting the workers")
+        since = time.monotonic()
+        while late := [link.name for link in self.workers.values() if not link.latest.get("ready")]:
+            self.tick(SERVER, with_head=False)
+            if time.monotonic() - since > (limit := self.hang_seconds()):
+                problem = {
+                    "problem": f"The worker did not listen within {limit} s",
+                    "evidence": "",
+                    "remedy": "The cause is not known. `strixup logs` shows the whole log.",
+                }
+                raise Failed(late[0], problem)
 
     def serve(self) -> None:
-        watchdog = Watchdog(self.endpoint, self.task, self.hang_seconds())
+        watchdog = Watchdog(self.engine, self.endpoint, self.task, self.hang_seconds())
         watchdog.start()
         try:
             self.load(watchdog)
@@ -137,8 +155,8 @@ class Head(Member):
             if self.stage:
                 self.stage.forget_errors()
             while self.seconds_without_work(watchdog) < watchdog.hang_seconds:
-                self.show("serving", self.settings["url"], failures=0, **self.layout())
-                self.tick("server")
+                self.show("serving", self.config["url"], failures=0, **self.facts())
+                self.tick(SERVER)
                 watchdog.allow(self.hang_seconds())
             if watchdog.last_error:
                 raise self.failing(watchdog.last_error)
@@ -148,57 +166,59 @@ class Head(Member):
 
     def load(self, watchdog: Watchdog) -> None:
         """Returns once the server has answered its first request."""
-        self.show("loading", f"starting {self.program}")
+        self.show("loading", f"starting {self.engine.program}")
         while not watchdog.last_work:
-            self.tick("server")
+            self.tick(SERVER)
             if watchdog.loaded:
                 self.show("probing", "the model has loaded, and has not answered yet")
             elif self.stage and self.stage.tail:
-                self.show("loading", self.stage.tail[-1].removeprefix("I "))
+                self.show("loading", self.stage.log.summary(self.stage.tail[-1]))
             if fault := watchdog.fault():
                 raise self.failing(fault)
             self.require_progress(watchdog.counters)
 
     def seconds_without_work(self, watchdog: Watchdog) -> float:
-        return time.monotonic() - watchdog.last_work
+        """The watchdog sees no counter while its own probe waits behind a long prompt's batch."""
+        assert self.stage, "the head has a part in every stage"
+        return time.monotonic() - max(watchdog.last_work, self.stage.log.last_work)
 
-    def layout(self) -> dict[str, list[str]]:
-        """What the engine adds to the state of a server that serves."""
-        return {}
+    def facts(self) -> dict[str, object]:
+        """What the logs of this stage have shown."""
+        assert self.stage, "the head has a part in every stage"
+        over_rdma = [link.name for link in self.workers.values() if link.latest.get("rdma")]
+        return self.stage.log.facts() | {"overRdma": over_rdma}
 
     def failing(self, answer: str) -> Failed:
         problem = {
             "problem": "The server has loaded, but does not answer as it must",
             "evidence": answer,
-            "remedy": f"strixup takes this model's task to be {self.settings['task']}. Check that"
+            "remedy": f"strixup takes this model's task to be {self.config['task']}. Check that"
             " the model and the flags suit that. `strixup logs` shows the whole log.",
         }
-        return Failed(self.name, problem, restart_ray=True)
+        return Failed(self.name, problem, reset=True)
 
-    def tick(self, stage: str) -> list[Message]:
+    def tick(self, stage: str, with_head: bool = True) -> list[Message]:
         """Exchanges news with every node, and raises if any has failed."""
-        reports = self.exchange(stage)
+        reports = self.exchange(stage, with_head)
         if any(report["failure"] for report in reports.values()):
             # One rank's end brings down the others, and the first to tell may not be the cause.
             deadline = time.monotonic() + SECONDS_FOR_LAST_WORDS
             while time.monotonic() < deadline:
-                reports = self.exchange(stage)
+                reports = self.exchange(stage, with_head)
             failed = {node: r["failure"] for node, r in reports.items() if r["failure"]}
             node = self.likeliest_cause(failed)
-            # Ray's ranks inherit the GID that it found when it started, which may have moved.
-            stale = stage == "server" and "fabric" in failed[node]
-            raise Failed(node, failed[node], restart_ray=stale or stage == "wait for Ray")
+            raise Failed(node, failed[node], self.engine.needs_reset(stage, failed[node]))
         return list(reports.values())
 
     def likeliest_cause(self, problems: dict[str, Problem]) -> str:
         """A known phrase says most, and the head often only suffers from a worker's fault."""
         return max(problems, key=lambda name: ("pattern" in problems[name], name != self.name))
 
-    def exchange(self, stage: str) -> dict[str, Message]:
-        reports = {self.name: self.work_on(stage)}
+    def exchange(self, stage: str, with_head: bool) -> dict[str, Message]:
+        reports = {self.name: self.work_on(stage)} if with_head else {}
         for link in self.workers.values():
             link.send({"stage": stage, "phase": self.state["phase"]})
-        time.sleep(TICK if stage == "server" else SHORT_TICK)
+        time.sleep(SHORT_TICK if self.state["phase"] == "checking" else TICK)
         for link in self.workers.values():
             report = link.listen()
             current = report.get("stage") == stage
@@ -221,18 +241,17 @@ class Head(Member):
     def hung(self, problem: str) -> Failed:
         assert self.stage, "the head has a part in every stage"
         remedy = (
-            "The log stops at graph capture: set eager to true in the recipe."
-            if self.stage.tail and "Capturing" in self.stage.tail[-1]
-            else "The cause is not known. `strixup logs` shows the whole log, and `strixup doctor`"
-            " tests the link. If it is only slow, raise vllm.hang-seconds."
+            f"{self.stage.log.cause_of_hang(self.stage.tail[-1] if self.stage.tail else '')}"
+            " `strixup logs --node NAME` shows each node's log, and `strixup doctor` tests the"
+            f" link. If it is only slow, raise {self.config['section']}.hang-seconds."
         )
         told = {link.name: link.latest.get("complaint") for link in self.workers.values()}
         told[self.name] = self.stage.complaint()
         complaints = {node: complaint for node, complaint in told.items() if complaint}
         if not complaints:
-            return Failed(self.name, self.stage.explain(problem, remedy), restart_ray=True)
+            return Failed(self.name, self.stage.explain(problem, remedy), reset=True)
         node = self.likeliest_cause(complaints)
         cause = complaints[node]
         if "pattern" not in cause:
             cause |= {"problem": problem, "remedy": remedy}
-        return Failed(node, cause, restart_ray=True)
+        return Failed(node, cause, reset=True)

@@ -10,14 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from engine import SERVER, Config, Engine
 from link import Link, Lost, Message
 from stage import Activity, Stage
 
 TICK = 0.5
 # Until the server has been started, every pause adds to the API's outage.
 SHORT_TICK = 0.1
-# Within the folder that container.sh gives AITER for each image.
-LOCKS = ("build/*/lock", "build/*/*.lock", "package/jit/build/lock_*", "package/jit/build/*/*/lock")
 
 
 def runtime_folder() -> Path:
@@ -29,20 +28,23 @@ def state_file() -> Path:
     return runtime_folder() / f"{Path(__file__).parent.name}.json"
 
 
-def free_shared_memory() -> None:
-    """A killed rank leaves its segments, which would hold memory until the next boot."""
-    for segment in (runtime_folder() / "shm").glob("*"):
-        with suppress(OSError):
-            shutil.rmtree(segment) if segment.is_dir() else segment.unlink()
+def free_shared_memory(config: Config) -> None:
+    """A killed rank leaves its segments, which would hold memory until the next boot.
+
+    container.sh gives each named container a folder of its own.
+    """
+    for container in config["rankContainers"]:
+        for segment in (runtime_folder() / f"shm.{container}").glob("*"):
+            with suppress(OSError):
+                shutil.rmtree(segment) if segment.is_dir() else segment.unlink()
 
 
-def clear_kernel_locks() -> None:
-    """A killed rank leaves its locks, and AITER waits for ever if a new process has its id."""
-    for folder in Path.home().glob(".cache/vllm/strixup-kernels/*/aiter"):
-        for pattern in (*LOCKS, *(f"{lock}.steal" for lock in LOCKS)):
-            for lock in folder.glob(pattern):
-                with suppress(OSError):
-                    lock.unlink()
+def listens(host: str, port: int) -> bool:
+    try:
+        socket.create_connection((host, port), timeout=2).close()
+    except OSError:
+        return False
+    return True
 
 
 def say(text: str) -> None:
@@ -50,13 +52,13 @@ def say(text: str) -> None:
 
 
 class Member:
-    def __init__(self, settings: dict[str, Any]) -> None:
-        self.settings = settings
-        self.name: str = settings["nodes"][settings["rank"]]
+    def __init__(self, engine: Engine, config: Config) -> None:
+        self.engine, self.config = engine, config
+        self.name: str = config["nodes"][config["rank"]]
         self.due = ""
         self.stage: Stage | None = None
         self.activity = Activity()
-        self.state: dict[str, Any] = {key: settings[key] for key in ("model", "url")}
+        self.state: dict[str, Any] = {key: config[key] for key in ("model", "url")}
 
     def show(self, phase: str, detail: str, **more: object) -> None:
         """Keeps the state that `strixup` reads, and logs each new phase."""
@@ -75,36 +77,42 @@ class Member:
         """Starts the stage if it is new, and reports. A node may have no part in a stage."""
         if due != self.due:
             if not self.due:
-                clear_kernel_locks()
+                self.engine.before_round()
             self.due = due
-            self.stage = Stage(due, self.settings) if due in self.settings["stages"] else None
-        report: Message = {"stage": due, "done": self.stage is None, "failure": {}}
-        if self.stage:
-            report["complaint"] = self.stage.complaint()
-        if self.stage and self.stage.ended():
-            report |= {"done": True, "failure": self.stage.failure()}
-        return report
+            has_part = due in self.config["stages"]
+            self.stage = Stage(due, self.engine, self.config) if has_part else None
+        if not self.stage:
+            return {"stage": due, "done": True, "failure": {}}
+        ended = self.stage.ended()
+        return {
+            "stage": due,
+            "done": ended,
+            "failure": self.stage.failure(ended),
+            "complaint": self.stage.complaint(),
+            "rdma": self.stage.log.over_rdma,
+        }
 
     def measure_activity(self, phase: str) -> int:
         """Once the model has loaded, new lines are no progress: each failed probe logs some."""
-        return self.activity.measure(None if phase == "probing" else self.stage)
+        stage = None if phase == "probing" else self.stage
+        return self.activity.measure(stage) + self.engine.progress()
 
-    def end_round(self, restart_ray: bool) -> None:
+    def end_round(self, reset: bool) -> None:
         if self.stage:
             self.stage.stop()
         self.due, self.stage = "", None
-        # Ranks that Ray placed live in its container, beyond the reach of ours.
-        if restart_ray and self.settings.get("restartRay"):
-            say("restarting Ray, to be rid of its ranks")
-            subprocess.run(self.settings["restartRay"])
-        free_shared_memory()
+        # Ranks that another service has started live in its container, beyond the reach of ours.
+        if reset and (command := self.config.get("reset")):
+            say(f"ending the ranks that are left: {' '.join(command)}")
+            subprocess.run(command)
+        free_shared_memory(self.config)
 
 
 class Worker(Member):
     """Does as the head says for as long as their link lasts, and then begins anew."""
 
     def run(self) -> None:
-        head, address = self.settings["nodes"][0], (self.settings["head"], self.settings["port"])
+        head, address = self.config["nodes"][0], (self.config["head"], self.config["port"])
         self.show("waiting", f"for {head}")
         while True:
             try:
@@ -120,19 +128,27 @@ class Worker(Member):
                     say(f"the round is over: {loss}")
             finally:
                 link.close()
-            self.end_round(link.latest.get("restartRay", False))
+            self.end_round(link.latest.get("reset", False))
             self.show("waiting", f"for {head}")
             time.sleep(2 * TICK)
 
     def follow(self, link: Link) -> None:
-        identity = {key: self.settings[key] for key in ("rank", "cluster")}
-        while not (order := link.listen(2 * TICK)).get("over"):
-            report = self.work_on(order.get("stage", ""))
-            phase = order.get("phase", "waiting")
+        identity = {key: self.config[key] for key in ("rank", "cluster")}
+        ready = False
+        while not (message := link.listen(2 * TICK)).get("over"):
+            report = self.work_on(message.get("stage", ""))
+            phase = message.get("phase", "waiting")
             if phase == "serving" and self.state["phase"] != phase and self.stage:
                 self.stage.forget_errors()
             if phase != "serving":
                 report["activity"] = self.measure_activity(phase)
-            self.show(phase, f"rank {self.settings['rank']}")
-            link.send(identity | report)
-        say(f"the round is over: {order['over']}")
+            self.show(phase, self.engine.role(self.config["rank"]))
+            # A worker that the head has connected to may take no other connection.
+            ready = ready or self.is_ready()
+            link.send(identity | report | {"ready": ready})
+        say(f"the round is over: {message['over']}")
+
+    def is_ready(self) -> bool:
+        """Whether the head may start its server."""
+        address = self.config.get("listens")
+        return self.due == SERVER and (not address or listens(*address))

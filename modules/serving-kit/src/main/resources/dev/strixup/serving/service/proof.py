@@ -1,20 +1,18 @@
-"""The requests that show a model to work: a cheap probe, and a proof that it makes sense."""
+"""The requests that show a model to work: a cheap probe, and one whose answer strixup judges."""
 
 import json
 import math
-import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from endpoint import MARK, NO_TEMPLATE, Endpoint, Erred, Refused
+from endpoint import MARK, Endpoint, Erred, Refused
+from engine import Engine
 
 PROMPT = "The capital of France is"
 QUESTION = "What is the capital of France?"
-# The smallest models know no capitals.
-MONTHS = "The months are January, February, March, April,"
 UNRELATED, RELATED = "Stir the soup until the onions are soft.", "Paris is the capital of France."
 TRIES = 3
 
@@ -22,7 +20,7 @@ T = TypeVar("T")
 
 
 def retried(request: Callable[[], T]) -> T:
-    """A healthy llama.cpp fails about one in fifty chats that overlap others."""
+    """A healthy server may fail about one in fifty chats that overlap others."""
     for _ in range(TRIES - 1):
         with suppress(Erred):
             return request()
@@ -42,13 +40,13 @@ class Task(Protocol):
         """Makes the server do the least real work. The options are the engine's own."""
 
     def prove(self, timeout: float) -> dict[str, Any]:
-        """What the model answered, and under "right" whether that makes sense."""
+        """What the model answered."""
 
 
 @dataclass(frozen=True)
 class Chat:
     endpoint: Endpoint
-    tokens: int
+    engine: Engine
 
     def probe(self, options: dict[str, Any], timeout: float) -> None:
         self.stream(options | {"prompt": PROMPT}, 1, timeout)
@@ -56,20 +54,8 @@ class Chat:
     def prove(self, timeout: float) -> dict[str, Any]:
         # The chat is first: if it failed because the server is ending, so does the completion.
         proof = self.try_chat(timeout) | {"prompt": PROMPT}
-        proof["text"] = self.complete(PROMPT, self.tokens, timeout)
-        right = "paris" in proof["text"].lower() or bool(
-            re.match(r"\W*May\W+June\W+July", self.complete(MONTHS, 8, timeout))
-        )
-        if not right and proof.get("chats"):
-            # Some models make sense only in a chat, and some think aloud before they answer.
-            message = self.chat(QUESTION, 200, timeout)["choices"][0]["message"]
-            parts = ("reasoning", "reasoning_content", "content")
-            proof["answer"] = "".join(message.get(part) or "" for part in parts)
-            right = "paris" in proof["answer"].lower()
-        return proof | {"right": right}
-
-    def complete(self, prompt: str, tokens: int, timeout: float) -> str:
-        return retried(lambda: self.stream({"prompt": prompt}, tokens, timeout))
+        tokens = self.engine.proof_tokens
+        return proof | {"text": retried(lambda: self.stream({"prompt": PROMPT}, tokens, timeout))}
 
     def stream(self, request: dict[str, Any], tokens: int, timeout: float) -> str:
         """Streams a completion, as most clients do."""
@@ -93,20 +79,19 @@ class Chat:
             raise Erred("/v1/completions ended without a token")
         return text
 
-    def chat(self, question: str, tokens: int, timeout: float) -> Any:
-        messages = [{"role": "user", "content": question}]
-        body = {"messages": messages, "max_tokens": tokens, "temperature": 0}
-        return retried(lambda: post(self.endpoint, "/v1/chat/completions", body, timeout))
-
     def try_chat(self, timeout: float) -> dict[str, Any]:
         """A chat needs a template, a parser and a vocabulary that nothing else does.
 
-        Only the server knows whether a model can chat: vLLM has templates of its own for some.
+        Only the server knows whether a model can chat: it may have a template of its own.
         """
+        messages = [{"role": "user", "content": "Say hello."}]
+        body = {"messages": messages, "max_tokens": 8, "temperature": 0}
         try:
-            answer = self.chat("Say hello.", 8, timeout)
+            answer = retried(lambda: post(self.endpoint, "/v1/chat/completions", body, timeout))
         except (Refused, Erred) as error:
-            return {"chats": False} if NO_TEMPLATE in str(error) else {"chatFailure": str(error)}
+            if self.engine.cannot_chat(str(error)):
+                return {"chats": False}
+            return {"chatFailure": str(error)}
         if not answer.get("choices"):
             return {"chatFailure": json.dumps(answer)[:500]}
         return {"chats": True}
@@ -128,8 +113,8 @@ class Scoring:
     def prove(self, timeout: float) -> dict[str, Any]:
         scores = retried(lambda: self.scores({}, timeout))
         texts = zip((UNRELATED, RELATED), scores, strict=True)
-        shown = [{"text": text, "score": f"{score:.3f}"} for text, score in texts]
-        return {"query": QUESTION, "scores": shown, "right": scores[1] > scores[0]}
+        shown = [{"text": text, "score": str(score)} for text, score in texts]
+        return {"query": QUESTION, "scores": shown}
 
     def results(self, path: str, body: object, key: str, timeout: float) -> list[dict[str, Any]]:
         answer = post(self.endpoint, path, body, timeout)
@@ -139,7 +124,7 @@ class Scoring:
 
 
 def number(value: float | None) -> float:
-    """llama.cpp writes null for a value that is not a number."""
+    """A server may write null for a value that is not a number."""
     return math.nan if value is None else value
 
 
@@ -165,7 +150,7 @@ class Rerank(Scoring):
         return [number(result["relevance_score"]) for result in results]
 
 
-def task_named(name: str, endpoint: Endpoint, proof_tokens: int) -> Task:
+def task_named(name: str, endpoint: Endpoint, engine: Engine) -> Task:
     if name == "chat":
-        return Chat(endpoint, proof_tokens)
+        return Chat(endpoint, engine)
     return {"embedding": Embedding, "rerank": Rerank}[name](endpoint)

@@ -1,6 +1,5 @@
 """One container of a round, and what its output says."""
 
-import json
 import os
 import re
 import subprocess
@@ -8,34 +7,25 @@ import threading
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
-from endpoint import MARK, NO_TEMPLATE
-from signatures import Signatures
+from engine import SERVER, Config, Engine, Problem
+from known_errors import KnownErrors
 
-# These repeat while nothing moves.
-NOISE = re.compile(r"No available shared memory broadcast|Waiting for creating a placement")
-OVER_TCP = re.compile(r"via NET/Socket|NET/Socket : Using|Using network Socket")
-OVER_RDMA = re.compile(r"via NET/IB/|Using network IB|Assigned NET plugin IB")
 ERROR = re.compile(r"\b\w+(Error|Exception)(: |$)")
-HARMLESS = re.compile(f"WARNING|{NO_TEMPLATE}")
 DECORATION = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
 PAGES_OF_PROGRESS = 20_000
 
-Problem = dict[str, str]
-
 
 class Stage:
-    def __init__(self, name: str, settings: dict[str, Any]) -> None:
-        self.name, self.settings = name, settings
+    def __init__(self, name: str, engine: Engine, config: Config) -> None:
+        self.name, self.config = name, config
+        self.log = engine.log(name, config)
         self.tail: deque[str] = deque(maxlen=15)
         self.lines = 0
-        self.known = Signatures(settings["signatures"])
-        self.first_error = self.over_tcp = ""
-        self.result: dict[str, Any] = {}
-        self.over_rdma = False
+        self.known = KnownErrors(config["knownErrors"])
+        self.first_error = ""
         self.process = subprocess.Popen(
-            settings["stages"][name],
+            config["stages"][name],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -47,24 +37,17 @@ class Stage:
 
     def read(self) -> None:
         for raw in self.process.stdout or ():
-            line = DECORATION.sub("", raw).rstrip()
-            if line and f"{MARK} HTTP" not in line:
+            for line in filter(None, self.log.read(DECORATION.sub("", raw).rstrip())):
                 print(line, flush=True)
                 self.known.note(line)
                 self.note(line[:500])
 
     def note(self, line: str) -> None:
-        if not NOISE.search(line):
+        if self.log.is_progress(line):
             self.lines += 1
             self.tail.append(line)
-        if not self.first_error and ERROR.search(line) and not HARMLESS.search(line):
+        if not self.first_error and ERROR.search(line) and not self.log.is_harmless(line):
             self.first_error = line
-        if OVER_TCP.search(line):
-            self.over_tcp = line
-        self.over_rdma |= bool(OVER_RDMA.search(line))
-        if line.startswith("all-reduce: "):
-            with suppress(ValueError):
-                self.result = json.loads(line.partition(" ")[2])
 
     def forget_errors(self) -> None:
         """What was survived is not the cause of a later end."""
@@ -77,17 +60,12 @@ class Stage:
         self.reader.join(2)
         return True
 
-    def failure(self) -> Problem:
-        """Why a stage that has ended counts as failed; empty if it does not."""
+    def failure(self, ended: bool) -> Problem:
+        """Why the stage counts as failed; empty if it does not."""
+        if (fault := self.log.fault(ended)) or not ended:
+            return fault
         code = self.process.returncode
-        if self.settings["rdma"] and self.over_tcp:
-            return {
-                "problem": "RCCL fell back to TCP on an RDMA link",
-                "evidence": self.over_tcp,
-                "remedy": "Remove any NCCL_ variables from vllm.env and ray.env, and run `strixup"
-                " doctor`. To serve over TCP, set network.transport to ethernet.",
-            }
-        if code == 0 and self.name != "server":
+        if code == 0 and self.name != SERVER:
             return {}
         killed = " It was killed: `journalctl -k` tells whether memory ran out." * (code == 137)
         return self.explain(
@@ -111,11 +89,11 @@ class Stage:
     def stop(self) -> None:
         """Kills: a rank has nothing to save, and a frozen one heeds no other signal."""
         if self.process.poll() is None:
-            subprocess.run(self.settings["remove"], stdout=subprocess.DEVNULL)
+            subprocess.run(self.config["remove"], stdout=subprocess.DEVNULL)
             self.process.kill()
             self.process.wait()
             # The container may have been made only after the first try.
-            subprocess.run(self.settings["remove"], stdout=subprocess.DEVNULL)
+            subprocess.run(self.config["remove"], stdout=subprocess.DEVNULL)
 
 
 class Activity:
@@ -128,7 +106,7 @@ class Activity:
         self.count = self.lines = 0
         self.pages = pages_touched()
 
-    def measure(self, stage: "Stage | None") -> int:
+    def measure(self, stage: Stage | None) -> int:
         pages, lines = pages_touched(), stage.lines if stage else 0
         if lines != self.lines or abs(pages - self.pages) >= PAGES_OF_PROGRESS:
             self.count, self.lines, self.pages = self.count + 1, lines, pages
@@ -136,12 +114,20 @@ class Activity:
 
 
 def pages_touched() -> int:
-    """Page faults of the services' containers: the user's processes with a foreign group."""
     total = 0
+    for process in container_processes():
+        with suppress(OSError):
+            fields = (process / "stat").read_bytes().rpartition(b")")[2].split()
+            total += sum(map(int, fields[7:11]))
+    return total
+
+
+def container_processes() -> list[Path]:
+    """The folders in /proc of the services' containers: the user's, with a foreign group."""
+    found = []
     for process in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
             owner = process.stat()
             if owner.st_uid == os.getuid() and owner.st_gid != os.getgid():
-                fields = (process / "stat").read_bytes().rpartition(b")")[2].split()
-                total += sum(map(int, fields[7:11]))
-    return total
+                found.append(process)
+    return found

@@ -2,8 +2,10 @@
 
 import threading
 import time
+from dataclasses import replace
 
-from endpoint import NO_ANSWER, Endpoint, Erred, Refused
+from endpoint import MARK, NO_ANSWER, Endpoint, Erred, Refused
+from engine import Engine
 from proof import Task
 
 # A server that has loaded, and fails this many probes before it passes one, will never pass.
@@ -16,9 +18,10 @@ class Watchdog(threading.Thread):
     An idle one is given a little work.
     """
 
-    def __init__(self, endpoint: Endpoint, task: Task, hang_seconds: float) -> None:
+    def __init__(self, engine: Engine, endpoint: Endpoint, task: Task, hang_seconds: float) -> None:
         super().__init__(daemon=True)
-        self.endpoint, self.task, self.hang_seconds = endpoint, task, hang_seconds
+        self.engine, self.endpoint, self.task = engine, endpoint, task
+        self.hang_seconds = hang_seconds
         self.loaded = False
         self.counters: list[str] = []
         self.last_work = 0.0
@@ -59,22 +62,41 @@ class Watchdog(threading.Thread):
                 continue
 
     def check(self, timeout: float) -> None:
-        before, self.counters = self.counters, self.endpoint.work_done(timeout)
+        before, self.counters = self.counters, self.work_done(timeout)
         self.loaded = True
         if not self.last_work:
-            if self.endpoint.key and not self.endpoint.asks_for_key(timeout):
-                raise Refused("/invocations answers without the API key")
+            if self.endpoint.key:
+                self.require_key(timeout)
             self.probe({}, timeout)
         elif self.counters == before:
-            options = self.endpoint.probe_options(timeout)
+            options = self.engine.probe_options(self.endpoint, timeout)
             if options is not None:
                 self.probe(options, timeout)
+
+    def work_done(self, timeout: float) -> list[str]:
+        """The counters' lines. They are only compared, so their values are not read."""
+        try:
+            with self.endpoint.request(f"/metrics{MARK}", None, timeout) as response:
+                lines = response.read().decode().splitlines()
+        except Refused:
+            return []
+        return [line for line in lines if line.startswith(self.engine.signs_of_work)]
+
+    def require_key(self, timeout: float) -> None:
+        path, body = self.engine.keyed_request
+        try:
+            with replace(self.endpoint, key="").request(path + MARK, body, timeout):
+                pass
+        except Refused as refusal:
+            if str(refusal).startswith("401"):
+                return
+        raise Refused(f"{path} answers without the API key")
 
     def probe(self, options: dict[str, object], timeout: float) -> None:
         """The probe's own work, even that of one which fails, is no sign of other work."""
         try:
             self.task.probe(options, timeout)
         except Erred:
-            self.counters = self.endpoint.work_done(timeout)
+            self.counters = self.work_done(timeout)
             raise
-        self.counters = self.endpoint.work_done(timeout)
+        self.counters = self.work_done(timeout)

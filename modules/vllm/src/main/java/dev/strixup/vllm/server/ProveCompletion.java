@@ -5,9 +5,10 @@ import dev.strixup.api.Problem;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.containers.Container;
+import dev.strixup.containers.KnownErrors;
 import dev.strixup.serving.Transfer;
 import dev.strixup.serving.live.ServerClient;
-import dev.strixup.serving.service.ModelAnswer;
+import dev.strixup.serving.proof.ModelAnswer;
 import dev.strixup.serving.service.SupervisorReport;
 import dev.strixup.serving.steps.ReadyStep;
 import dev.strixup.toolkit.Checklist;
@@ -30,7 +31,7 @@ public final class ProveCompletion extends ReadyStep<VllmSettings> {
   }
 
   @Override
-  protected String knownErrors() {
+  protected KnownErrors knownErrors() {
     return VllmService.knownErrors();
   }
 

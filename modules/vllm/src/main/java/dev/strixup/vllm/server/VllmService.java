@@ -1,7 +1,5 @@
 package dev.strixup.vllm.server;
 
-import com.grack.nanojson.JsonObject;
-import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.Command;
 import dev.strixup.api.Inspection;
 import dev.strixup.containers.Container;
@@ -12,7 +10,6 @@ import dev.strixup.serving.flags.NamedFiles;
 import dev.strixup.serving.service.Launch;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.Task;
-import dev.strixup.toolkit.Json;
 import dev.strixup.toolkit.ManagedFile;
 import dev.strixup.vllm.model.ModelTask;
 import dev.strixup.vllm.model.RankLayout;
@@ -22,6 +19,7 @@ import dev.strixup.vllm.settings.VllmSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -29,6 +27,9 @@ import java.util.stream.Stream;
 public final class VllmService {
   public static final UserService UNIT = VllmSettings.NAMES.unit();
   static final Supervisor SUPERVISOR = VllmEngine.INSTANCE.supervisor();
+
+  private static final String ALL_REDUCE = "all-reduce";
+  private static final String AWAIT_RAY = "wait for Ray";
 
   private final Inspection<VllmSettings> inspection;
   private final VllmSettings settings;
@@ -53,37 +54,35 @@ public final class VllmService {
 
   Launch launch() {
     List<ManagedFile> files = new ArrayList<>(List.of(program("", "supervisor.py")));
+    files.add(program("", "log_rules.py"));
     files.add(program("", "await_ray.py"));
     files.add(UNIT.file("allreduce.py", Container.allReduceProgram()));
-    files.add(UNIT.file("signatures.json", knownErrors()));
     if (keyed()) {
       files.add(program("key/", "strixup_key.py"));
       files.add(program("key/", "with-key.sh"));
     }
     Task task = ModelTask.of(serve.model(), settings).task();
-    return new Launch(files, task, agreement(), stages(), config());
+    Map<String, List<String>> stages = stages();
+    return new Launch(files, knownErrors(), task, agreement(), stages, config(stages.keySet()));
   }
 
   /** The log phrases of vLLM alone, and then those that it shares with Ray. */
-  static String knownErrors() {
-    List<JsonObject> all =
-        Stream.of(Command.resource(VllmService.class, "signatures.json"), KnownErrors.json())
-            .map(text -> Json.object(text).orElseThrow())
-            .flatMap(file -> Json.list(file, "signatures", JsonObject.class).stream())
-            .toList();
-    return JsonWriter.string(Map.of("signatures", all));
+  static KnownErrors knownErrors() {
+    return KnownErrors.beside(VllmService.class).then(KnownErrors.shared());
   }
 
   private static ManagedFile program(String folder, String name) {
     return UNIT.file(folder + name, Command.resource(VllmService.class, name));
   }
 
-  private Map<String, Object> config() {
+  private Map<String, Object> config(Set<String> stages) {
     Map<String, Object> config = new TreeMap<>();
     config.put("rdma", container.usesRdma() && serve.gpu());
-    config.put(
-        "restartRay",
-        layout.onRay() ? List.of("systemctl", "--user", "try-restart", ray.service()) : List.of());
+    config.put("checks", Stream.of(ALL_REDUCE, AWAIT_RAY).filter(stages::contains).toList());
+    if (layout.onRay()) {
+      config.put("reset", List.of("systemctl", "--user", "try-restart", ray.service()));
+      config.put("rankContainers", List.of(UNIT.name(), ray.service()));
+    }
     return config;
   }
 
@@ -97,7 +96,7 @@ public final class VllmService {
       // Only its log tells which network RCCL took.
       Container verbose =
           container.env(Map.of("NCCL_DEBUG", "INFO", "NCCL_DEBUG_SUBSYS", "INIT,NET"));
-      stages.put("all-reduce", SUPERVISOR.stage(verbose, program));
+      stages.put(ALL_REDUCE, SUPERVISOR.stage(verbose, program));
     }
     List<String> server = new ArrayList<>();
     if (keyed()) {
@@ -114,7 +113,7 @@ public final class VllmService {
       List<String> wait = python("await_ray.py");
       wait.add("" + layout.ranks());
       wait.addAll(addresses());
-      stages.put("wait for Ray", SUPERVISOR.stage(client, wait));
+      stages.put(AWAIT_RAY, SUPERVISOR.stage(client, wait));
       Container driver = client.with(files).env(vocabulary).env(RayClient.forRanks(variables));
       stages.put("server", SUPERVISOR.stage(driver, server));
     }

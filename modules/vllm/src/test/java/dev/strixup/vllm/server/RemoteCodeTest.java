@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RemoteCodeTest {
   private static final String FLAG = "--trust-remote-code";
   private static final String FORMER = "openai/gpt-oss-20b";
-  private static final String ORDERS = VllmService.UNIT.folder() + "/service.json";
+  private static final String CONFIG = VllmService.UNIT.folder() + "/service.json";
 
   private final FakeCluster cluster = new FakeCluster();
 
@@ -149,7 +149,7 @@ class RemoteCodeTest {
   @Test
   void thatTrustOutlastsAFailedTrialOfAnotherModel() {
     FakeNode head = servedByAnEarlierRelease(FORMER);
-    head.file(ORDERS, "{}");
+    head.file(CONFIG, "{}");
 
     assertThat(command(again(head, c -> c.model = FORMER)))
         .contains(FLAG, "--env=HF_HUB_OFFLINE=1");
@@ -175,7 +175,7 @@ class RemoteCodeTest {
         .doesNotContain(FLAG);
   }
 
-  /** Both earlier releases kept the bare config.json in the pin, and the command in the orders. */
+  /** Both earlier releases kept the bare config.json in the pin, and the command in the config. */
   private FakeNode servedByAnEarlierRelease(String model) {
     FakeNode head = startedWithTrust(model);
     Map.copyOf(head.files())
@@ -247,7 +247,7 @@ class RemoteCodeTest {
   }
 
   private static List<String> command(FakeNode head) {
-    JsonObject orders = Json.object(head.files().getOrDefault(ORDERS, "")).orElseThrow();
-    return Json.list(orders.getObject("stages"), "server", String.class);
+    JsonObject config = Json.object(head.files().getOrDefault(CONFIG, "")).orElseThrow();
+    return Json.list(config.getObject("stages"), "server", String.class);
   }
 }

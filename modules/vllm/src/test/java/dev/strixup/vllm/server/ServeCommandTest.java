@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.InvalidSetting;
-import dev.strixup.containers.KnownErrors;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.flags.NamedFiles;
 import dev.strixup.testkit.LocalNode;
@@ -88,9 +87,15 @@ class ServeCommandTest {
         "ValueError: Selected backend AttentionBackendEnum.TRITON_ATTN is not valid for this"
             + " configuration. Reason: ['MLA not supported']";
 
-    assertThat(KnownErrors.firstIn(VllmService.knownErrors(), refused).orElseThrow().remedy())
+    assertThat(
+            VllmService.knownErrors()
+                .firstIn(new LocalNode(Path.of(".")), refused)
+                .orElseThrow()
+                .remedy())
         .contains("attention-backend: auto");
-    assertThat(KnownErrors.firstIn(VllmService.knownErrors(), "`trust_remote_code=True`"))
+    assertThat(
+            VllmService.knownErrors()
+                .firstIn(new LocalNode(Path.of(".")), "`trust_remote_code=True`"))
         .isPresent();
   }
 

@@ -6,6 +6,7 @@ import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Removal;
 import dev.strixup.testkit.FakeNode;
+import dev.strixup.testkit.LocalNode;
 import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
 import dev.strixup.testkit.StepContract;
@@ -13,6 +14,7 @@ import dev.strixup.toolkit.Json;
 import dev.strixup.vllm.Choices;
 import dev.strixup.vllm.FakeCluster;
 import dev.strixup.vllm.settings.VllmSettings;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,8 +35,15 @@ class VllmServiceTest {
             c.key = Optional.of(FakeCluster.SECRET);
           });
 
+  private static final String ANSWERS =
+      """
+      {"firstTokenMillis": 80, "tokensPerSecond": 21.5,
+       "answers": {"/v1/completions": "{}", "/v1/chat/completions": "{}"}}
+      """;
+
   private final FakeCluster cluster = new FakeCluster();
   private boolean workersCopyIsDamaged;
+  private String text = "Paris";
   private String chat = "\"chats\": true";
 
   @TestFactory
@@ -64,10 +73,12 @@ class VllmServiceTest {
   void onRayOnlyTheHeadRunsAServerAndAllAgreeOnTheCluster() {
     Scenario<VllmSettings> scenario = cluster.pinned(new StartService(), EXPOSED, 2);
     scenario.converge();
-    JsonObject head = orders(scenario.node(0));
-    JsonObject worker = orders(scenario.node(1));
+    JsonObject head = config(scenario.node(0));
+    JsonObject worker = config(scenario.node(1));
     assertThat(head.getObject("stages")).containsOnlyKeys("all-reduce", "wait for Ray", "server");
     assertThat(worker.getObject("stages")).containsOnlyKeys("all-reduce");
+    assertThat(head.getArray("checks")).containsExactly("all-reduce", "wait for Ray");
+    assertThat(worker.getArray("rankContainers")).containsExactly("strixup-vllm", "strixup-ray");
     assertThat(worker.getString("cluster")).isEqualTo(head.getString("cluster"));
   }
 
@@ -118,14 +129,14 @@ class VllmServiceTest {
 
   @Test
   void nonsenseIsNoProofUnlessThatIsWaived() {
-    chat = "\"chats\": false, \"right\": false";
+    text = "Lyon";
     assertThat(reporting(SERVING).inspect(0)).isInstanceOf(Finding.NeedsOperator.class);
     assertThat(reporting(SERVING).waive("answer").inspect(0)).isInstanceOf(Finding.Satisfied.class);
   }
 
   @Test
   void nonsenseFromAWorkersDamagedCopyHasItCopiedFromTheHeadAgain() {
-    chat = "\"chats\": false, \"right\": false";
+    text = "Lyon";
     workersCopyIsDamaged = true;
     Scenario<VllmSettings> scenario = reporting(SERVING);
     scenario
@@ -185,7 +196,7 @@ class VllmServiceTest {
   void aSlowLoadIsAwaitedHoweverLong() {
     String report =
         """
-        {"phase": "loading", "seconds": 9000, "detail": "(Worker pid=9) INFO 01-02 10:00:00 [a.py:1] Shard 3/9"}
+        {"phase": "loading", "seconds": 9000, "detail": "Shard 3/9"}
         """;
     assertThat(reporting(report).inspect(0)).isEqualTo(Finding.waiting("Loading: Shard 3/9"));
   }
@@ -230,33 +241,35 @@ class VllmServiceTest {
   }
 
   private static List<String> stage(FakeNode node, String name) {
-    return Json.list(orders(node).getObject("stages"), name, String.class);
+    return Json.list(config(node).getObject("stages"), name, String.class);
   }
 
-  private static JsonObject orders(FakeNode node) {
+  private static JsonObject config(FakeNode node) {
     return Json.object(node.files().get(VllmService.UNIT.folder() + "/service.json")).orElseThrow();
   }
 
   private Scenario<VllmSettings> reporting(String report) {
     String completion =
         """
-        {"model": "org/model", "prompt": "p", "text": " Paris.\\n\\u001b[2J", %s}
+        {"model": "org/model", "prompt": "p", "text": " %s.\\n\\u001b[2J", %s}
         """
-            .formatted(chat);
+            .formatted(text, chat);
     return cluster
         .pinned(new ProveCompletion(), Choices.usual(), 2)
         .eachNode(
             node ->
-                node.on(
-                        "env",
-                        command ->
-                            Program.prints("{\"firstTokenMillis\": 80, \"tokensPerSecond\": 21.5}"))
+                node.on("env", command -> Program.prints(ANSWERS))
                     .on(
                         "/usr/bin/python3",
                         command ->
                             Program.prints(
                                 command.arguments().contains("state") ? report : completion))
-                    .on("python3", command -> Program.prints(checksums(node.index() == 1)))
+                    .on(
+                        "python3",
+                        command ->
+                            command.input().contains("knownErrors")
+                                ? new LocalNode(Path.of(".")).probe(command)
+                                : Program.prints(checksums(node.index() == 1)))
                     .state()
                     .put("started strixup-vllm", "abc"));
   }

@@ -1,4 +1,4 @@
-package dev.strixup.serving.service;
+package dev.strixup.serving.proof;
 
 import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Change;
@@ -6,9 +6,12 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
-import dev.strixup.api.Problem;
+import dev.strixup.containers.KnownErrors;
 import dev.strixup.containers.UserService;
 import dev.strixup.serving.WeightCheck;
+import dev.strixup.serving.live.ServerClient;
+import dev.strixup.serving.service.Supervisor;
+import dev.strixup.serving.service.SupervisorReport;
 import dev.strixup.toolkit.Json;
 import java.time.Duration;
 import java.util.List;
@@ -24,14 +27,13 @@ import java.util.stream.Collectors;
  *
  * @param engine its name for the user
  * @param members the nodes that serve, the head first
- * @param knownCause finds a cause that the engine knows in a log
  * @param weights is asked only when the model fails
  */
 public record CompletionProof(
     Supervisor supervisor,
     String engine,
     List<Node> members,
-    Function<String, Optional<Problem>> knownCause,
+    KnownErrors knownErrors,
     Supplier<WeightCheck> weights) {
   private static final int SECONDS_TO_GATHER = 180;
 
@@ -56,10 +58,7 @@ public record CompletionProof(
           case "waiting" -> stalled(report.seconds(), "Waiting " + detail);
           case "checking" -> Finding.waiting("Before loading: " + detail);
           case "probing" -> Finding.waiting("The model has loaded; waiting for its first answer");
-          case "loading" ->
-              Finding.waiting(
-                  "Loading: "
-                      + detail.replaceFirst("^(\\(.*?\\) )*(\\w+ [\\d: -]+ \\[.*?\\] )?", ""));
+          case "loading" -> Finding.waiting("Loading: " + detail);
           default -> Finding.waiting("Restarting after " + detail);
         };
     // A server that keeps failing spends most of its time loading.
@@ -86,9 +85,15 @@ public record CompletionProof(
               "The server completes a prompt, but fails a chat",
               completion.getString("chatFailure")));
     }
-    ModelAnswer given = new ModelAnswer(completion);
-    Finding judged = judge.apply(given);
-    return judged instanceof Finding.NeedsOperator && !given.makesSense() ? failed(judged) : judged;
+    Optional<ModelAnswer> given =
+        ModelAnswer.judge(completion, new ServerClient(supervisor, members.get(0)));
+    if (given.isEmpty()) {
+      return Finding.waiting("Waiting for a second answer");
+    }
+    Finding judged = judge.apply(given.get());
+    return judged instanceof Finding.NeedsOperator && !given.get().makesSense()
+        ? failed(judged)
+        : judged;
   }
 
   private Finding failed(Finding finding) {
@@ -134,11 +139,8 @@ public record CompletionProof(
   }
 
   private Finding parked(String problem, String evidence) {
-    Problem unknown =
-        new Problem(
-            problem,
-            new Output(1, evidence, "").tail(),
-            "The cause is not known. `strixup logs` shows more.");
-    return new Finding.NeedsOperator(List.of(knownCause.apply(evidence).orElse(unknown)));
+    return new Finding.NeedsOperator(
+        List.of(
+            knownErrors.explain(members.get(0), problem, evidence, "`strixup logs` shows more.")));
   }
 }

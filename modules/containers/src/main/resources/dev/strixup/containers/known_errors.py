@@ -1,10 +1,17 @@
-"""Follows a log for the phrases of signatures.json, by the same rules as Signatures.java."""
+"""Follows a log for the phrases whose cause is known: known_errors.py < REQUEST
 
+The request holds "knownErrors" and a "log". Causes are listed before their consequences, so the
+first entry that matches wins. A phrase that a healthy start may log too counts only until a line
+matches the entry's "unless".
+"""
+
+import json
 import re
+import sys
 from typing import Any
 
 
-class Signatures:
+class KnownErrors:
     def __init__(self, entries: list[dict[str, Any]]) -> None:
         self.entries = entries
         self.patterns = [
@@ -27,3 +34,11 @@ class Signatures:
         """The first entry that matches, with its line as evidence; empty if none does."""
         seen = self.seen.copy()
         return {**self.entries[min(seen)], "evidence": seen[min(seen)]} if seen else {}
+
+
+if __name__ == "__main__":
+    request = json.load(sys.stdin)
+    known = KnownErrors(request["knownErrors"])
+    for logged in request["log"].splitlines():
+        known.note(logged)
+    print(json.dumps(known.cause()))

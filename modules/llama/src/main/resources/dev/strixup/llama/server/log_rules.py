@@ -1,46 +1,46 @@
-"""llama-server or an RPC server in its container, and what its output says."""
+"""What the output of llama-server or of an RPC server says."""
 
-import os
 import re
 import time
-from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
-from stage import DECORATION, Activity, Problem, Stage
+from engine import Config, Log, Problem
 
 STAMP = re.compile(r"^\d+\.\d\d\.\d{3}\.\d{3} ")
 PLACEMENT = re.compile(r"model buffer size|offloaded \d+/\d+ layers")
 # A good start opens some twenty connections to each worker, and a repeated prompt warns of n_past.
 CHATTER = re.compile(r"Accepted client|Client connection closed|recv returned 0|RDMA probed|n_past")
-# At the level that tells the placement, each request logs thirty lines, the watch's probes too.
+# At the level that tells the placement, each request logs thirty lines, the watchdog's probes too.
 ROUTINE = re.compile(r"(I |\s)(?!.*progress)")
 PROMPT_SPEED = re.compile(r"prompt eval time")
 OUTPUT_SPEED = re.compile(r" eval time = +\S+ ms / +(?!1 )\d+ ")
 # A worker's banner and the head's log both list their devices like this.
 DEVICE = re.compile(r"(?:^ +|- )(\w+ *: .* \(\d+ MiB, \d+ MiB free\))$")
 NO_GPU = re.compile(r"(CPU|BLAS|AMX|RPC\d*) *:|.*llvmpipe")
-BYTES_OF_PROGRESS = 64 << 20
 
 
-class Program(Stage):
-    def __init__(self, name: str, settings: dict[str, Any]) -> None:
+class LlamaLog(Log):
+    def __init__(self, stage: str, config: Config) -> None:
+        super().__init__(stage, config)
         self.placement: list[str] = []
         self.devices: list[str] = []
         self.devices_listed = False
         self.loaded = False
         self.prompt_speed = ""
-        self.last_batch = 0.0
-        super().__init__(name, settings)
 
-    def read(self) -> None:
-        for raw in self.process.stdout or ():
-            line = STAMP.sub("", DECORATION.sub("", raw)).rstrip()
-            self.learn(line)
-            for shown in self.worth_showing(line):
-                print(shown, flush=True)
-                self.known.note(shown)
-                self.note(shown[:500])
+    def read(self, line: str) -> list[str]:
+        line = STAMP.sub("", line)
+        self.learn(line)
+        return self.worth_showing(line)
+
+    def summary(self, line: str) -> str:
+        return line.removeprefix("I ")
+
+    def facts(self) -> dict[str, Any]:
+        return {"placement": list(self.placement)}
+
+    def cause_of_hang(self, last_line: str) -> str:
+        return "A frozen worker looks like this from the head."
 
     def learn(self, line: str) -> None:
         if not self.devices_listed:
@@ -51,15 +51,15 @@ class Program(Stage):
         if PLACEMENT.search(line) and not self.loaded:
             self.placement.append(line)
         if "prompt processing" in line:
-            self.last_batch = time.monotonic()
+            self.last_work = time.monotonic()
         # Each connection negotiates its own transport, and the last one carries the model.
         if "Accepted client" in line:
             self.over_rdma = False
         self.over_rdma |= "RDMA activated" in line
 
-    def lacks_gpu(self) -> Problem:
+    def fault(self, ended: bool) -> Problem:
         """Without a GPU, llama.cpp computes on the processor and answers as usual, but slowly."""
-        if not (self.settings["gpu"] and self.devices_listed):
+        if not (self.config["gpu"] and self.devices_listed):
             return {}
         if not all(NO_GPU.match(device) for device in self.devices):
             return {}
@@ -81,21 +81,3 @@ class Program(Stage):
             self.prompt_speed = line
             return []
         return [self.prompt_speed, line] if OUTPUT_SPEED.search(line) else []
-
-
-class Reading(Activity):
-    """Weights go from the disk to a GPU or a worker with no line logged and no new page touched."""
-
-    def measure(self, stage: Stage | None) -> int:
-        return super().measure(stage) + bytes_read() // BYTES_OF_PROGRESS
-
-
-def bytes_read() -> int:
-    """By the service's container: the user's processes with a foreign group."""
-    total = 0
-    for counters in Path("/proc").glob("[0-9]*/io"):
-        with suppress(OSError):
-            owner = counters.stat()
-            if owner.st_uid == os.getuid() and owner.st_gid != os.getgid():
-                total += int(counters.read_text().split()[1])
-    return total

@@ -6,7 +6,10 @@ import io.temporal.workflow.WorkflowInterface;
 import io.temporal.workflow.WorkflowMethod;
 import java.util.Map;
 
-/** One run of one cluster. The workflow's id is the cluster's name. */
+/**
+ * Brings the nodes to one state, as the child of a run. In strixup 0.1.0 it was also a run by
+ * itself, with the cluster's name as its id; the signals that hand over a plan are for those.
+ */
 @WorkflowInterface
 public interface BringUp {
   String TYPE = "BringUp";
@@ -14,10 +17,12 @@ public interface BringUp {
   /** The memo that says what a run is parked on, for lists of runs. */
   String PARKED_ON = "parkedOn";
 
-  /** The signal with which a run that has a parent tells it what it has parked on. */
+  /** The signal with which a child that fails or is cancelled gives its parent its status. */
+  String STOPPED = "bring-up stopped";
+
+  /** The signal with which a child of strixup 0.1.0 tells its parent what it has parked on. */
   String CHILD_PARKED = "childParked";
 
-  /** Starts without a plan, since a plan is sealed for a run whose id is known only afterwards. */
   @WorkflowMethod(name = TYPE)
   Status run(RunState run);
 

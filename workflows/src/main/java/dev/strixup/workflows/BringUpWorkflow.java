@@ -1,6 +1,7 @@
 package dev.strixup.workflows;
 
 import io.temporal.failure.ApplicationFailure;
+import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.Promise;
 import io.temporal.workflow.SignalExternalWorkflowException;
 import io.temporal.workflow.TimerOptions;
@@ -27,24 +28,53 @@ public final class BringUpWorkflow implements BringUp {
     tracker = new StatusTracker(run);
   }
 
+  /** The status of a bring-up whose first inspection has found every step satisfied. */
+  public static Optional<Status> ifSatisfied(
+      List<String> nodes, List<Plan.Entry> steps, InitialInspection inspection) {
+    RunState run = RunState.ofChild(new Plan(nodes, steps, "", "", ""));
+    run.beginPass();
+    StatusTracker tracker = new StatusTracker(run);
+    CallGroup calls = new CallGroup(run, () -> false);
+    Pass pass = new Pass(run, tracker, calls);
+    pass.enterSatisfied(calls.enter(inspection));
+    return pass.satisfied() ? Optional.of(tracker.status()) : Optional.empty();
+  }
+
   @Override
   public Status run(RunState carried) {
     if (run.pass == 0) {
       run.enter(Status.State.RUNNING);
       run.startedAt = run.since;
-      // A parent hands the plan over however late, as after the controller's reboot.
-      Promise<Void> deadline =
-          Workflow.getInfo().getParentWorkflowId().isPresent()
-              ? Workflow.newPromise()
-              : Workflow.newTimer(
-                  PLAN_DEADLINE,
-                  TimerOptions.newBuilder().setSummary("deadline for the plan").build());
-      Workflow.await(() -> edited() || deadline.isCompleted());
-      if (!edited()) {
-        throw ApplicationFailure.newNonRetryableFailure("No plan was handed over", "NoPlan");
+      if (!run.child) {
+        awaitPlan();
       }
       beginPass();
     }
+    try {
+      return makePasses();
+    } catch (CanceledFailure | ApplicationFailure stopped) {
+      if (run.child) {
+        Workflow.newDetachedCancellationScope(() -> tellParent(STOPPED, status())).run();
+      }
+      throw stopped;
+    }
+  }
+
+  private void awaitPlan() {
+    // A parent hands the plan over however late, as after the controller's reboot.
+    Promise<Void> deadline =
+        Workflow.getInfo().getParentWorkflowId().isPresent()
+            ? Workflow.newPromise()
+            : Workflow.newTimer(
+                PLAN_DEADLINE,
+                TimerOptions.newBuilder().setSummary("deadline for the plan").build());
+    Workflow.await(() -> edited() || deadline.isCompleted());
+    if (!edited()) {
+      throw ApplicationFailure.newNonRetryableFailure("No plan was handed over", "NoPlan");
+    }
+  }
+
+  private Status makePasses() {
     while (true) {
       Workflow.setCurrentDetails(UiDetails.running(run));
       CallGroup calls = new CallGroup(run, this::edited);
@@ -121,18 +151,25 @@ public final class BringUpWorkflow implements BringUp {
     if (!resumed) {
       run.outstanding = outstanding;
       run.enter(Status.State.PARKED);
+      if (run.child) {
+        Workflow.setCurrentDetails(UiDetails.problems(outstanding));
+        throw Failures.of(outstanding.get(0), "Failed");
+      }
       Workflow.setCurrentDetails(UiDetails.parked(outstanding));
       noteParkedOn(outstanding.get(0).headline());
-      Workflow.getInfo().getParentWorkflowId().ifPresent(parent -> tell(parent, outstanding));
+      tellParent(CHILD_PARKED, outstanding);
       Workflow.await(() -> run.state != Status.State.PARKED);
       noteParkedOn("");
       run.rebooted.clear();
     }
   }
 
-  private static void tell(String parent, List<StoredProblem> outstanding) {
+  private static void tellParent(String signal, Object content) {
     try {
-      Workflow.newUntypedExternalWorkflowStub(parent).signal(CHILD_PARKED, outstanding);
+      Workflow.getInfo()
+          .getParentWorkflowId()
+          .map(Workflow::newUntypedExternalWorkflowStub)
+          .ifPresent(parent -> parent.signal(signal, content));
     } catch (SignalExternalWorkflowException parentGone) {
       // Its end cancels this run.
     }
@@ -146,8 +183,7 @@ public final class BringUpWorkflow implements BringUp {
 
   private void beginPass() {
     if (edited()) {
-      run.plan = submitted.orElseThrow();
-      run.order = Plan.order(run.plan.nodes(), run.plan.steps());
+      run.follow(submitted.orElseThrow());
       run.rebooted.clear();
     }
     submitted = Optional.empty();

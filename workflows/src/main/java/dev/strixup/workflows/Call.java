@@ -61,6 +61,11 @@ public record Call(
         verb, plan.digest(), plan.seal(), run.order, -1, "all", List.of(), List.of(), "", "");
   }
 
+  /** The same for a run that has no bring-up, whose facts go to no other call. */
+  public static Call toAll(String seal) {
+    return new Call(Verb.SWEEP, "", seal, "", -1, "all", List.of(), List.of(), "", "");
+  }
+
   /** The inspection that a sweep makes of one node. */
   public Call inspecting(int index, String name, List<Facts> known) {
     return new Call(Verb.INSPECT, digest, seal, order, index, name, known, List.of(), "", "");

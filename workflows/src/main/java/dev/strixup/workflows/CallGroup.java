@@ -91,18 +91,22 @@ final class CallGroup {
 
   /** Gives what it saw, by {@link RunState#key}. If it fails, the steps' own calls will say why. */
   Map<String, StoredFinding> sweep() {
-    Map<String, StoredFinding> seen = new HashMap<>();
     try {
-      for (InitialInspection.Inspected inspected :
-          invoke(InitialInspection.TYPE, Call.toAll(run), InitialInspection.class).sights()) {
-        restarted |= run.sawBoot(inspected.node(), inspected.outcome().bootId());
-        run.changes +=
-            ChangeCount.proven(
-                run.unproven, inspected.step(), inspected.node(), inspected.outcome());
-        seen.put(RunState.key(inspected.step(), inspected.node()), inspected.outcome().verdict());
-      }
+      String type = run.child ? InitialInspection.TYPE : InitialInspection.EARLIER_TYPE;
+      return enter(invoke(type, Call.toAll(run), InitialInspection.class));
     } catch (ActivityFailure failure) {
       CancellationScope.throwCanceled();
+      return Map.of();
+    }
+  }
+
+  Map<String, StoredFinding> enter(InitialInspection inspection) {
+    Map<String, StoredFinding> seen = new HashMap<>();
+    for (InitialInspection.Inspected inspected : inspection.sights()) {
+      restarted |= run.sawBoot(inspected.node(), inspected.outcome().bootId());
+      run.changes +=
+          ChangeCount.proven(run.unproven, inspected.step(), inspected.node(), inspected.outcome());
+      seen.put(RunState.key(inspected.step(), inspected.node()), inspected.outcome().verdict());
     }
     return seen;
   }

@@ -4,9 +4,13 @@ import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.ApplicationFailure;
 import io.temporal.failure.TemporalFailure;
 
-/** Reads why an activity failed for good. */
+/** Turns problems into Temporal's failures, and back. */
 public final class Failures {
   private Failures() {}
+
+  public static ApplicationFailure of(StoredProblem problem, String type) {
+    return ApplicationFailure.newNonRetryableFailure(problem.headline(), type, problem);
+  }
 
   public static StoredProblem problem(ActivityFailure failure) {
     if (failure.getCause() instanceof ApplicationFailure cause

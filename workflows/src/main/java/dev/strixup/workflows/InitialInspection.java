@@ -10,7 +10,10 @@ import java.util.List;
  */
 public record InitialInspection(List<Inspected> sights) {
   /** The activity's type. */
-  public static final String TYPE = "sweep";
+  public static final String TYPE = "inspect all steps";
+
+  /** Its type in the histories of strixup 0.1.0. */
+  static final String EARLIER_TYPE = "sweep";
 
   /** One inspection of one step on one node; times are epoch milliseconds. */
   public record Inspected(String step, String node, long startedAt, long millis, Outcome outcome) {}

@@ -87,7 +87,7 @@ final class Pass {
   }
 
   /** The sweep's satisfied steps need no thread each. */
-  private void enterSatisfied(Map<String, StoredFinding> seen) {
+  void enterSatisfied(Map<String, StoredFinding> seen) {
     swept.putAll(seen);
     for (Plan.Entry step : steps.values()) {
       List<String> keys = step.nodes().stream().map(node -> key(step, node)).toList();

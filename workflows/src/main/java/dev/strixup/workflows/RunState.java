@@ -19,6 +19,13 @@ public final class RunState {
 
   Plan plan = new Plan(List.of(), List.of(), "", "", "");
   String order = "";
+
+  /**
+   * Whether it is the child of a run. It then starts with its plan, and fails where a bring-up of
+   * strixup 0.1.0 parks.
+   */
+  boolean child;
+
   Status.State state = Status.State.RUNNING;
   long startedAt;
   long since;
@@ -51,6 +58,23 @@ public final class RunState {
 
   /** In such a pass, the verdicts of the one-off entries, which are not run again. */
   SortedMap<String, StoredFinding> doneOnce = new TreeMap<>();
+
+  public static RunState ofChild(Plan plan) {
+    RunState run = new RunState();
+    run.child = true;
+    run.follow(plan);
+    return run;
+  }
+
+  /** Those that it starts with, which are none unless it is a child or has continued as new. */
+  public List<Plan.Entry> steps() {
+    return plan.steps();
+  }
+
+  void follow(Plan next) {
+    plan = next;
+    order = Plan.order(plan.nodes(), plan.steps());
+  }
 
   static String key(String step, String node) {
     return step + " " + node;

@@ -30,7 +30,13 @@ public record Status(
     RUNNING,
     PARKED,
     DONE,
-    CANCELLED
+    CANCELLED,
+    /** Another run, or another file, has taken the cluster over. */
+    SUPERSEDED;
+
+    public boolean open() {
+      return this == RUNNING || this == PARKED;
+    }
   }
 
   /** The state of one step on one node. */
@@ -71,21 +77,33 @@ public record Status(
         List.of());
   }
 
+  /** The number of the latest event, or 0. */
+  public int lastEvent() {
+    return journal.isEmpty() ? 0 : journal.get(journal.size() - 1).number();
+  }
+
   /** The same run, ended from outside. */
-  public Status cancelled(long at) {
+  public Status ended(State end, long at) {
     return new Status(
-        State.CANCELLED,
+        end, startedAt, at, digest, pass, changes, reboots, cells, List.of(), warnings, notes,
+        tables, journal);
+  }
+
+  /** Without what only a run's progress needs. */
+  public Status summary() {
+    return new Status(
+        state,
         startedAt,
-        at,
+        since,
         digest,
         pass,
         changes,
         reboots,
-        cells,
         List.of(),
+        outstanding,
         warnings,
         notes,
         tables,
-        journal);
+        List.of());
   }
 }

@@ -12,6 +12,10 @@ public record StoredProblem(
     return node.isEmpty() ? problem : node + " [" + step + "]: " + problem;
   }
 
+  public StoredProblem prefixed(String words) {
+    return new StoredProblem(node, step, words + problem, evidence, remedy);
+  }
+
   /** Leaves out each problem that has no evidence and that another on its node states already. */
   static List<StoredProblem> withoutRepeats(List<StoredProblem> problems) {
     List<StoredProblem> kept = new ArrayList<>(problems);

@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.workflows.bench.BenchWorkflow;
-import dev.strixup.workflows.trial.TrialWorkflow;
+import dev.strixup.workflows.trial.EarlierTrialWorkflow;
+import dev.strixup.workflows.trial.RunWorkflow;
 import dev.strixup.workflows.watch.WatchWorkflow;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.common.WorkflowExecutionHistory;
@@ -46,7 +47,11 @@ class ReplayTest {
               "replay",
               WorkerOptions.newBuilder().setDefaultDeadlockDetectionTimeout(60_000).build());
       worker.registerWorkflowImplementationTypes(
-          BenchWorkflow.class, BringUpWorkflow.class, TrialWorkflow.class, WatchWorkflow.class);
+          BenchWorkflow.class,
+          BringUpWorkflow.class,
+          EarlierTrialWorkflow.class,
+          RunWorkflow.class,
+          WatchWorkflow.class);
       WorkflowReplayer.replayWorkflowExecution(history, worker);
     }
     assertThat(history.getEvents()).anyMatch(HistoryEvent::hasActivityTaskCompletedEventAttributes);

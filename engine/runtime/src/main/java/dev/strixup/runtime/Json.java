@@ -38,6 +38,15 @@ public final class Json {
     return Failable.get(() -> MAPPER.readValue(text, type));
   }
 
+  /** Nothing if the text is not whole, or not of that type. */
+  public static <T> Optional<T> parse(String text, Class<T> type) {
+    try {
+      return Optional.ofNullable(MAPPER.readValue(text, type));
+    } catch (JacksonException unusable) {
+      return Optional.empty();
+    }
+  }
+
   /** Nothing if the file is missing, or is not whole. */
   public static <T> Optional<T> readFile(Path file, Class<T> type) {
     try {

@@ -8,6 +8,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -28,6 +29,15 @@ public final class Parallel {
     return items.stream().map(item -> start(() -> work.apply(item))).toList().stream()
         .map(Parallel::join)
         .toList();
+  }
+
+  /** Waits for all of them, even if one has failed. */
+  public static <T> void each(List<T> items, Consumer<T> work) {
+    join(
+        CompletableFuture.allOf(
+            items.stream()
+                .map(item -> CompletableFuture.runAsync(() -> work.accept(item), THREADS))
+                .toArray(CompletableFuture[]::new)));
   }
 
   public static <R> CompletableFuture<R> start(Supplier<R> work) {

@@ -54,6 +54,18 @@ public final class PrivateFiles {
     }
   }
 
+  public static void append(Path file, String text) {
+    folder(requireNonNull(file.getParent()));
+    Failable.run(
+        () ->
+            Files.writeString(
+                file,
+                text,
+                StandardOpenOption.CREATE,
+                StandardOpenOption.APPEND,
+                StandardOpenOption.SYNC));
+  }
+
   /** The entries of a folder in order, or none if it does not exist. */
   public static List<Path> list(Path folder) {
     try (Stream<Path> entries = Files.list(folder)) {

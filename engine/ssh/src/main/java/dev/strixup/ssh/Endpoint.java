@@ -29,6 +29,25 @@ public record Endpoint(
 
   public static final String USUAL_AGENT = "SSH_AUTH_SOCK";
 
+  /** The address alone, without anything that the user's configuration has added. */
+  public Endpoint unresolved() {
+    return new Endpoint(
+        destination,
+        host,
+        port,
+        user,
+        List.of(),
+        "",
+        List.of(),
+        List.of(),
+        false,
+        "",
+        List.of(),
+        "",
+        false,
+        false);
+  }
+
   /** The name under which known_hosts files list this host. */
   String knownAs() {
     if (!hostKeyAlias.isEmpty()) {

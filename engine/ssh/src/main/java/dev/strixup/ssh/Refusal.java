@@ -28,7 +28,7 @@ public final class Refusal extends RuntimeException {
   private final Problem problem;
   private final String subject;
 
-  Refusal(Kind kind, Problem problem) {
+  public Refusal(Kind kind, Problem problem) {
     this(kind, problem, "");
   }
 

@@ -9,11 +9,6 @@ import io.temporal.workflow.WorkflowMethod;
 public interface Bench {
   String TYPE = "Bench";
 
-  /** No cluster's name has a colon. */
-  static String id(String cluster) {
-    return cluster + ":bench";
-  }
-
   @WorkflowMethod(name = TYPE)
   BenchResult run(BenchPlan plan);
 

@@ -15,18 +15,23 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The proof of an upgrade: no new fault in the answers, and not much slower than before. */
 final class Measurements {
   private final TrialState trial;
-  private final TrialCalls calls;
+  private final Function<TrialSpec.Stage, @Nullable BenchPlan> plans;
   private final BooleanSupplier calledOff;
   private Optional<BenchResult> before = Optional.empty();
 
-  Measurements(TrialState trial, TrialCalls calls, BooleanSupplier calledOff) {
+  Measurements(
+      TrialState trial,
+      Function<TrialSpec.Stage, @Nullable BenchPlan> plans,
+      BooleanSupplier calledOff) {
     this.trial = trial;
-    this.calls = calls;
+    this.plans = plans;
     this.calledOff = calledOff;
   }
 
@@ -62,7 +67,7 @@ final class Measurements {
   }
 
   private Optional<BenchResult> measure(TrialSpec.Stage stage, String when) {
-    BenchPlan plan = calls.benchPlan(trial.order(), stage);
+    BenchPlan plan = plans.apply(stage);
     if (plan == null) {
       return Optional.empty();
     }

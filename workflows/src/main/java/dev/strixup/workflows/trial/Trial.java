@@ -1,50 +1,29 @@
 package dev.strixup.workflows.trial;
 
-import dev.strixup.workflows.BringUp;
-import dev.strixup.workflows.StoredProblem;
 import io.temporal.workflow.QueryMethod;
 import io.temporal.workflow.SignalMethod;
-import io.temporal.workflow.WorkflowInterface;
-import io.temporal.workflow.WorkflowMethod;
-import java.util.List;
 import java.util.Map;
 
-/** Brings up a new state and proves it, or else brings the last good one back. */
-@WorkflowInterface
+/** What can be asked of a run while it is open. */
 public interface Trial {
-  String TYPE = "Trial";
-
-  /** The {@code outcome} label of a trial that failed, and has brought the state before back. */
+  /** The {@code outcome} label of a run that failed, and has restored the last good state. */
   String RESTORED = "restored";
 
-  /** A cluster has one at a time. Its children have the cluster's name as their id. */
-  static String id(String cluster) {
-    return cluster + ":trial";
-  }
+  /** The step of the problem that says that another run has changed the cluster meanwhile. */
+  String SUPERSEDED = "superseded";
 
-  static String cluster(String id) {
-    return id.substring(0, id.indexOf(':'));
-  }
+  @SignalMethod(description = "Used by strixup to hand over the settings, or edited ones")
+  void submit(TrialSpec spec);
 
-  /** Starts without an order, which is sealed for this very run. A cancelled trial goes back. */
-  @WorkflowMethod(name = TYPE)
-  TrialStatus run(String cluster);
-
-  @SignalMethod(description = "Used by strixup to hand over an order, or an edited one")
-  void submit(TrialSpec order);
-
-  @SignalMethod(description = "Used by strixup apply to describe an edited order")
+  @SignalMethod(description = "Used by strixup apply to describe edited settings")
   void label(Map<String, String> labels);
 
   @SignalMethod(description = "Try again")
   void resume();
 
-  @SignalMethod(description = "When cancelled, end without going back")
+  @SignalMethod(description = "When cancelled, end without restoring the last good state")
   void leave();
 
-  @SignalMethod(name = BringUp.CHILD_PARKED, description = "Used by the trial's own bring-ups")
-  void childParked(List<StoredProblem> outstanding);
-
-  @QueryMethod(description = "Where the trial stands")
+  @QueryMethod(description = "Where the run stands")
   TrialStatus status();
 }

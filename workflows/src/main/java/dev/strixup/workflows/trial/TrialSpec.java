@@ -2,19 +2,23 @@ package dev.strixup.workflows.trial;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a trial is to do. Its manifests are read only by the worker.
+ * What a run is to do. Its manifests are read only by the worker. The signature covers its JSON, so
+ * a new field must be left out while it has its default.
  *
- * @param digest names the new state, whatever versions it is held to
+ * @param digest names the new state, whatever versions it is pinned to
  * @param next the new state's manifest
- * @param back the last good state's
+ * @param back the last good state's; empty if that is the same, or there is none
  * @param displacing the steps that take the place of whatever served before
  * @param leastSpeed the per cent of its speed that the model must keep; without one, the bring-up
  *     is the only proof
- * @param seal proves to the worker that the owner gave all this to this trial
+ * @param recorded whether the record already has the new state as the last good one, so that there
+ *     is probably nothing to do
+ * @param seal proves to the worker that the owner gave all this to this run
  */
 public record TrialSpec(
     String digest,
@@ -23,29 +27,45 @@ public record TrialSpec(
     Retreat retreat,
     List<String> displacing,
     @Nullable Integer leastSpeed,
+    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean recorded,
     String seal) {
 
-  /** When a failure is taken back. */
+  /** When the last good state is restored, and what the run does after a failure. */
   public enum Retreat {
-    /** The trial parks. */
+    /** Never. The run parks. */
     NEVER,
-    /** Only if the old service is gone. Either way the trial parks, and can be resumed. */
+    /** Never. The run fails, since nothing would be gained by resuming it. */
+    FAIL,
+    /** The new state is the last good one, so only a cancellation that leaves it down restores. */
+    IF_CANCELLED,
+    /** Only if the old service is gone. Either way the run parks, and can be resumed. */
     IF_DOWN,
-    /** And the trial then ends. */
-    ALWAYS
+    /** After any failure. The run then ends. */
+    ALWAYS;
+
+    boolean isFinal() {
+      return this == FAIL || this == ALWAYS;
+    }
   }
 
-  /** The bring-ups that an order allows. */
+  /** The bring-ups that a spec allows. */
   public enum Stage {
     /** The new state, in such a way that a reboot undoes what may keep a node from starting. */
-    ON_TRIAL("trying the new state"),
-    NEXT("bringing up the new state"),
-    BACK("going back to the last good state");
+    ON_TRIAL("try", "trying the new versions"),
+    NEXT("steps", "running the steps"),
+    BACK("restore", "going back to the last good state");
 
+    private final String word;
     private final String words;
 
-    Stage(String words) {
+    Stage(String word, String words) {
+      this.word = word;
       this.words = words;
+    }
+
+    /** Ends the id of the child that runs it. */
+    String word() {
+      return word;
     }
 
     String words() {
@@ -59,7 +79,11 @@ public record TrialSpec(
     displacing = List.copyOf(displacing);
   }
 
+  public String manifest(Stage stage) {
+    return stage == Stage.BACK && !back.isEmpty() ? back : next;
+  }
+
   public TrialSpec sealed(String with) {
-    return new TrialSpec(digest, next, back, retreat, displacing, leastSpeed, with);
+    return new TrialSpec(digest, next, back, retreat, displacing, leastSpeed, recorded, with);
   }
 }

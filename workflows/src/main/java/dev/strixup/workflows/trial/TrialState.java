@@ -8,11 +8,12 @@ import io.temporal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What a trial has been told, and what it has done. */
 final class TrialState {
   /** The step under which a trial's own events and problems are listed. */
-  static final String STEP = "trial";
+  static final String STEP = "run";
 
   private final Promise<String> cancellation;
   private final long startedAt = Workflow.currentTimeMillis();
@@ -20,20 +21,25 @@ final class TrialState {
   private long since = startedAt;
   private Status past = Status.unknown(startedAt);
 
-  Optional<TrialSpec> order = Optional.empty();
+  Optional<TrialSpec> spec = Optional.empty();
 
-  /** Whether the order names another state than the one that is being tried. */
+  /** Whether the spec names another state than the one that is being tried. */
   boolean edited;
 
   boolean leave;
   String child = "";
-  List<StoredProblem> childParkedOn = List.of();
+  String childId = "";
 
-  /** Whether the old service has been touched, and not yet brought back. */
+  /** Whether the old service has been touched, and not yet restored. */
   boolean displaced;
 
   List<StoredProblem> causes = List.of();
   List<StoredProblem> outstanding = List.of();
+  List<StoredProblem> recordWarnings = List.of();
+
+  /** Whether this attempt has a baseline, against which it tests new versions. */
+  boolean tested;
+
   boolean proven;
   boolean refuted;
   boolean restored;
@@ -42,16 +48,46 @@ final class TrialState {
     this.cancellation = cancellation;
   }
 
-  TrialSpec order() {
-    return order.orElseThrow();
+  static boolean saysSuperseded(StoredProblem problem) {
+    return problem.step().equals(Trial.SUPERSEDED);
+  }
+
+  TrialSpec spec() {
+    return spec.orElseThrow();
+  }
+
+  void beginAttempt() {
+    edited = false;
+    tested = false;
+    refuted = false;
+    causes = List.of();
   }
 
   boolean cancelled() {
     return cancellation.isCompleted();
   }
 
+  /** Whether it was cancelled with the wish to leave the nodes as they are. */
   boolean left() {
     return leave && cancelled();
+  }
+
+  /** Whether the attempt at the new state is to stop. */
+  boolean calledOff() {
+    return cancelled() || edited;
+  }
+
+  /** Whether a restore is no longer wanted. */
+  boolean overruled() {
+    return cancelled() ? leave : edited;
+  }
+
+  boolean hasEditToTry() {
+    return edited && !cancelled();
+  }
+
+  boolean superseded() {
+    return causes.stream().anyMatch(TrialState::saysSuperseded);
   }
 
   /** Whether a service or a node has been started anew. */
@@ -63,6 +99,13 @@ final class TrialState {
     return state == Status.State.PARKED;
   }
 
+  Status.State endState() {
+    if (superseded()) {
+      return Status.State.SUPERSEDED;
+    }
+    return cancelled() && !proven ? Status.State.CANCELLED : Status.State.DONE;
+  }
+
   void enter(Status.State next) {
     state = next;
     since = Workflow.currentTimeMillis();
@@ -71,35 +114,44 @@ final class TrialState {
   void absorb(Status ended) {
     past = TrialStatus.joined(past, ended);
     child = "";
-    displaced |= ended.journal().stream().anyMatch(it -> order().displacing().contains(it.step()));
+    childId = "";
+    displaced |= ended.journal().stream().anyMatch(it -> spec().displacing().contains(it.step()));
   }
 
   /** Only between children, so that the events' numbers stay as they were shown. */
   void log(String text) {
     List<Status.Event> journal = new ArrayList<>(past.journal());
     journal.add(
-        new Status.Event(
-            TrialStatus.lastEvent(past) + 1, Workflow.currentTimeMillis(), "all", STEP, text));
-    past = status(journal);
+        new Status.Event(past.lastEvent() + 1, Workflow.currentTimeMillis(), "all", STEP, text));
+    past = own(state, since, journal);
     Workflow.setCurrentDetails("**Running**: " + UiDetails.text(text));
   }
 
   TrialStatus status() {
-    return new TrialStatus(status(past.journal()), child, causes, refuted, cancelled(), restored);
+    return status(own(state, since, past.journal()));
   }
 
-  private Status status(List<Status.Event> journal) {
+  /** The status that it would have on entering that state now. */
+  TrialStatus statusAs(Status.State next) {
+    return status(own(next, Workflow.currentTimeMillis(), List.of()));
+  }
+
+  private TrialStatus status(Status own) {
+    return new TrialStatus(own, child, childId, causes, refuted, cancelled(), restored);
+  }
+
+  private Status own(Status.State shown, long entered, List<Status.Event> journal) {
     return new Status(
-        state,
+        shown,
         startedAt,
-        since,
-        order.map(TrialSpec::digest).orElse(""),
+        entered,
+        spec.map(TrialSpec::digest).orElse(""),
         past.pass(),
         past.changes(),
         past.reboots(),
         past.cells(),
-        parked() ? outstanding : List.of(),
-        past.warnings(),
+        shown == Status.State.PARKED ? outstanding : List.of(),
+        Stream.concat(past.warnings().stream(), recordWarnings.stream()).distinct().toList(),
         past.notes(),
         past.tables(),
         journal);

@@ -6,10 +6,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Where a trial stands.
+ * Where a run stands.
  *
  * @param own its state, with the totals and events of the children that have ended
- * @param child the first run id of the one that is at work, or empty
+ * @param child the first run id of the one that is running, or empty
+ * @param childId that child's workflow id
  * @param causes why the new state was given up
  * @param refuted whether an upgrade's new state has run, and failed
  * @param cancelled whether it has been, and so tries nothing new
@@ -18,15 +19,30 @@ import java.util.List;
 public record TrialStatus(
     Status own,
     String child,
+    String childId,
     List<StoredProblem> causes,
     boolean refuted,
     boolean cancelled,
     boolean restored) {
   private static final int JOURNAL_LENGTH = 300;
 
-  /** The trial and one more child, as one run. */
+  /** For a run that has no children and no causes. */
+  public static TrialStatus of(Status own) {
+    return new TrialStatus(own, "", "", List.of(), false, false, false);
+  }
+
+  /** Whether it has reached what it was given. */
+  public boolean succeeded() {
+    return own.state() == Status.State.DONE && causes.isEmpty() && !restored;
+  }
+
+  public TrialStatus with(Status other) {
+    return new TrialStatus(other, child, childId, causes, refuted, cancelled, restored);
+  }
+
+  /** The run and one more child, as one. */
   public static Status joined(Status own, Status child) {
-    int last = lastEvent(own);
+    int last = own.lastEvent();
     List<Status.Event> journal = new ArrayList<>(own.journal());
     for (Status.Event event : child.journal()) {
       journal.add(
@@ -47,11 +63,5 @@ public record TrialStatus(
         child.notes(),
         child.tables(),
         List.copyOf(journal.subList(Math.max(0, journal.size() - JOURNAL_LENGTH), journal.size())));
-  }
-
-  static int lastEvent(Status status) {
-    return status.journal().isEmpty()
-        ? 0
-        : status.journal().get(status.journal().size() - 1).number();
   }
 }

@@ -1,147 +1,240 @@
 package dev.strixup.workflows.trial;
 
 import dev.strixup.workflows.BringUp;
+import dev.strixup.workflows.Failures;
 import dev.strixup.workflows.Labels;
+import dev.strixup.workflows.RunState;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
 import dev.strixup.workflows.Timeouts;
 import dev.strixup.workflows.UiDetails;
+import dev.strixup.workflows.bench.BenchPlan;
+import io.temporal.api.enums.v1.ParentClosePolicy;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.failure.ApplicationFailure;
 import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.ChildWorkflowOptions;
+import io.temporal.workflow.ChildWorkflowStub;
+import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
-import io.temporal.workflow.WorkflowInit;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Tries the new state, and goes back if that fails. It names no step, and undoes nothing. */
-public final class TrialWorkflow implements Trial {
-  private static final Duration ORDER_DEADLINE = Duration.ofMinutes(1);
+/** Tries the new state, and restores the last good one if that fails. It names no step. */
+abstract class TrialWorkflow implements Trial {
+  static final StoredProblem ENDED_FROM_OUTSIDE =
+      new StoredProblem("", TrialState.STEP, "The bring-up was ended from outside", "", "");
 
-  private final TrialState trial =
-      new TrialState(CancellationScope.current().getCancellationRequest());
-  private final TrialCalls calls = Workflow.newActivityStub(TrialCalls.class, Timeouts.OPTIONS);
-  private final Children children;
+  private static final Duration SPEC_DEADLINE = Duration.ofMinutes(1);
 
-  @WorkflowInit
-  public TrialWorkflow(String cluster) {
-    children = new Children(cluster, trial, calls);
+  /** What the trial does next. */
+  private enum Phase {
+    TRY,
+    RESTORE,
+    PARK,
+    FINISH,
+    ENDED
   }
 
-  @Override
-  public TrialStatus run(String cluster) {
-    if (!Workflow.await(ORDER_DEADLINE, () -> trial.order.isPresent())) {
-      throw ApplicationFailure.newNonRetryableFailure("No order was handed over", "NoOrder");
-    }
-    // A trial that is cancelled still has to go back.
-    Workflow.newDetachedCancellationScope(this::settle).run();
-    if (trial.proven) {
-      trial.enter(Status.State.DONE);
-      Workflow.setCurrentDetails(UiDetails.done(status().own()));
-      return status();
-    }
-    trial.enter(trial.cancelled() ? Status.State.CANCELLED : Status.State.DONE);
-    Workflow.setCurrentDetails(restoredNote() + UiDetails.problems(trial.causes));
-    CancellationScope.throwCanceled();
-    throw ApplicationFailure.newNonRetryableFailure(trial.causes.get(0).headline(), "Restored");
+  final TrialState trial = new TrialState(CancellationScope.current().getCancellationRequest());
+
+  /** What kept the last good state from being restored. */
+  private List<StoredProblem> stuck = List.of();
+
+  /** Whether the API answered as the trial began. It is asked only where it decides something. */
+  private boolean served;
+
+  /** Runs one bring-up. Gives what kept it from its end; nothing if it was called off. */
+  abstract List<StoredProblem> bringUp(TrialSpec.Stage stage, BooleanSupplier calledOff);
+
+  abstract boolean askIfServing();
+
+  abstract @Nullable BenchPlan benchPlan(TrialSpec.Stage stage);
+
+  /** Keeps the status that the trial is about to show. Gives what went wrong with that. */
+  abstract List<StoredProblem> record(TrialStatus status);
+
+  boolean alreadyReached() {
+    return false;
   }
 
-  private void settle() {
-    boolean givenUp = false;
-    while (true) {
-      if (!givenUp || trial.edited) {
-        tryNext();
-      }
-      if (trial.proven) {
-        return;
-      }
-      List<StoredProblem> stuck = givenUp || mustGoBack() ? goBack() : List.of();
-      boolean decided = trial.cancelled() || trial.order().retreat() == TrialSpec.Retreat.ALWAYS;
-      givenUp = decided && !stuck.isEmpty();
-      if (trial.edited && !trial.cancelled()) {
-        continue;
-      }
-      if (trial.left() || (decided && stuck.isEmpty()) || !park(stuck)) {
-        return;
-      }
+  final void perform() {
+    if (!Workflow.await(SPEC_DEADLINE, () -> trial.spec.isPresent())) {
+      throw ApplicationFailure.newNonRetryableFailure(
+          "The command ended before it had handed over the settings", "NoSettings");
+    }
+    // A trial that is cancelled may still have to restore the last good state.
+    Workflow.newDetachedCancellationScope(this::runPhases).run();
+  }
+
+  private void runPhases() {
+    Phase phase = Phase.TRY;
+    while (phase != Phase.ENDED) {
+      phase =
+          switch (phase) {
+            case TRY -> tryNewState();
+            case RESTORE -> restore();
+            case PARK -> park();
+            case FINISH, ENDED -> finish();
+          };
     }
   }
 
-  private void tryNext() {
-    trial.edited = false;
-    trial.refuted = false;
+  private Phase tryNewState() {
+    trial.beginAttempt();
     noteRestored(false);
-    Integer leastSpeed = trial.order().leastSpeed();
-    Measurements measurements = new Measurements(trial, calls, this::calledOff);
-    trial.causes = List.of();
-    if (leastSpeed != null && !passes(measurements::takeBaseline)) {
-      return;
+    stuck = List.of();
+    trial.proven = alreadyReached() || prove();
+    if (trial.proven || trial.superseded()) {
+      return Phase.FINISH;
     }
-    trial.proven =
-        (leastSpeed == null
-                || (passes(() -> bringUp(TrialSpec.Stage.ON_TRIAL))
-                    && passes(() -> measurements.judge(leastSpeed))))
-            && passes(() -> bringUp(TrialSpec.Stage.NEXT));
     // What fails before the new state has run, such as a download, says nothing of that state.
-    trial.refuted = leastSpeed != null && !trial.causes.isEmpty() && (trial.hasRun() || !serving());
+    trial.refuted = trial.tested && !trial.causes.isEmpty() && (trial.hasRun() || !serving());
+    return mustRestore() ? Phase.RESTORE : afterFailure();
+  }
+
+  private boolean prove() {
+    served |=
+        trial.spec().retreat() == TrialSpec.Retreat.IF_CANCELLED && (trial.displaced || serving());
+    Integer leastSpeed = trial.spec().leastSpeed();
+    if (leastSpeed != null) {
+      Measurements measurements = new Measurements(trial, this::benchPlan, trial::calledOff);
+      trial.tested = passes(measurements::takeBaseline);
+      if (!(trial.tested
+          && passes(() -> run(TrialSpec.Stage.ON_TRIAL, trial::calledOff))
+          && passes(() -> measurements.judge(leastSpeed)))) {
+        return false;
+      }
+    }
+    return passes(() -> run(TrialSpec.Stage.NEXT, trial::calledOff));
   }
 
   private boolean passes(Supplier<List<StoredProblem>> part) {
-    trial.causes = calledOff() ? List.of() : part.get();
-    return trial.causes.isEmpty() && !calledOff();
+    trial.causes = trial.calledOff() ? List.of() : part.get();
+    return trial.causes.isEmpty() && !trial.calledOff();
   }
 
-  private boolean calledOff() {
-    return trial.cancelled() || trial.edited;
-  }
-
-  private List<StoredProblem> bringUp(TrialSpec.Stage stage) {
-    return children.bringUp(stage, this::calledOff);
-  }
-
-  private boolean mustGoBack() {
-    return !superseded()
-        && switch (trial.order().retreat()) {
-          case NEVER -> false;
+  private boolean mustRestore() {
+    return !trial.overruled()
+        && switch (trial.spec().retreat()) {
+          case NEVER, FAIL -> false;
+          case IF_CANCELLED -> trial.cancelled() && served && (trial.displaced || !serving());
           case IF_DOWN -> trial.displaced || !serving();
           case ALWAYS -> true;
         };
   }
 
-  private boolean serving() {
-    try {
-      return calls.serving(trial.order());
-    } catch (ActivityFailure refused) {
-      return false;
-    }
-  }
-
-  private boolean superseded() {
-    return trial.cancelled() ? trial.left() : trial.edited;
-  }
-
-  /** Gives what kept the last good state from coming back. */
-  private List<StoredProblem> goBack() {
+  private Phase restore() {
     trial.causes.forEach(cause -> trial.log("failed: " + cause.headline()));
-    List<StoredProblem> stuck = children.bringUp(TrialSpec.Stage.BACK, this::superseded);
-    if (stuck.isEmpty() && !superseded()) {
+    List<StoredProblem> problems = run(TrialSpec.Stage.BACK, trial::overruled);
+    if (problems.stream().anyMatch(TrialState::saysSuperseded)) {
+      trial.causes = problems;
+      return Phase.FINISH;
+    }
+    if (problems.isEmpty() && !trial.overruled()) {
       trial.displaced = false;
       noteRestored(true);
     }
-    return stuck.stream()
-        .map(
-            it ->
-                new StoredProblem(
-                    it.node(),
-                    it.step(),
-                    "Going back failed too: " + it.problem(),
-                    it.evidence(),
-                    it.remedy()))
-        .toList();
+    stuck = problems.stream().map(it -> it.prefixed("Going back failed too: ")).toList();
+    return afterFailure();
+  }
+
+  private Phase afterFailure() {
+    if (trial.hasEditToTry()) {
+      return Phase.TRY;
+    }
+    return trial.left() || (givenUp() && stuck.isEmpty()) ? Phase.FINISH : Phase.PARK;
+  }
+
+  /** Whether the new state will not be tried again. */
+  private boolean givenUp() {
+    return trial.cancelled() || trial.spec().retreat().isFinal();
+  }
+
+  private Phase park() {
+    boolean cancelledBefore = trial.cancelled();
+    trial.outstanding = Stream.concat(trial.causes.stream(), stuck.stream()).toList();
+    if (!recordAs(Status.State.PARKED)) {
+      return Phase.FINISH;
+    }
+    if (trial.hasEditToTry()) {
+      return Phase.TRY;
+    }
+    trial.enter(Status.State.PARKED);
+    Workflow.setCurrentDetails(restoredNote() + UiDetails.parked(trial.outstanding));
+    Workflow.upsertMemo(Map.of(BringUp.PARKED_ON, trial.outstanding.get(0).headline()));
+    Workflow.await(() -> !trial.parked() || trial.left() || trial.cancelled() != cancelledBefore);
+    if (trial.parked()) {
+      return Phase.FINISH;
+    }
+    Workflow.upsertMemo(Map.of(BringUp.PARKED_ON, ""));
+    return givenUp() && !stuck.isEmpty() && !trial.edited ? Phase.RESTORE : Phase.TRY;
+  }
+
+  private Phase finish() {
+    if (!trial.superseded() && recordAs(trial.endState()) && trial.hasEditToTry()) {
+      return Phase.TRY;
+    }
+    trial.enter(trial.endState());
+    return Phase.ENDED;
+  }
+
+  /** The record comes first, so that a command which sees the new state also finds it there. */
+  private boolean recordAs(Status.State state) {
+    List<StoredProblem> problems = record(trial.statusAs(state));
+    if (problems.stream().anyMatch(TrialState::saysSuperseded)) {
+      trial.proven = false;
+      trial.causes = problems;
+      return false;
+    }
+    trial.recordWarnings = problems;
+    return true;
+  }
+
+  /** The result of a trial that has ended, or else its failure. */
+  final TrialStatus result() {
+    if (trial.proven) {
+      Workflow.setCurrentDetails(UiDetails.done(status().own()));
+      return status();
+    }
+    Workflow.setCurrentDetails(restoredNote() + UiDetails.problems(trial.causes));
+    throw Failures.of(trial.causes.get(0), trial.restored ? "Restored" : "Failed");
+  }
+
+  private List<StoredProblem> run(TrialSpec.Stage stage, BooleanSupplier calledOff) {
+    trial.log(stage.words());
+    return bringUp(stage, calledOff);
+  }
+
+  /** Returns once the child has started. */
+  final Promise<Status> startChild(String id, TrialSpec.Stage stage, RunState input) {
+    ChildWorkflowStub stub =
+        Workflow.newUntypedChildWorkflowStub(
+            BringUp.TYPE,
+            ChildWorkflowOptions.newBuilder()
+                .setWorkflowId(id)
+                .setWorkflowTaskTimeout(Timeouts.DECISION)
+                .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_REQUEST_CANCEL)
+                .setStaticSummary(stage.words())
+                .build());
+    trial.childId = id;
+    Promise<Status> result = stub.executeAsync(Status.class, input);
+    trial.child = stub.getExecution().get().getRunId();
+    return result;
+  }
+
+  private boolean serving() {
+    try {
+      return askIfServing();
+    } catch (ActivityFailure refused) {
+      return false;
+    }
   }
 
   private void noteRestored(boolean restored) {
@@ -155,25 +248,10 @@ public final class TrialWorkflow implements Trial {
     return trial.restored ? "**Restored**: the last good state is back, and proven.\n\n" : "";
   }
 
-  /** Tells whether the trial is to go on. */
-  private boolean park(List<StoredProblem> stuck) {
-    boolean cancelledBefore = trial.cancelled();
-    trial.outstanding = Stream.concat(trial.causes.stream(), stuck.stream()).toList();
-    trial.enter(Status.State.PARKED);
-    Workflow.setCurrentDetails(restoredNote() + UiDetails.parked(trial.outstanding));
-    Workflow.upsertMemo(Map.of(BringUp.PARKED_ON, trial.outstanding.get(0).headline()));
-    Workflow.await(() -> !trial.parked() || trial.left() || trial.cancelled() != cancelledBefore);
-    if (trial.parked()) {
-      return false;
-    }
-    Workflow.upsertMemo(Map.of(BringUp.PARKED_ON, ""));
-    return true;
-  }
-
   @Override
-  public void submit(TrialSpec order) {
-    trial.edited |= trial.order.filter(last -> !last.digest().equals(order.digest())).isPresent();
-    trial.order = Optional.of(order);
+  public void submit(TrialSpec spec) {
+    trial.edited |= trial.spec.filter(last -> !last.digest().equals(spec.digest())).isPresent();
+    trial.spec = Optional.of(spec);
     resume();
   }
 
@@ -192,11 +270,6 @@ public final class TrialWorkflow implements Trial {
   @Override
   public void leave() {
     trial.leave = true;
-  }
-
-  @Override
-  public void childParked(List<StoredProblem> outstanding) {
-    trial.childParkedOn = outstanding;
   }
 
   @Override

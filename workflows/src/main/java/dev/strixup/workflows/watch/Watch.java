@@ -11,7 +11,7 @@ import io.temporal.workflow.WorkflowMethod;
 public interface Watch {
   String TYPE = "Watch";
 
-  /** The schedule's id, with which the id of each check begins. No cluster's name has a colon. */
+  /** The schedule's id. No cluster's name has a colon. */
   static String id(String cluster) {
     return cluster + ":watch";
   }

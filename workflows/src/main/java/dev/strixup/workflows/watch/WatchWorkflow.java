@@ -18,21 +18,24 @@ public final class WatchWorkflow implements Watch {
                   .build())
           .build();
 
-  private final WatchCalls calls = Workflow.newActivityStub(WatchCalls.class, OPTIONS);
-
   @Override
   public String run(String cluster) {
     try {
-      WatchCalls.Look look = calls.look(cluster);
+      WatchCalls.Look look = calls("check the cluster").look(cluster);
       if (look.tell()) {
-        calls.tell(cluster);
+        calls("send the alert").tell(cluster);
       }
       if (look.mend()) {
-        calls.mend(cluster);
+        calls("start a repair").mend(cluster);
       }
       return look.summary();
     } finally {
-      calls.tidy(cluster);
+      calls("delete old checks").tidy(cluster);
     }
+  }
+
+  private static WatchCalls calls(String summary) {
+    return Workflow.newActivityStub(
+        WatchCalls.class, ActivityOptions.newBuilder(OPTIONS).setSummary(summary).build());
   }
 }

@@ -1,17 +1,20 @@
 package dev.strixup.cli.command;
 
+import dev.strixup.api.StepFailure;
 import dev.strixup.cli.view.PlanView;
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.cli.view.Words;
 import dev.strixup.cli.workspace.CommandContext;
+import dev.strixup.cli.workspace.InteractiveLogin;
 import dev.strixup.cli.workspace.OwnReboot;
-import dev.strixup.cli.workspace.RunFollower;
 import dev.strixup.cli.workspace.Submission;
+import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.cluster.ClusterFile;
-import dev.strixup.runtime.runs.Run;
-import dev.strixup.runtime.runs.RunKind;
-import dev.strixup.workflows.Status;
-import java.util.Optional;
+import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.runs.Conflicts;
+import dev.strixup.runtime.runs.Request;
+import dev.strixup.runtime.state.RunKind;
+import java.util.List;
+import java.util.SortedMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
@@ -21,11 +24,11 @@ import picocli.CommandLine.Option;
       "Always safe: starts a run, re-attaches to one, or hands it the edited file."
     },
     footer = "%nExamples:%n  strixup apply%n  strixup apply cluster.yaml --yes --detach")
-final class ApplyCommand extends FileCommand {
-  @Option(
-      names = {"-y", "--yes"},
-      description = "Do not ask before changing and rebooting nodes.")
-  boolean yes;
+final class ApplyCommand extends RunCommand {
+  private static final Submission.Preview BLIND =
+      Submission.Preview.of(
+          List.of(
+              "A run is open and not every node is in reach, so there is no plan to show. The run gets the file."));
 
   @Option(names = "--detach", description = "Start the run and return at once.")
   boolean detach;
@@ -34,60 +37,39 @@ final class ApplyCommand extends FileCommand {
   boolean noRestore;
 
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
-    ClusterFile file = workspace.read(path);
-    Submission submission = new Submission(workspace, file);
-    yes |= submission.agreed();
-    Optional<Status> joined =
-        submission
-            .underWay()
-            .map(Run::status)
-            .filter(run -> yes || run.state() == Status.State.RUNNING)
-            .filter(run -> run.digest().equals(submission.digest()));
-    if (joined.isPresent()) {
-      terminal.line(
-          "Joining the run that started at " + Words.date(joined.get().startedAt()) + ".");
-    } else {
-      showAndAsk(submission, workspace, terminal);
-      submission.agree();
-      if (!yes) {
-        submission.lookAgain();
-      }
+  int run(CommandContext context, Terminal terminal) {
+    ClusterFile file = context.read(path);
+    ClusterFile.Checked checked = context.check(file);
+    ClusterAccess access = context.access(checked);
+    try {
+      checked.secrets().forEach(access::reveal);
+    } catch (StepFailure missing) {
+      throw new BadInput(path + ": " + missing.problem().problem(), missing.problem().remedy());
     }
-    RunFollower follower =
-        new RunFollower(workspace, file, submission.submit(!noRestore), RunKind.APPLY);
-    return detach ? follower.report(follower.look()) : follower.follow(submission.underWay());
+    context.wakeEngine();
+    context.takeOverLogins(access);
+    InteractiveLogin login = new InteractiveLogin(access, terminal);
+    SortedMap<Integer, RuntimeException> unusable = login.attempt();
+    Submission submission = new Submission(context, file, access, RunKind.APPLY);
+    // A node may be out of reach only if a run is open, which may be rebooting it.
+    boolean joins = submission.situation().action(RunKind.APPLY) == Conflicts.Action.JOIN;
+    if (!joins && !unusable.isEmpty()) {
+      login.require(submission.situation().view().allAnswered() ? login.attempt() : unusable);
+    }
+    boolean blind = joins && !unusable.isEmpty();
+    return submission.perform(
+        new Request.Apply(checked.cluster(), !noRestore),
+        next -> blind ? BLIND : preview(context, access.to(next.manifest())),
+        yes,
+        detach);
   }
 
-  private void showAndAsk(Submission submission, CommandContext workspace, Terminal terminal) {
-    if (!submission.allInReach()) {
-      if (!yes) {
-        terminal.tell(
-            "A run is under way and not every node is in reach, so there is no plan to show.");
-        confirm(terminal, "Hand the file to the run?");
-      }
-      return;
+  /** With --yes, the plan is worked out only to learn whether this machine will be rebooted. */
+  private Submission.Preview preview(CommandContext context, ClusterAccess access) {
+    if (yes && OwnReboot.ownNode(access, node -> true).isEmpty()) {
+      return Submission.Preview.of(List.of());
     }
-    OwnReboot ownReboot = submission.ownReboot();
-    if (yes && !ownReboot.possible()) {
-      return;
-    }
-    PlanView plan = workspace.survey(submission.access());
-    boolean rebootsItself = ownReboot.due(plan::reboots);
-    if (yes) {
-      terminal.lines(plan.text());
-    } else {
-      terminal.tell(plan.text());
-    }
-    if (rebootsItself) {
-      ownReboot.announce();
-    }
-    if (!yes) {
-      confirm(terminal, "Go ahead?");
-    }
-    if (rebootsItself) {
-      ownReboot.prepare();
-    }
-    terminal.line("");
+    PlanView plan = context.dryRun(access);
+    return new Submission.Preview(plan.text(), plan::reboots, true);
   }
 }

@@ -10,14 +10,16 @@ import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.InteractiveLogin;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.CannotContinue;
-import dev.strixup.runtime.bench.BenchResults;
 import dev.strixup.runtime.bench.Comparison;
 import dev.strixup.runtime.bench.Loads;
 import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.runs.Applied;
-import dev.strixup.workflows.Status;
+import dev.strixup.runtime.record.BenchResults;
+import dev.strixup.runtime.runs.Conflicts;
+import dev.strixup.runtime.runs.Situation;
+import dev.strixup.runtime.state.Applied;
+import dev.strixup.runtime.state.RunKind;
 import dev.strixup.workflows.bench.BenchPlan;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -75,14 +77,18 @@ final class BenchCommand extends FileCommand {
   @Nullable Path report;
 
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
+  int run(CommandContext context, Terminal terminal) {
     checkOptions();
-    ClusterFile file = workspace.read(path);
+    ClusterFile file = context.read(path);
+    ClusterAccess access =
+        history ? context.accessDespiteSettings(file) : context.access(context.check(file));
+    AsApplied applied = AsApplied.of(context, access);
+    BenchResults results = new BenchResults(context.home(), access);
     if (!history) {
-      start(workspace, file);
-      new BenchFollower(workspace, file).follow();
+      start(context, file, access, applied);
+      new BenchFollower(context, file, results).follow();
     }
-    List<Comparison> all = Comparison.of(new BenchResults(workspace.home(), file.name()).all());
+    List<Comparison> all = Comparison.of(results.all());
     List<BenchView> shown =
         all.stream().skip(history ? 0 : all.size() - 1).map(BenchView::new).toList();
     for (BenchView view : shown) {
@@ -100,27 +106,20 @@ final class BenchCommand extends FileCommand {
     return history || shown.get(0).comparison().result().correct() ? 0 : ExitCode.FAILED;
   }
 
-  private void start(CommandContext workspace, ClusterFile file) {
-    AsApplied cluster = AsApplied.of(workspace, workspace.check(file));
-    if (workspace.ask(all -> all.benches(file.name()).underWay())) {
-      workspace
+  private void start(
+      CommandContext context, ClusterFile file, ClusterAccess nodes, AsApplied cluster) {
+    Situation now = context.starter(nodes).awaitTurn(RunKind.BENCH);
+    if (now.action(RunKind.BENCH) == Conflicts.Action.JOIN) {
+      context
           .terminal()
           .note("Joining the benchmark that is under way, with the options that it has.");
       return;
     }
-    if (workspace
-        .latest(file.name())
-        .filter(run -> run.status().state() == Status.State.RUNNING)
-        .isPresent()) {
-      throw new CannotContinue(
-          "A run is changing " + file.name(),
-          "",
-          "Measure once it has ended: strixup status shows it.");
-    }
     ClusterAccess access = cluster.access();
-    new InteractiveLogin(access, workspace.terminal()).require(0);
+    InteractiveLogin login = new InteractiveLogin(access, context.terminal());
+    login.require(login.attempt().headMap(1));
     ServedModel model =
-        ServedModel.of(access, workspace.subjects(access.cluster().modules()))
+        ServedModel.of(access, context.subjects(access.cluster().modules()))
             .orElseThrow(
                 () ->
                     new CannotContinue(
@@ -129,18 +128,9 @@ final class BenchCommand extends FileCommand {
                         "strixup status says why, and strixup apply brings it up."));
     Loads loads =
         new Loads(Optional.ofNullable(prompt), Optional.ofNullable(output), depths, concurrencies);
-    boolean settled = workspace.applied(file.name()).filter(Applied::done).isPresent();
+    boolean settled = cluster.view().states().lastApplied().filter(Applied::done).isPresent();
     BenchPlan plan = model.plan(access.cluster(), settled, loads.within(model.served()), runs);
-    workspace.tell(
-        all ->
-            access
-                .handover()
-                .deliverFor(
-                    () -> {
-                      all.benches(file.name()).start(plan);
-                      return true;
-                    }));
-    access.connections().close();
+    context.ask(all -> access.handover().deliverFor(() -> all.benches(file.name()).start(plan)));
   }
 
   private void checkOptions() {

@@ -27,14 +27,14 @@ final class BundlesCommand extends Subcommand {
       footer = "%nExample:%n  strixup bundles list --json")
   static final class ListAll extends LeafCommand {
     @Override
-    int run(CommandContext workspace, Terminal terminal) {
+    int run(CommandContext context, Terminal terminal) {
       List<List<String>> rows =
           new ArrayList<>(List.of(List.of("module", "version", "checksum", "file")));
-      for (Bundles.Listed b : workspace.bundles().list()) {
+      for (Bundles.Listed b : context.bundles().list()) {
         rows.add(List.of(b.name(), b.version(), b.checksum().substring(0, 12), b.file()));
       }
       terminal.lines(Words.columns(rows));
-      return report(workspace);
+      return report(context);
     }
   }
 
@@ -47,13 +47,13 @@ final class BundlesCommand extends Subcommand {
     Path jar = Path.of("");
 
     @Override
-    int run(CommandContext workspace, Terminal terminal) {
-      Bundles.Listed bundle = workspace.bundles().install(jar);
+    int run(CommandContext context, Terminal terminal) {
+      Bundles.Listed bundle = context.bundles().install(jar);
       terminal.line(
           "Installed %s %s (%s)."
               .formatted(bundle.name(), bundle.version(), bundle.checksum().substring(0, 12)));
       terminal.line("A parked run takes it up on resume; new steps enter a run through apply.");
-      return report(workspace);
+      return report(context);
     }
   }
 
@@ -66,16 +66,16 @@ final class BundlesCommand extends Subcommand {
     String name = "";
 
     @Override
-    int run(CommandContext workspace, Terminal terminal) {
-      workspace.bundles().remove(name);
+    int run(CommandContext context, Terminal terminal) {
+      context.bundles().remove(name);
       terminal.line("Removed " + name + ".");
-      return report(workspace);
+      return report(context);
     }
   }
 
-  private static int report(CommandContext workspace) {
-    Bundles bundles = workspace.bundles();
-    workspace
+  private static int report(CommandContext context) {
+    Bundles bundles = context.bundles();
+    context
         .terminal()
         .object(new TreeMap<>(Map.of("bundles", bundles.list(), "refused", bundles.refused())));
     return 0;

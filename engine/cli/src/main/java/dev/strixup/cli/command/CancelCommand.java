@@ -6,13 +6,14 @@ import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.RunFollower;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.runs.Run;
+import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
     description = {
       "End the run, and any benchmark.",
-      "A change in hand is finished. If it has taken the service down, or is an upgrade or a rollback, the last good state is brought back."
+      "The current change finishes first. If the run has taken the service down, or is an upgrade or a rollback, the last good state is brought back."
     },
     footer = "%nExample:%n  strixup cancel cluster.yaml")
 final class CancelCommand extends FileCommand {
@@ -20,20 +21,24 @@ final class CancelCommand extends FileCommand {
   boolean noRestore;
 
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
-    ClusterFile file = workspace.read(path);
-    boolean abandoned = workspace.abandonForeign(file.name());
-    boolean measuring = workspace.cancelBench(file.name());
-    Run run = workspace.requireRun(file);
+  int run(CommandContext context, Terminal terminal) {
+    ClusterFile file = context.read(path);
+    boolean abandoned = context.abandonForeign(file.name());
+    boolean measuring =
+        context.hasEngine() && context.ask(runs -> runs.benches(file.name()).cancel());
+    if (measuring) {
+      terminal.line("Cancelled the benchmark.");
+    }
+    Run run = context.runToSteer(file);
     if (!run.open() && !abandoned && !measuring) {
       terminal.line("No run is under way.");
     }
-    RunFollower follower = new RunFollower(workspace, run, path.toString());
-    Run ended = noRestore ? follower.leave() : follower.cancel();
+    RunFollower follower = new RunFollower(context, run, path);
+    Run ended = run.open() ? follower.cancel(!noRestore) : run;
     if (ended.open()) {
-      return follower.report(ended);
+      return follower.report(ended, List.of());
     }
-    RunView view = workspace.view(ended);
+    RunView view = context.view(ended);
     terminal.line(view.headline());
     terminal.object(view.json());
     return 0;

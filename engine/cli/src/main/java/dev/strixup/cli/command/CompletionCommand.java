@@ -11,8 +11,8 @@ import picocli.CommandLine.Command;
     footer = "%nExample:%n  source <(strixup completion)")
 final class CompletionCommand extends LeafCommand {
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
-    String script = AutoComplete.bash("strixup", RootCommand.commandLine(workspace));
+  int run(CommandContext context, Terminal terminal) {
+    String script = AutoComplete.bash("strixup", RootCommand.commandLine(context));
     terminal.verbatim(script);
     terminal.object(Map.of("script", script));
     return 0;

@@ -27,10 +27,10 @@ final class ConnectCommand extends FileCommand {
       String baseUrl, String model, boolean needsKey, boolean serving, List<String> notes) {}
 
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
+  int run(CommandContext context, Terminal terminal) {
     refuseIf(port != null && (port < 0 || port > 65_535), "There is no port " + port);
     ApiTunnel tunnel =
-        new ApiTunnel(workspace, AsApplied.of(workspace, workspace.check(path)).access());
+        new ApiTunnel(context, AsApplied.of(context, context.access(context.check(path))).access());
     ModelServer.Endpoint api = tunnel.endpoint();
     boolean serving = tunnel.answers();
     String url =

@@ -32,11 +32,11 @@ final class DoctorCommand extends FileCommand {
   @Nullable Path report;
 
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
+  int run(CommandContext context, Terminal terminal) {
     if (report != null) {
       requireApart(report);
     }
-    AsApplied cluster = AsApplied.of(workspace, workspace.check(path));
+    AsApplied cluster = AsApplied.of(context, context.access(context.check(path)));
     ClusterAccess access = cluster.access();
     Diagnosis diagnosis = new Diagnosis();
     cluster.edited().ifPresent(diagnosis::edited);
@@ -49,7 +49,7 @@ final class DoctorCommand extends FileCommand {
                 access.cluster().nodeNames().get(node), "ssh", StepErrors.explain(why, "")));
     DryRun.Reach reach =
         cluster.downSince().isPresent() ? DryRun.Reach.AS_A_RUN : DryRun.Reach.AS_FAR_AS_POSSIBLE;
-    DryRun.of(access, workspace.modules(), reach, unusable.keySet()).forEach(diagnosis::add);
+    DryRun.of(access, context.modules(), reach, unusable.keySet()).forEach(diagnosis::add);
     DiagnosisView view = new DiagnosisView(diagnosis);
     terminal.lines(view.text());
     if (report != null) {
@@ -58,7 +58,7 @@ final class DoctorCommand extends FileCommand {
       content.put("controller", System.getProperty("os.name") + ", Java " + Runtime.version());
       content.put(
           "bundles",
-          workspace.bundles().list().stream()
+          context.bundles().list().stream()
               .map(b -> b.name() + " " + b.version() + " " + b.checksum())
               .toList());
       content.put("nodeCount", access.cluster().nodes().size());

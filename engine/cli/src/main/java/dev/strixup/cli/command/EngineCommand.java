@@ -36,9 +36,9 @@ final class EngineCommand extends Subcommand {
       footer = "%nExample:%n  strixup engine start")
   static final class Start extends LeafCommand {
     @Override
-    int run(CommandContext workspace, Terminal terminal) {
-      workspace.startEngine();
-      return report(workspace);
+    int run(CommandContext context, Terminal terminal) {
+      context.startEngine();
+      return report(context);
     }
   }
 
@@ -48,9 +48,9 @@ final class EngineCommand extends Subcommand {
       footer = "%nExample:%n  strixup engine stop")
   static final class Stop extends LeafCommand {
     @Override
-    int run(CommandContext workspace, Terminal terminal) {
-      workspace.engine().stop();
-      return report(workspace);
+    int run(CommandContext context, Terminal terminal) {
+      context.engine().stop();
+      return report(context);
     }
   }
 
@@ -60,8 +60,8 @@ final class EngineCommand extends Subcommand {
       footer = "%nExample:%n  strixup engine status --json")
   static final class Show extends LeafCommand {
     @Override
-    int run(CommandContext workspace, Terminal terminal) {
-      return report(workspace);
+    int run(CommandContext context, Terminal terminal) {
+      return report(context);
     }
   }
 
@@ -71,10 +71,10 @@ final class EngineCommand extends Subcommand {
       footer = "%nExample:%n  strixup engine enable")
   static final class Enable extends LeafCommand {
     @Override
-    int run(CommandContext workspace, Terminal terminal) {
-      new BootUnit(workspace.home()).install();
-      workspace.startEngine();
-      return report(workspace);
+    int run(CommandContext context, Terminal terminal) {
+      new BootUnit(context.home()).install();
+      context.startEngine();
+      return report(context);
     }
   }
 
@@ -84,20 +84,20 @@ final class EngineCommand extends Subcommand {
       footer = "%nExample:%n  strixup engine disable")
   static final class Disable extends LeafCommand {
     @Override
-    int run(CommandContext workspace, Terminal terminal) {
-      new BootUnit(workspace.home()).remove();
-      return report(workspace);
+    int run(CommandContext context, Terminal terminal) {
+      new BootUnit(context.home()).remove();
+      return report(context);
     }
   }
 
-  private static int report(CommandContext workspace) {
-    Daemon engine = workspace.engine();
+  private static int report(CommandContext context) {
+    Daemon engine = context.engine();
     Optional<TemporalService> service = engine.service();
-    boolean enabled = new BootUnit(workspace.home()).installed();
+    boolean enabled = new BootUnit(context.home()).installed();
     boolean external = service.flatMap(TemporalService::external).isPresent();
     Function<Optional<Long>, String> process =
         pid -> pid.map(id -> "running, process " + id).orElse("not running");
-    Terminal terminal = workspace.terminal();
+    Terminal terminal = context.terminal();
     terminal.line(
         "server   " + (external ? "named by TEMPORAL_ADDRESS" : process.apply(engine.serverPid())));
     terminal.line("worker   " + process.apply(engine.workerPid()));
@@ -106,7 +106,7 @@ final class EngineCommand extends Subcommand {
     Optional<String> ui = service.map(TemporalService::ui).filter(address -> !address.isEmpty());
     ui.ifPresent(address -> terminal.line("ui       " + address));
     terminal.line("at boot  " + (enabled ? "started" : "not started"));
-    terminal.line("state    " + workspace.home().state());
+    terminal.line("state    " + context.home().state());
     terminal.object(
         new Report(
             service.map(TemporalService::address).orElse(null),

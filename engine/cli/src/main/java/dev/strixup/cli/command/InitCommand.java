@@ -64,13 +64,13 @@ final class InitCommand extends LeafCommand {
   List<String> with = new ArrayList<>();
 
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
+  int run(CommandContext context, Terminal terminal) {
     if (Files.exists(output, LinkOption.NOFOLLOW_LINKS)) {
       throw new BadInput(
           output + " exists, and init never overwrites a file",
           "Move it away, or name another with --output.");
     }
-    SortedMap<String, ModuleContents> modules = workspace.modules();
+    SortedMap<String, ModuleContents> modules = context.modules();
     for (String module : with) {
       if (!modules.containsKey(module)) {
         throw new BadInput(
@@ -80,7 +80,7 @@ final class InitCommand extends LeafCommand {
     StringBuilder text = new StringBuilder(header());
     ClusterFile file = ClusterFile.parse(output, text.toString());
     ClusterAccess access =
-        workspace.access(new ClusterFile.Checked(file.bare(), Map.of(), List.of(), List.of()));
+        context.access(new ClusterFile.Checked(file.bare(), Map.of(), List.of(), List.of()));
     admit(access, file, terminal);
     text.append(sections(modules, with, new StepContext(access).nodes()));
     write(output, text.toString(), StandardOpenOption.CREATE_NEW);

@@ -35,17 +35,17 @@ public final class Invocation {
     if (Arrays.asList(arguments).contains("--json")) {
       terminal.useJson();
     }
-    try (CommandContext workspace = new CommandContext(home, process, terminal)) {
+    try (CommandContext context = new CommandContext(home, process, terminal)) {
       try {
-        return execute(workspace, terminal, arguments);
+        return execute(context, terminal, arguments);
       } catch (VirtualMachineError | LinkageError crash) {
-        return report(crash, workspace);
+        return report(crash, context);
       }
     }
   }
 
-  private static int execute(CommandContext workspace, Terminal terminal, String... arguments) {
-    return RootCommand.commandLine(workspace, arguments)
+  private static int execute(CommandContext context, Terminal terminal, String... arguments) {
+    return RootCommand.commandLine(context, arguments)
         .setOut(terminal.out())
         .setErr(terminal.err())
         .setExpandAtFiles(false)
@@ -53,8 +53,8 @@ public final class Invocation {
         .setColorScheme(
             CommandLine.Help.defaultColorScheme(
                 terminal.colour() ? CommandLine.Help.Ansi.ON : CommandLine.Help.Ansi.OFF))
-        .setParameterExceptionHandler((mistake, typed) -> report(usage(mistake), workspace))
-        .setExecutionExceptionHandler((failure, line, parsed) -> report(failure, workspace))
+        .setParameterExceptionHandler((mistake, typed) -> report(usage(mistake), context))
+        .setExecutionExceptionHandler((failure, line, parsed) -> report(failure, context))
         .execute(arguments);
   }
 
@@ -84,18 +84,18 @@ public final class Invocation {
     return new BadInput(String.valueOf(mistake.getMessage()), near + "See " + command + " --help.");
   }
 
-  private static int report(Throwable failure, CommandContext workspace) {
+  private static int report(Throwable failure, CommandContext context) {
     if (failure instanceof InWorker.Abandoned) {
       return ExitCode.FAILED;
     }
-    List<Problem> problems = new ArrayList<>(FullDisk.at(workspace.home()).stream().toList());
+    List<Problem> problems = new ArrayList<>(FullDisk.at(context.home()).stream().toList());
     if (problems.isEmpty() || failure instanceof BadInput || failure instanceof CannotContinue) {
       problems(failure).stream().filter(more -> !problems.contains(more)).forEach(problems::add);
     }
     ProblemView.errors(
             problems.stream().map(problem -> StoredProblems.at("", "", problem)).toList())
-        .forEach(workspace.terminal()::note);
-    workspace.terminal().object(Map.of("errors", problems));
+        .forEach(context.terminal()::note);
+    context.terminal().object(Map.of("errors", problems));
     return failure instanceof BadInput ? ExitCode.BAD_INPUT : ExitCode.FAILED;
   }
 

@@ -1,12 +1,12 @@
 package dev.strixup.cli.command;
 
+import picocli.CommandLine.Model.CommandSpec;
 import static java.util.Objects.requireNonNull;
 
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.RunFollower;
 import dev.strixup.runtime.BadInput;
-import dev.strixup.runtime.CannotContinue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
@@ -24,12 +24,12 @@ abstract class LeafCommand extends Subcommand implements Callable<Integer> {
   boolean json;
 
   /** Returns the exit code. */
-  abstract int run(CommandContext workspace, Terminal terminal);
+  abstract int run(CommandContext context, Terminal terminal);
 
   @Override
   public final Integer call() {
-    CommandContext workspace = ((RootCommand) requireNonNull(spec).root().userObject()).workspace();
-    return RunFollower.takeUp(workspace).orElseGet(() -> run(workspace, workspace.terminal()));
+    CommandContext context = ((RootCommand) requireNonNull(spec).root().userObject()).context();
+    return RunFollower.takeUp(context).orElseGet(() -> run(context, context.terminal()));
   }
 
   /** For options that make no sense. */
@@ -37,28 +37,6 @@ abstract class LeafCommand extends Subcommand implements Callable<Integer> {
     if (wrong) {
       throw new BadInput(problem, "See " + requireNonNull(spec).qualifiedName() + " --help.");
     }
-  }
-
-  /** Asks before a change; a script may answer on standard input. */
-  static void confirm(Terminal terminal, String question) {
-    String answer =
-        terminal
-            .ask(question + " [y/N]")
-            .orElseThrow(
-                () ->
-                    new BadInput(
-                        "There is nobody to ask, so nothing was changed",
-                        "Add --yes to go ahead."));
-    if (!Terminal.isYes(answer)) {
-      throw new CannotContinue("You did not agree, so nothing was changed", "", "");
-    }
-  }
-
-  static void confirmUnless(boolean yes, Terminal terminal) {
-    if (!yes) {
-      confirm(terminal, "Go ahead?");
-    }
-    terminal.line("");
   }
 
   static void write(Path file, String text, OpenOption... options) {

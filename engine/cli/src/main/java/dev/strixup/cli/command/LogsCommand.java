@@ -71,19 +71,19 @@ final class LogsCommand extends FileCommand {
   record Report(List<String> lines, String node, String service) {}
 
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
+  int run(CommandContext context, Terminal terminal) {
     refuseIf(lines != null && lines < 0, "--lines cannot be negative");
     refuseIf(follow && json, "--follow has no end, so it cannot give one JSON object");
     refuseIf(all && !node.isEmpty(), "--all and --node exclude each other");
     Optional<String> start =
         Optional.ofNullable(since)
             .map(when -> Since.forJournal(when, ZonedDateTime.now(ZoneId.systemDefault())));
-    ClusterAccess access = workspace.access(workspace.check(path));
+    ClusterAccess access = context.access(context.check(path));
     List<String> names = access.cluster().nodeNames();
     if (!node.isEmpty() && !names.contains(node)) {
       throw new BadInput("No node is called " + Mistake.quote(node), Keys.suggest(node, names));
     }
-    Subject.Log log = choose(workspace, access);
+    Subject.Log log = choose(context, access);
     List<Integer> nodes = nodes(access, log);
     List<String> kept = new ArrayList<>();
     NodeLogs logs =
@@ -97,9 +97,9 @@ final class LogsCommand extends FileCommand {
     return whole ? 0 : ExitCode.FAILED;
   }
 
-  private Subject.Log choose(CommandContext workspace, ClusterAccess access) {
+  private Subject.Log choose(CommandContext context, ClusterAccess access) {
     List<Subject.Log> logs = new ArrayList<>();
-    workspace
+    context
         .subjects(access.cluster().modules())
         .forEach((module, subject) -> logs.addAll(0, logs(access, module, subject)));
     return logs.stream()
@@ -151,8 +151,8 @@ final class LogsCommand extends FileCommand {
   }
 
   private static String modulesWithLogs(CommandSpec logs) {
-    CommandContext workspace = ((RootCommand) logs.root().userObject()).workspace();
-    return workspace.subjects(List.copyOf(workspace.modules().keySet())).entrySet().stream()
+    CommandContext context = ((RootCommand) logs.root().userObject()).context();
+    return context.subjects(List.copyOf(context.modules().keySet())).entrySet().stream()
         .filter(module -> hasLogs(module.getValue()))
         .map(Map.Entry::getKey)
         .collect(joining(", "));

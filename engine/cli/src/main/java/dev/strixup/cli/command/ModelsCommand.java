@@ -10,6 +10,7 @@ import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.cluster.ModuleChoice;
 import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.nodes.DiskUse;
 import dev.strixup.runtime.nodes.StepContext;
 import dev.strixup.runtime.nodes.Tables;
 import dev.strixup.workflows.StoredTable;
@@ -48,7 +49,7 @@ final class ModelsCommand extends LeafCommand {
   private final List<StoredTable> tables = new ArrayList<>();
 
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
+  int run(CommandContext context, Terminal terminal) {
     Optional<String> model = only(ModelsCommand::isModel);
     Optional<Path> named = only(word -> !isModel(word)).map(Path::of);
     Optional<ClusterAccess> access =
@@ -57,23 +58,23 @@ final class ModelsCommand extends LeafCommand {
                 () ->
                     Optional.of(FileCommand.USUAL)
                         .filter(file -> model.isPresent() || Files.exists(file)))
-            .map(workspace::read)
-            .map(workspace::logIn);
+            .map(context::read)
+            .map(context::logIn);
     List<String> chosen = access.map(known -> known.cluster().modules()).orElse(List.of());
     Optional<DiskView> disk = Optional.empty();
     if (model.isPresent()) {
-      workspace
+      context
           .subjects(chosen)
           .forEach((module, subject) -> fit(module, subject, access.orElseThrow(), model.get()));
       if (tables.isEmpty()) {
         throw new BadInput("None of the file's modules serves a model", "Choose one that does.");
       }
     } else {
-      Set<String> modules = ModuleChoice.usualWith(chosen, workspace.modules()).modules().keySet();
-      workspace
+      Set<String> modules = ModuleChoice.usualWith(chosen, context.modules()).modules().keySet();
+      context
           .subjects(List.copyOf(modules))
           .forEach((module, subject) -> catalog(module, subject, access));
-      disk = access.map(known -> lookAtNodes(workspace, known));
+      disk = access.map(known -> lookAtNodes(context, known));
     }
     List<String> lines = new ArrayList<>(TableView.text(tables));
     Map<String, Object> object = new LinkedHashMap<>();
@@ -103,9 +104,9 @@ final class ModelsCommand extends LeafCommand {
   }
 
   /** Adds what is served, and gives what is on disk. */
-  private DiskView lookAtNodes(CommandContext workspace, ClusterAccess access) {
+  private DiskView lookAtNodes(CommandContext context, ClusterAccess access) {
     Map<String, Subject<?>> engines =
-        ServedModel.engines(workspace.subjects(access.cluster().modules()));
+        ServedModel.engines(context.subjects(access.cluster().modules()));
     Table served =
         Table.of(
             "served",
@@ -124,14 +125,17 @@ final class ModelsCommand extends LeafCommand {
                               now.model(), "%.12s".formatted(now.commit()), "" + now.context()))
                   .orElse(served)));
     }
-    return new DiskView(workspace.diskUse(access).read(engines::containsKey).all());
+    return new DiskView(
+        DiskUse.of(access, context.modules(), context.record(access).states())
+            .read(engines::containsKey)
+            .all());
   }
 
   private <S> void fit(String module, Subject<S> subject, ClusterAccess access, String model) {
-    StepContext context = new StepContext(access);
+    StepContext steps = new StepContext(access);
     subject
         .modelServer()
-        .map(it -> it.fit(context.inspection(module, subject.settings(), 0, List.of()), model))
+        .map(it -> it.fit(steps.inspection(module, subject.settings(), 0, List.of()), model))
         .ifPresent(this::add);
   }
 

@@ -3,8 +3,10 @@ package dev.strixup.cli.command;
 import dev.strixup.cli.view.PlanView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.CommandContext;
-import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.runs.NextRun;
+import dev.strixup.runtime.runs.Request;
+import dev.strixup.runtime.runs.RunPlanner;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -12,12 +14,14 @@ import picocli.CommandLine.Command;
     footer = "%nExample:%n  strixup plan cluster.yaml")
 final class PlanCommand extends FileCommand {
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
-    ClusterAccess access = workspace.logIn(workspace.read(path));
-    Cluster manifest = workspace.nextRun(access.cluster()).apply(workspace.modules()).manifest();
-    PlanView plan =
-        workspace.survey(access.to(manifest.at(workspace.proven(manifest).owed(), false)));
+  int run(CommandContext context, Terminal terminal) {
+    ClusterAccess access = context.logIn(context.read(path));
+    RunPlanner planner =
+        new RunPlanner(context.record(access).requireOwn(), access, context.modules());
+    NextRun next = new Request.Apply(access.cluster(), true).plan(planner);
+    PlanView plan = context.dryRun(access.to(next.manifest()));
     terminal.lines(plan.text());
+    next.warning().ifPresent(terminal::note);
     terminal.object(plan.json());
     return 0;
   }

@@ -5,19 +5,17 @@ import dev.strixup.cli.view.DiskView;
 import dev.strixup.cli.view.ProblemView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.CommandContext;
-import dev.strixup.cli.workspace.RunFollower;
-import dev.strixup.cli.workspace.RunStarter;
+import dev.strixup.cli.workspace.Submission;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.DiskUse;
-import dev.strixup.runtime.runs.Chores;
-import dev.strixup.runtime.runs.Run;
-import dev.strixup.runtime.runs.RunKind;
+import dev.strixup.runtime.runs.Request;
+import dev.strixup.runtime.state.RunKind;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 @Command(
     description = {
@@ -25,44 +23,33 @@ import picocli.CommandLine.Option;
       "It keeps what services use, what rollback needs, and all that strixup did not fetch."
     },
     footer = "%nExample:%n  strixup prune cluster.yaml")
-final class PruneCommand extends FileCommand {
-  @Option(
-      names = {"-y", "--yes"},
-      description = "Do not ask first.")
-  boolean yes;
-
+final class PruneCommand extends RunCommand {
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
-    ClusterFile file = workspace.read(path);
-    RunStarter starter = new RunStarter(workspace, file.name());
-    Optional<Run> latest = starter.requireNoOther(RunKind.PRUNE);
-    if (latest.filter(run -> run.open() && run.kind() == RunKind.PRUNE).isPresent()) {
-      return new RunFollower(workspace, latest.get(), path.toString()).follow(latest);
-    }
-    ClusterAccess access = workspace.logIn(file);
-    DiskUse disks = workspace.diskUse(access);
-    DiskUse.Reading reading = disks.read(module -> true);
+  int run(CommandContext context, Terminal terminal) {
+    ClusterFile file = context.read(path);
+    ClusterAccess access = context.logIn(file);
+    Submission submission = new Submission(context, file, access, RunKind.PRUNE);
+    return submission.join().orElseGet(() -> prune(submission, access, context, terminal));
+  }
+
+  private int prune(
+      Submission submission, ClusterAccess access, CommandContext context, Terminal terminal) {
+    String name = access.cluster().name();
+    DiskUse.Reading reading =
+        DiskUse.of(access, context.modules(), submission.situation().states()).read(module -> true);
     ProblemView.warnings(reading.unread()).forEach(terminal::tell);
     DiskView unused = new DiskView(reading.unused());
     if (unused.all().isEmpty()) {
-      terminal.line("There is nothing to free on " + file.name() + ".");
-      terminal.object(new TreeMap<>(Map.of("name", file.name(), "freedBytes", 0)));
+      terminal.line("There is nothing to free on " + name + ".");
+      terminal.object(new TreeMap<>(Map.of("name", name, "freedBytes", 0)));
       return 0;
     }
-    terminal.tell(unused.byKind("To be deleted").stream().skip(1).toList());
-    terminal.tell("That frees " + Sizes.inWords(unused.bytes()) + ".");
-    latest
-        .filter(Run::open)
-        .map(run -> run.kind() == RunKind.MEND ? "restart" : run.kind().command())
-        .ifPresent(
-            again ->
-                terminal.tell(
-                    "It ends the run that is parked; strixup " + again + " starts that again."));
-    confirmUnless(yes, terminal);
-    starter.requireNoneSince(latest, RunKind.PRUNE);
-    String id =
-        starter.startAside(Chores.prune(access.cluster(), disks.spared(), disks.former()), access);
-    access.connections().close();
-    return new RunFollower(workspace, file, id, RunKind.PRUNE).follow(Optional.empty());
+    List<String> lines = new ArrayList<>(unused.byKind("To be deleted").stream().skip(1).toList());
+    lines.add("That frees " + Sizes.inWords(unused.bytes()) + ".");
+    return submission.perform(
+        new Request.Prune(reading.unused().stream().map(DiskUse.Held::deletion).toList()),
+        next -> Submission.Preview.of(lines),
+        yes,
+        false);
   }
 }

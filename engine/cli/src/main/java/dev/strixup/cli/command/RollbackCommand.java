@@ -1,40 +1,32 @@
 package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.Terminal;
-import dev.strixup.cli.view.Terminal.Style;
 import dev.strixup.cli.workspace.CommandContext;
-import dev.strixup.cli.workspace.Move;
+import dev.strixup.cli.workspace.Submission;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.cluster.Difference;
 import dev.strixup.runtime.cluster.FileEdit;
-import dev.strixup.runtime.runs.RunKind;
-import dev.strixup.runtime.runs.Trials;
+import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.runs.Request;
+import dev.strixup.runtime.state.RunKind;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 @Command(
     description = {"Return to the proven state before this one.", "It needs no internet."},
     footer = "%nExample:%n  strixup rollback cluster.yaml")
-final class RollbackCommand extends FileCommand {
-  @Option(
-      names = {"-y", "--yes"},
-      description = "Do not ask first.")
-  boolean yes;
-
+final class RollbackCommand extends RunCommand {
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
-    ClusterFile file = workspace.read(path);
-    Move move = new Move(workspace, file, RunKind.ROLLBACK);
-    int exit = move.join().orElseGet(() -> rollBack(move, file, terminal));
-    Optional<ClusterFile.Checked> checked = checkIfPossible(file, workspace);
-    if (exit == 0 && checked.isPresent()) {
-      Cluster now = checked.get().cluster();
-      workspace
-          .proven(now)
+  int run(CommandContext context, Terminal terminal) {
+    ClusterFile file = context.read(path);
+    Submission submission = Submission.fromRecord(context, file, RunKind.ROLLBACK);
+    int exit = submission.join().orElseGet(() -> rollBack(submission, file, context));
+    Cluster now = submission.situation().view().known().file();
+    if (exit == 0 && !now.sections().isEmpty()) {
+      submission
+          .statesNow()
           .lastGood()
           .filter(good -> !new Difference(good, now).none())
           .ifPresent(good -> lines(FileEdit.of(file, now, good)).forEach(terminal::tell));
@@ -42,13 +34,20 @@ final class RollbackCommand extends FileCommand {
     return exit;
   }
 
-  private int rollBack(Move move, ClusterFile file, Terminal terminal) {
-    Optional<Cluster> before = move.proven().before(move.last());
-    if (before.isEmpty()) {
-      return move.current(file.name() + " has no proven state before this one.");
+  private int rollBack(Submission submission, ClusterFile file, CommandContext context) {
+    submission.lastGood();
+    if (submission.situation().states().rollbackTarget().isEmpty()) {
+      return submission.current(file.name() + " has no proven state before this one.");
     }
-    return move.perform(
-        move.logIn(before.get()), Trials::rollback, false, () -> confirmUnless(yes, terminal));
+    ClusterAccess access =
+        submission.logIn(() -> submission.situation().states().rollbackTarget().orElseThrow());
+    return submission.perform(
+        new Request.Rollback(),
+        next ->
+            Submission.Preview.ofMove(
+                "Back: ", next, context.dryRun(access.to(next.manifest())), false),
+        yes,
+        false);
   }
 
   private List<String> lines(List<FileEdit> edits) {
@@ -58,8 +57,12 @@ final class RollbackCommand extends FileCommand {
     for (FileEdit edit : edits) {
       String indent = edit.section().isEmpty() ? "" : "  ";
       lines.add(edit.line() == 0 ? path + ", at its end" : path + ":" + edit.line());
-      edit.remove().lines().forEach(line -> lines.add(Style.RED.on("  - " + indent + line)));
-      edit.add().lines().forEach(line -> lines.add(Style.GREEN.on("  + " + indent + line)));
+      edit.remove()
+          .lines()
+          .forEach(line -> lines.add(Terminal.Style.RED.on("  - " + indent + line)));
+      edit.add()
+          .lines()
+          .forEach(line -> lines.add(Terminal.Style.GREEN.on("  + " + indent + line)));
     }
     return lines;
   }

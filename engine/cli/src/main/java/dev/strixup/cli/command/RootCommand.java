@@ -76,15 +76,15 @@ final class RootCommand implements Callable<Integer> {
     add(Task.EXTEND, "completion", CompletionCommand::new);
   }
 
-  private final CommandContext workspace;
+  private final CommandContext context;
 
-  private RootCommand(CommandContext workspace) {
-    this.workspace = workspace;
+  private RootCommand(CommandContext context) {
+    this.context = context;
   }
 
   /** Only the command that is named is built, since reading annotations is slow. */
-  static CommandLine commandLine(CommandContext workspace, String... arguments) {
-    CommandLine line = new CommandLine(new RootCommand(workspace));
+  static CommandLine commandLine(CommandContext context, String... arguments) {
+    CommandLine line = new CommandLine(new RootCommand(context));
     boolean named = arguments.length > 0 && COMMANDS.containsKey(arguments[0]);
     COMMANDS.forEach(
         (name, entry) -> {
@@ -111,16 +111,16 @@ final class RootCommand implements Callable<Integer> {
     return text.toString();
   }
 
-  CommandContext workspace() {
-    return workspace;
+  CommandContext context() {
+    return context;
   }
 
   @Override
   public Integer call() {
-    commandLine(workspace)
+    commandLine(context)
         .getUsageMessage(CommandLine.Help.Ansi.OFF)
         .lines()
-        .forEach(workspace.terminal()::note);
+        .forEach(context.terminal()::note);
     return ExitCode.BAD_INPUT;
   }
 

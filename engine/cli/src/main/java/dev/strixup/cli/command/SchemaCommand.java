@@ -18,9 +18,9 @@ final class SchemaCommand extends LeafCommand {
   boolean markdown;
 
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
+  int run(CommandContext context, Terminal terminal) {
     SortedMap<String, Class<?>> sections = new TreeMap<>();
-    workspace.modules().forEach((name, contents) -> sections.put(name, contents.settings()));
+    context.modules().forEach((name, contents) -> sections.put(name, contents.settings()));
     Schema schema = new Schema(ClusterSettings.class, sections);
     terminal.verbatim(markdown ? schema.markdown().strip() : Json.pretty(schema.json()));
     terminal.object(schema.json());

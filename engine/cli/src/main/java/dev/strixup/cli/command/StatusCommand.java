@@ -12,9 +12,9 @@ import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.LiveFollower;
 import dev.strixup.cli.workspace.LiveLook;
 import dev.strixup.runtime.cluster.ClusterFile;
+import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.StoredProblems;
 import dev.strixup.runtime.runs.Run;
-import dev.strixup.runtime.runs.RunKind;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredTable;
 import java.util.List;
@@ -39,53 +39,43 @@ final class StatusCommand extends FileCommand {
   boolean await;
 
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
+  int run(CommandContext context, Terminal terminal) {
     refuseIf(follow && json, "--follow has no end, so it cannot give one JSON object");
     refuseIf(follow && await, "--follow and --wait exclude each other");
     if (follow || await) {
-      workspace.requireOwnProcess();
+      context.requireOwnProcess();
     }
-    ClusterFile file = workspace.read(path);
+    ClusterFile file = context.read(path);
     if (!follow) {
-      workspace.wakeEngine();
+      context.wakeEngine();
     }
-    Optional<AsApplied> cluster =
-        checkIfPossible(file, workspace)
-            .map(checked -> AsApplied.of(workspace, checked))
-            .or(() -> AsApplied.despiteTheFile(workspace, file.name()));
-    if (follow || await) {
-      LiveFollower follower =
-          new LiveFollower(
-              workspace,
-              cluster
-                  .map(AsApplied::access)
-                  .orElseGet(() -> workspace.access(workspace.check(file))));
-      if (follow) {
-        follower.follow();
-      } else {
-        Optional<LiveView> live = Optional.of(follower.awaitApi());
-        show(workspace, workspace.requireRun(file), cluster, live);
-      }
+    ClusterAccess nodes = context.accessDespiteSettings(file);
+    AsApplied cluster = AsApplied.of(context, nodes);
+    if (follow) {
+      new LiveFollower(context, cluster.access()).follow();
       return 0;
     }
-    Optional<LiveLook> look = cluster.map(applied -> new LiveLook(workspace, applied.access()));
-    Run run = workspace.requireRun(file);
-    show(workspace, run, cluster, look.map(LiveLook::view));
+    if (await) {
+      LiveView live = new LiveFollower(context, cluster.access()).awaitApi();
+      show(
+          context,
+          context.requireRun(context.situation(context.record(nodes)), file),
+          cluster,
+          live);
+      return 0;
+    }
+    LiveLook look = new LiveLook(context, cluster.access());
+    Run run = context.requireRun(context.situation(cluster.view()), file);
+    show(context, run, cluster, look.view());
     return run.status().state() == Status.State.PARKED ? ExitCode.PARKED : 0;
   }
 
-  private void show(
-      CommandContext workspace, Run run, Optional<AsApplied> cluster, Optional<LiveView> live) {
-    Terminal terminal = workspace.terminal();
-    RunView view = workspace.view(run);
-    List<StoredTable> tables = live.map(LiveView::tables).orElse(List.of());
-    Optional<Problem> edited = cluster.flatMap(AsApplied::edited);
-    boolean takenDown =
-        run.kind() == RunKind.PRUNE
-            ? cluster.flatMap(AsApplied::downSince).isPresent()
-            : run.kind().takesDown() && run.succeeded();
-
-    live.ifPresent(now -> terminal.line(now.headline(takenDown)));
+  private void show(CommandContext context, Run run, AsApplied cluster, LiveView live) {
+    Terminal terminal = context.terminal();
+    RunView view = context.view(run);
+    List<StoredTable> tables = live.tables();
+    Optional<Problem> edited = cluster.edited();
+    terminal.line(live.headline(cluster.downSince().isPresent()));
     terminal.line(view.inRetrospect());
     terminal.lines(
         ProblemView.warnings(edited.map(it -> StoredProblems.at("", "", it)).stream().toList()));
@@ -96,7 +86,7 @@ final class StatusCommand extends FileCommand {
     terminal.lines(view.link());
 
     Map<String, Object> object = view.json();
-    object.put("serving", live.filter(LiveView::serving).isPresent());
+    object.put("serving", live.serving());
     object.put("fileDiffers", edited.isPresent());
     TableView.addReadings(object, tables);
     object.putIfAbsent("usage", List.of());

@@ -10,8 +10,8 @@ import picocli.CommandLine.Command;
     footer = "%nExample:%n  strixup steps cluster.yaml")
 final class StepsCommand extends FileCommand {
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
-    StepsView steps = StepsView.of(workspace.check(path).cluster());
+  int run(CommandContext context, Terminal terminal) {
+    StepsView steps = StepsView.of(context.check(path).cluster());
     terminal.lines(steps.text());
     terminal.object(steps);
     return 0;

@@ -14,9 +14,9 @@ import picocli.CommandLine.Command;
     footer = "%nExample:%n  strixup ui")
 final class UiCommand extends LeafCommand {
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
-    workspace.startEngine();
-    TemporalService service = workspace.engine().service().orElseThrow();
+  int run(CommandContext context, Terminal terminal) {
+    context.startEngine();
+    TemporalService service = context.engine().service().orElseThrow();
     String page = service.page("", "");
     if (page.isEmpty()) {
       throw new CannotContinue(
@@ -27,7 +27,7 @@ final class UiCommand extends LeafCommand {
     terminal.line(page);
     terminal.object(Map.of("ui", page));
     boolean mac = System.getProperty("os.name").startsWith("Mac");
-    Home home = workspace.home();
+    Home home = context.home();
     if (terminal.live()
         && (mac
             || home.variable("DISPLAY").or(() -> home.variable("WAYLAND_DISPLAY")).isPresent())) {

@@ -3,13 +3,15 @@ package dev.strixup.cli.command;
 import dev.strixup.api.Upgrade;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.CommandContext;
-import dev.strixup.cli.workspace.Move;
+import dev.strixup.cli.workspace.Submission;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.cluster.Versions;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.LiveState;
-import dev.strixup.runtime.runs.RunKind;
+import dev.strixup.runtime.runs.Request;
+import dev.strixup.runtime.state.RunKind;
+import dev.strixup.runtime.state.States;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -20,7 +22,7 @@ import picocli.CommandLine.Option;
       "They are kept only if the model answers right, and is about as fast as before."
     },
     footer = "%nExamples:%n  strixup upgrade%n  strixup upgrade --image --yes")
-final class UpgradeCommand extends FileCommand {
+final class UpgradeCommand extends RunCommand {
   @Option(names = "--image", description = "Only to what the image's tag is now.")
   boolean image;
 
@@ -30,25 +32,20 @@ final class UpgradeCommand extends FileCommand {
   @Option(names = "--retry", description = "Also try versions that have failed before.")
   boolean retry;
 
-  @Option(
-      names = {"-y", "--yes"},
-      description = "Do not ask first.")
-  boolean yes;
-
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
-    ClusterFile file = workspace.read(path);
-    Move move = new Move(workspace, file, RunKind.UPGRADE);
-    return move.join().orElseGet(() -> upgrade(move, file, workspace, terminal));
+  int run(CommandContext context, Terminal terminal) {
+    ClusterFile file = context.read(path);
+    Submission submission = Submission.fromRecord(context, file, RunKind.UPGRADE);
+    return submission.join().orElseGet(() -> upgrade(submission, file, context, terminal));
   }
 
-  private int upgrade(Move move, ClusterFile file, CommandContext workspace, Terminal terminal) {
-    ClusterAccess access = move.logIn(move.proven().lastGood().orElseThrow());
-    LiveState live = new LiveState(access, workspace.modules());
-    requireSound(move, live);
-    if (checkIfPossible(file, workspace)
-        .filter(it -> !move.proven().isGood(it.cluster()))
-        .isPresent()) {
+  private int upgrade(
+      Submission submission, ClusterFile file, CommandContext context, Terminal terminal) {
+    ClusterAccess access = submission.logIn(submission::lastGood);
+    LiveState live = new LiveState(access, context.modules());
+    States states = submission.situation().states();
+    requireSound(states, live);
+    if (submission.fileDiffers()) {
       terminal.note(
           "warning: the file differs from what was applied. This upgrades what was applied.");
     }
@@ -57,29 +54,29 @@ final class UpgradeCommand extends FileCommand {
     LiveState.Offer ofSystem =
         system || !image ? live.newer(Upgrade.Part.SYSTEM) : LiveState.Offer.NONE;
     Versions offered = ofImage.versions().overlaidWith(ofSystem.versions());
-    Versions wanted = retry ? offered : offered.without(move.proven().bad());
-
+    Versions wanted = retry ? offered : offered.without(states.skipped());
     for (String skipped : offered.without(wanted).movesFrom(Versions.NONE)) {
       terminal.tell(
           "Skipping %s, which has failed before. --retry tries it again.".formatted(skipped));
     }
-    move.warn(Stream.of(ofImage, ofSystem).flatMap(it -> it.warnings().stream()).toList());
+    submission.warn(Stream.of(ofImage, ofSystem).flatMap(it -> it.warnings().stream()).toList());
     if (wanted.isEmpty()) {
-      return move.current(file.name() + " is current: there is nothing newer to move to.");
+      return submission.current(file.name() + " is current: there is nothing newer to move to.");
     }
-
+    // The plan cannot yet name the nodes that a new kernel will reboot.
     boolean mayReboot = !wanted.without(ofImage.versions()).isEmpty();
-    return move.perform(
-        access,
-        trials -> trials.upgrade(wanted, file.leastSpeed()),
-        mayReboot,
-        () -> confirmUnless(yes, terminal));
+    return submission.perform(
+        new Request.Upgrade(wanted, file.leastSpeed()),
+        next ->
+            Submission.Preview.ofMove(
+                "Newer: ", next, context.dryRun(access.to(next.manifest())), mayReboot),
+        yes,
+        false);
   }
 
   /** There must be something to compare with, and to go back to. */
-  private void requireSound(Move move, LiveState live) {
-    boolean applied = move.last().filter(last -> last.done() && !last.takenDown()).isPresent();
-    if (!applied || !move.proven().intact(move.last())) {
+  private void requireSound(States states, LiveState live) {
+    if (!states.settled()) {
       throw new CannotContinue(
           live.access().cluster().name() + " is not in a proven state, so nothing was changed",
           "It was taken down, or its last run has not ended well",

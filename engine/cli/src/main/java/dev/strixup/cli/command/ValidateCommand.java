@@ -16,8 +16,8 @@ final class ValidateCommand extends FileCommand {
   record Resolved(String name, String host, String user, int port) {}
 
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
-    ClusterFile.Checked checked = workspace.check(path);
+  int run(CommandContext context, Terminal terminal) {
+    ClusterFile.Checked checked = context.check(path);
     Cluster cluster = checked.cluster();
     terminal.line("%s is valid: the cluster %s.".formatted(path, cluster.name()));
     cluster

@@ -5,13 +5,14 @@ import dev.strixup.cli.view.WatchView;
 import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.OwnReboot;
 import dev.strixup.runtime.BadInput;
-import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.cluster.StoredCluster;
 import dev.strixup.runtime.daemon.BootUnit;
 import dev.strixup.runtime.nodes.Controller;
+import dev.strixup.runtime.record.ClusterFolder;
+import dev.strixup.runtime.record.RecordView;
 import dev.strixup.runtime.settings.Mistake;
 import dev.strixup.runtime.watch.WatchRecord;
 import dev.strixup.runtime.watch.WatchSpec;
@@ -57,20 +58,21 @@ final class WatchCommand extends FileCommand {
   boolean off;
 
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
-    Optional<WatchSpec> orders = orders(workspace.home());
-    ClusterFile file = workspace.read(path);
-    String name = file.name();
-    Home home = workspace.home();
-    if (orders.isPresent()) {
-      workspace.engine().allowSchedules();
-      prepare(workspace, file);
-      orders.get().save(home, name);
-      workspace.tell(
-          runs -> runs.watch(home, name).set(Duration.ofSeconds(orders.get().everySeconds())));
-    } else if (off && workspace.engine().service().isPresent()) {
+  int run(CommandContext context, Terminal terminal) {
+    Optional<WatchSpec> spec = spec(context.home());
+    ClusterFile file = context.read(path);
+    Home home = context.home();
+    boolean known = spec.isEmpty() && WatchSpec.read(home, file.name()).isPresent();
+    Optional<RecordView> record =
+        known ? Optional.empty() : Optional.of(read(context, file, spec.isPresent()));
+    String name = record.flatMap(view -> WatchSpec.nameOf(home, view.record())).orElse(file.name());
+    if (spec.isPresent()) {
+      prepare(context, file, record.orElseThrow(), name);
+      spec.get().save(home, name);
+      context.tell(runs -> runs.watch(name).set(Duration.ofSeconds(spec.get().everySeconds())));
+    } else if (off && context.hasEngine()) {
       WatchSpec.withdraw(home, name);
-      workspace.tell(runs -> runs.watch(home, name).remove());
+      context.tell(runs -> runs.watch(name).remove());
     }
     Optional<WatchSpec> standing = WatchSpec.read(home, name);
     WatchView view =
@@ -78,13 +80,13 @@ final class WatchCommand extends FileCommand {
             name,
             standing,
             WatchRecord.read(home, name),
-            standing.flatMap(any -> workspace.ask(runs -> runs.watch(home, name).next())));
+            standing.flatMap(any -> context.ask(runs -> runs.watch(name).next())));
     terminal.lines(
-        orders.isPresent()
+        spec.isPresent()
             ? List.of(
                 view.headline(), "The first check has begun; strixup watch shows what it finds.")
             : view.text());
-    if (standing.isPresent() && workspace.engine().local() && !new BootUnit(home).installed()) {
+    if (standing.isPresent() && context.engine().local() && !new BootUnit(home).installed()) {
       terminal.note(
           "warning: the watch ends when this machine reboots, unless you run strixup engine enable.");
     }
@@ -92,7 +94,7 @@ final class WatchCommand extends FileCommand {
     return 0;
   }
 
-  private Optional<WatchSpec> orders(Home home) {
+  private Optional<WatchSpec> spec(Home home) {
     if (off && (every != null || webhook != null || mend)) {
       throw new BadInput("--off takes no other option", "Give either --off or --every.");
     }
@@ -121,24 +123,34 @@ final class WatchCommand extends FileCommand {
                     "Write it like 20s, 10m or 1h, from 10s to 7d."));
   }
 
-  /** The checks are made with nobody logged in. */
-  private void prepare(CommandContext workspace, ClusterFile file) {
+  /** With the engine running, the outcome of a last run of strixup 0.1.0 is known too. */
+  private static RecordView read(CommandContext context, ClusterFile file, boolean toWatch) {
+    if (toWatch) {
+      context.engine().allowSchedules();
+      context.startEngine();
+    }
+    return context.record(context.accessDespiteSettings(file));
+  }
+
+  /** The checks are made with nobody logged in, and find the nodes by what is saved here. */
+  private void prepare(CommandContext context, ClusterFile file, RecordView view, String name) {
     Cluster good =
-        workspace
-            .proven(file.bare(), workspace.latest(file.name()))
+        view.requireOwn()
+            .states()
             .lastGood()
             .orElseThrow(
                 () ->
-                    new CannotContinue(
+                    context.nothingKnown(
+                        view,
                         file.name() + " has no proven state to watch",
-                        "",
                         "Bring it up first: strixup apply " + path));
-    ClusterFile.Checked checked = new StoredCluster(good).checked(workspace.modules());
-    OwnReboot.requireLastingCredentials(workspace.home(), checked);
-    BootUnit unit = new BootUnit(workspace.home());
-    if (!unit.installed() && Controller.isAmong(workspace.home(), good)) {
+    view.known().save(new ClusterFolder(context.home(), name));
+    ClusterFile.Checked checked = new StoredCluster(good).checked(context.modules());
+    OwnReboot.requireLastingCredentials(context.home(), checked);
+    BootUnit unit = new BootUnit(context.home());
+    if (!unit.installed() && Controller.isAmong(context.home(), good)) {
       unit.install();
-      workspace
+      context
           .terminal()
           .line(
               "This machine is a node, so the engine is set to start at boot (undo that with strixup engine disable).");

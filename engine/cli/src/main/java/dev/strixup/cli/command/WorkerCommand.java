@@ -14,8 +14,8 @@ import picocli.CommandLine.Command;
     footer = "%nExample:%n  TEMPORAL_ADDRESS=127.0.0.1:7233 strixup worker")
 final class WorkerCommand extends LeafCommand {
   @Override
-  int run(CommandContext workspace, Terminal terminal) {
-    Home home = workspace.home();
+  int run(CommandContext context, Terminal terminal) {
+    Home home = context.home();
     WorkerProcess.run(
         home,
         terminal::note,

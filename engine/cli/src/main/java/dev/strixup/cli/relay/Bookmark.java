@@ -6,21 +6,36 @@ import java.util.List;
  * How far a command has followed its run.
  *
  * @param run its id
+ * @param digest that of the file which the command has handed to it, or empty
  * @param command the one that joins such a run
  * @param file the cluster file, as the user named it
  * @param lastEvent the number of the last event that was shown
  */
-public record Bookmark(String cluster, String run, String command, String file, int lastEvent) {
+public record Bookmark(
+    String cluster,
+    String workflowId,
+    String run,
+    String digest,
+    String command,
+    String file,
+    int lastEvent) {
+
   public Bookmark at(int event) {
-    return new Bookmark(cluster, run, command, file, event);
+    return new Bookmark(cluster, workflowId, run, digest, command, file, event);
   }
 
   List<String> words() {
-    return List.of(cluster, run, command, file, Integer.toString(lastEvent));
+    return List.of(cluster, workflowId, run, digest, command, file, Integer.toString(lastEvent));
   }
 
   static Bookmark of(List<String> words) {
     return new Bookmark(
-        words.get(0), words.get(1), words.get(2), words.get(3), Integer.parseInt(words.get(4)));
+        words.get(0),
+        words.get(1),
+        words.get(2),
+        words.get(3),
+        words.get(4),
+        words.get(5),
+        Integer.parseInt(words.get(6)));
   }
 }

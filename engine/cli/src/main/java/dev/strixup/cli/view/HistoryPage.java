@@ -3,6 +3,7 @@ package dev.strixup.cli.view;
 import static java.util.stream.Collectors.joining;
 
 import dev.strixup.runtime.runs.History;
+import dev.strixup.runtime.state.RunLine;
 import dev.strixup.workflows.StoredTable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -16,7 +17,7 @@ public final class HistoryPage {
 
   /** {@code outline}: the model, the image and the like, by name. */
   public static String of(
-      String cluster, Map<String, String> outline, History.Past run, History.Timeline timeline) {
+      String cluster, Map<String, String> outline, RunLine run, History.Timeline timeline) {
     long end =
         timeline.spans().stream()
             .mapToLong(span -> span.startedAt() + span.millis())
@@ -62,7 +63,7 @@ public final class HistoryPage {
   }
 
   /** The calls in columns, headings first; the terminal shows the same. */
-  public static List<List<String>> rows(History.Past run, List<History.Span> spans) {
+  public static List<List<String>> rows(RunLine run, List<History.Span> spans) {
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("at", "took", "node", "step", "call", "result", "bundle"));
     for (History.Span span : spans) {

@@ -4,12 +4,11 @@ import dev.strixup.api.Sizes;
 import dev.strixup.cli.view.Terminal.Style;
 import dev.strixup.runtime.nodes.DiskUse;
 import dev.strixup.runtime.runs.Run;
-import dev.strixup.runtime.runs.RunKind;
+import dev.strixup.runtime.state.RunKind;
 import dev.strixup.workflows.Awaited;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
 import dev.strixup.workflows.StoredTable;
-import dev.strixup.workflows.trial.TrialStatus;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -26,7 +25,9 @@ public record RunView(Run run, String page) {
     Map<String, Object> object = new LinkedHashMap<>();
     object.put("name", run.cluster());
     object.put("kind", run.kind().word());
-    object.put("state", Words.lower(status.state()));
+    object.put("number", run.line().number());
+    object.put(
+        "state", Words.lower(run.failure().isPresent() ? Status.State.CANCELLED : status.state()));
     run.failure().ifPresent(why -> object.put("failure", why));
     if (run.kind() == RunKind.PRUNE) {
       object.put("freedBytes", DiskUse.freedBytes(status.tables()));
@@ -50,7 +51,7 @@ public record RunView(Run run, String page) {
   }
 
   private List<StoredProblem> causes() {
-    return run.trial().map(TrialStatus::causes).orElse(List.of());
+    return run.progress().causes();
   }
 
   private String outcome() {
@@ -80,7 +81,7 @@ public record RunView(Run run, String page) {
           .formatted(
               name,
               Style.YELLOW.on(run.open() ? "parked" : "restored"),
-              run.kind().moves() ? run.kind().word() : "change",
+              run.kind() == RunKind.APPLY ? "change" : run.kind().word(),
               causes().isEmpty() ? "was cancelled" : "failed");
     }
     if (run.kind() == RunKind.PRUNE && run.succeeded()) {
@@ -107,6 +108,9 @@ public record RunView(Run run, String page) {
                   Style.GREEN.on("done"),
                   totals,
                   Words.duration(status.since() - status.startedAt()));
+      case SUPERSEDED ->
+          "This run of %s is %s: another file or another computer has taken the cluster over."
+              .formatted(name, Style.YELLOW.on("superseded"));
       case CANCELLED ->
           "%s was cancelled at %s, after %s.".formatted(name, Words.date(status.since()), totals);
     };
@@ -160,10 +164,12 @@ public record RunView(Run run, String page) {
       paragraph(
           lines,
           List.of(
-              "Once that is fixed: strixup resume %s (or apply, if you edit the file)."
+              (run.here()
+                      ? "Once that is fixed: strixup resume %s (or apply, if you edit the file)."
+                      : "The run is on another computer. Once that is fixed: strixup apply %s.")
                   .formatted(file)));
     }
-    if (!run.open() && run.restored()) {
+    if (!run.open() && (run.restored() || run.status().state() == Status.State.SUPERSEDED)) {
       paragraph(lines, ProblemView.errors(causes()));
     }
     if (run.kind().moves() && suggestsAWaiver()) {
@@ -173,7 +179,7 @@ public record RunView(Run run, String page) {
               "strixup %s uses settings that were already applied. A waiver in the file has no effect until you run strixup apply %s."
                   .formatted(run.kind().word(), file)));
     }
-    if (!run.open() && run.trial().filter(TrialStatus::refuted).isPresent()) {
+    if (!run.open() && run.progress().refuted()) {
       paragraph(
           lines,
           List.of("This version is now skipped. To try it again: strixup upgrade --retry " + file));

@@ -2,6 +2,8 @@ package dev.strixup.cli.view;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.strixup.runtime.BadInput;
+import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.trust.Secrets;
 import java.io.BufferedReader;
 import java.io.Console;
@@ -217,6 +219,20 @@ public final class Terminal {
       return answer;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Asks before a change; a script may answer on standard input. */
+  public void confirm(String question) {
+    String answer =
+        ask(question + " [y/N]")
+            .orElseThrow(
+                () ->
+                    new BadInput(
+                        "There is nobody to ask, so nothing was changed",
+                        "Add --yes to go ahead."));
+    if (!isYes(answer)) {
+      throw new CannotContinue("You did not agree, so nothing was changed", "", "");
     }
   }
 

@@ -17,15 +17,15 @@ import java.util.Optional;
  * @param next when the schedule starts its next check; empty if there is no schedule
  */
 public record WatchView(
-    String cluster, Optional<WatchSpec> orders, WatchRecord record, Optional<Instant> next) {
+    String cluster, Optional<WatchSpec> spec, WatchRecord record, Optional<Instant> next) {
   public String headline() {
-    if (orders.isEmpty()) {
+    if (spec.isEmpty()) {
       return cluster + " is not watched.";
     }
     if (next.isEmpty()) {
       return "The schedule of " + cluster + " is lost. Run strixup watch again, with --every.";
     }
-    WatchSpec given = orders.get();
+    WatchSpec given = spec.get();
     return "%s is checked every %s, %s%s."
         .formatted(
             cluster,
@@ -36,7 +36,7 @@ public record WatchView(
 
   public List<String> text() {
     List<String> lines = new ArrayList<>(List.of(headline()));
-    if (orders.isEmpty() || record.checkedAt() == 0) {
+    if (spec.isEmpty() || record.checkedAt() == 0) {
       return lines;
     }
     lines.add(
@@ -59,13 +59,13 @@ public record WatchView(
     Map<String, Object> object = new LinkedHashMap<>();
     object.put("name", cluster);
     object.put("watching", next.isPresent());
-    orders.ifPresent(
+    spec.ifPresent(
         given -> {
           object.put("everySeconds", given.everySeconds());
           object.put("webhook", !given.webhook().equals(Webhook.NONE));
           object.put("mend", given.mend());
         });
-    if (orders.isPresent() && record.checkedAt() != 0) {
+    if (spec.isPresent() && record.checkedAt() != 0) {
       object.put("checkedAt", Instant.ofEpochMilli(record.checkedAt()).toString());
       object.put("state", record.state());
       object.put("findings", findings());

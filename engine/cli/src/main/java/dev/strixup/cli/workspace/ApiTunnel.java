@@ -31,12 +31,12 @@ public final class ApiTunnel {
   private final ClusterAccess access;
   private final ModelServer.Endpoint endpoint;
 
-  public ApiTunnel(CommandContext workspace, ClusterAccess cluster) {
-    terminal = workspace.terminal();
+  public ApiTunnel(CommandContext context, ClusterAccess cluster) {
+    terminal = context.terminal();
     InteractiveLogin.asUser(cluster, terminal).require(0);
-    access = workspace.lasting(cluster);
+    access = context.lasting(cluster);
     endpoint =
-        workspace.subjects(access.cluster().modules()).entrySet().stream()
+        context.subjects(access.cluster().modules()).entrySet().stream()
             .flatMap(module -> ask(module.getKey(), module.getValue()).stream())
             .findFirst()
             .orElseThrow(
@@ -129,9 +129,9 @@ public final class ApiTunnel {
   }
 
   private <S> Optional<ModelServer.Endpoint> ask(String module, Subject<S> subject) {
-    StepContext context = new StepContext(access);
+    StepContext steps = new StepContext(access);
     return subject
         .modelServer()
-        .map(it -> it.endpoint(context.inspection(module, subject.settings(), 0, List.of())));
+        .map(it -> it.endpoint(steps.inspection(module, subject.settings(), 0, List.of())));
   }
 }

@@ -2,12 +2,11 @@ package dev.strixup.cli.workspace;
 
 import dev.strixup.api.Problem;
 import dev.strixup.cli.view.Words;
-import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.cluster.Difference;
+import dev.strixup.runtime.cluster.StoredCluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.runs.Applied;
-import java.util.List;
-import java.util.Map;
+import dev.strixup.runtime.record.RecordView;
+import dev.strixup.runtime.state.Applied;
 import java.util.Optional;
 
 /**
@@ -17,55 +16,35 @@ import java.util.Optional;
  * @param edited says so, if the file differs
  * @param downSince when the cluster was taken down, if it was
  */
-public record AsApplied(ClusterAccess access, Optional<Problem> edited, Optional<Long> downSince) {
-  public static AsApplied of(CommandContext workspace, ClusterFile.Checked checked) {
-    ClusterAccess access = workspace.access(checked);
-    Optional<Applied> found =
-        workspace
-            .applied(checked.cluster().name())
-            .filter(last -> last.sharesANodeWith(checked.cluster()));
+public record AsApplied(
+    RecordView view, ClusterAccess access, Optional<Problem> edited, Optional<Long> downSince) {
+
+  /** A file with no sections stands for one whose settings no longer pass. */
+  public static AsApplied of(CommandContext context, ClusterAccess file) {
+    RecordView view = context.record(file);
+    view.foreign().ifPresent(claim -> context.terminal().note("warning: " + claim.problem()));
+    Optional<Applied> found = view.states().lastApplied();
     if (found.isEmpty() || found.get().takenDown()) {
-      return new AsApplied(access, Optional.empty(), found.map(Applied::at));
+      return new AsApplied(view, file, Optional.empty(), found.map(Applied::at));
     }
-    Difference difference = new Difference(found.get().cluster(), checked.cluster());
-    if (difference.keys().isEmpty()) {
-      return new AsApplied(access, Optional.empty(), Optional.empty());
+    Applied applied = found.get();
+    Difference difference = new Difference(applied.cluster(), file.cluster());
+    if (difference.none()) {
+      return new AsApplied(view, file, Optional.empty(), Optional.empty());
     }
+    // A run that did not end may have changed anything or nothing, so the file is as good a guide.
+    boolean byFile = !applied.done() && !file.cluster().sections().isEmpty();
     Problem edited =
         new Problem(
-            "The file differs from what was applied at " + Words.date(found.get().at()),
+            "The file differs from what was applied at " + Words.date(applied.at()),
             "In " + String.join(", ", difference.keys()),
-            "This is about what was applied. strixup plan shows what the file would change.");
-    if (!found.get().done()) {
-      // A run that did not end may have changed anything or nothing, so the file is as good a
-      // guide.
-      return new AsApplied(access, Optional.of(unfinished(edited)), Optional.empty());
-    }
-    return new AsApplied(
-        difference.replanned(workspace.modules()).map(access::to).orElse(access),
-        Optional.of(edited),
-        Optional.empty());
-  }
-
-  /** For a file whose settings no longer pass. */
-  public static Optional<AsApplied> despiteTheFile(CommandContext workspace, String name) {
-    Problem edited =
-        new Problem(
-            "The file is not the one that was applied", "", "This is about what was applied.");
-    return workspace
-        .applied(name)
-        .flatMap(
-            last -> new Difference(last.cluster(), last.cluster()).replanned(workspace.modules()))
-        .map(
-            cluster ->
-                workspace.access(new ClusterFile.Checked(cluster, Map.of(), List.of(), List.of())))
-        .map(access -> new AsApplied(access, Optional.of(edited), Optional.empty()));
-  }
-
-  private static Problem unfinished(Problem edited) {
-    return new Problem(
-        edited.problem(),
-        edited.evidence(),
-        "That run has not ended well, so this is about the file as it is now.");
+            byFile
+                ? "That run has not ended well, so this is about the file as it is now."
+                : "This is about what was applied. strixup plan shows what the file would change.");
+    ClusterAccess access =
+        byFile ? file : difference.replanned(context.modules()).map(file::to).orElse(file);
+    file.handover()
+        .fromThisLogin(new StoredCluster(access.cluster()).checked(context.modules()).secrets());
+    return new AsApplied(view, access, Optional.of(edited), Optional.empty());
   }
 }

@@ -5,32 +5,33 @@ import dev.strixup.cli.view.Bar;
 import dev.strixup.cli.view.ProblemView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.Parallel;
-import dev.strixup.runtime.bench.BenchResults;
 import dev.strixup.runtime.cluster.ClusterFile;
+import dev.strixup.runtime.record.BenchResults;
 import dev.strixup.runtime.runs.Benches;
 import dev.strixup.workflows.Awaited;
 import java.time.Duration;
 import java.util.List;
 
 /** Follows a cluster's benchmark to its end. */
-public record BenchFollower(CommandContext workspace, ClusterFile file) {
+public record BenchFollower(CommandContext context, ClusterFile file, BenchResults results) {
   /** The result is then in this state folder, whichever worker made it. */
   public void follow() {
-    Terminal terminal = workspace.terminal();
+    Terminal terminal = context.terminal();
     Bar bar = new Bar();
     String said = "";
     while (true) {
-      Benches.Look look = workspace.ask(runs -> runs.benches(file.name()).look());
+      Benches.Look look = context.ask(runs -> runs.benches(file.name()).look());
       if (look.failure().isPresent()) {
         throw ProblemView.failure(List.of(look.failure().get()));
       }
       if (look.result().isPresent()) {
-        new BenchResults(workspace.home(), file.name()).keep(look.result().get());
+        results.cache(look.result().get());
         return;
       }
-      workspace
+      context
           .process()
-          .mark(new Bookmark(file.name(), look.runId(), "bench", file.path().toString(), 0));
+          .mark(
+              new Bookmark(file.name(), "", look.runId(), "", "bench", file.path().toString(), 0));
       for (Awaited wait : look.awaited()) {
         if (terminal.live()) {
           String drawn =

@@ -7,23 +7,30 @@ import dev.strixup.cli.relay.CommandProcess;
 import dev.strixup.cli.view.PlanView;
 import dev.strixup.cli.view.RunView;
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.view.Words;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.Home;
+import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.bundles.Revision;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.cluster.ModuleContents;
+import dev.strixup.runtime.cluster.StoredCluster;
 import dev.strixup.runtime.daemon.Daemon;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.nodes.DiskUse;
 import dev.strixup.runtime.nodes.DryRun;
-import dev.strixup.runtime.runs.Applied;
-import dev.strixup.runtime.runs.NextRun;
-import dev.strixup.runtime.runs.ProvenStates;
+import dev.strixup.runtime.record.ClusterFolder;
+import dev.strixup.runtime.record.Known;
+import dev.strixup.runtime.record.RecordView;
+import dev.strixup.runtime.runs.EarlierStates;
 import dev.strixup.runtime.runs.Run;
+import dev.strixup.runtime.runs.RunStarter;
 import dev.strixup.runtime.runs.Runs;
+import dev.strixup.runtime.runs.Situation;
+import dev.strixup.runtime.state.Manifest;
+import dev.strixup.runtime.state.States;
 import dev.strixup.runtime.trust.SecretHandover;
 import dev.strixup.ssh.Connections;
 import java.nio.file.Files;
@@ -39,7 +46,6 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a command works with. Each part is made when it is first asked for. */
@@ -88,6 +94,33 @@ public final class CommandContext implements AutoCloseable {
     return checked;
   }
 
+  /** For a command that must work whatever has become of the file's settings. */
+  public Optional<ClusterFile.Checked> checkIfPossible(ClusterFile file) {
+    try {
+      return Optional.of(check(file));
+    } catch (BadInput bad) {
+      terminal.note("warning: " + bad.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  /** To the file's nodes. If its settings no longer pass, the cluster has no sections. */
+  public ClusterAccess accessDespiteSettings(ClusterFile file) {
+    return access(
+        checkIfPossible(file).orElseGet(() -> new StoredCluster(nodes(file)).checked(modules())));
+  }
+
+  /** If the file's SSH configuration has gone, the nodes are reached as they were last time. */
+  private Cluster nodes(ClusterFile file) {
+    try {
+      return file.bare();
+    } catch (BadInput unusable) {
+      return Known.read(new ClusterFolder(home, file.name()))
+          .map(Known::file)
+          .orElseThrow(() -> unusable);
+    }
+  }
+
   /** Fails with a message for each node that cannot be used. */
   public ClusterAccess logIn(ClusterFile file) {
     ClusterAccess access = access(check(file));
@@ -123,7 +156,7 @@ public final class CommandContext implements AutoCloseable {
 
   /** Starts the engine in the background, only where there has been one before. */
   public void wakeEngine() {
-    if (engine().service().isPresent()) {
+    if (hasEngine()) {
       process.wakeEngine();
     }
   }
@@ -136,13 +169,9 @@ public final class CommandContext implements AutoCloseable {
     return process.ask(request);
   }
 
-  /** Starts no engine where there has never been one. */
-  public Optional<Run> latest(String cluster) {
-    return engine().service().flatMap(service -> ask(runs -> runs.latest(cluster)));
-  }
-
-  public boolean underWay(String cluster) {
-    return engine().service().isPresent() && ask(runs -> runs.underWay(cluster));
+  /** Whether this state folder has ever had one. */
+  public boolean hasEngine() {
+    return engine().service().isPresent();
   }
 
   public void tell(Consumer<Runs> order) {
@@ -154,103 +183,120 @@ public final class CommandContext implements AutoCloseable {
   }
 
   /** Starts no engine: one that is stopped would take up its runs. */
-  public Optional<Applied> applied(String cluster) {
-    Optional<Applied> kept = Applied.read(home, cluster);
+  public RecordView record(ClusterAccess file) {
+    RecordView view = new RecordView(home, file, modules(), () -> earlierStates(file.cluster()));
+    // On a computer that has never met the nodes, their host keys may be unknown yet.
+    boolean firstContact =
+        view.unreachable().isPresent() && view.states().applied() == null && view.refused();
+    if (firstContact
+        && InteractiveLogin.asUser(file, terminal).attempt().size() < file.nodeIndexes().size()) {
+      return new RecordView(home, file, modules(), () -> earlierStates(file.cluster()));
+    }
+    return view;
+  }
+
+  private States earlierStates(Cluster file) {
     try {
-      boolean settled =
-          kept.filter(Applied::done).isPresent() && !ProvenStates.awaitTrial(home, cluster);
-      return settled || engine().serverPid().isEmpty() ? kept : applied(latest(cluster), cluster);
+      if (engine().local() ? engine().serverRunning() : hasEngine()) {
+        return ask(runs -> new EarlierStates(home, Optional.of(runs.earlier())).read(file));
+      }
     } catch (CannotContinue | BadInput leftToOtherCommands) {
-      return kept;
+      // The files alone may only miss how the last run has ended.
     }
+    return new EarlierStates(home, Optional.empty()).read(file);
   }
 
-  /** The record, brought up to date with the cluster's latest run, or else made from that. */
-  Optional<Applied> applied(Optional<Run> latest, String cluster) {
-    return Applied.read(home, cluster)
-        .or(() -> latest.flatMap(run -> ask(runs -> runs.applied(run))))
-        .map(record -> latest.map(run -> record.seeing(run, home)).orElse(record));
+  /** Starts no engine where there has never been one. */
+  public Situation situation(RecordView view) {
+    return hasEngine() ? ask(runs -> runs.situation(view)) : Situation.of(view);
   }
 
-  /** For a cluster of which the state folder has no record, its history is asked. */
-  ProvenStates proven(Cluster file, Optional<Run> latest, Optional<Applied> last) {
-    ProvenStates states = ProvenStates.read(home, file.name(), last);
-    if (states.lastGood().isEmpty() && Applied.read(home, file.name()).isEmpty()) {
-      states =
-          latest
-              .flatMap(run -> ask(runs -> runs.history().lastReached(run)))
-              .map(ProvenStates::of)
-              .orElse(states);
-    }
-    return states.sharingANodeWith(file);
+  public RunStarter starter(ClusterAccess file) {
+    RunStarter.Client client =
+        new RunStarter.Client() {
+          @Override
+          public <T> T ask(Function<Runs, T> question) {
+            return process.ask(question);
+          }
+
+          @Override
+          public Situation look() {
+            if (hasEngine()) {
+              startEngine();
+            }
+            return situation(record(file));
+          }
+
+          @Override
+          public void say(String line) {
+            terminal.tell(line);
+          }
+
+          @Override
+          public void sleep(Duration time) {
+            Parallel.sleep(time);
+          }
+        };
+    return new RunStarter(home, file, modules(), client);
   }
 
-  /** Up to date with the cluster's latest run. */
-  public ProvenStates proven(Cluster file, Optional<Run> latest) {
-    return proven(file, latest, applied(latest, file.name()));
-  }
-
-  /** Starts no engine. */
-  public ProvenStates proven(Cluster file) {
-    return ProvenStates.read(home, file.name(), applied(file.name())).sharingANodeWith(file);
-  }
-
-  public DiskUse diskUse(ClusterAccess access) {
-    Cluster file = access.cluster();
-    List<Cluster> former = Applied.read(home, file.name()).map(Applied::touched).orElse(List.of());
-    return new DiskUse(access, modules(), statesToSpare(file), former);
-  }
-
-  /** What serves or may be rolled back to, whatever the file says now. */
-  private List<Cluster> statesToSpare(Cluster file) {
-    Optional<Run> latest = engine().serverRunning() ? latest(file.name()) : Optional.empty();
-    Optional<Applied> last =
-        applied(latest, file.name()).filter(record -> record.sharesANodeWith(file));
-    return Stream.of(
-            last.map(Applied::cluster).stream(),
-            proven(file, latest, last).all().stream(),
-            ProvenStates.ofNeighbours(home, file))
-        .flatMap(states -> states)
-        .distinct()
-        .toList();
-  }
-
-  public NextRun nextRun(Cluster file) {
-    return new NextRun(home, file, applied(file.name()));
+  /** Lets the command use the last run's logins, if it can. */
+  public void takeOverLogins(ClusterAccess access) {
+    process.takeOver(access);
   }
 
   /** A local engine has one owner, so a run with another key is one whose key was lost. */
   public boolean abandonForeign(String cluster) {
-    return engine().local()
-        && engine().service().isPresent()
-        && ask(runs -> runs.abandonForeign(cluster));
+    return engine().local() && hasEngine() && ask(runs -> runs.abandonForeign(cluster));
   }
 
-  /** Tells whether one was under way. */
-  public boolean cancelBench(String cluster) {
-    boolean was = engine().service().isPresent() && ask(runs -> runs.benches(cluster).cancel());
-    if (was) {
-      terminal.line("Cancelled the benchmark.");
-    }
-    return was;
-  }
-
-  public Run requireRun(ClusterFile file) {
-    return latest(file.name())
+  public Run requireRun(Situation now, ClusterFile file) {
+    return now.latest()
         .orElseThrow(
             () ->
-                new CannotContinue(
+                nothingKnown(
+                    now.view(),
                     file.name() + " has had no run yet",
-                    "",
                     "Start one with: strixup apply " + file.path()));
   }
 
-  public PlanView survey(ClusterAccess access) {
+  /** The run that is open in this engine, for which no node is asked, or else the latest. */
+  public Run runToSteer(ClusterFile file) {
+    Optional<Run> open =
+        hasEngine() ? ask(runs -> runs.latest(file.name())).filter(Run::open) : Optional.empty();
+    if (open.isPresent()) {
+      return open.get();
+    }
+    Run run = requireRun(situation(record(accessDespiteSettings(file))), file);
+    if (run.open() && !run.here()) {
+      throw new CannotContinue(
+          "Run %d of %s is %s on another computer"
+              .formatted(run.line().number(), file.name(), Words.lower(run.status().state())),
+          "",
+          "Run this command there, or take the cluster over with: strixup apply " + file.path());
+    }
+    return run;
+  }
+
+  /** What the record lacks may only be unknown, if no node has answered. */
+  public CannotContinue nothingKnown(RecordView view, String problem, String remedy) {
+    String evidence =
+        view.unreachable()
+            .map(why -> "No node could be asked for its record: " + why.problem())
+            .orElse("");
+    return new CannotContinue(problem, evidence, remedy);
+  }
+
+  public PlanView dryRun(ClusterAccess access) {
     return new PlanView(DryRun.of(access, modules(), DryRun.Reach.AS_A_RUN, Set.of()));
   }
 
   public RunView view(Run run) {
-    return new RunView(run, engine().service().orElseThrow().page(run.workflowId(), run.runId()));
+    String page =
+        run.here()
+            ? engine().service().orElseThrow().page(run.line().workflowId(), run.runId())
+            : "";
+    return new RunView(run, page);
   }
 
   public ClusterAccess access(ClusterFile.Checked checked) {
@@ -264,7 +310,7 @@ public final class CommandContext implements AutoCloseable {
     Connections connections = new Connections(home.connectionFactory(), handover);
     cleanUps.add(connections::close);
     terminal.blank(handover.secrets());
-    return new ClusterAccess(checked.cluster(), connections, handover);
+    return new ClusterAccess(Manifest.of(checked.cluster()), connections, handover);
   }
 
   /** The same logins, for a command that tries for days: sshd locks out one that fails too fast. */
@@ -273,7 +319,7 @@ public final class CommandContext implements AutoCloseable {
         new Connections(home.connectionFactory(), access.handover(), Duration.ofSeconds(15));
     connections.adopt(access.connections());
     cleanUps.add(connections::close);
-    return new ClusterAccess(access.cluster(), connections, access.handover());
+    return new ClusterAccess(access.manifest(), connections, access.handover());
   }
 
   /** For a command that may not end for days, and so has no place in the worker. */

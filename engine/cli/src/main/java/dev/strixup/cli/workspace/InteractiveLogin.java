@@ -50,8 +50,9 @@ public final class InteractiveLogin {
   /** A node that the file has dropped may want a password too. It is no fault if it is away. */
   public static void toDropped(ClusterAccess manifest, Terminal terminal) {
     if (terminal.keyboard()) {
-      manifest.cluster().teardowns().values().stream()
-          .flatMap(List::stream)
+      manifest
+          .manifest()
+          .formers()
           .forEach(former -> new InteractiveLogin(manifest.to(former), terminal).attempt());
     }
   }

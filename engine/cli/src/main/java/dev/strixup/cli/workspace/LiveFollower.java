@@ -18,15 +18,15 @@ public final class LiveFollower {
   private static final List<Refusal.Kind> PASSING =
       List.of(Refusal.Kind.STARTING, Refusal.Kind.TURNED_AWAY, Refusal.Kind.SHELL_SILENT);
 
-  private final CommandContext workspace;
+  private final CommandContext context;
   private final Terminal terminal;
   private final ClusterAccess access;
   private Optional<LiveLook> last = Optional.empty();
 
   /** Fails on a login that no waiting would mend. */
-  public LiveFollower(CommandContext workspace, ClusterAccess cluster) {
-    this.workspace = workspace;
-    terminal = workspace.terminal();
+  public LiveFollower(CommandContext context, ClusterAccess cluster) {
+    this.context = context;
+    terminal = context.terminal();
     InteractiveLogin login = InteractiveLogin.asUser(cluster, terminal);
     SortedMap<Integer, RuntimeException> failures = login.attempt();
     failures
@@ -34,7 +34,7 @@ public final class LiveFollower {
         .removeIf(
             failure -> !(failure instanceof Refusal refusal) || PASSING.contains(refusal.kind()));
     login.require(failures);
-    access = workspace.lasting(cluster);
+    access = context.lasting(cluster);
   }
 
   /** Redraws a screen, or else prints one look after another, until nobody reads them. */
@@ -79,7 +79,7 @@ public final class LiveFollower {
 
   private LiveView look() {
     last.ifPresent(LiveLook::settle);
-    last = Optional.of(new LiveLook(workspace, access));
+    last = Optional.of(new LiveLook(context, access));
     return last.get().view();
   }
 }

@@ -29,9 +29,9 @@ public final class LiveLook {
   private final List<Map.Entry<String, Subject<?>>> subjects;
   private final List<NodeLook> looks;
 
-  public LiveLook(CommandContext workspace, ClusterAccess access) {
+  public LiveLook(CommandContext context, ClusterAccess access) {
     this.access = access;
-    subjects = List.copyOf(workspace.subjects(access.cluster().modules()).entrySet());
+    subjects = List.copyOf(context.subjects(access.cluster().modules()).entrySet());
     looks = access.nodeIndexes().stream().map(NodeLook::new).toList();
   }
 
@@ -48,7 +48,7 @@ public final class LiveLook {
   /** A node that is slow is shown with what it has said in time. */
   private final class NodeLook {
     private final int node;
-    private final StepContext context = new StepContext(access);
+    private final StepContext steps = new StepContext(access);
     private final SortedMap<Integer, List<Table>> tables = new ConcurrentSkipListMap<>();
     private final List<Boolean> serving = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Boolean> work;
@@ -68,7 +68,7 @@ public final class LiveLook {
     }
 
     private boolean askAll() {
-      context.connection(node);
+      steps.connection(node);
       List<Runnable> questions = new ArrayList<>();
       for (int place = 0; place < subjects.size(); place++) {
         questions.addAll(questions(place, subjects.get(place).getValue()));
@@ -84,7 +84,7 @@ public final class LiveLook {
 
     private <S> List<Runnable> questions(int place, Subject<S> subject) {
       Inspection<S> inspection =
-          context.inspection(subjects.get(place).getKey(), subject.settings(), node, List.of());
+          steps.inspection(subjects.get(place).getKey(), subject.settings(), node, List.of());
       Runnable status = () -> tables.put(place, subject.status(inspection));
       return subject
           .modelServer()

@@ -4,7 +4,9 @@ import dev.strixup.api.Problem;
 import dev.strixup.api.Secret;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.Home;
+import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
+import dev.strixup.runtime.cluster.StoredCluster;
 import dev.strixup.runtime.daemon.BootUnit;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Controller;
@@ -13,51 +15,45 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Prepares for a run that will reboot the machine on which the engine runs. */
+/** Prepares for a run that will reboot the machine on which the engine runs, if it will. */
 public final class OwnReboot {
-  private final CommandContext workspace;
-  private final ClusterFile.Checked checked;
+  private final CommandContext context;
+  private final Cluster cluster;
   private final Optional<String> node;
 
-  /** All nodes must be in reach. */
-  public OwnReboot(CommandContext workspace, ClusterFile.Checked checked, ClusterAccess access) {
-    this.workspace = workspace;
-    this.checked = checked;
-    node =
-        access.nodeIndexes().stream()
-            .filter(index -> Controller.is(access.connect(index).bootId()))
-            .map(access.cluster().nodeNames()::get)
-            .findFirst();
-  }
-
-  /** Whether this machine is one of the nodes. */
-  public boolean possible() {
-    return node.isPresent();
-  }
-
   /** Comes before the plan is shown, since the rest needs the user's own login. */
-  public boolean due(Predicate<String> rebooted) {
-    boolean due = node.filter(rebooted).isPresent();
-    if (due) {
-      workspace.process().requireOwnProcess();
+  OwnReboot(CommandContext context, ClusterAccess access, Predicate<String> rebooted) {
+    this.context = context;
+    cluster = access.cluster();
+    node = ownNode(access, rebooted);
+    node.ifPresent(due -> context.requireOwnProcess());
+  }
+
+  /** This machine's name, if it is one of the nodes that pass the test. Those must be in reach. */
+  public static Optional<String> ownNode(ClusterAccess access, Predicate<String> test) {
+    return access.cluster().nodes().stream()
+        .filter(node -> test.test(node.name()) && Controller.is(access.connect(node).bootId()))
+        .map(Cluster.Member::name)
+        .findFirst();
+  }
+
+  void announce() {
+    if (node.isPresent()) {
+      requireLastingCredentials(
+          context.home(), new StoredCluster(cluster).checked(context.modules()));
+      String ending =
+          new BootUnit(context.home()).installed()
+              ? "."
+              : ": the engine is set to start at boot (undo that with strixup engine disable).";
+      String notice =
+          " is this machine. It is rebooted last, and the run finishes with nobody logged in";
+      context.terminal().tell(node.get() + notice + ending);
     }
-    return due;
   }
 
-  public void announce() {
-    requireLastingCredentials(workspace.home(), checked);
-    String ending =
-        new BootUnit(workspace.home()).installed()
-            ? "."
-            : ": the engine is set to start at boot (undo that with strixup engine disable).";
-    String notice =
-        " is this machine. It is rebooted last, and the run finishes with nobody logged in";
-    workspace.terminal().tell(node.orElseThrow() + notice + ending);
-  }
-
-  public void prepare() {
-    BootUnit unit = new BootUnit(workspace.home());
-    if (!unit.installed()) {
+  void prepare() {
+    BootUnit unit = new BootUnit(context.home());
+    if (node.isPresent() && !unit.installed()) {
       unit.install();
     }
   }

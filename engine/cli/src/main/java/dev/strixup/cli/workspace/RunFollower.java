@@ -8,14 +8,13 @@ import dev.strixup.cli.view.RunView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.ClusterFile;
-import dev.strixup.runtime.runs.Applied;
 import dev.strixup.runtime.runs.Run;
-import dev.strixup.runtime.runs.RunKind;
+import dev.strixup.runtime.state.RunLine;
 import dev.strixup.runtime.trust.SecretHandover;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,148 +23,126 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Follows a run until it is done, parked or cancelled. */
+/** Follows a run until it has ended or parked, and reports that. */
 public final class RunFollower {
-
-  private final CommandContext workspace;
+  private final CommandContext context;
   private final Terminal terminal;
   private final Bookmark start;
-  private final List<StoredProblem> earlierWarnings = new ArrayList<>();
 
-  public RunFollower(CommandContext workspace, ClusterFile file, String id, RunKind kind) {
-    this(workspace, new Bookmark(file.name(), id, kind.command(), file.path().toString(), 0));
+  /** {@code digest}: that of the file which the command has handed over, or empty. */
+  RunFollower(CommandContext context, ClusterFile file, RunLine run, String digest) {
+    this(context, bookmark(file.name(), run, digest, file.path()));
   }
 
-  public RunFollower(CommandContext workspace, Run run, String file) {
-    this(workspace, new Bookmark(run.cluster(), run.id(), run.kind().command(), file, 0));
+  public RunFollower(CommandContext context, Run run, Path file) {
+    this(context, bookmark(run.cluster(), run.line(), "", file));
   }
 
-  private RunFollower(CommandContext workspace, Bookmark start) {
-    this.workspace = workspace;
+  private RunFollower(CommandContext context, Bookmark start) {
+    this.context = context;
     this.start = start;
-    terminal = workspace.terminal();
+    terminal = context.terminal();
   }
 
-  /** Adds warnings that were shown before the run began to its JSON. */
-  RunFollower alsoReporting(List<StoredProblem> warnings) {
-    earlierWarnings.addAll(warnings);
-    return this;
-  }
-
-  /** Returns the exit code. What had happened by the look {@code before} is not shown again. */
-  public int follow(Optional<Run> before) {
-    return followFrom(
-        before.filter(run -> run.id().equals(start.run())).map(RunFollower::lastEvent).orElse(0));
+  private static Bookmark bookmark(String cluster, RunLine run, String digest, Path file) {
+    return new Bookmark(
+        cluster, run.workflowId(), run.id(), digest, run.kind().command(), file.toString(), 0);
   }
 
   /** Goes on with a run that the worker was following, whatever has become of the file. */
-  public static Optional<Integer> takeUp(CommandContext workspace) {
-    Optional<Bookmark> left = workspace.process().earlier().bookmark();
-    return left.map(at -> new RunFollower(workspace, at).followFrom(at.lastEvent()));
+  public static Optional<Integer> takeUp(CommandContext context) {
+    Optional<Bookmark> left = context.process().earlier().bookmark();
+    return left.map(at -> new RunFollower(context, at).follow(at.lastEvent()));
   }
 
-  /** Cancels the run, and waits for its end. The nodes stay as they are. */
-  public Run leave() {
-    if (look().open()) {
-      workspace.tell(runs -> runs.leave(start.cluster()));
-    }
-    return until(run -> {}, run -> !run.open());
+  /** Gives the exit code. The events up to that number are not shown again. */
+  public int follow(int lastShown) {
+    return report(showUntilStopped(lastShown), List.of());
   }
 
-  /** The same, but a trial that is at work goes back first, and parks if it cannot. */
-  public Run cancel() {
-    Run now = look();
-    if (now.trial().isEmpty() || now.status().state() != Status.State.RUNNING) {
-      return leave();
-    }
-    workspace.tell(runs -> runs.cancel(start.cluster()));
+  public Run showUntilStopped(int lastShown) {
+    Progress progress = new Progress(terminal, lastShown);
+    context.process().mark(start.at(lastShown));
     return until(
-        new Progress(terminal, lastEvent(now))::show,
-        run -> run.status().state() != Status.State.RUNNING);
+        run -> {
+          progress.show(run);
+          context.process().mark(start.at(run.status().lastEvent()));
+        },
+        RunFollower::stopped);
+  }
+
+  /** Cancels the run. One that is running restores the last good state first, if asked to. */
+  public Run cancel(boolean restore) {
+    Run now = look();
+    if (!restore || stopped(now)) {
+      context.ask(runs -> now.open() && runs.leave(now.line()));
+      return until(run -> {}, run -> !run.open());
+    }
+    context.ask(runs -> runs.cancel(now.line()));
+    return until(
+        new Progress(terminal, now.status().lastEvent())::show,
+        run -> !run.open() || (stopped(run) && run.retreating()));
   }
 
   /** Waits, and shows nothing, until the run has parked or ended. */
   void await() {
-    until(run -> {}, run -> run.status().state() != Status.State.RUNNING);
+    until(run -> {}, RunFollower::stopped);
   }
 
-  private int followFrom(int lastShown) {
-    Progress progress = new Progress(terminal, lastShown);
-    mark(lastShown);
-    return report(
-        until(
-            run -> {
-              progress.show(run);
-              mark(lastEvent(run));
-            },
-            run -> run.status().state() != Status.State.RUNNING));
-  }
-
-  private void mark(int lastShown) {
-    workspace.process().mark(start.at(lastShown));
-  }
-
-  private static int lastEvent(Run run) {
-    List<Status.Event> journal = run.status().journal();
-    return journal.isEmpty() ? 0 : journal.get(journal.size() - 1).number();
+  private static boolean stopped(Run run) {
+    return run.status().state() != Status.State.RUNNING;
   }
 
   private Run until(Consumer<Run> watcher, Predicate<Run> enough) {
     // Each look costs the engine a query, and only a screen shows more than a line a second.
     Duration pause = Duration.ofMillis(terminal.live() ? 400 : 1_000);
-    CompletableFuture<?> ending = workspace.ask(runs -> runs.ending(start.cluster()));
+    CompletableFuture<?> ending = context.ask(runs -> runs.ending(start.workflowId()));
     while (true) {
       boolean expired = Parallel.ends(ending, pause);
       Run run = look();
       watcher.accept(run);
       if (enough.test(run)) {
-        settled(run);
+        if (!run.open()) {
+          SecretHandover handover = new SecretHandover(context.home(), run.cluster());
+          context.tell(runs -> handover.clearUnless(() -> runs.busy(run.cluster())));
+        }
         return run;
       }
       if (expired) {
         Parallel.sleep(Duration.ofMillis(100));
-        ending = workspace.ask(runs -> runs.ending(start.cluster()));
+        ending = context.ask(runs -> runs.ending(start.workflowId()));
       }
     }
   }
 
-  private void settled(Run run) {
-    Applied.read(workspace.home(), run.cluster())
-        .ifPresent(record -> record.seeing(run, workspace.home()));
-    if (run.open()) {
-      return;
+  /** Gives the exit code. The warnings were shown before the run began, and go into its JSON. */
+  public int report(Run run, List<StoredProblem> warnings) {
+    if (run.failure().isPresent() && !run.progress().causes().isEmpty()) {
+      throw ProblemView.failure(run.progress().causes());
     }
-    workspace.tell(
-        runs ->
-            new SecretHandover(workspace.home(), run.cluster())
-                .clearUnless(() -> runs.busy(run.cluster())));
-  }
-
-  public int report(Run run) {
-    if (run.kind().removes() && run.status().state() == Status.State.PARKED) {
-      // Left parked, it would stand in the way of the next run, and nothing is gained by it.
-      leave();
-      throw ProblemView.failure(run.status().outstanding());
-    }
-    RunView view = workspace.view(run);
+    RunView view = context.view(run);
     terminal.lines(run.succeeded() ? view.findings() : view.pending(start.file()));
     terminal.line("");
     terminal.line(view.headline());
     terminal.lines(view.link());
     Map<String, Object> object = view.json();
     object.put(
-        "warnings",
-        Stream.concat(earlierWarnings.stream(), run.status().warnings().stream()).toList());
+        "warnings", Stream.concat(warnings.stream(), run.status().warnings().stream()).toList());
     terminal.object(object);
     return switch (run.status().state()) {
       case RUNNING -> 0;
       case DONE -> run.succeeded() ? 0 : ExitCode.FAILED;
       case PARKED -> ExitCode.PARKED;
-      case CANCELLED -> ExitCode.FAILED;
+      case CANCELLED, SUPERSEDED -> ExitCode.FAILED;
     };
   }
 
-  public Run look() {
-    return workspace.ask(runs -> runs.find(start.cluster(), start.run()));
+  Run look() {
+    Run run = context.ask(runs -> runs.find(start.cluster(), start.workflowId(), start.run()));
+    boolean replaced =
+        !start.digest().isEmpty()
+            && !run.status().digest().isEmpty()
+            && !run.status().digest().equals(start.digest());
+    return replaced ? run.superseded() : run;
   }
 }

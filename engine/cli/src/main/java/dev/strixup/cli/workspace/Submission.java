@@ -1,122 +1,248 @@
 package dev.strixup.cli.workspace;
 
-import dev.strixup.api.StepFailure;
-import dev.strixup.runtime.BadInput;
+import dev.strixup.cli.view.PlanView;
+import dev.strixup.cli.view.ProblemView;
+import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.view.Words;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
+import dev.strixup.runtime.cluster.Difference;
+import dev.strixup.runtime.cluster.StoredCluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.runs.Applied;
+import dev.strixup.runtime.record.RecordView;
+import dev.strixup.runtime.runs.Conflicts;
 import dev.strixup.runtime.runs.NextRun;
-import dev.strixup.runtime.runs.NextTrial;
-import dev.strixup.runtime.runs.ProvenStates;
+import dev.strixup.runtime.runs.Request;
 import dev.strixup.runtime.runs.Run;
-import dev.strixup.runtime.runs.Trials;
+import dev.strixup.runtime.runs.RunPlanner;
+import dev.strixup.runtime.runs.RunStarter;
+import dev.strixup.runtime.runs.Situation;
+import dev.strixup.runtime.state.RunKind;
+import dev.strixup.runtime.state.RunLine;
+import dev.strixup.runtime.state.States;
 import dev.strixup.workflows.Status;
+import dev.strixup.workflows.StoredProblem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
-/** A cluster file on its way to a run: checked as this is made, then agreed to, then submitted. */
+/**
+ * The way from a command to its run: wait for its turn, show what it will do, ask, start, follow.
+ * It is made when the turn has come.
+ */
 public final class Submission {
-  private final CommandContext workspace;
-  private final ClusterFile.Checked checked;
+  /**
+   * What the user is shown before a run.
+   *
+   * @param reboots whether the run may reboot the node of that name
+   * @param needsConsent false if it changes nothing that the user could object to
+   */
+  public record Preview(List<String> lines, Predicate<String> reboots, boolean needsConsent) {
+    public static Preview of(List<String> lines) {
+      return new Preview(lines, node -> false, true);
+    }
+
+    /** The versions that the run moves, each after the label, and then its plan. */
+    public static Preview ofMove(String label, NextRun next, PlanView plan, boolean mayReboot) {
+      Stream<String> moves = next.moves().stream().map(move -> label + move);
+      return new Preview(
+          Stream.concat(moves, plan.text().stream()).toList(),
+          node -> mayReboot || plan.reboots(node),
+          true);
+    }
+  }
+
+  private final CommandContext context;
+  private final Terminal terminal;
+  private final ClusterFile file;
   private final ClusterAccess access;
+  private final RunKind kind;
   private final RunStarter starter;
-  private final boolean allInReach;
-  private Standing standing;
+  private final List<StoredProblem> warnings = new ArrayList<>();
+  private Situation now;
 
-  /** What the engine and the state folder said at one moment, and the run that follows from it. */
-  private record Standing(
-      Optional<Run> underWay, Optional<Applied> last, ProvenStates proven, Applied next) {
-    static Standing of(CommandContext workspace, Cluster file) {
-      Optional<Run> latest = new RunStarter(workspace, file.name()).makeWayForApply();
-      Optional<Applied> last = workspace.applied(latest, file.name());
-      return new Standing(
-          latest.filter(Run::open),
-          last,
-          workspace.proven(file, latest, last),
-          new NextRun(workspace.home(), file, last).apply(workspace.modules()));
+  /** The access is to the file's nodes. */
+  public Submission(CommandContext context, ClusterFile file, ClusterAccess access, RunKind kind) {
+    this.context = context;
+    this.file = file;
+    this.access = access;
+    this.kind = kind;
+    terminal = context.terminal();
+    starter = context.starter(access);
+    now = starter.awaitTurn(kind);
+  }
+
+  /** For a command that starts from a proven state. The file only says how to reach the nodes. */
+  public static Submission fromRecord(CommandContext context, ClusterFile file, RunKind kind) {
+    ClusterAccess access = context.accessDespiteSettings(file);
+    context.wakeEngine();
+    new InteractiveLogin(access, context.terminal()).attempt();
+    return new Submission(context, file, access, kind);
+  }
+
+  public Situation situation() {
+    return now;
+  }
+
+  /** As the nodes have them after the run. */
+  public States statesNow() {
+    return context.record(access).states();
+  }
+
+  /** Follows the run of this kind, if one is running already. Gives the exit code. */
+  public Optional<Integer> join() {
+    return RunStarter.toFollow(kind, now)
+        .map(
+            run -> {
+              sayJoining(run);
+              return new RunFollower(context, run, file.path()).follow(run.status().lastEvent());
+            });
+  }
+
+  /** Waits until the run that {@link #join} would follow has ended. */
+  public void outwait() {
+    RunStarter.toFollow(kind, now)
+        .ifPresent(run -> new RunFollower(context, run, file.path()).await());
+    now = starter.awaitTurn(kind);
+  }
+
+  public Cluster lastGood() {
+    return now.states()
+        .lastGood()
+        .orElseThrow(
+            () ->
+                context.nothingKnown(
+                    now.view(),
+                    "The %s needs a proven state, and no run of %s has reached one"
+                        .formatted(kind.word(), file.name()),
+                    "Bring it up first: strixup apply " + file.path()));
+  }
+
+  /** A proven state with the steps of today's bundles, and a login to each of its nodes. */
+  public ClusterAccess logIn(Supplier<Cluster> state) {
+    approve(List.of(state.get()));
+    Cluster cluster = new RunPlanner(now.view(), access, context.modules()).replanned(state.get());
+    ClusterAccess proven = access.to(cluster);
+    access
+        .handover()
+        .fromThisLogin(new StoredCluster(cluster).checked(context.modules()).secrets());
+    new StoredCluster(cluster).secrets(context.modules()).forEach(proven::reveal);
+    InteractiveLogin login = new InteractiveLogin(proven, terminal);
+    login.require(login.attempt());
+    return proven;
+  }
+
+  /** Whether the file's settings are valid, and other than those of the last good state. */
+  public boolean fileDiffers() {
+    return !access.cluster().sections().isEmpty()
+        && !new Difference(lastGood(), access.cluster()).none();
+  }
+
+  /** Shows the warnings now, and adds them to the JSON, whether or not a run follows. */
+  public void warn(List<StoredProblem> more) {
+    ProblemView.warnings(more).forEach(terminal::tell);
+    warnings.addAll(more);
+  }
+
+  /** For when there is nothing to do. Gives the exit code. */
+  public int current(String why) {
+    terminal.line(why);
+    terminal.object(
+        new TreeMap<>(Map.of("name", file.name(), "outcome", "current", "warnings", warnings)));
+    return 0;
+  }
+
+  /** Shows, asks unless told not to, starts the run, and follows it. Gives the exit code. */
+  public int perform(
+      Request request, Function<NextRun, Preview> preview, boolean yes, boolean detach) {
+    if (kind != RunKind.PRUNE) {
+      approve(
+          now.states().lastApplied().stream().flatMap(last -> last.standing().stream()).toList());
+      approve(now.states().lastGood().filter(good -> !kind.takesDown()).stream().toList());
+    }
+    while (true) {
+      NextRun next = starter.plan(request, now);
+      InteractiveLogin.toDropped(access.to(next.manifest()), terminal);
+      if (!agreed(next, yes) && showAndAsk(next, preview.apply(next), yes)) {
+        now = starter.lookAgain(kind, now);
+        next = starter.plan(request, now);
+      }
+      RunLine line = starter.start(request, now, next, () -> context.process().passOn(access));
+      RunFollower follower =
+          new RunFollower(context, file, line, kind == RunKind.APPLY ? next.digest() : "");
+      int shown =
+          now.own()
+              .filter(run -> run.id().equals(line.id()))
+              .map(run -> run.status().lastEvent())
+              .orElse(0);
+      Run run = detach ? follower.look() : follower.showUntilStopped(shown);
+      if (!lostTheRace(run)) {
+        return follower.report(run, warnings);
+      }
+      now = starter.awaitTurn(kind);
     }
   }
 
-  /** A node may be out of reach only if a run is under way, which may be rebooting it. */
-  public Submission(CommandContext workspace, ClusterFile file) {
-    this.workspace = workspace;
-    checked = workspace.check(file);
-    ClusterAccess fromFile = workspace.access(checked);
-    try {
-      checked.secrets().forEach(fromFile.handover()::reveal);
-    } catch (StepFailure missing) {
-      throw new BadInput(
-          file.path() + ": " + missing.problem().problem(), missing.problem().remedy());
+  /** Whether a run from another computer, started in the same moment, has got the lease first. */
+  private boolean lostTheRace(Run run) {
+    if (run.line().state() != Status.State.SUPERSEDED || !kind.followsTheFile()) {
+      return false;
     }
-    workspace.wakeEngine();
-    workspace.process().takeOver(fromFile);
-    InteractiveLogin login = new InteractiveLogin(fromFile, workspace.terminal());
-    SortedMap<Integer, RuntimeException> unusable = login.attempt();
-    allInReach = unusable.isEmpty();
-    starter = new RunStarter(workspace, file.name());
-    standing = Standing.of(workspace, checked.cluster());
-    if (standing.underWay.isEmpty()) {
-      login.require(unusable);
+    RecordView view = context.record(access);
+    return view.lease().isPresent() && view.record().run(run.id()).isEmpty();
+  }
+
+  /** A run that has this very plan was agreed to, and so was one before the worker gave it back. */
+  private boolean agreed(NextRun next, boolean yes) {
+    Optional<Run> joined =
+        (yes ? now.own().filter(Run::open) : now.running())
+            .filter(run -> now.action(kind) == Conflicts.Action.JOIN)
+            .filter(run -> run.status().digest().equals(next.digest()));
+    joined.ifPresent(this::sayJoining);
+    return joined.isPresent()
+        || context.process().earlier().agreedTo().equals(Optional.of(next.digest()));
+  }
+
+  /** Tells whether it has asked. */
+  private boolean showAndAsk(NextRun next, Preview preview, boolean yes) {
+    OwnReboot ownReboot = new OwnReboot(context, access.to(next.manifest()), preview.reboots());
+    preview.lines().forEach(terminal::tell);
+    next.warning().ifPresent(terminal::note);
+    Optional<Run> ended =
+        now.own().filter(run -> now.action(kind) == Conflicts.Action.CANCEL && run.open());
+    ended.ifPresent(
+        run ->
+            terminal.tell(
+                "This ends the %s that is %s."
+                    .formatted(run.kind().word(), Words.lower(run.status().state()))));
+    ownReboot.announce();
+    boolean asks = !yes && (preview.needsConsent() || ended.isPresent());
+    if (asks) {
+      terminal.confirm("Go ahead?");
     }
-    access = fromFile.to(standing.next.manifest().at(standing.proven.owed(), false));
-    InteractiveLogin.toDropped(access, workspace.terminal());
-  }
-
-  /** Its cluster is the manifest: the file's steps, and the stop of what the file has dropped. */
-  public ClusterAccess access() {
-    return access;
-  }
-
-  /** As a run's status gives it. */
-  public String digest() {
-    return standing.next.manifest().digest();
-  }
-
-  public boolean allInReach() {
-    return allInReach;
-  }
-
-  public Optional<Run> underWay() {
-    return standing.underWay;
-  }
-
-  public OwnReboot ownReboot() {
-    return new OwnReboot(workspace, checked, access);
-  }
-
-  /** Whether the user said yes to this very plan before the worker gave the command back. */
-  public boolean agreed() {
-    return workspace.process().earlier().agreedTo().equals(Optional.of(access.cluster().digest()));
-  }
-
-  public void agree() {
-    workspace.process().agreed(access.cluster().digest());
-  }
-
-  /** For after a question: runs may have begun or ended while the user thought. */
-  public void lookAgain() {
-    standing = Standing.of(workspace, checked.cluster());
-  }
-
-  /** The logins and the secrets go with the plan. Gives the run's id. */
-  public String submit(boolean restore) {
-    Optional<NextTrial> trial =
-        new Trials(workspace.home(), standing.proven, standing.last, access, workspace.modules())
-            .apply(checked.cluster(), underWay().flatMap(Run::trial).isPresent(), restore);
-    trial.flatMap(NextTrial::warning).ifPresent(workspace.terminal()::note);
-    workspace.process().passOn(access);
-    String id =
-        trial.isPresent()
-            ? starter.start(trial.get(), access)
-            : starter
-                .start(standing.next, standing.proven, standing.last, access)
-                .orElseGet(() -> starter.start(standing.next, access));
-    // The plan alone wakes a parked run. One that is at work may have met a fault since mended.
-    if (underWay().filter(run -> run.status().state() == Status.State.RUNNING).isPresent()) {
-      workspace.tell(runs -> runs.resume(access.cluster().name()));
+    ownReboot.prepare();
+    context.process().agreed(next.digest());
+    if (!preview.lines().isEmpty()) {
+      terminal.line("");
     }
-    access.connections().close();
-    return id;
+    return asks;
+  }
+
+  private void approve(List<Cluster> states) {
+    if (new Approval(context, file).ask(now.view(), states)) {
+      now = starter.awaitTurn(kind);
+    }
+  }
+
+  private void sayJoining(Run run) {
+    terminal.line(
+        "Joining the %s that started at %s."
+            .formatted(kind.word(), Words.date(run.status().startedAt())));
   }
 }

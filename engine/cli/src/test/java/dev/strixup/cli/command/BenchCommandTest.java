@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.strixup.runtime.Home;
-import dev.strixup.runtime.bench.BenchResults;
+import dev.strixup.runtime.record.BenchResults;
 import dev.strixup.workflows.bench.BenchResult;
 import dev.strixup.workflows.bench.Load;
 import dev.strixup.workflows.bench.Point;

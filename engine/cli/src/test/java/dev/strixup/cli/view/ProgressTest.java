@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.runtime.runs.Run;
-import dev.strixup.runtime.runs.RunKind;
+import dev.strixup.runtime.state.RunKind;
 import dev.strixup.workflows.Awaited;
 import dev.strixup.workflows.Status;
 import java.io.ByteArrayOutputStream;

@@ -87,7 +87,7 @@ public record ServedModel(
 
   /** {@code settled}: whether the settings are known to be in effect. */
   public BenchPlan plan(Cluster cluster, boolean settled, List<Load> loads, int runs) {
-    String manifest = Json.write(cluster.with(List.of(), Map.of()));
+    String manifest = Json.write(cluster.with(List.of()));
     return new BenchPlan(
         manifest,
         module,

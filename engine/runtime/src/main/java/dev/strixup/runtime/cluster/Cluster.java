@@ -1,10 +1,10 @@
 package dev.strixup.runtime.cluster;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
-import dev.strixup.runtime.Checksum;
-import dev.strixup.runtime.Json;
+import dev.strixup.api.Secret;
 import dev.strixup.runtime.settings.Value;
 import dev.strixup.ssh.Endpoint;
 import dev.strixup.workflows.Plan;
@@ -12,19 +12,17 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A cluster file, checked and resolved. As JSON it is a plan's manifest, so it is stored in
- * histories: it holds no secret, and its fields keep their names.
+ * A state of a cluster: its file, checked and resolved. It is stored in histories and in the
+ * record, so it holds no secret, and its fields keep their names.
  *
  * @param folder where the file's relative paths start
  * @param sections each chosen module's settings as typed, by {@link Value#plain}
- * @param teardowns what each of the plan's teardowns takes off the nodes, by its id
- * @param versions those that the run must reach; any other stays as the nodes have it
- * @param onTrial whether they are yet to be proven
- * @param chore what the run does besides; it goes with the steps
+ * @param steps those that reach the state, in order
+ * @param versions those that the state is pinned to; any other stays as the nodes have it
+ * @param allowed for a state from the record, the only secrets that it may read
  */
 public record Cluster(
     String name,
@@ -33,16 +31,19 @@ public record Cluster(
     Map<String, Object> sections,
     List<String> waived,
     List<Plan.Entry> steps,
-    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, List<Cluster>> teardowns,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) Versions versions,
-    @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean onTrial,
-    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Chore chore) {
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Secret> allowed) {
 
   public Cluster {
-    teardowns = new TreeMap<>(requireNonNullElse(teardowns, Map.of()));
+    requireNonNull(folder);
+    requireNonNull(sections);
+    nodes = List.copyOf(nodes);
+    waived = List.copyOf(waived);
+    steps = List.copyOf(steps);
     versions = requireNonNullElse(versions, Versions.NONE);
   }
 
+  /** As a cluster file gives it. */
   public Cluster(
       String name,
       String folder,
@@ -50,45 +51,59 @@ public record Cluster(
       Map<String, Object> sections,
       List<String> waived,
       List<Plan.Entry> steps) {
-    this(name, folder, nodes, sections, waived, steps, Map.of(), Versions.NONE, false, null);
+    this(name, folder, nodes, sections, waived, steps, Versions.NONE, null);
   }
 
-  public Cluster with(List<Plan.Entry> otherSteps, Map<String, List<Cluster>> otherTeardowns) {
-    return new Cluster(
-        name, folder, nodes, sections, waived, otherSteps, otherTeardowns, versions, onTrial, null);
+  public Cluster with(List<Plan.Entry> otherSteps) {
+    return new Cluster(name, folder, nodes, sections, waived, otherSteps, versions, allowed);
   }
 
   public Cluster on(List<Member> otherNodes) {
-    return new Cluster(
-        name, folder, otherNodes, sections, waived, steps, teardowns, versions, onTrial, chore);
+    return new Cluster(name, folder, otherNodes, sections, waived, steps, versions, allowed);
   }
 
-  public Cluster at(Versions wanted, boolean trial) {
-    return new Cluster(
-        name, folder, nodes, sections, waived, steps, teardowns, wanted, trial, chore);
+  public Cluster at(Versions wanted) {
+    return new Cluster(name, folder, nodes, sections, waived, steps, wanted, allowed);
   }
 
-  public Cluster doing(Chore work) {
-    return new Cluster(
-        name, folder, nodes, sections, waived, steps, teardowns, versions, onTrial, work);
+  /** Without this controller's keys, proxies and approvals, which are no business of the nodes. */
+  public Cluster forRecord() {
+    return approved().on(nodes.stream().map(Member::unresolved).toList());
   }
 
   /** A node. */
   public record Member(String name, Endpoint endpoint) {
+    public Member {
+      requireNonNull(name);
+      requireNonNull(endpoint);
+    }
+
     /** Tells it from other nodes, whatever it is called. */
     public String login() {
       return endpoint.toString();
     }
+
+    public boolean sameLogin(Member other) {
+      return login().equals(other.login());
+    }
+
+    /** With its address alone, to which strixup does not connect. */
+    public Member unresolved() {
+      return new Member(name, endpoint.unresolved());
+    }
+
+    public boolean resolved() {
+      return !endpoint.equals(endpoint.unresolved());
+    }
   }
 
-  /** Names the manifest. */
-  public String digest() {
-    return Checksum.of(Json.write(this));
+  /** With the right to read every secret that it names. */
+  Cluster approved() {
+    return new Cluster(name, folder, nodes, sections, waived, steps, versions, null);
   }
 
-  public boolean sharesANodeWith(Cluster other) {
-    return nodes.stream()
-        .anyMatch(own -> other.nodes.stream().anyMatch(node -> node.login().equals(own.login())));
+  public boolean mayRead(Secret secret) {
+    return allowed == null || allowed.contains(secret);
   }
 
   public List<String> nodeNames() {

@@ -50,7 +50,7 @@ public record Difference(Cluster applied, Cluster file) {
             .toList();
     List<Cluster.Member> nodes = applied.nodes().stream().map(this::asListed).toList();
     try {
-      return Optional.of(applied.on(nodes).with(Planner.order(specs, nodes.size(), 0), Map.of()));
+      return Optional.of(applied.on(nodes).with(Planner.order(specs, nodes.size(), 0)));
     } catch (Mistake bundleGone) {
       return Optional.empty();
     }

@@ -1,10 +1,16 @@
 package dev.strixup.runtime.cluster;
 
+import static java.util.stream.Collectors.toCollection;
+
 import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
 import dev.strixup.api.Subject;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
 
 /**
  * What a module's bundle offers.
@@ -27,5 +33,16 @@ public record ModuleContents(
 
   public Optional<Step<?>> step(String id) {
     return steps.stream().filter(step -> step.spec().id().equals(id)).findFirst();
+  }
+
+  /** The ids of the steps, in any of the modules, whose specs pass the test. */
+  public static Set<String> stepIds(
+      Map<String, ModuleContents> modules, Predicate<StepSpec<?>> test) {
+    return modules.values().stream()
+        .flatMap(module -> module.steps().stream())
+        .<StepSpec<?>>map(Step::spec)
+        .filter(test)
+        .map(StepSpec::id)
+        .collect(toCollection(TreeSet::new));
   }
 }

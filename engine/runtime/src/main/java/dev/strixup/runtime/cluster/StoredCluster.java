@@ -1,6 +1,7 @@
 package dev.strixup.runtime.cluster;
 
 import dev.strixup.api.InvalidSetting;
+import dev.strixup.api.Secret;
 import dev.strixup.runtime.settings.Binder;
 import dev.strixup.runtime.settings.Mistake;
 import java.nio.file.Path;
@@ -29,7 +30,13 @@ public record StoredCluster(Cluster cluster) {
             fields.putAll(fields(binder, module, contents));
           }
         });
-    return new ClusterFile.Checked(cluster, fields, binder.secrets(), List.of());
+    List<Secret> readable = binder.secrets().stream().filter(cluster::mayRead).toList();
+    return new ClusterFile.Checked(cluster, fields, readable, List.of());
+  }
+
+  /** All that its settings name, whether or not it may read them. */
+  public List<Secret> secrets(Map<String, ModuleContents> installed) {
+    return new StoredCluster(cluster.approved()).checked(installed).secrets();
   }
 
   /** What it was about: what {@code validate} would say of it, its versions and its nodes. */

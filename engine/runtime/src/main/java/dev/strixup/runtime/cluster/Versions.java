@@ -46,6 +46,12 @@ public record Versions(@JsonValue Map<String, Map<String, String>> byNode) {
                     .map(each -> new Entry(node.getKey(), each.getKey(), each.getValue())));
   }
 
+  /** With other names for some of the nodes. */
+  public Versions renamed(Map<String, String> nodes) {
+    return of(
+        entries().map(it -> new Entry(nodes.getOrDefault(it.node, it.node), it.name, it.version)));
+  }
+
   public boolean isEmpty() {
     return byNode.isEmpty();
   }

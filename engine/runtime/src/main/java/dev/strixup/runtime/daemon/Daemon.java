@@ -7,7 +7,6 @@ import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.runs.Runs;
 import dev.strixup.runtime.trust.SecretHandover;
-import dev.strixup.runtime.trust.Signatures;
 import io.grpc.StatusRuntimeException;
 import io.temporal.client.WorkflowClient;
 import java.nio.file.Path;
@@ -89,7 +88,7 @@ public final class Daemon {
   public Runs start() {
     requireRoom();
     // A key that is damaged is named before anything starts.
-    Signatures signatures = new Signatures(home.key());
+    home.key();
     return locked(
         () -> {
           for (int tries = 1; ; tries++) {
@@ -98,7 +97,7 @@ public final class Daemon {
               server.start(say);
             }
             try {
-              return new Runs(connect(newServer), signatures);
+              return new Runs(connect(newServer), home);
             } catch (CannotContinue | StatusRuntimeException died) {
               if (tries == MOST_TRIES || !local) {
                 throw died;

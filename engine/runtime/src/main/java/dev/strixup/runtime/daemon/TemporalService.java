@@ -1,5 +1,7 @@
 package dev.strixup.runtime.daemon;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.strixup.runtime.BadInput;
@@ -22,6 +24,7 @@ import io.temporal.serviceclient.RpcRetryOptions;
 import io.temporal.serviceclient.WorkflowServiceStubs;
 import io.temporal.serviceclient.WorkflowServiceStubsOptions;
 import java.io.IOException;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
@@ -118,7 +121,7 @@ public record TemporalService(
   }
 
   /** A later release may add fields to what an earlier worker on the same queue reads. */
-  static DataConverter converter() {
+  public static DataConverter converter() {
     ObjectMapper mapper =
         JacksonJsonPayloadConverter.newDefaultObjectMapper()
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES);
@@ -128,7 +131,8 @@ public record TemporalService(
                     Stream.of(new CallCompressor(json)),
                     Stream.of(DefaultDataConverter.STANDARD_PAYLOAD_CONVERTERS))
                 .toArray(PayloadConverter[]::new))
-        .withPayloadConverterOverrides(json);
+        .withPayloadConverterOverrides(json)
+        .withFailureConverter(new PlainFailures());
   }
 
   /** Waits, while there is hope, until the namespace answers, and returns its description. */
@@ -157,11 +161,13 @@ public record TemporalService(
   }
 
   /** The page of a run, or of the list of runs if either name is empty. */
-  public String page(String cluster, String runId) {
+  public String page(String workflowId, String runId) {
     String list = ui + "/namespaces/" + namespace + "/workflows";
     return ui.isEmpty()
         ? ""
-        : runId.isEmpty() ? list : list + "/" + cluster + "/" + runId + "/timeline";
+        : runId.isEmpty()
+            ? list
+            : list + "/" + URLEncoder.encode(workflowId, UTF_8) + "/" + runId + "/timeline";
   }
 
   private static BadInput unusable(Exception cause) {

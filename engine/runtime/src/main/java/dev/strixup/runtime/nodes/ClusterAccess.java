@@ -3,27 +3,54 @@ package dev.strixup.runtime.nodes;
 import static java.util.stream.Collectors.toMap;
 
 import dev.strixup.api.Problem;
+import dev.strixup.api.Secret;
 import dev.strixup.api.StepFailure;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.settings.Binder;
 import dev.strixup.runtime.settings.Mistake;
+import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.trust.SecretHandover;
 import dev.strixup.runtime.trust.Secrets;
 import dev.strixup.ssh.Connection;
 import dev.strixup.ssh.Connections;
+import dev.strixup.ssh.Refusal;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 
-/** A cluster, and the means to log in to its nodes. */
-public record ClusterAccess(Cluster cluster, Connections connections, SecretHandover handover) {
+/** A cluster with what is being done to it, and the means to log in to its nodes. */
+public record ClusterAccess(Manifest manifest, Connections connections, SecretHandover handover) {
+  private static final String APPROVE =
+      "Name it in the cluster file, or run the command in a terminal and approve it.";
+
+  public Cluster cluster() {
+    return manifest.cluster();
+  }
+
   public Connection connect(int node) {
-    return connections.to(cluster.nodes().get(node).endpoint());
+    return connect(cluster().nodes().get(node));
+  }
+
+  public Connection connect(Cluster.Member node) {
+    if (!node.resolved()) {
+      throw new Refusal(
+          Refusal.Kind.CONFIGURATION,
+          new Problem(
+              "The cluster's record names the node %s, which no cluster file on this computer does"
+                  .formatted(node.endpoint().destination()),
+              "",
+              APPROVE));
+    }
+    return connections.to(node.endpoint());
   }
 
   /** The same logins, for the cluster as it was or will be. */
   public ClusterAccess to(Cluster other) {
+    return to(Manifest.of(other));
+  }
+
+  public ClusterAccess to(Manifest other) {
     return new ClusterAccess(other, connections, handover);
   }
 
@@ -31,16 +58,28 @@ public record ClusterAccess(Cluster cluster, Connections connections, SecretHand
     return handover.secrets();
   }
 
+  public String reveal(Secret secret) {
+    if (!cluster().mayRead(secret)) {
+      throw new StepFailure(
+          new Problem(
+              "The cluster's record names a secret in %s, which no cluster file on this computer does"
+                  .formatted(secret.reference()),
+              "",
+              APPROVE));
+    }
+    return handover.reveal(secret);
+  }
+
   public List<Integer> nodeIndexes() {
-    return IntStream.range(0, cluster.nodes().size()).boxed().toList();
+    return IntStream.range(0, cluster().nodes().size()).boxed().toList();
   }
 
   /** A module's settings, as the given record. */
   public <S> S settings(String module, Class<S> type) {
-    Binder binder = new Binder(Path.of(cluster.folder()));
+    Binder binder = new Binder(Path.of(cluster().folder()));
     try {
-      S settings = binder.bind(type, cluster.section(module), module);
-      binder.secrets().forEach(handover::find);
+      S settings = binder.bind(type, cluster().section(module), module);
+      binder.secrets().stream().filter(cluster()::mayRead).forEach(handover::find);
       return settings;
     } catch (Mistake mistake) {
       throw new StepFailure(
@@ -54,6 +93,6 @@ public record ClusterAccess(Cluster cluster, Connections connections, SecretHand
   /** Each node's boot id now, by its name. */
   public Map<String, String> boots() {
     return nodeIndexes().stream()
-        .collect(toMap(cluster.nodeNames()::get, node -> connect(node).bootId()));
+        .collect(toMap(cluster().nodeNames()::get, node -> connect(node).bootId()));
   }
 }

@@ -6,7 +6,6 @@ import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.ssh.Connection;
 import dev.strixup.ssh.Credentials;
 import dev.strixup.ssh.Refusal;
@@ -30,14 +29,14 @@ public final class Controller {
    * node that is away is given the benefit of the doubt.
    */
   public static List<Problem> loginsThatWillNotLast(Home home, Cluster cluster) {
-    return Parallel.map(cluster.nodes(), node -> unattendedLogin(home, node)).stream()
+    return Parallel.map(resolved(cluster), node -> unattendedLogin(home, node)).stream()
         .flatMap(Optional::stream)
         .toList();
   }
 
   /** Whether this machine is one of the nodes, which let it in with no agent and no password. */
   public static boolean isAmong(Home home, Cluster cluster) {
-    return Parallel.map(cluster.nodes(), node -> is(home, node)).contains(true);
+    return Parallel.map(resolved(cluster), node -> is(home, node)).contains(true);
   }
 
   private static boolean is(Home home, Cluster.Member node) {
@@ -63,8 +62,7 @@ public final class Controller {
     }
   }
 
-  /** How a node tells this owner's changes from another's. It is the queue's name in the UI. */
-  public static String label(Signatures signatures) {
-    return signatures.taskQueue();
+  private static List<Cluster.Member> resolved(Cluster cluster) {
+    return cluster.nodes().stream().filter(Cluster.Member::resolved).toList();
   }
 }

@@ -10,6 +10,8 @@ import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.cluster.Versions;
+import dev.strixup.runtime.state.Manifest;
+import dev.strixup.runtime.state.States;
 import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.StoredProblem;
 import dev.strixup.workflows.StoredTable;
@@ -41,7 +43,15 @@ public record DiskUse(
   private static final String FREED = "freed";
 
   /** One item on one node. */
-  public record Held(int index, String node, Storage.Item item) {}
+  public record Held(int index, String node, Storage.Item item) {
+    public Manifest.Deletion deletion() {
+      return new Manifest.Deletion(node, item.name(), item.bytes());
+    }
+
+    public boolean is(Manifest.Deletion other) {
+      return node.equals(other.node()) && item.name().equals(other.name());
+    }
+  }
 
   /**
    * What the nodes held at one moment.
@@ -70,6 +80,16 @@ public record DiskUse(
     }
   }
 
+  /** Spares what serves or may be rolled back to, whatever the file says now. */
+  public static DiskUse of(ClusterAccess file, Map<String, ModuleContents> modules, States states) {
+    List<Cluster> former =
+        states.lastApplied().stream()
+            .flatMap(last -> last.touched().stream())
+            .map(state -> state.with(List.of()))
+            .toList();
+    return new DiskUse(file, modules, states.needed(), former);
+  }
+
   /** A run's report of the bytes that it has freed, by node. */
   public static Table freed(Map<String, Long> bytes) {
     return new Table(
@@ -94,7 +114,7 @@ public record DiskUse(
     Set<String> needed = new HashSet<>();
     for (Cluster state : Stream.concat(Stream.of(access.cluster()), spared.stream()).toList()) {
       for (String module : state.sections().keySet()) {
-        needed.addAll(needs(new Source(module, access.to(state))));
+        needed.addAll(needs(new Source(module, access.to(withKnownHead(state)))));
       }
     }
     List<Source> sources =
@@ -129,7 +149,7 @@ public record DiskUse(
     Stream<ClusterAccess> recorded =
         Stream.concat(spared.stream(), former.stream())
             .filter(state -> state.sections().containsKey(module))
-            .map(state -> access.to(state.on(access.cluster().nodes()).at(Versions.NONE, false)));
+            .map(state -> access.to(state.on(access.cluster().nodes()).at(Versions.NONE)));
     return contents(module)
         .subject()
         .flatMap(
@@ -138,6 +158,15 @@ public record DiskUse(
                     .filter(state -> suits(state, module, subject))
                     .findFirst())
         .map(state -> new Source(module, state));
+  }
+
+  /** What a state needs is asked of its head, for which the present one can stand in. */
+  private Cluster withKnownHead(Cluster state) {
+    Cluster.Member head = state.nodes().get(0);
+    return head.resolved()
+        ? state
+        : state.on(
+            List.of(new Cluster.Member(head.name(), access.cluster().nodes().get(0).endpoint())));
   }
 
   private static boolean suits(ClusterAccess state, String module, Subject<?> subject) {

@@ -10,6 +10,7 @@ import dev.strixup.api.StepSpec;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ModuleContents;
+import dev.strixup.runtime.state.OneOff;
 import dev.strixup.workflows.Facts;
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.StoredProblem;
@@ -26,7 +27,7 @@ import java.util.function.Function;
  * Inspects every step that can be inspected, and changes nothing: {@code plan} and {@code doctor}.
  */
 public final class DryRun {
-  /** How far past a fault the survey goes. */
+  /** How far past a fault it goes. */
   public enum Reach {
     /** Only steps whose predecessors are satisfied, as in a run, or lack only a proof. */
     AS_A_RUN,
@@ -60,17 +61,17 @@ public final class DryRun {
   /** In the order of the plan. The {@code absent} nodes are known to be out of reach. */
   public static List<Inspected> of(
       ClusterAccess access, Map<String, ModuleContents> modules, Reach reach, Set<Integer> absent) {
-    DryRun survey = new DryRun(access, modules, reach, absent);
-    return PlanWalk.start(access.cluster().steps(), survey::look).stream()
+    DryRun dryRun = new DryRun(access, modules, reach, absent);
+    return PlanWalk.start(access.cluster().steps(), dryRun::look).stream()
         .flatMap(result -> Parallel.join(result).nodes().stream())
         .toList();
   }
 
   private Result look(Plan.Entry entry, Map<String, Result> before) {
     boolean inTurn = before.values().stream().allMatch(Result::satisfied);
-    Optional<TeardownKind> teardown = TeardownKind.of(entry.id());
-    if (teardown.isPresent()) {
-      return new Result(preview(teardown.get()), List.of(), inTurn);
+    Optional<OneOff> oneOff = OneOff.of(entry.id());
+    if (oneOff.isPresent()) {
+      return new Result(preview(oneOff.get()), List.of(), inTurn);
     }
     Step<?> step = step(entry.id());
     List<Facts> known = new ArrayList<>();
@@ -110,7 +111,7 @@ public final class DryRun {
   }
 
   /** It needs no facts, so it is known out of turn, and later steps are shown as they stand. */
-  private List<Inspected> preview(TeardownKind kind) {
+  private List<Inspected> preview(OneOff kind) {
     Teardown teardown = new Teardown(access, modules, kind);
     List<Inspected> found = new ArrayList<>();
     try {

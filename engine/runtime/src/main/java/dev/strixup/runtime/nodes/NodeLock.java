@@ -6,48 +6,47 @@ import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
 import dev.strixup.ssh.Connection;
-import java.util.HashSet;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * One attempt's right to change nodes; {@code guard.sh} keeps it on each node. A command whose
+ * One attempt's right to change nodes; {@code node-lock.sh} keeps it on each node. A command whose
  * connection was lost runs on, and a frozen connection may deliver one late. So a claim waits for
- * the commands of earlier attempts, and from then on the node refuses theirs.
+ * the commands of earlier attempts, and from then on the node refuses theirs. It also refuses every
+ * command of a run that does not have the cluster's lease.
  */
 public final class NodeLock {
-  private static final String SCRIPT = Command.resource(NodeLock.class, "guard.sh");
-  private static final String FOLDER = "/run/strixup/guard";
+  public static final String FOLDER = "/run/strixup";
+  public static final String RECORD_FOLDER = "/var/lib/strixup/cluster";
 
   /** A shell reports a command that a signal ended by this plus the signal's number. */
   public static final int KILLED = 128;
 
+  private static final String SCRIPT = Command.resource(NodeLock.class, "node-lock.sh");
+  private static final int NOT_LEASED = 198;
   private static final int DENIED = 199;
 
-  private final String controller;
+  /** The cause of a {@link ConnectionLost} that lasts until the run has taken the lease again. */
+  public static final class NotLeased extends RuntimeException {}
+
+  private final String run;
   private final String work;
   private final String token = UUID.randomUUID().toString();
-  private final Set<Connection> claimed = new HashSet<>();
+  private final Set<Connection> claimed = ConcurrentHashMap.newKeySet();
 
-  /**
-   * Claims nothing yet.
-   *
-   * @param controller tells this controller from others, and is shown to them
-   * @param work the same for all attempts at one piece of work
-   */
-  public NodeLock(String controller, String work) {
-    this.controller = controller;
+  /** Claims nothing yet. {@code work} is the same for all attempts at one piece of work. */
+  public NodeLock(ClusterAccess access, String work) {
+    run = access.manifest().run();
     this.work = work;
   }
 
-  /** Throws {@link ConnectionLost} while the node is busy, since that too is mended by waiting. */
+  /** Throws {@link ConnectionLost} while the node is busy, since waiting cures that too. */
   public void claim(Connection node) {
-    synchronized (claimed) {
-      if (claimed.contains(node)) {
-        return;
-      }
+    if (claimed.contains(node)) {
+      return;
     }
-    Output output = node.run(script("claim").asRoot());
+    Output output = leased(node.run(script("claim").asRoot()));
     if (output.exitCode() == DENIED) {
       throw new ConnectionLost(output.stderr().strip());
     }
@@ -61,31 +60,32 @@ public final class NodeLock {
               output.tail(),
               "Check that /run is writable and that flock is installed."));
     }
-    synchronized (claimed) {
-      claimed.add(node);
-    }
-  }
-
-  /** Keeps other controllers off the node while this one's job runs there. */
-  public void renew(Connection node) {
-    node.run(script("renew").asRoot());
+    claimed.add(node);
   }
 
   public Output run(Connection node, Command command) {
     claim(node);
-    Command guarded =
+    Command locked =
         script("run")
             .with(command.executable())
             .withInput(command.input())
             .withTimeout(command.timeout());
-    Output output = node.run(command.root() ? guarded.asRoot() : guarded);
+    Output output = leased(node.run(command.root() ? locked.asRoot() : locked));
     if (output.exitCode() == DENIED && output.stderr().contains(token)) {
       throw new ConnectionLost("Another attempt has taken over the node");
     }
     return output;
   }
 
+  private Output leased(Output output) {
+    if (output.exitCode() == NOT_LEASED && output.stderr().contains(token)) {
+      throw new ConnectionLost("The run does not have the lease on the node", new NotLeased());
+    }
+    return output;
+  }
+
   private Command script(String verb) {
-    return Command.of("bash", "-c", SCRIPT, "guard", verb, FOLDER, controller, work, token);
+    return Command.of("bash", "-c", SCRIPT, "node-lock", verb)
+        .with(FOLDER, RECORD_FOLDER + "/record.json", run, work, token);
   }
 }

@@ -13,7 +13,6 @@ import dev.strixup.api.Secret;
 import dev.strixup.api.Shell;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepFailure;
-import dev.strixup.runtime.cluster.Chore;
 import dev.strixup.ssh.Connection;
 import dev.strixup.workflows.Facts;
 import java.time.Duration;
@@ -74,9 +73,9 @@ public final class StepContext {
     return access.nodeIndexes().stream().<Node>map(Reader::new).toList();
   }
 
-  /** A shell that writes, for as long as the guard's claim on the node stands. */
-  public Shell shell(int node, NodeLock guard) {
-    return new Writer(node, guard);
+  /** A shell that writes, for as long as the lock's claim on the node stands. */
+  public Shell shell(int node, NodeLock lock) {
+    return new Writer(node, lock);
   }
 
   public <S> Inspection<S> inspection(
@@ -169,22 +168,22 @@ public final class StepContext {
   }
 
   private final class Writer extends Reader implements Shell {
-    private final NodeLock guard;
+    private final NodeLock lock;
 
-    Writer(int index, NodeLock guard) {
+    Writer(int index, NodeLock lock) {
       super(index);
-      this.guard = guard;
+      this.lock = lock;
     }
 
     @Override
     public Output attempt(Command command) {
       Connection connection = connection(index);
-      return noteCut(command, commands.time(() -> guard.run(connection, command)));
+      return noteCut(command, commands.time(() -> lock.run(connection, command)));
     }
 
     @Override
     public Shell on(Node other) {
-      return new Writer(other.index(), guard);
+      return new Writer(other.index(), lock);
     }
   }
 
@@ -217,13 +216,12 @@ public final class StepContext {
 
     @Override
     public boolean onTrial() {
-      return access.cluster().onTrial();
+      return access.manifest().onTrial();
     }
 
     @Override
     public boolean repairing() {
-      Chore chore = access.cluster().chore();
-      return chore != null && chore.kind() == Chore.Kind.MEND;
+      return access.manifest().repairing();
     }
 
     @Override
@@ -233,7 +231,7 @@ public final class StepContext {
 
     @Override
     public String reveal(Secret secret) {
-      return access.handover().reveal(secret);
+      return access.reveal(secret);
     }
   }
 }

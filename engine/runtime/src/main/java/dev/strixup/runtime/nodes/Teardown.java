@@ -12,6 +12,7 @@ import dev.strixup.api.Table;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ModuleContents;
+import dev.strixup.runtime.state.OneOff;
 import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.StoredProblem;
@@ -54,11 +55,11 @@ public final class Teardown {
 
   private final ClusterAccess access;
   private final Map<String, ModuleContents> modules;
-  private final TeardownKind kind;
+  private final OneOff kind;
   private final Map<String, StoredProblem> givenUp = new ConcurrentHashMap<>();
 
   /** The access is to the manifest that has this teardown. */
-  public Teardown(ClusterAccess access, Map<String, ModuleContents> modules, TeardownKind kind) {
+  public Teardown(ClusterAccess access, Map<String, ModuleContents> modules, OneOff kind) {
     this.access = access;
     this.modules = modules;
     this.kind = kind;
@@ -67,16 +68,15 @@ public final class Teardown {
   /** Changes nothing. */
   public List<Part> preview() {
     List<Place> all = lastFirst().stream().flatMap(List::stream).toList();
-    return Parallel.map(all, place -> visit(place, Optional.empty())).stream()
+    return Parallel.map(all, place -> visit(place, false)).stream()
         .flatMap(Optional::stream)
         .toList();
   }
 
   /** Each step looks again when its turn comes, since the ones before it have changed the node. */
-  public void perform(String controller, Consumer<Part> done) {
+  public void perform(Consumer<Part> done) {
     for (List<Place> step : lastFirst()) {
-      Parallel.map(step, place -> visit(place, Optional.of(controller)))
-          .forEach(part -> part.ifPresent(done));
+      Parallel.map(step, place -> visit(place, true)).forEach(part -> part.ifPresent(done));
     }
   }
 
@@ -99,7 +99,7 @@ public final class Teardown {
 
   private List<List<Place>> lastFirst() {
     List<List<Place>> steps = new ArrayList<>();
-    for (Cluster former : access.cluster().teardowns().getOrDefault(kind.id(), List.of())) {
+    for (Cluster former : access.manifest().teardowns().getOrDefault(kind.id(), List.of())) {
       ClusterAccess then = access.to(former);
       Parallel.map(then.nodeIndexes(), node -> reach(new Place(then, "", node)));
       for (Plan.Entry entry : former.steps()) {
@@ -122,7 +122,7 @@ public final class Teardown {
     return true;
   }
 
-  private Optional<Part> visit(Place place, Optional<String> controller) {
+  private Optional<Part> visit(Place place, boolean change) {
     String module = Cluster.moduleOf(place.step());
     if (dropped(place) && givenUp.containsKey(place.member().name())) {
       return Optional.empty();
@@ -135,7 +135,7 @@ public final class Teardown {
       return Optional.ofNullable(modules.get(module))
           .flatMap(contents -> contents.step(place.step()))
           .filter(step -> !stillWanted.contains(place.access().connect(place.node()).bootId()))
-          .map(step -> remove(step, place, controller));
+          .map(step -> remove(step, place, change));
     } catch (RuntimeException | LinkageError thrown) {
       Throwable cause = StepErrors.unwrap(thrown);
       if (!dropped(place) && (cause instanceof ConnectionLost || cause instanceof Refusal)) {
@@ -150,14 +150,15 @@ public final class Teardown {
     }
   }
 
-  private <S> Part remove(Step<S> step, Place place, Optional<String> controller) {
+  private <S> Part remove(Step<S> step, Place place, boolean change) {
     StepContext context = new StepContext(place.access());
-    Removal.Depth depth = dropped(place) ? Removal.Depth.STOP : kind.depth();
+    Removal.Depth depth =
+        kind == OneOff.PURGE && !dropped(place) ? Removal.Depth.PURGE : Removal.Depth.STOP;
     Removal removal = step.removal(context.inspection(step, place.node(), List.of()), depth);
-    if (controller.isPresent()) {
-      NodeLock guard = new NodeLock(controller.get(), place.step() + "." + place.node());
-      Shell shell = context.shell(place.node(), guard);
-      removal.changes().forEach(change -> change.action().apply(shell));
+    if (change) {
+      NodeLock lock = new NodeLock(access, place.step() + "." + place.node());
+      Shell shell = context.shell(place.node(), lock);
+      removal.changes().forEach(due -> due.action().apply(shell));
     }
     return new Part(place.step(), place.member().name(), removal.changes(), removal.left());
   }
@@ -172,7 +173,8 @@ public final class Teardown {
     Cluster now = access.cluster();
     String user = place.member().endpoint().user();
     return access.nodeIndexes().stream()
-        .filter(node -> !kind.whole() && now.sections().containsKey(Cluster.moduleOf(place.step())))
+        .filter(
+            node -> !kind.takesDown() && now.sections().containsKey(Cluster.moduleOf(place.step())))
         .filter(node -> now.nodes().get(node).endpoint().user().equals(user))
         .map(node -> access.connect(node).bootId())
         .collect(toSet());
@@ -188,7 +190,7 @@ public final class Teardown {
             "The file no longer lists " + node.login() + ", and its services could not be stopped",
             (why.problem() + "\n" + why.evidence()).strip(),
             "If that is an old address of a listed node, all is well. Otherwise, when it is back, run"
-                + " strixup down on a file with another name that lists only it."));
+                + " strixup down --purge on a file that lists only it."));
   }
 
   private StoredProblem noBundle(String module) {

@@ -1,18 +1,19 @@
 package dev.strixup.runtime.runs;
 
+import dev.strixup.runtime.Json;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.state.RunKind;
+import dev.strixup.runtime.state.RunLabels;
+import dev.strixup.runtime.state.RunLine;
 import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Awaited;
 import dev.strixup.workflows.StoredProblem;
-import dev.strixup.workflows.Timeouts;
 import dev.strixup.workflows.bench.Bench;
 import dev.strixup.workflows.bench.BenchPlan;
 import dev.strixup.workflows.bench.BenchResult;
-import io.temporal.client.WorkflowClient;
-import io.temporal.client.WorkflowExecutionAlreadyStarted;
 import io.temporal.client.WorkflowExecutionDescription;
 import io.temporal.client.WorkflowFailedException;
 import io.temporal.client.WorkflowNotFoundException;
-import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
 import io.temporal.failure.ApplicationFailure;
 import java.util.List;
@@ -20,7 +21,7 @@ import java.util.Optional;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** Starts, reads and cancels a cluster's benchmark. It has one at a time. */
-public record Benches(WorkflowClient client, Signatures signatures, String cluster) {
+public final class Benches {
   /** A look at the latest benchmark. Once it has ended, it has a result or a failure. */
   public record Look(
       String runId,
@@ -28,53 +29,56 @@ public record Benches(WorkflowClient client, Signatures signatures, String clust
       Optional<BenchResult> result,
       Optional<StoredProblem> failure) {}
 
-  /** Does nothing if one is under way. */
-  public void start(BenchPlan plan) {
-    WorkflowOptions options =
-        WorkflowOptions.newBuilder()
-            .setWorkflowId(Bench.id(cluster))
-            .setTaskQueue(signatures.taskQueue())
-            .setWorkflowTaskTimeout(Timeouts.DECISION)
-            .setStaticSummary("bench " + cluster + ": " + plan.model())
-            .build();
-    try {
-      client.newUntypedWorkflowStub(Bench.TYPE, options).start(plan.sealed(signatures.bench(plan)));
-    } catch (WorkflowExecutionAlreadyStarted joined) {
-      // The caller follows that one.
+  private final RunReader reader;
+  private final RunList list;
+  private final String cluster;
+
+  Benches(RunReader reader, RunList list, String cluster) {
+    this.reader = reader;
+    this.list = list;
+    this.cluster = cluster;
+  }
+
+  /** Does nothing if one is running. Its id reads like {@code attic/bench-3}. */
+  public boolean start(BenchPlan plan) {
+    if (underWay()) {
+      return false;
     }
+    Signatures signatures = reader.signatures();
+    Cluster measured = Json.read(plan.manifest(), Cluster.class);
+    RunLabels labels = new RunLabels(RunKind.BENCH, plan.model(), "", "");
+    int number = list.last().map(RunLine::number).orElse(0) + 1;
+    list.add(
+        List.of(
+            new Launcher(reader.client(), signatures.taskQueue(), measured, labels)
+                .start(Bench.TYPE, "bench-%d", number, plan.sealed(signatures.bench(plan)))));
+    return true;
   }
 
   public boolean underWay() {
-    try {
-      return RunReader.open(stub().describe());
-    } catch (WorkflowNotFoundException none) {
-      return false;
-    }
+    return latest().filter(RunReader::open).isPresent();
   }
 
-  /** Tells whether one was under way. */
+  /** Tells whether one was running. */
   public boolean cancel() {
     try {
-      boolean open = underWay();
-      if (open) {
-        stub().terminate("Cancelled");
-      }
-      return open;
+      Optional<WorkflowExecutionDescription> open = latest().filter(RunReader::open);
+      open.ifPresent(run -> stub(run).terminate("Cancelled"));
+      return open.isPresent();
     } catch (WorkflowNotFoundException endedMeanwhile) {
       return false;
     }
   }
 
   public Look look() {
-    WorkflowExecutionDescription run = stub().describe();
-    WorkflowStub stub = Runs.stub(client, run.getExecution());
+    WorkflowExecutionDescription run = latest().orElseThrow();
     String runId = run.getExecution().getRunId();
     if (RunReader.open(run)) {
       return new Look(runId, RunReader.awaited(run), Optional.empty(), Optional.empty());
     }
     try {
       return new Look(
-          runId, List.of(), Optional.of(stub.getResult(BenchResult.class)), Optional.empty());
+          runId, List.of(), Optional.of(stub(run).getResult(BenchResult.class)), Optional.empty());
     } catch (WorkflowFailedException failed) {
       StoredProblem problem =
           ExceptionUtils.getRootCause(failed) instanceof ApplicationFailure cause
@@ -85,7 +89,12 @@ public record Benches(WorkflowClient client, Signatures signatures, String clust
     }
   }
 
-  private WorkflowStub stub() {
-    return client.newUntypedWorkflowStub(Bench.id(cluster));
+  /** Those of strixup 0.1.0 all had one id. */
+  private Optional<WorkflowExecutionDescription> latest() {
+    return list.last().map(reader::find).orElseGet(() -> reader.describe(cluster + ":bench", ""));
+  }
+
+  private WorkflowStub stub(WorkflowExecutionDescription run) {
+    return Runs.stub(reader.client(), run.getExecution());
   }
 }

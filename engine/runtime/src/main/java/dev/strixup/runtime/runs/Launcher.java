@@ -1,10 +1,11 @@
 package dev.strixup.runtime.runs;
 
 import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.trust.Signatures;
+import dev.strixup.runtime.state.RunLabels;
+import dev.strixup.runtime.state.RunLine;
 import dev.strixup.workflows.Labels;
 import dev.strixup.workflows.Timeouts;
-import io.grpc.Status;
+import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowExecutionAlreadyStarted;
 import io.temporal.client.WorkflowOptions;
@@ -12,41 +13,53 @@ import io.temporal.client.WorkflowServiceException;
 import io.temporal.common.SearchAttributes;
 import java.util.TreeMap;
 
-/** Starts a cluster's bring-up or trial, with its labels. */
-record Launcher(WorkflowClient client, Signatures signatures, Cluster cluster, RunLabels labels) {
-  /** Tells whether it has started one; otherwise one is under way. */
-  boolean start(String type, String id, Object input) {
+/** Starts a cluster's workflows, with their labels. */
+record Launcher(WorkflowClient client, String taskQueue, Cluster cluster, RunLabels labels) {
+
+  /**
+   * Takes the first number from the given one on whose id no open workflow has.
+   *
+   * @param id a format that the number completes
+   */
+  RunLine start(String type, String id, int firstNumber, Object... input) {
+    for (int number = firstNumber; ; number++) {
+      String workflowId = cluster.name() + "/" + id.formatted(number);
+      try {
+        String runId = start(type, options(workflowId), input).getRunId();
+        return RunLine.running(number, runId, workflowId, labels, System.currentTimeMillis());
+      } catch (WorkflowExecutionAlreadyStarted taken) {
+        // Another state folder uses the same Temporal service.
+      }
+    }
+  }
+
+  private WorkflowOptions options(String workflowId) {
     String details =
         "Nodes: `%s`\n\nModules: `%s`"
             .formatted(
                 String.join("`, `", cluster.nodeNames()),
                 String.join("`, `", cluster.sections().keySet()));
-    WorkflowOptions.Builder options =
-        WorkflowOptions.newBuilder()
-            .setWorkflowId(id)
-            .setTaskQueue(signatures.taskQueue())
-            .setWorkflowTaskTimeout(Timeouts.DECISION)
-            .setMemo(new TreeMap<>(labels.byName()))
-            .setStaticSummary(labels.summary(cluster.name()))
-            .setStaticDetails(details);
-    WorkflowOptions plain = options.build();
+    return WorkflowOptions.newBuilder()
+        .setWorkflowId(workflowId)
+        .setTaskQueue(taskQueue)
+        .setWorkflowTaskTimeout(Timeouts.DECISION)
+        .setMemo(new TreeMap<>(labels.byName()))
+        .setStaticSummary(labels.summary(cluster.name()))
+        .setStaticDetails(details)
+        .build();
+  }
+
+  private WorkflowExecution start(String type, WorkflowOptions plain, Object... input) {
+    WorkflowOptions searchable =
+        WorkflowOptions.newBuilder(plain).setTypedSearchAttributes(attributes()).build();
     try {
-      return start(type, options.setTypedSearchAttributes(attributes()).build(), input);
+      return client.newUntypedWorkflowStub(type, searchable).start(input);
     } catch (WorkflowServiceException refused) {
-      if (Status.fromThrowable(refused).getCode() != Status.Code.INVALID_ARGUMENT) {
+      if (io.grpc.Status.fromThrowable(refused).getCode() != io.grpc.Status.Code.INVALID_ARGUMENT) {
         throw refused;
       }
       // A service of the user's own need not know the labels as search attributes.
-      return start(type, plain, input);
-    }
-  }
-
-  private boolean start(String type, WorkflowOptions options, Object input) {
-    try {
-      client.newUntypedWorkflowStub(type, options).start(input);
-      return true;
-    } catch (WorkflowExecutionAlreadyStarted underWay) {
-      return false;
+      return client.newUntypedWorkflowStub(type, plain).start(input);
     }
   }
 

@@ -1,68 +1,89 @@
 package dev.strixup.runtime.runs;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.strixup.runtime.state.RunKind;
+import dev.strixup.runtime.state.RunLine;
 import dev.strixup.workflows.Awaited;
 import dev.strixup.workflows.Status;
-import dev.strixup.workflows.trial.Trial;
 import dev.strixup.workflows.trial.TrialStatus;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A look at one of a cluster's runs.
  *
- * @param id that of its first execution
- * @param runId that of its last execution
+ * @param runId that of its last execution; empty if this controller's engine does not have it
+ * @param progress its own, joined with that of the bring-up that is running
  * @param awaited what its calls in flight are waiting for
- * @param failure why it ended, if it failed; its status then says cancelled
- * @param trial present for a trial, whose bring-ups count as one run
  */
 public record Run(
-    String cluster,
-    String id,
-    String runId,
-    RunKind kind,
-    Status status,
-    List<Awaited> awaited,
-    Optional<String> failure,
-    Optional<TrialStatus> trial) {
-  public Run(
-      String cluster,
-      String id,
-      String runId,
-      RunKind kind,
-      Status status,
-      List<Awaited> awaited,
-      Optional<String> failure) {
-    this(cluster, id, runId, kind, status, awaited, failure, Optional.empty());
+    String cluster, RunLine line, String runId, TrialStatus progress, List<Awaited> awaited) {
+
+  /** What a line says of a run. {@code leased}: whether any run has the cluster's lease. */
+  static Run recorded(String cluster, RunLine line, @Nullable TrialStatus end, boolean leased) {
+    RunLine shown =
+        line.state() == Status.State.RUNNING && !leased
+            ? line.at(
+                Status.State.CANCELLED,
+                line.startedAt(),
+                true,
+                false,
+                "The computer that started it has stopped working on it")
+            : line;
+    Status bare =
+        Status.unknown(line.startedAt())
+            .ended(shown.state(), Math.max(line.startedAt(), shown.endedAt()));
+    TrialStatus progress =
+        requireNonNullElse(
+            end, new TrialStatus(bare, "", "", List.of(), false, false, line.restored()));
+    return new Run(cluster, shown, "", progress, List.of());
   }
 
-  public String workflowId() {
-    return trial.isPresent() ? Trial.id(cluster) : cluster;
+  public String id() {
+    return line.id();
+  }
+
+  public RunKind kind() {
+    return line.kind();
+  }
+
+  public Status status() {
+    return progress.own();
+  }
+
+  /** Whether this controller's engine has it, and so can follow, resume or cancel it. */
+  public boolean here() {
+    return !runId.isEmpty();
+  }
+
+  /** Why it ended, if it failed and restored nothing. */
+  public Optional<String> failure() {
+    return Optional.of(line.why()).filter(why -> line.failed() && !restored());
   }
 
   /** Whether its change was given up, and the last good state is back. */
   public boolean restored() {
-    return trial.filter(TrialStatus::restored).isPresent();
+    return progress.restored();
   }
 
-  /** Whether it is a trial that has been cancelled, and is open only to go back. */
+  /** Whether it has been cancelled, and is open only to stop or to restore the last good state. */
   public boolean retreating() {
-    return open() && trial.filter(TrialStatus::cancelled).isPresent();
+    return open() && progress.cancelled();
   }
 
-  /** Whether it has reached what it was given. */
   public boolean succeeded() {
-    return status.state() == Status.State.DONE && !restored();
+    return progress.succeeded() && !line.failed();
   }
 
   public boolean open() {
-    return status.state() == Status.State.RUNNING || status.state() == Status.State.PARKED;
+    return status().state().open();
   }
 
-  /**
-   * Differs between two looks if another run has begun, or this one has parked, gone on or ended.
-   */
-  public String mark() {
-    return id() + " " + status().since();
+  /** As the command sees it whose file a later one has replaced. */
+  public Run superseded() {
+    Status ended = status().ended(Status.State.SUPERSEDED, System.currentTimeMillis());
+    return new Run(cluster, line, runId, TrialStatus.of(ended), List.of());
   }
 }

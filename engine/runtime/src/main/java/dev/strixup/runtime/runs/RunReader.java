@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.strixup.runtime.Checksum;
 import dev.strixup.runtime.Json;
-import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.state.Manifest;
+import dev.strixup.runtime.state.RunKind;
+import dev.strixup.runtime.state.RunLabels;
+import dev.strixup.runtime.state.RunLine;
 import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Awaited;
 import dev.strixup.workflows.BringUp;
+import dev.strixup.workflows.Labels;
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.Status;
-import dev.strixup.workflows.trial.Trial;
 import dev.strixup.workflows.trial.TrialSpec;
 import dev.strixup.workflows.trial.TrialStatus;
 import io.temporal.api.common.v1.WorkflowExecution;
@@ -24,14 +27,26 @@ import io.temporal.client.WorkflowExecutionDescription;
 import io.temporal.client.WorkflowExecutionMetadata;
 import io.temporal.client.WorkflowNotFoundException;
 import io.temporal.client.WorkflowStub;
+import io.temporal.common.converter.DataConverter;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Makes sense of what Temporal says of one execution. */
-record RunReader(WorkflowClient client, Signatures signatures) {
-  static String firstRunId(WorkflowExecutionMetadata run) {
+public record RunReader(WorkflowClient client, Signatures signatures) {
+  private static final Pattern NUMBER = Pattern.compile(".*/(\\d+)-\\w+");
+
+  static WorkflowExecution execution(String workflowId, String runId) {
+    return WorkflowExecution.newBuilder().setWorkflowId(workflowId).setRunId(runId).build();
+  }
+
+  /** The id that the run had before it ever continued as new. */
+  public static String firstRunId(WorkflowExecutionMetadata run) {
     WorkflowExecutionInfo info = run.getWorkflowExecutionInfo();
     return info.getFirstRunId().isEmpty() ? info.getExecution().getRunId() : info.getFirstRunId();
   }
@@ -55,111 +70,100 @@ record RunReader(WorkflowClient client, Signatures signatures) {
         .toList();
   }
 
-  static boolean trial(WorkflowExecutionMetadata run) {
-    return run.getWorkflowType().equals(Trial.TYPE);
-  }
-
-  /** Whether the run began before the trial had ended, and so is no later run of the cluster. */
-  static boolean before(WorkflowExecutionMetadata run, WorkflowExecutionMetadata trial) {
-    return trial.getCloseTime() == null || !run.getStartTime().isAfter(trial.getCloseTime());
-  }
-
   static String memo(WorkflowExecutionMetadata run, String name) {
     return run.getMemo(name, String.class) instanceof String text ? text : "";
   }
 
-  /** The latest execution with this workflow id. */
-  Optional<WorkflowExecutionDescription> describe(String workflowId) {
-    return describe(WorkflowExecution.newBuilder().setWorkflowId(workflowId).build());
+  /** The first release wrote no memo, and had only one kind. */
+  static RunLabels labels(WorkflowExecutionMetadata run) {
+    String kind = memo(run, Labels.KIND);
+    return new RunLabels(
+        kind.isEmpty() ? RunKind.APPLY : RunKind.valueOf(kind.toUpperCase(Locale.ROOT)),
+        memo(run, Labels.MODEL),
+        memo(run, Labels.IMAGE),
+        memo(run, Labels.CHANGED));
   }
 
-  private Optional<WorkflowExecutionDescription> describe(WorkflowExecution execution) {
+  /** No worker of ours answers for a run that had another key. */
+  boolean isOurs(WorkflowExecutionMetadata run) {
+    return signatures.taskQueue().equals(run.getTaskQueue());
+  }
+
+  /** With an empty run id, the latest execution. */
+  Optional<WorkflowExecutionDescription> describe(String workflowId, String runId) {
     try {
-      return Optional.of(Runs.stub(client, execution).describe());
+      return Optional.of(Runs.stub(client, execution(workflowId, runId)).describe());
     } catch (WorkflowNotFoundException none) {
       return Optional.empty();
     }
   }
 
-  /** The cluster's latest run. A trial stands for its children. */
-  Optional<WorkflowExecutionDescription> latest(String cluster) {
-    Optional<WorkflowExecutionDescription> run = describe(cluster);
-    return describe(Trial.id(cluster))
-        .filter(trial -> run.isEmpty() || before(run.get(), trial))
-        .or(() -> run);
+  Optional<WorkflowExecutionDescription> find(RunLine line) {
+    return line.workflowId().isEmpty() ? Optional.empty() : find(line.workflowId(), line.id());
   }
 
   /** The last execution of the run that began with this id. */
   Optional<WorkflowExecutionDescription> find(String workflowId, String firstRunId) {
-    Optional<WorkflowExecutionDescription> run =
-        describe(
-            WorkflowExecution.newBuilder().setWorkflowId(workflowId).setRunId(firstRunId).build());
+    Optional<WorkflowExecutionDescription> run = describe(workflowId, firstRunId);
     while (run.filter(RunReader::continued).isPresent()) {
-      run = describe(next(run.get()));
+      String next =
+          end(run.get()).getWorkflowExecutionContinuedAsNewEventAttributes().getNewExecutionRunId();
+      run = describe(workflowId, next);
     }
     return run;
   }
 
-  Run read(WorkflowExecutionDescription run) {
-    return trial(run) ? readTrial(run) : readBringUp(run);
-  }
-
-  private Run readTrial(WorkflowExecutionDescription run) {
-    WorkflowExecution execution = run.getExecution();
-    String cluster = Trial.cluster(execution.getWorkflowId());
-    WorkflowStub stub = Runs.stub(client, execution);
-    TrialStatus trial =
-        signatures.taskQueue().equals(run.getTaskQueue())
-            ? stub.query("status", TrialStatus.class)
-            : new TrialStatus(
-                Status.unknown(run.getStartTime().toEpochMilli()),
-                "",
-                List.of(),
-                false,
-                false,
-                false);
+  Run read(String cluster, WorkflowExecutionDescription run) {
+    TrialStatus progress = progress(run);
     Optional<Run> child =
-        Optional.of(trial.child())
-            .filter(id -> !id.isEmpty())
-            .flatMap(id -> find(cluster, id))
-            .map(this::read);
-    Status status =
-        child.map(it -> TrialStatus.joined(trial.own(), it.status())).orElse(trial.own());
-    boolean cut = !open(run) && status.state() != Status.State.DONE;
+        Optional.of(progress)
+            .filter(it -> !it.child().isEmpty())
+            .flatMap(it -> find(it.childId(), it.child()))
+            .map(found -> read(cluster, found));
+    Status own = progress.own();
+    Status status = child.map(it -> TrialStatus.joined(own, it.status())).orElse(own);
+    boolean cut = !open(run) && status.state().open();
+    if (cut) {
+      status =
+          status.ended(Status.State.CANCELLED, requireNonNull(run.getCloseTime()).toEpochMilli());
+    }
+    String workflowId = run.getExecution().getWorkflowId();
+    Matcher number = NUMBER.matcher(workflowId);
+    RunLine line =
+        RunLine.running(
+                number.matches() ? Integer.parseInt(number.group(1)) : 0,
+                firstRunId(run),
+                workflowId,
+                labels(run),
+                run.getStartTime().toEpochMilli())
+            .with(progress.with(status));
+    Optional<String> failure = cut ? failure(run) : Optional.empty();
     return new Run(
         cluster,
-        execution.getRunId(),
-        execution.getRunId(),
-        RunKind.of(run),
-        cut ? status.cancelled(requireNonNull(run.getCloseTime()).toEpochMilli()) : status,
-        child.map(Run::awaited).orElseGet(() -> awaited(run)),
-        cut ? failure(run) : Optional.empty(),
-        Optional.of(trial));
+        failure.isEmpty()
+            ? line
+            : line.at(status.state(), status.since(), true, false, failure.get()),
+        run.getExecution().getRunId(),
+        progress.with(status),
+        child.map(Run::awaited).orElseGet(() -> awaited(run)));
   }
 
-  private Run readBringUp(WorkflowExecutionDescription run) {
-    WorkflowExecution execution = run.getExecution();
-    return new Run(
-        execution.getWorkflowId(),
-        firstRunId(run),
-        execution.getRunId(),
-        RunKind.of(run),
-        status(run),
-        awaited(run),
-        failure(run));
+  private TrialStatus progress(WorkflowExecutionDescription run) {
+    return run.getWorkflowType().equals(BringUp.TYPE)
+        ? ask(run, Status.class).map(TrialStatus::of).orElseGet(() -> unknown(run))
+        : ask(run, TrialStatus.class).orElseGet(() -> unknown(run));
   }
 
-  private Status status(WorkflowExecutionDescription run) {
+  private static TrialStatus unknown(WorkflowExecutionDescription run) {
+    return TrialStatus.of(Status.unknown(run.getStartTime().toEpochMilli()));
+  }
+
+  private <T> Optional<T> ask(WorkflowExecutionDescription run, Class<T> type) {
     WorkflowStub stub = Runs.stub(client, run.getExecution());
     if (run.getStatus() == WorkflowExecutionStatus.WORKFLOW_EXECUTION_STATUS_COMPLETED) {
-      return stub.getResult(Status.class);
+      return Optional.of(stub.getResult(type));
     }
-    // No worker of ours answers for a run that had another key.
-    Status status =
-        signatures.taskQueue().equals(run.getTaskQueue())
-            ? stub.query("status", Status.class)
-            : Status.unknown(run.getStartTime().toEpochMilli());
-    return open(run) ? status : status.cancelled(requireNonNull(run.getCloseTime()).toEpochMilli());
+    return isOurs(run) ? Optional.of(stub.query("status", type)) : Optional.empty();
   }
 
   Optional<String> failure(WorkflowExecutionMetadata run) {
@@ -172,51 +176,50 @@ record RunReader(WorkflowClient client, Signatures signatures) {
     };
   }
 
-  static Optional<String> parkedOn(WorkflowExecutionMetadata run) {
-    return Optional.of(memo(run, BringUp.PARKED_ON)).filter(problem -> !problem.isEmpty());
-  }
-
-  /** The execution that took over from one which continued as new. */
-  WorkflowExecution next(WorkflowExecutionMetadata run) {
-    String id = end(run).getWorkflowExecutionContinuedAsNewEventAttributes().getNewExecutionRunId();
-    return run.getExecution().toBuilder().setRunId(id).build();
+  /** The events of all executions of the run that began with this id. */
+  Stream<List<HistoryEvent>> executions(String workflowId, String firstRunId) {
+    List<List<HistoryEvent>> executions = new ArrayList<>();
+    String id =
+        !workflowId.isEmpty() && describe(workflowId, firstRunId).isPresent() ? firstRunId : "";
+    while (!id.isEmpty()) {
+      List<HistoryEvent> events = client.streamHistory(workflowId, id).toList();
+      executions.add(events);
+      id =
+          events
+              .get(events.size() - 1)
+              .getWorkflowExecutionContinuedAsNewEventAttributes()
+              .getNewExecutionRunId();
+    }
+    return executions.stream();
   }
 
   /** The last manifest that the owner gave to the run. Anyone can send a signal. */
-  Optional<Cluster> manifest(String cluster, String firstRunId, List<String> executions) {
-    return executions.stream()
-        .distinct()
-        .flatMap(execution -> client.streamHistory(cluster, execution))
-        .flatMap(
-            event ->
-                TimelineBuilder.submitted(event, client.getOptions().getDataConverter(), Plan.class)
-                    .stream())
-        .filter(plan -> plan.manifest() != null && plan.seal() != null)
-        .filter(
-            plan ->
-                Signatures.same(
-                    signatures.plan(cluster, firstRunId, Checksum.of(plan.manifest())),
-                    plan.seal()))
-        .reduce((first, second) -> second)
-        .map(Plan::manifest)
-        .map(manifest -> Json.read(manifest, Cluster.class));
+  Optional<Manifest> manifest(RunLine run, TrialSpec.Stage stage) {
+    String id = run.workflowId();
+    Stream<String> given =
+        id.contains("/") || id.contains(":")
+            ? submitted(run, TrialSpec.class)
+                .filter(
+                    spec ->
+                        Signatures.same(
+                            signatures.spec(id, run.id(), spec), String.valueOf(spec.seal())))
+                .map(spec -> spec.manifest(stage))
+            : submitted(run, Plan.class)
+                .filter(plan -> plan.manifest() != null && plan.seal() != null)
+                .filter(
+                    plan ->
+                        Signatures.same(
+                            signatures.plan(id, run.id(), Checksum.of(plan.manifest())),
+                            plan.seal()))
+                .map(Plan::manifest);
+    return given.reduce((first, second) -> second).map(text -> Json.read(text, Manifest.class));
   }
 
-  /** A state of the last order that the owner gave to the trial. */
-  Optional<Cluster> ordered(String cluster, String runId, Function<TrialSpec, String> state) {
-    String id = Trial.id(cluster);
-    return client
-        .streamHistory(id, runId)
-        .flatMap(
-            event ->
-                TimelineBuilder.submitted(
-                    event, client.getOptions().getDataConverter(), TrialSpec.class)
-                    .stream())
-        .filter(
-            order ->
-                Signatures.same(signatures.order(id, runId, order), String.valueOf(order.seal())))
-        .reduce((first, second) -> second)
-        .map(order -> Json.read(state.apply(order), Cluster.class));
+  private <T> Stream<T> submitted(RunLine run, Class<T> type) {
+    DataConverter converter = client.getOptions().getDataConverter();
+    return executions(run.workflowId(), run.id())
+        .flatMap(List::stream)
+        .flatMap(event -> TimelineBuilder.submitted(event, converter, type).stream());
   }
 
   private HistoryEvent end(WorkflowExecutionMetadata run) {

@@ -2,14 +2,10 @@ package dev.strixup.runtime.runs;
 
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.Home;
-import dev.strixup.runtime.Json;
-import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.cluster.Versions;
+import dev.strixup.runtime.record.RecordView;
+import dev.strixup.runtime.state.RunLine;
 import dev.strixup.runtime.trust.Signatures;
-import dev.strixup.workflows.BringUp;
-import dev.strixup.workflows.Plan;
-import dev.strixup.workflows.RunState;
-import dev.strixup.workflows.trial.Trial;
+import dev.strixup.workflows.trial.ClusterRun;
 import dev.strixup.workflows.trial.TrialSpec;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.client.WorkflowClient;
@@ -22,23 +18,21 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** Starts, steers and reads the runs of one owner. */
+/** Starts, steers and reads the runs of one state folder. {@link RunStarter} decides when. */
 public final class Runs {
-  private static final Logger LOG = LoggerFactory.getLogger(Runs.class);
+  private static final int MOST_RUNS_IN_FIRST_RECORD = 200;
 
   private final WorkflowClient client;
+  private final Home home;
   private final Signatures signatures;
   private final RunReader reader;
 
-  public Runs(WorkflowClient client, Signatures signatures) {
+  public Runs(WorkflowClient client, Home home) {
     this.client = client;
-    this.signatures = signatures;
+    this.home = home;
+    signatures = new Signatures(home.key());
     reader = new RunReader(client, signatures);
   }
 
@@ -47,177 +41,186 @@ public final class Runs {
         WorkflowTargetOptions.newBuilder().setWorkflowExecution(run).build());
   }
 
-  /** The id that the run had before it ever continued as new. */
-  public static String firstRunId(WorkflowStub run) {
-    return RunReader.firstRunId(run.describe());
+  /** The record's last run may be open here under the cluster's former name. */
+  public Situation situation(RecordView view) {
+    String cluster = view.known().file().name();
+    String listed = listed(cluster);
+    Optional<Run> latest = latest(cluster);
+    Optional<Run> recorded =
+        view.record()
+            .lastRun()
+            .filter(line -> line.state().open() && latest.filter(Run::open).isEmpty())
+            .flatMap(reader::find)
+            .filter(run -> RunReader.open(run) && reader.isOurs(run))
+            .map(run -> reader.read(cluster, run));
+    return new Situation(view, recorded.or(() -> latest), benches(cluster).underWay(), listed);
+  }
+
+  /** The one that this state folder has started last. It asks no node. */
+  public Optional<Run> latest(String cluster) {
+    Optional<RunLine> listed = RunList.ofRuns(home, cluster).last();
+    return describeLatest(cluster)
+        .map(run -> reader.read(cluster, requireOurs(run)))
+        .or(() -> listed.map(line -> Run.recorded(cluster, line, null, false)));
+  }
+
+  private Optional<WorkflowExecutionDescription> describeLatest(String cluster) {
+    return RunList.ofRuns(home, cluster)
+        .last()
+        .map(reader::find)
+        .orElseGet(() -> earlier().latest(cluster));
+  }
+
+  public Run find(String cluster, String workflowId, String id) {
+    return reader.read(cluster, reader.find(workflowId, id).orElseThrow());
   }
 
   /**
-   * Starts a run, or hands the plan to the one that is under way.
+   * Starts the run, or hands it to the one that is open. The caller keeps other processes from
+   * doing so at the same time.
    *
-   * @param record called once the run is known, and before it can change anything
-   * @return the run's id, or nothing if a trial or a run of another kind is in the way
+   * @return nothing if a run has begun or ended since the situation was seen
    */
-  public Optional<String> apply(Cluster cluster, RunLabels labels, Runnable record) {
-    String name = cluster.name();
-    if (reader.describe(Trial.id(name)).filter(RunReader::open).isPresent()) {
+  Optional<RunLine> launch(NextRun next, Situation seen) {
+    String cluster = seen.cluster();
+    if (!listed(cluster).equals(seen.listed())) {
       return Optional.empty();
     }
-    return submit(
-        new Launcher(client, signatures, cluster, labels),
-        BringUp.TYPE,
-        name,
-        new RunState(),
-        id -> {
-          record.run();
-          return plan(cluster, id, signatures);
-        });
-  }
-
-  public static Plan plan(Cluster cluster, String firstRunId, Signatures signatures) {
-    String digest = cluster.digest();
-    String seal = signatures.plan(cluster.name(), firstRunId, digest);
-    return new Plan(cluster.nodeNames(), cluster.steps(), Json.write(cluster), digest, seal);
-  }
-
-  /** The same for a trial. */
-  public Optional<String> trial(NextTrial next, Home home) {
-    String name = next.cluster().name();
-    return submit(
-        new Launcher(client, signatures, next.cluster(), next.labels()),
-        Trial.TYPE,
-        Trial.id(name),
-        name,
-        id -> {
-          next.record(id, home);
-          return next.order().sealed(signatures.order(Trial.id(name), id, next.order()));
-        });
-  }
-
-  /** What is handed over is sealed for the run, whose id is known only once it has started. */
-  private Optional<String> submit(
-      Launcher launcher, String type, String id, Object input, Function<String, ?> sealed) {
-    while (true) {
-      boolean started = launcher.start(type, id, input);
-      WorkflowStub run = client.newUntypedWorkflowStub(id);
-      WorkflowExecutionDescription found = requireOwn(run.describe());
-      if (RunKind.of(found) != launcher.labels().kind() || found.getParentExecution() != null) {
-        return Optional.empty();
+    Optional<Run> open = seen.own().filter(Run::open);
+    // The first launch after an upgrade from strixup 0.1.0 lists the runs of that.
+    List<RunLine> known =
+        seen.listed().isEmpty()
+            ? history().runs(seen)
+            : seen.own().map(Run::line).stream().toList();
+    RunLine line =
+        open.map(run -> run.line().with(next.labels())).orElseGet(() -> start(next, seen, known));
+    RunList.ofRuns(home, cluster)
+        .add(
+            Stream.concat(known.stream().map(it -> it.withSettings(null)), Stream.of(line))
+                .toList());
+    TrialSpec spec = next.spec(next.base(seen.view().record(), line, () -> ended(seen)), line);
+    try {
+      WorkflowStub run = stub(line);
+      if (open.isPresent() && !next.labels().changed().isEmpty()) {
+        run.signal("label", next.labels().byName());
       }
-      String firstRunId = RunReader.firstRunId(found);
-      try {
-        if (!started && !launcher.labels().changed().isEmpty()) {
-          run.signal("label", launcher.labels().byName());
-        }
-        run.signal("submit", sealed.apply(firstRunId));
-        if (firstRunId(run).equals(firstRunId)) {
-          return Optional.of(firstRunId);
-        }
-      } catch (WorkflowNotFoundException endedMeanwhile) {
-        LOG.debug("The run {} ended as it was joined", id);
-      }
+      run.signal("submit", spec.sealed(signatures.spec(line.workflowId(), line.id(), spec)));
+    } catch (WorkflowNotFoundException endedMeanwhile) {
+      return Optional.empty();
+    }
+    open.ifPresent(this::resumeChild);
+    return Optional.of(line);
+  }
+
+  private RunLine start(NextRun next, Situation seen, List<RunLine> known) {
+    int last =
+        Stream.of(
+                known.stream(),
+                RunList.ofRuns(home, seen.cluster()).last().stream(),
+                seen.view().record().runs().stream())
+            .flatMap(lines -> lines)
+            .mapToInt(RunLine::number)
+            .max()
+            .orElse(0);
+    return new Launcher(client, signatures.taskQueue(), next.manifest().cluster(), next.labels())
+        .start(ClusterRun.TYPE, "%d-" + next.labels().kind().word(), last + 1);
+  }
+
+  private List<RunLine> ended(Situation seen) {
+    List<RunLine> lines =
+        history().runs(seen).stream().filter(line -> !line.state().open()).toList();
+    return lines.subList(Math.max(0, lines.size() - MOST_RUNS_IN_FIRST_RECORD), lines.size());
+  }
+
+  private String listed(String cluster) {
+    return RunList.ofRuns(home, cluster).last().map(RunLine::id).orElse("");
+  }
+
+  public boolean resume(Run run) {
+    resumeChild(run);
+    return unlessEnded(() -> stub(run.line()).signal("resume"));
+  }
+
+  /** A bring-up that is running may have met a fault that has been fixed since. */
+  private void resumeChild(Run run) {
+    if (!run.progress().child().isEmpty()) {
+      unlessEnded(() -> client.newUntypedWorkflowStub(run.progress().childId()).signal("resume"));
     }
   }
 
-  /** A trial's child that is at work may have met a fault since mended, so it hears this too. */
-  public void resume(String cluster) {
-    unlessEnded(cluster, run -> run.signal("resume"));
-    unlessEnded(Trial.id(cluster), run -> run.signal("resume"));
-  }
-
-  /** A trial goes back first. */
-  public void cancel(String cluster) {
-    unlessEnded(currentId(cluster), WorkflowStub::cancel);
+  /** The run restores the last good state first, if it has to. Tells whether it was open. */
+  public boolean cancel(RunLine run) {
+    return unlessEnded(() -> stub(run).cancel());
   }
 
   /** Cancels, and leaves the nodes as they are. */
-  public void leave(String cluster) {
-    unlessEnded(Trial.id(cluster), run -> run.signal("leave"));
-    cancel(cluster);
+  public boolean leave(RunLine run) {
+    return unlessEnded(() -> stub(run).signal("leave")) && cancel(run);
   }
 
   /** Ends a run that was started with another key, and that no worker of ours will ever end. */
   public boolean abandonForeign(String cluster) {
-    List<WorkflowExecutionDescription> found =
-        Stream.of(cluster, Trial.id(cluster))
-            .flatMap(id -> reader.describe(id).stream())
-            .filter(this::foreign)
-            .toList();
-    found.forEach(run -> stub(client, run.getExecution()).terminate("Its key was lost"));
-    return !found.isEmpty();
+    Optional<WorkflowExecutionDescription> found = describeLatest(cluster).filter(this::foreign);
+    found.ifPresent(run -> stub(client, run.getExecution()).terminate("Its key was lost"));
+    return found.isPresent();
   }
 
-  private String currentId(String cluster) {
-    return reader.latest(cluster).map(run -> run.getExecution().getWorkflowId()).orElse(cluster);
-  }
-
-  private void unlessEnded(String id, Consumer<WorkflowStub> order) {
+  /** Tells whether the order has reached an open workflow. */
+  public static boolean unlessEnded(Runnable order) {
     try {
-      order.accept(client.newUntypedWorkflowStub(id));
+      order.run();
+      return true;
     } catch (WorkflowNotFoundException ended) {
-      LOG.debug("No run {} is under way", id);
+      return false;
     }
   }
 
-  /** Ends as soon as the run does, however that ends, or else after a few seconds. */
-  public CompletableFuture<?> ending(String cluster) {
+  /** A run of strixup 0.1.0 may have continued as new, so only its workflow id finds it. */
+  private WorkflowStub stub(RunLine run) {
+    return run.earlier()
+        ? client.newUntypedWorkflowStub(run.workflowId())
+        : stub(client, RunReader.execution(run.workflowId(), run.id()));
+  }
+
+  /** Ends as soon as the workflow does, however that ends, or else after a few seconds. */
+  public CompletableFuture<?> ending(String workflowId) {
     return client
-        .newUntypedWorkflowStub(currentId(cluster))
+        .newUntypedWorkflowStub(workflowId)
         .getResultAsync(10, TimeUnit.SECONDS, Object.class);
   }
 
-  /** Whether a run of ours is under way. Needs no worker. */
-  public boolean underWay(String cluster) {
-    return reader.latest(cluster).filter(run -> RunReader.open(run) && !foreign(run)).isPresent();
+  /** Needs no worker. */
+  public boolean isOpen(RunLine run) {
+    return reader.find(run).filter(RunReader::open).isPresent();
   }
 
-  public Optional<Run> latest(String cluster) {
-    return reader.latest(cluster).map(this::requireOwn).map(reader::read);
+  /** Whether anything is running or parked that may need what was handed over for the cluster. */
+  public boolean busy(String cluster) {
+    return describeLatest(cluster).filter(run -> RunReader.open(run) && !foreign(run)).isPresent()
+        || benches(cluster).underWay();
   }
 
-  /** That very run, even if another has begun since. */
-  public Run find(String cluster, String id) {
-    return reader.read(
-        reader.find(cluster, id).or(() -> reader.find(Trial.id(cluster), id)).orElseThrow());
-  }
-
-  /** What the run was given, for a cluster of which the state folder has no record. */
-  public Optional<Applied> applied(Run run) {
-    boolean trial = run.trial().isPresent();
-    Optional<Cluster> given =
-        trial
-            ? reader.ordered(
-                run.cluster(), run.id(), run.restored() ? TrialSpec::back : TrialSpec::next)
-            : reader.manifest(run.cluster(), run.id(), List.of(run.id(), run.runId()));
-    boolean done = trial && (run.succeeded() || run.restored());
-    return given
-        .filter(manifest -> run.kind() != RunKind.PRUNE)
-        .map(manifest -> manifest.at(Versions.NONE, false))
-        .map(manifest -> new Applied(manifest, List.of(manifest), run.status().startedAt(), done));
-  }
-
-  public WatchSchedule watch(Home home, String cluster) {
+  public WatchSchedule watch(String cluster) {
     return new WatchSchedule(client, home, cluster);
   }
 
   public Benches benches(String cluster) {
-    return new Benches(client, signatures, cluster);
-  }
-
-  /** Whether anything is under way that may need what was handed over for the cluster. */
-  public boolean busy(String cluster) {
-    return underWay(cluster) || benches(cluster).underWay();
+    return new Benches(reader, RunList.ofBenchmarks(home, cluster), cluster);
   }
 
   public History history() {
-    return new History(client, reader, signatures.taskQueue());
+    return new History(home, reader, earlier());
+  }
+
+  public EarlierRuns earlier() {
+    return new EarlierRuns(reader);
   }
 
   private boolean foreign(WorkflowExecutionMetadata run) {
-    return RunReader.open(run) && !signatures.taskQueue().equals(run.getTaskQueue());
+    return RunReader.open(run) && !reader.isOurs(run);
   }
 
-  private WorkflowExecutionDescription requireOwn(WorkflowExecutionDescription run) {
+  private WorkflowExecutionDescription requireOurs(WorkflowExecutionDescription run) {
     if (foreign(run)) {
       throw new CannotContinue(
           "A run called " + run.getExecution().getWorkflowId() + " was started with another key",

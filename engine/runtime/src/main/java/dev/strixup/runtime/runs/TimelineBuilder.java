@@ -1,18 +1,22 @@
 package dev.strixup.runtime.runs;
 
+import dev.strixup.workflows.BringUp;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.ChangeCount;
 import dev.strixup.workflows.InitialInspection;
 import dev.strixup.workflows.Outcome;
 import dev.strixup.workflows.Plan;
+import dev.strixup.workflows.RunState;
 import dev.strixup.workflows.StoredChange;
 import dev.strixup.workflows.StoredFinding;
 import dev.strixup.workflows.StoredTable;
+import dev.strixup.workflows.trial.RunCalls;
 import io.temporal.api.common.v1.Payloads;
 import io.temporal.api.history.v1.ActivityTaskCompletedEventAttributes;
 import io.temporal.api.history.v1.ActivityTaskScheduledEventAttributes;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.api.history.v1.WorkflowExecutionSignaledEventAttributes;
+import io.temporal.api.history.v1.WorkflowExecutionStartedEventAttributes;
 import io.temporal.common.converter.DataConverter;
 import io.temporal.common.converter.DataConverterException;
 import java.time.Instant;
@@ -39,10 +43,18 @@ final class TimelineBuilder {
 
   /** Takes all events of one execution, the oldest execution first. */
   void read(List<HistoryEvent> events) {
+    WorkflowExecutionStartedEventAttributes start =
+        events.get(0).getWorkflowExecutionStartedEventAttributes();
+    boolean bringUp = start.getWorkflowType().getName().equals(BringUp.TYPE);
+    if (bringUp) {
+      path.follow(payload(start.getInput(), RunState.class).steps());
+    }
     for (HistoryEvent event : events) {
-      submitted(event, converter, Plan.class).map(Plan::steps).ifPresent(path::follow);
+      if (bringUp) {
+        submitted(event, converter, Plan.class).map(Plan::steps).ifPresent(path::follow);
+      }
       if (event.hasActivityTaskCompletedEventAttributes()) {
-        readCall(event, events);
+        readCall(event, events, bringUp);
       }
     }
   }
@@ -56,7 +68,7 @@ final class TimelineBuilder {
         path.millis());
   }
 
-  /** The plan or order that this event hands over, if it does. */
+  /** The plan or spec that this event hands over, if it does. */
   static <T> Optional<T> submitted(HistoryEvent event, DataConverter converter, Class<T> type) {
     WorkflowExecutionSignaledEventAttributes signal =
         event.getWorkflowExecutionSignaledEventAttributes();
@@ -70,21 +82,25 @@ final class TimelineBuilder {
     }
   }
 
-  private void readCall(HistoryEvent end, List<HistoryEvent> events) {
+  private void readCall(HistoryEvent end, List<HistoryEvent> events, boolean bringUp) {
     ActivityTaskCompletedEventAttributes completed = end.getActivityTaskCompletedEventAttributes();
     HistoryEvent begin = events.get((int) completed.getScheduledEventId() - 1);
     HistoryEvent started = events.get((int) completed.getStartedEventId() - 1);
     int attempts = started.getActivityTaskStartedEventAttributes().getAttempt();
     ActivityTaskScheduledEventAttributes scheduled =
         begin.getActivityTaskScheduledEventAttributes();
+    if (!bringUp) {
+      if (scheduled.getActivityType().getName().equals(RunCalls.CHECK)) {
+        RunCalls.Checked checked = payload(completed.getResult(), RunCalls.Checked.class);
+        path.follow(checked.steps());
+        add(checked.inspection(), "inspect", attempts);
+      }
+      return;
+    }
     Call call = payload(scheduled.getInput(), Call.class);
     String what = call.summary().substring(call.nodeName().length() + 2);
     if (call.verb().sweeps()) {
-      path.beginPass();
-      for (InitialInspection.Inspected inspected :
-          payload(completed.getResult(), InitialInspection.class).sights()) {
-        add(inspected, Call.Verb.INSPECT, what, attempts);
-      }
+      add(payload(completed.getResult(), InitialInspection.class), what, attempts);
     } else {
       InitialInspection.Inspected inspected =
           new InitialInspection.Inspected(
@@ -119,6 +135,11 @@ final class TimelineBuilder {
     if (outcome.verdict() instanceof StoredFinding.Satisfied satisfied) {
       tables.put(span.step() + " " + span.node(), satisfied.tables());
     }
+  }
+
+  private void add(InitialInspection all, String what, int attempts) {
+    path.beginPass();
+    all.sights().forEach(inspected -> add(inspected, Call.Verb.INSPECT, what, attempts));
   }
 
   private static String result(StoredFinding finding) {

@@ -48,7 +48,7 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
                     .setArguments(cluster)
                     .setOptions(
                         WorkflowOptions.newBuilder()
-                            .setWorkflowId(id())
+                            .setWorkflowId(checkId())
                             .setTaskQueue(taskQueue(home))
                             .setWorkflowTaskTimeout(Timeouts.DECISION)
                             .build())
@@ -92,7 +92,8 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
   /** The server keeps every history for over a year, and a schedule is a workflow too. */
   public void tidy() {
     delete(
-        "WorkflowId STARTS_WITH '%s' AND TaskQueue = '%s'".formatted(id(), taskQueue(home)),
+        "(WorkflowId STARTS_WITH '%s' OR WorkflowId STARTS_WITH '%s') AND TaskQueue = '%s'"
+            .formatted(checkId(), id(), taskQueue(home)),
         CHECKS_KEPT);
     delete(
         "TemporalNamespaceDivision = 'TemporalScheduler' AND WorkflowId = 'temporal-sys-scheduler:%s'"
@@ -131,6 +132,11 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
 
   private static boolean isGone(Throwable failed) {
     return Status.fromThrowable(failed).getCode() == Status.Code.NOT_FOUND;
+  }
+
+  /** The schedule adds the time. In strixup 0.1.0, a check's id began with the schedule's own. */
+  private String checkId() {
+    return cluster + "/check";
   }
 
   private String id() {

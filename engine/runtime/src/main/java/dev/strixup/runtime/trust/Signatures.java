@@ -45,9 +45,9 @@ public final class Signatures {
     return seal("bench", Json.write(plan.sealed("")));
   }
 
-  /** Binds an order to one trial. */
-  public String order(String trialId, String runId, TrialSpec order) {
-    return seal("order", trialId, runId, Json.write(order.sealed("")));
+  /** Binds a spec to one run. */
+  public String spec(String workflowId, String runId, TrialSpec spec) {
+    return seal("order", workflowId, runId, Json.write(spec.sealed("")));
   }
 
   public String facts(String planSeal, String step, int node, SortedMap<String, String> values) {

@@ -6,10 +6,13 @@ import dev.strixup.api.Command;
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Problem;
+import dev.strixup.api.Step;
 import dev.strixup.api.StepFailure;
+import dev.strixup.api.StepSpec;
 import dev.strixup.api.Subject;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.bench.ServedModel;
+import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Diagnosis;
@@ -34,9 +37,14 @@ import org.apache.commons.lang3.StringUtils;
  * @param inReach whether every node can be logged in to
  * @param rebootDue whether a run would reboot a node
  * @param rebootRisks the warnings that come with that
+ * @param harmful whether a repair would stop a server that answers
  */
 public record Health(
-    List<Diagnosis.Item> errors, boolean inReach, boolean rebootDue, List<String> rebootRisks) {
+    List<Diagnosis.Item> errors,
+    boolean inReach,
+    boolean rebootDue,
+    List<String> rebootRisks,
+    boolean harmful) {
   /** All of them go into one alert, and ntfy reads 32 KiB. */
   private static final int MOST_ERRORS = 10;
 
@@ -61,15 +69,29 @@ public record Health(
     // Side by side, since a server that hangs keeps both waiting for minutes.
     CompletableFuture<Optional<Problem>> request =
         Parallel.start(() -> absent.contains(0) ? Optional.empty() : request(access, modules));
-    List<DryRun.Inspected> survey =
+    List<DryRun.Inspected> inspections =
         DryRun.of(access, modules, DryRun.Reach.AS_FAR_AS_POSSIBLE, absent);
-    survey.forEach(diagnosis::add);
+    inspections.forEach(diagnosis::add);
     // Where a check has found the cause, the silence would only be its symptom.
-    Parallel.join(request)
+    Optional<Problem> unanswered = Parallel.join(request);
+    unanswered
         .filter(silence -> diagnosis.items().stream().noneMatch(Diagnosis.Item::error))
         .ifPresent(problem -> diagnosis.error(names.get(0), "request", problem));
     List<Finding> reboots =
-        survey.stream().flatMap(each -> each.finding().stream()).filter(Health::reboots).toList();
+        inspections.stream()
+            .flatMap(each -> each.finding().stream())
+            .filter(Health::reboots)
+            .toList();
+    boolean interrupts =
+        inspections.stream()
+            .anyMatch(
+                each ->
+                    spec(each.step(), modules)
+                        .flatMap(step -> each.finding().filter(it -> Harmless.interrupts(step, it)))
+                        .isPresent());
+    boolean harmful =
+        (reboots.isEmpty() ? interrupts : unanswered.isEmpty())
+            && new LiveState(access, modules).serving().orElse(false);
     return new Health(
         diagnosis.items().stream()
             .filter(Diagnosis.Item::error)
@@ -82,18 +104,25 @@ public record Health(
             .toList(),
         absent.isEmpty(),
         !reboots.isEmpty(),
-        reboots.stream().flatMap(Health::warnings).map(Problem::problem).distinct().toList());
+        reboots.stream().flatMap(Health::warnings).map(Problem::problem).distinct().toList(),
+        harmful);
   }
 
   /** For a cluster that cannot even be looked at. */
   public static Health unknown(String cluster, Problem why) {
     Diagnosis diagnosis = new Diagnosis();
     diagnosis.error(cluster, "watch", why);
-    return new Health(diagnosis.items(), false, false, List.of());
+    return new Health(diagnosis.items(), false, false, List.of(), false);
   }
 
   public boolean failing() {
     return !errors.isEmpty();
+  }
+
+  private static Optional<StepSpec<?>> spec(String step, Map<String, ModuleContents> modules) {
+    return Optional.ofNullable(modules.get(Cluster.moduleOf(step)))
+        .flatMap(it -> it.step(step))
+        .map(Step::spec);
   }
 
   private static Optional<Problem> logIn(ClusterAccess access, int node) {
@@ -107,13 +136,7 @@ public record Health(
 
   private static Optional<Problem> request(
       ClusterAccess access, Map<String, ModuleContents> modules) {
-    LiveState live = new LiveState(access, modules);
-    boolean answered =
-        Parallel.start(() -> answers(live))
-            .exceptionally(lost -> false)
-            .completeOnTimeout(false, LONGEST_REQUEST.toSeconds(), TimeUnit.SECONDS)
-            .join();
-    return answered
+    return answers(new LiveState(access, modules))
         ? Optional.empty()
         : Optional.of(
             new Problem(
@@ -122,8 +145,16 @@ public record Health(
                 "See strixup logs, and try strixup restart."));
   }
 
+  /** Whether a short request is answered in time. */
+  static boolean answers(LiveState live) {
+    return Parallel.start(() -> ask(live))
+        .exceptionally(lost -> false)
+        .completeOnTimeout(false, LONGEST_REQUEST.toSeconds(), TimeUnit.SECONDS)
+        .join();
+  }
+
   /** A refusal is an answer too: the engine's own steps judge what the server says. */
-  private static boolean answers(LiveState live) {
+  private static boolean ask(LiveState live) {
     ClusterAccess access = live.access();
     Map<String, Subject<?>> subjects = live.subjects();
     if (!ServedModel.offered(access, subjects)) {

@@ -21,6 +21,9 @@ public record Mending(int tries, long triedAt, long rebootedAt) {
     if (!health.inReach()) {
       return Optional.of("The repair waits until every node can be checked.");
     }
+    if (health.harmful()) {
+      return Optional.of(Harmless.WAITS + ". Run strixup apply when an outage suits you.");
+    }
     if (!health.rebootRisks().isEmpty()) {
       return Optional.of(
           "The watch leaves the reboot to you. " + health.rebootRisks().get(0) + ".");

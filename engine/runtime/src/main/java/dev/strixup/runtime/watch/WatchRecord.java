@@ -24,7 +24,12 @@ public record WatchRecord(
     Mending mending) {
   private static final WatchRecord FRESH =
       new WatchRecord(
-          0, "", new Health(List.of(), true, false, List.of()), Webhook.NONE, "", Mending.NEVER);
+          0,
+          "",
+          new Health(List.of(), true, false, List.of(), false),
+          Webhook.NONE,
+          "",
+          Mending.NEVER);
 
   public static WatchRecord read(Home home, String cluster) {
     return Json.readFile(file(home, cluster), WatchRecord.class)

@@ -3,6 +3,8 @@ package dev.strixup.runtime.watch;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.PrivateFiles;
+import dev.strixup.runtime.record.ClusterFolder;
+import dev.strixup.runtime.state.ClusterRecord;
 import java.nio.file.Path;
 import java.util.Optional;
 
@@ -15,7 +17,16 @@ public record WatchSpec(long everySeconds, Webhook webhook, boolean mend) {
         .filter(folder -> folder.getFileName().toString().equals(cluster))
         .findFirst()
         .flatMap(folder -> Json.readFile(file(home, cluster), WatchSpec.class))
-        .filter(orders -> orders.webhook() != null);
+        .filter(spec -> spec.webhook() != null);
+  }
+
+  /** The name under which the cluster is watched, which may be one that it had earlier. */
+  public static Optional<String> nameOf(Home home, ClusterRecord record) {
+    return ClusterFolder.all(home).stream()
+        .filter(folder -> folder.cached().filter(kept -> kept.id().equals(record.id())).isPresent())
+        .map(ClusterFolder::name)
+        .filter(name -> read(home, name).isPresent())
+        .findFirst();
   }
 
   public static void withdraw(Home home, String cluster) {

@@ -6,11 +6,11 @@ import dev.strixup.api.StepFailure;
 import dev.strixup.api.Subject;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Json;
-import dev.strixup.runtime.bench.BenchResults;
 import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.bundles.Revision;
-import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.record.BenchResults;
+import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.bench.BenchCalls;
 import dev.strixup.workflows.bench.BenchPlan;
@@ -26,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 
 /** The activities of a benchmark. Each waits out a lost node, and a server that starts again. */
 record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCalls head)
@@ -43,7 +44,8 @@ record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCa
 
   @Override
   public StoredAnswers answers(BenchPlan plan) {
-    Map<String, String> earlier = results(plan).lastRightAnswers(plan.model(), plan.commit());
+    Map<String, String> earlier =
+        withResults(plan, results -> results.lastRightAnswers(plan.model(), plan.commit()));
     return perform(
         plan,
         (benchmark, heartbeat) -> {
@@ -63,7 +65,7 @@ record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCa
 
   @Override
   public void keep(BenchPlan plan, BenchResult result) {
-    results(plan).keep(result);
+    withResults(plan, results -> results.keep(result));
   }
 
   private static Optional<Point> measure(
@@ -129,13 +131,14 @@ record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCa
     }
   }
 
-  private BenchResults results(BenchPlan plan) {
-    return new BenchResults(home, verified(plan).name());
+  private <T> T withResults(BenchPlan plan, Function<BenchResults, T> work) {
+    return head.once(
+        verified(plan), (access, heartbeat) -> work.apply(new BenchResults(home, access)));
   }
 
-  private Cluster verified(BenchPlan plan) {
+  private Manifest verified(BenchPlan plan) {
     CallVerifier.require(
         Signatures.same(signatures.bench(plan), String.valueOf(plan.seal())), "the benchmark");
-    return Json.read(plan.manifest(), Cluster.class);
+    return Json.read(plan.manifest(), Manifest.class);
   }
 }

@@ -1,23 +1,25 @@
 package dev.strixup.runtime.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.bundles.Bundles;
-import dev.strixup.runtime.cluster.Chore;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.nodes.Controller;
-import dev.strixup.runtime.nodes.TeardownKind;
+import dev.strixup.runtime.nodes.NodeLock;
+import dev.strixup.runtime.record.Recorder;
+import dev.strixup.runtime.record.Superseded;
 import dev.strixup.runtime.runs.Runs;
+import dev.strixup.runtime.state.Manifest;
+import dev.strixup.runtime.state.OneOff;
 import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.ssh.Refusal;
 import dev.strixup.ssh.RefusalClock;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.InitialInspection;
 import dev.strixup.workflows.Outcome;
-import dev.strixup.workflows.bench.BenchCalls;
-import dev.strixup.workflows.trial.TrialCalls;
 import dev.strixup.workflows.watch.WatchCalls;
 import io.temporal.activity.Activity;
 import io.temporal.activity.ActivityExecutionContext;
@@ -55,6 +57,7 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
   private final Crashes crashes;
   private final KeptLogins logins;
   private final ScheduledExecutorService timer = Executors.newScheduledThreadPool(4);
+  private final Leases leases;
 
   public CallActivity(Home home, Bundles bundles, WorkflowClient client) {
     this.home = home;
@@ -62,6 +65,7 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
     this.client = client;
     signatures = new Signatures(home.key());
     logins = new KeptLogins(home);
+    leases = new Leases(home, timer);
     crashes = new Crashes(home);
     verifier = new CallVerifier(client, signatures);
   }
@@ -79,7 +83,10 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
             .build();
     try (Heartbeat heartbeat = new Heartbeat(context, call.nodeName(), timer)) {
       return logins.during(
-          verifier.check(run, type, call), access -> perform(info, access, call, heartbeat));
+          verifier.check(run, type, call),
+          access ->
+              leases.renewing(
+                  access, access.manifest().run(), () -> perform(info, access, call, heartbeat)));
     }
   }
 
@@ -92,7 +99,8 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
           : new InitialInspectionCall(access, call, signatures, heartbeat, bundles).get();
     }
     CallReport report = new CallReport(call, info.getActivityType(), signatures, access.secrets());
-    Supplier<Optional<Outcome>> attempt = attempt(info, access, call, report, heartbeat);
+    Supplier<Optional<Outcome>> attempt =
+        leased(info, access, call, attempt(info, access, call, report, heartbeat));
     return crashes
         .tooMany(info.getWorkflowRunId() + info.getActivityId(), info.getAttempt())
         .map(report::needsOperator)
@@ -101,29 +109,49 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
 
   private Supplier<Optional<Outcome>> attempt(
       ActivityInfo info, ClusterAccess access, Call call, CallReport report, Heartbeat heartbeat) {
-    String controller = Controller.label(signatures);
     if (call.verb() == Call.Verb.REACH) {
       return () -> Optional.of(report.up(access.connect(call.node())));
     }
     if (call.verb() == Call.Verb.REBOOT) {
-      return new RebootCall(access, call, report, heartbeat, home, controller);
+      return new RebootCall(access, call, report, heartbeat, home, bundles);
     }
-    Chore chore = access.cluster().chore();
-    if (chore != null) {
-      if (report.step().equals(Chore.Kind.REBOOT.id())) {
-        return () -> Optional.of(report.ending(chore, access.connect(call.node())));
-      }
-      if (report.step().equals(Chore.Kind.POWER_OFF.id())) {
-        return new PowerOffCall(
-            access, chore, call, report, heartbeat, controller, info.getAttempt() > 1);
-      }
-      if (report.step().equals(Chore.Kind.PRUNE.id())) {
-        return new PruneCall(access, chore, call, report, heartbeat, bundles, controller);
-      }
+    boolean repeated = info.getAttempt() > 1;
+    Optional<OneOff> oneOff = OneOff.of(report.step());
+    if (oneOff.isEmpty()) {
+      return new StepCall(access, call, report, heartbeat, bundles, repeated);
     }
-    return TeardownKind.of(report.step()).isPresent()
-        ? new TeardownCall(access, call, report, heartbeat, bundles, controller)
-        : new StepCall(access, call, report, heartbeat, bundles, controller, info.getAttempt() > 1);
+    if (oneOff.get().teardown()) {
+      return new TeardownCall(access, call, report, heartbeat, bundles);
+    }
+    Manifest.Arguments arguments = requireNonNull(access.manifest().arguments());
+    return switch (oneOff.get()) {
+      case POWER_OFF -> new PowerOffCall(access, arguments, call, report, heartbeat, repeated);
+      case PRUNE -> new PruneCall(access, arguments, call, report, heartbeat, bundles);
+      default -> () -> Optional.of(report.ending(arguments, access.connect(call.node())));
+    };
+  }
+
+  /** A call that changes a node first takes the lease, and notes that in the cluster's record. */
+  private Supplier<Optional<Outcome>> leased(
+      ActivityInfo info, ClusterAccess access, Call call, Supplier<Optional<Outcome>> attempt) {
+    if (call.verb() != Call.Verb.APPLY && call.verb() != Call.Verb.REBOOT) {
+      return attempt;
+    }
+    return () -> {
+      if (info.getActivityType().equals(OneOff.POWER_OFF.id())) {
+        Recorder.finishEarly(home, access);
+      } else {
+        leases.take(access, info.getWorkflowRunId());
+      }
+      try {
+        return attempt.get();
+      } catch (ConnectionLost lost) {
+        if (lost.getCause() instanceof NodeLock.NotLeased) {
+          leases.lost(access);
+        }
+        throw lost;
+      }
+    };
   }
 
   /** Trouble on the way to a node is waited out here, for as long as it lasts. */
@@ -150,6 +178,8 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
         }
         heartbeat.away(refusal.problem().problem());
         heartbeat.sleep(KeptLogins.REFUSAL_PAUSE);
+      } catch (Superseded superseded) {
+        return report.needsOperator(superseded.problem());
       } catch (StepFailure failure) {
         return report.needsOperator(failure.problem());
       } catch (ActivityCompletionException | CancellationException calledOff) {
@@ -173,16 +203,20 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
     return logins;
   }
 
-  TrialCalls trialCalls() {
-    return new TrialActivities(client, bundles, signatures, new HeadCalls(logins, timer));
+  /** The activities on the owner's queue. */
+  Object[] activities() {
+    HeadCalls head = new HeadCalls(logins, leases, timer);
+    RunActivities run = new RunActivities(home, bundles, signatures, head, crashes);
+    return new Object[] {
+      this,
+      run,
+      new BenchActivities(home, bundles, signatures, head),
+      new EarlierTrialActivities(client, new Runs(client, home), run)
+    };
   }
 
   WatchCalls watchCalls() {
-    return new WatchActivities(home, bundles, new Runs(client, signatures), logins, timer);
-  }
-
-  BenchCalls benchCalls() {
-    return new BenchActivities(home, bundles, signatures, new HeadCalls(logins, timer));
+    return new WatchActivities(home, bundles, new Runs(client, home), logins, timer);
   }
 
   @Override

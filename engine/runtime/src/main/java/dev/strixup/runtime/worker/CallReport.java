@@ -4,10 +4,10 @@ import dev.strixup.api.Change;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Problem;
 import dev.strixup.runtime.bundles.Revision;
-import dev.strixup.runtime.cluster.Chore;
 import dev.strixup.runtime.nodes.Controller;
 import dev.strixup.runtime.nodes.StoredProblems;
 import dev.strixup.runtime.nodes.Tables;
+import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.trust.HiddenFacts;
 import dev.strixup.runtime.trust.Secrets;
 import dev.strixup.runtime.trust.Signatures;
@@ -79,13 +79,13 @@ final class CallReport {
     return outcome(new StoredFinding.Up());
   }
 
-  /** Asks for a reboot for as long as the node is in the boot that the chore is to end. */
-  Outcome ending(Chore chore, Connection node) {
+  /** Asks for a reboot for as long as the node is in the boot that the run is to end. */
+  Outcome ending(Manifest.Arguments arguments, Connection node) {
     if (!inSameBoot(node)) {
       return up(node);
     }
     return found(
-        chore.ends(call.nodeName(), bootId)
+        arguments.ends(call.nodeName(), bootId)
             ? Finding.needsReboot("as you asked")
             : Finding.satisfied());
   }

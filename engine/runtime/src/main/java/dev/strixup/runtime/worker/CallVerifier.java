@@ -3,13 +3,17 @@ package dev.strixup.runtime.worker;
 import dev.strixup.runtime.Checksum;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.runs.RunReader;
 import dev.strixup.runtime.runs.Runs;
+import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Facts;
 import dev.strixup.workflows.Plan;
+import dev.strixup.workflows.trial.TrialStatus;
 import io.temporal.api.common.v1.WorkflowExecution;
 import io.temporal.client.WorkflowClient;
+import io.temporal.client.WorkflowExecutionDescription;
 import io.temporal.client.WorkflowStub;
 import io.temporal.failure.ApplicationFailure;
 import java.util.LinkedHashMap;
@@ -22,21 +26,22 @@ final class CallVerifier {
 
   private final WorkflowClient client;
   private final Signatures signatures;
-  private final Map<List<String>, Cluster> verified = new LinkedHashMap<>();
+  private final Map<List<String>, Manifest> verified = new LinkedHashMap<>();
 
   CallVerifier(WorkflowClient client, Signatures signatures) {
     this.client = client;
     this.signatures = signatures;
   }
 
-  /** Returns the cluster to act on, or fails the activity for good. */
-  Cluster check(WorkflowExecution run, String type, Call call) {
-    Cluster cluster = manifest(run, call);
+  /** Returns the manifest to act on, or fails the activity for good. */
+  Manifest check(WorkflowExecution run, String type, Call call) {
+    Manifest manifest = manifest(run, call);
+    Cluster cluster = manifest.cluster();
     require(
         Plan.order(cluster.nodeNames(), cluster.steps()).equals(call.order()),
         "the order of steps");
     if (call.verb().sweeps()) {
-      return cluster;
+      return manifest;
     }
     require(
         call.node() >= 0
@@ -51,7 +56,7 @@ final class CallVerifier {
     } else if (call.verb() != Call.Verb.REACH) {
       checkStep(cluster, type, call);
     }
-    return cluster;
+    return manifest;
   }
 
   private void checkStep(Cluster cluster, String type, Call call) {
@@ -76,22 +81,49 @@ final class CallVerifier {
     }
   }
 
-  private synchronized Cluster manifest(WorkflowExecution run, Call call) {
+  private synchronized Manifest manifest(WorkflowExecution run, Call call) {
     List<String> key = List.of(run.getRunId(), call.digest(), call.seal());
-    Cluster cluster = verified.get(key);
-    if (cluster == null) {
+    Manifest manifest = verified.get(key);
+    if (manifest == null) {
       WorkflowStub stub = Runs.stub(client, run);
-      String expected = signatures.plan(run.getWorkflowId(), Runs.firstRunId(stub), call.digest());
-      require(Signatures.same(expected, call.seal()), "the plan");
-      String manifest = stub.query("manifest", String.class);
-      require(Checksum.of(manifest).equals(call.digest()), "the manifest");
-      cluster = Json.read(manifest, Cluster.class);
+      require(Signatures.same(seal(stub.describe(), call.digest()), call.seal()), "the plan");
+      String text = stub.query("manifest", String.class);
+      require(Checksum.of(text).equals(call.digest()), "the manifest");
+      manifest = Json.read(text, Manifest.class);
       if (verified.size() == REMEMBERED) {
         verified.remove(verified.keySet().iterator().next());
       }
-      verified.put(key, cluster);
+      verified.put(key, manifest);
     }
-    return cluster;
+    return manifest;
+  }
+
+  /**
+   * A plan is signed for the run whose child this is, and holds only while that waits for it. In
+   * strixup 0.1.0 it was signed for the bring-up's first execution, which a reset keeps.
+   */
+  private String seal(WorkflowExecutionDescription bringUp, String digest) {
+    String id = bringUp.getExecution().getWorkflowId();
+    WorkflowExecution parent = bringUp.getParentExecution();
+    if (parent == null || !id.contains("/")) {
+      require(!wasReset(bringUp.getExecution()), "a reset");
+      return signatures.plan(id, RunReader.firstRunId(bringUp), digest);
+    }
+    WorkflowExecutionDescription run = Runs.stub(client, parent).describe();
+    require(
+        run.getCloseTime() == null
+            && id.equals(Runs.stub(client, parent).query("status", TrialStatus.class).childId()),
+        "a bring-up that has ended");
+    return signatures.plan(parent.getWorkflowId(), parent.getRunId(), digest);
+  }
+
+  private boolean wasReset(WorkflowExecution run) {
+    return client
+        .streamHistory(run.getWorkflowId(), run.getRunId())
+        .limit(1)
+        .map(
+            start -> start.getWorkflowExecutionStartedEventAttributes().getOriginalExecutionRunId())
+        .anyMatch(original -> !original.isEmpty() && !original.equals(run.getRunId()));
   }
 
   static void require(boolean holds, String what) {

@@ -2,13 +2,16 @@ package dev.strixup.runtime.worker;
 
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Problem;
-import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.StepErrors;
+import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.trust.Secrets;
 import dev.strixup.ssh.Refusal;
+import dev.strixup.workflows.Failures;
 import dev.strixup.workflows.StoredProblem;
+import dev.strixup.workflows.trial.ClusterRun;
 import io.temporal.activity.Activity;
+import io.temporal.activity.ActivityInfo;
 import io.temporal.client.ActivityCompletionException;
 import io.temporal.failure.ApplicationFailure;
 import java.time.Duration;
@@ -18,17 +21,28 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BiFunction;
 
 /** Runs an activity's question to the head's server, with a heartbeat and the run's logins. */
-record HeadCalls(KeptLogins logins, ScheduledExecutorService timer) {
+record HeadCalls(KeptLogins logins, Leases leases, ScheduledExecutorService timer) {
   static final String SEE = "See strixup status and strixup logs, then try again.";
 
   /** The largest models load for about a quarter of an hour. */
   private static final Duration LONGEST_RESTART = Duration.ofMinutes(30);
 
-  <T> T once(Cluster cluster, BiFunction<ClusterAccess, Heartbeat, T> question) {
-    String head = cluster.nodeNames().get(0);
+  /** The run keeps its lease meanwhile. A benchmark of its own has none. */
+  <T> T once(Manifest manifest, BiFunction<ClusterAccess, Heartbeat, T> question) {
+    ActivityInfo info = Activity.getExecutionContext().getInfo();
+    String run = info.getWorkflowType().equals(ClusterRun.TYPE) ? info.getWorkflowRunId() : "";
+    return reading(
+        manifest,
+        (access, heartbeat) ->
+            leases.renewing(access, run, () -> question.apply(access, heartbeat)));
+  }
+
+  /** The same without a lease. */
+  <T> T reading(Manifest manifest, BiFunction<ClusterAccess, Heartbeat, T> question) {
+    String head = manifest.cluster().nodeNames().get(0);
     try (Heartbeat heartbeat = new Heartbeat(Activity.getExecutionContext(), head, timer)) {
       return logins.during(
-          cluster,
+          manifest,
           access -> {
             heartbeat.blank(access.secrets());
             return question.apply(access, heartbeat);
@@ -38,9 +52,11 @@ record HeadCalls(KeptLogins logins, ScheduledExecutorService timer) {
 
   /** Waits out a lost node, and a server that starts again: the question then gives nothing. */
   <T> T patiently(
-      Cluster cluster, String module, BiFunction<ClusterAccess, Heartbeat, Optional<T>> question) {
+      Manifest manifest,
+      String module,
+      BiFunction<ClusterAccess, Heartbeat, Optional<T>> question) {
     return once(
-        cluster,
+        manifest,
         (access, heartbeat) -> {
           while (true) {
             try {
@@ -73,6 +89,6 @@ record HeadCalls(KeptLogins logins, ScheduledExecutorService timer) {
             secrets.redact(raw.problem()),
             secrets.redact(raw.evidence()),
             secrets.redact(raw.remedy()));
-    return ApplicationFailure.newNonRetryableFailure(problem.problem(), "BenchFailed", problem);
+    return Failures.of(problem, "Failed");
   }
 }

@@ -4,6 +4,7 @@ import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.trust.SecretHandover;
 import dev.strixup.ssh.Connections;
 import java.time.Duration;
@@ -36,11 +37,12 @@ public final class KeptLogins implements AutoCloseable {
     this.home = home;
   }
 
-  <T> T during(Cluster cluster, Function<ClusterAccess, T> call) {
+  <T> T during(Manifest manifest, Function<ClusterAccess, T> call) {
+    Cluster cluster = manifest.cluster();
     busy.add(cluster.name());
     try {
       Logins kept = logins(cluster.name());
-      return call.apply(new ClusterAccess(cluster, kept.connections(), kept.handover()));
+      return call.apply(new ClusterAccess(manifest, kept.connections(), kept.handover()));
     } finally {
       busy.remove(cluster.name());
       served.add(cluster.name());

@@ -9,11 +9,12 @@ import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Table;
 import dev.strixup.runtime.Parallel;
-import dev.strixup.runtime.cluster.Chore;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Controller;
 import dev.strixup.runtime.nodes.NodeLock;
 import dev.strixup.runtime.nodes.StoredProblems;
+import dev.strixup.runtime.state.Manifest;
+import dev.strixup.runtime.state.OneOff;
 import dev.strixup.ssh.Connection;
 import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.Call;
@@ -43,11 +44,10 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
   private static final Duration OWN_DELAY = Duration.ofSeconds(20);
 
   private final ClusterAccess access;
-  private final Chore chore;
+  private final Manifest.Arguments arguments;
   private final Call call;
   private final CallReport report;
   private final Heartbeat heartbeat;
-  private final String controller;
   private final boolean repeated;
   private final Map<Integer, Instant> ordered = new ConcurrentHashMap<>();
   private final Map<Integer, Instant> silent = new ConcurrentHashMap<>();
@@ -56,18 +56,16 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
   /** {@code repeated}: whether a worker that died may have given orders already. */
   PowerOffCall(
       ClusterAccess access,
-      Chore chore,
+      Manifest.Arguments arguments,
       Call call,
       CallReport report,
       Heartbeat heartbeat,
-      String controller,
       boolean repeated) {
     this.access = access;
-    this.chore = chore;
+    this.arguments = arguments;
     this.call = call;
     this.report = report;
     this.heartbeat = heartbeat;
-    this.controller = controller;
     this.repeated = repeated;
   }
 
@@ -118,7 +116,7 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
     try {
       Connection connection = access.connect(node);
       silent.remove(node);
-      if (!chore.ends(name(node), connection.bootId())) {
+      if (!arguments.ends(name(node), connection.bootId())) {
         fail(
             node,
             new Problem(
@@ -168,11 +166,12 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
     }
     Command order =
         Command.script(PowerOffCall.class, "power-off.sh", connection.bootId()).asRoot();
-    NodeLock guard = new NodeLock(controller, Chore.Kind.POWER_OFF.id());
-    guard.claim(connection);
+    NodeLock nodeLock = new NodeLock(access, OneOff.POWER_OFF.id());
+    nodeLock.claim(connection);
     ordered.put(node, Instant.now());
     Output output =
-        guard.run(connection, isController(node) ? order.with("" + OWN_DELAY.toSeconds()) : order);
+        nodeLock.run(
+            connection, isController(node) ? order.with("" + OWN_DELAY.toSeconds()) : order);
     if (!output.ok() && output.exitCode() < NodeLock.KILLED) {
       ordered.remove(node);
       fail(
@@ -189,7 +188,7 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
   }
 
   private boolean isController(int node) {
-    return Controller.is(chore.boots().getOrDefault(name(node), ""));
+    return Controller.is(arguments.boots().getOrDefault(name(node), ""));
   }
 
   private StoredChange change(int node) {

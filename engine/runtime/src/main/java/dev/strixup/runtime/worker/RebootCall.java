@@ -6,10 +6,12 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
 import dev.strixup.runtime.Home;
+import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.daemon.BootUnit;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Controller;
 import dev.strixup.runtime.nodes.NodeLock;
+import dev.strixup.runtime.watch.Harmless;
 import dev.strixup.ssh.Connection;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Outcome;
@@ -26,7 +28,7 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
   private final CallReport report;
   private final Heartbeat heartbeat;
   private final Home home;
-  private final String controller;
+  private final Bundles bundles;
   private boolean ordered;
 
   RebootCall(
@@ -35,13 +37,13 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
       CallReport report,
       Heartbeat heartbeat,
       Home home,
-      String controller) {
+      Bundles bundles) {
     this.access = access;
     this.call = call;
     this.report = report;
     this.heartbeat = heartbeat;
     this.home = home;
-    this.controller = controller;
+    this.bundles = bundles;
   }
 
   @Override
@@ -49,6 +51,9 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     Connection node = access.connect(call.node());
     if (!node.bootId().equals(call.bootId())) {
       return Optional.of(report.up(node));
+    }
+    if (!ordered) {
+      Harmless.requireForReboot(access, bundles);
     }
     // Once it is going down, the machine turns away logins that are sound.
     if (!ordered && Controller.is(node.bootId())) {
@@ -65,12 +70,12 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     // A connection to a node that has gone down can take long to fail; a new one fails at once.
     try (node) {
       Command reboot = Command.script(RebootCall.class, "reboot.sh", call.bootId()).asRoot();
-      NodeLock guard = new NodeLock(controller, "reboot");
-      guard.claim(node);
+      NodeLock lock = new NodeLock(access, "reboot");
+      lock.claim(node);
       ordered = true;
       Output output;
       try {
-        output = guard.run(node, reboot);
+        output = lock.run(node, reboot);
       } catch (ConnectionLost asItShould) {
         output = new Output(0, "", "");
       }

@@ -10,6 +10,7 @@ import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.NodeLock;
 import dev.strixup.runtime.nodes.StepContext;
+import dev.strixup.runtime.watch.Harmless;
 import dev.strixup.ssh.Connection;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Outcome;
@@ -33,7 +34,6 @@ final class StepCall implements Supplier<Optional<Outcome>> {
   private final CallReport report;
   private final Heartbeat heartbeat;
   private final Bundles bundles;
-  private final String controller;
   private boolean repeated;
   private Instant unsteadySince = Instant.MAX;
 
@@ -43,14 +43,12 @@ final class StepCall implements Supplier<Optional<Outcome>> {
       CallReport report,
       Heartbeat heartbeat,
       Bundles bundles,
-      String controller,
       boolean repeated) {
     this.access = access;
     this.call = call;
     this.report = report;
     this.heartbeat = heartbeat;
     this.bundles = bundles;
-    this.controller = controller;
     this.repeated = repeated;
   }
 
@@ -61,21 +59,20 @@ final class StepCall implements Supplier<Optional<Outcome>> {
     if (!report.inSameBoot(node)) {
       return Optional.of(report.up(node));
     }
-    NodeLock guard = new NodeLock(controller, report.step() + "." + call.node());
+    NodeLock lock = new NodeLock(access, report.step() + "." + call.node());
     Finding finding =
         LeasedStep.ask(
             bundles,
             report,
             step ->
                 call.verb() == Call.Verb.APPLY
-                    ? apply(step, context, guard)
+                    ? apply(step, context, lock)
                     : context.inspect(step, call.node(), report.facts()));
     if (finding instanceof Finding.NeedsOperator
         || (finding instanceof Finding.Drift && call.verb() != Call.Verb.INSPECT)) {
       requireSteady(context, finding instanceof Finding.NeedsOperator);
     }
     if (finding instanceof Finding.Waiting waiting && call.verb() == Call.Verb.AWAIT) {
-      guard.renew(node);
       heartbeat.progress(waiting.progress(), waiting.fraction().orElse(-1), waiting.totalBytes());
       return Optional.empty();
     }
@@ -86,8 +83,8 @@ final class StepCall implements Supplier<Optional<Outcome>> {
   }
 
   /** A change is code, which no history can hold; so the step is asked for its changes again. */
-  private Finding apply(Step<?> step, StepContext context, NodeLock guard) {
-    guard.claim(context.connection(call.node()));
+  private Finding apply(Step<?> step, StepContext context, NodeLock lock) {
+    lock.claim(context.connection(call.node()));
     heartbeat.progress("", -1);
     Finding finding = context.inspect(step, call.node(), report.facts());
     List<StoredChange> due = report.changes(finding);
@@ -99,7 +96,10 @@ final class StepCall implements Supplier<Optional<Outcome>> {
     if (!(finding instanceof Finding.Drift drift) || !call.changes().containsAll(due)) {
       return finding;
     }
-    Shell shell = context.shell(call.node(), guard);
+    if (Harmless.interrupts(step.spec(), finding)) {
+      Harmless.requireForChange(access, bundles);
+    }
+    Shell shell = context.shell(call.node(), lock);
     for (Change change : drift.changes()) {
       if (heartbeat.calledOff()) {
         return finding;

@@ -5,7 +5,8 @@ import dev.strixup.api.Finding;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Teardown;
-import dev.strixup.runtime.nodes.TeardownKind;
+import dev.strixup.runtime.state.OneOff;
+import dev.strixup.runtime.watch.Harmless;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Outcome;
 import dev.strixup.workflows.StoredChange;
@@ -20,17 +21,15 @@ import java.util.function.Supplier;
  * remove. It is one call for all nodes, since some of them are in the plan no longer.
  */
 record TeardownCall(
-    ClusterAccess access,
-    Call call,
-    CallReport report,
-    Heartbeat heartbeat,
-    Bundles bundles,
-    String controller)
+    ClusterAccess access, Call call, CallReport report, Heartbeat heartbeat, Bundles bundles)
     implements Supplier<Optional<Outcome>> {
 
   @Override
   public Optional<Outcome> get() {
-    TeardownKind kind = TeardownKind.of(report.step()).orElseThrow();
+    OneOff kind = OneOff.of(report.step()).orElseThrow();
+    if (call.verb() == Call.Verb.APPLY) {
+      Harmless.requireForChange(access, bundles);
+    }
     try {
       return Optional.of(bundles.withAll(modules -> outcome(new Teardown(access, modules, kind))));
     } catch (Teardown.Failure failure) {
@@ -48,7 +47,6 @@ record TeardownCall(
       }
     } else {
       teardown.perform(
-          controller,
           part -> {
             parts.add(part);
             changes(part).forEach(report::made);

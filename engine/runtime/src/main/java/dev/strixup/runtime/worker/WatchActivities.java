@@ -1,16 +1,24 @@
 package dev.strixup.runtime.worker;
 
+import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.cluster.ModuleContents;
+import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.StepErrors;
-import dev.strixup.runtime.runs.Applied;
-import dev.strixup.runtime.runs.Chores;
-import dev.strixup.runtime.runs.ProvenStates;
+import dev.strixup.runtime.record.ClusterFolder;
+import dev.strixup.runtime.record.Known;
+import dev.strixup.runtime.record.RecordView;
+import dev.strixup.runtime.runs.EarlierStates;
+import dev.strixup.runtime.runs.Request;
 import dev.strixup.runtime.runs.Run;
-import dev.strixup.runtime.runs.RunKind;
-import dev.strixup.runtime.runs.RunLabels;
+import dev.strixup.runtime.runs.RunPlanner;
+import dev.strixup.runtime.runs.RunStarter;
 import dev.strixup.runtime.runs.Runs;
+import dev.strixup.runtime.runs.Situation;
+import dev.strixup.runtime.state.Manifest;
+import dev.strixup.runtime.state.RunKind;
 import dev.strixup.runtime.watch.Alert;
 import dev.strixup.runtime.watch.Health;
 import dev.strixup.runtime.watch.WatchRecord;
@@ -19,59 +27,62 @@ import dev.strixup.runtime.watch.Watched;
 import dev.strixup.workflows.watch.WatchCalls;
 import io.grpc.StatusRuntimeException;
 import io.temporal.activity.Activity;
+import io.temporal.failure.ApplicationFailure;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The activities of a check. They need no seal: whoever starts one can only have done sooner what
- * the owner's orders say.
+ * The activities of a check. They need no signature: whoever starts one can only have done sooner
+ * what the owner has asked for.
  */
 record WatchActivities(
     Home home, Bundles bundles, Runs runs, KeptLogins logins, ScheduledExecutorService timer)
     implements WatchCalls {
   private static final Logger LOG = LoggerFactory.getLogger(WatchActivities.class);
   private static final Duration SECOND_LOOK = Duration.ofSeconds(5);
+  private static final Request REPAIR = new Request.Again(RunKind.MEND);
 
   @Override
   public Look look(String cluster) {
     long began = System.currentTimeMillis();
-    return perform(cluster, (orders, heartbeat) -> look(cluster, orders, began, heartbeat))
+    return perform(cluster, (spec, starter) -> look(cluster, spec, began, starter))
         .orElse(new Look("not watched", false, false));
   }
 
-  private Look look(String cluster, WatchSpec orders, long began, Heartbeat heartbeat) {
-    Watched watched = Watched.now(runs, home, cluster);
+  private Look look(String cluster, WatchSpec spec, long began, RunStarter starter) {
+    Watched watched = new Watched(starter.look());
     WatchRecord record = WatchRecord.read(home, cluster);
-    Optional<Run> mended = watched.latest().filter(run -> run.kind() == RunKind.MEND);
+    Optional<Run> mended = watched.now().latest().filter(run -> run.kind() == RunKind.MEND);
     if (mended.filter(run -> run.status().reboots() > 0).isPresent()) {
       record = record.with(record.mending().rebootedBy(mended.get().status().since()));
     }
     if (watched.skip().isPresent()) {
       return skipped(record, cluster, began, watched.skip().get());
     }
-    Health health = health(cluster, watched);
+    Health health = health(watched, starter);
     // One lost packet is no reason to wake anybody.
     if (health.failing() && !record.health().failing()) {
-      heartbeat.sleep(SECOND_LOOK);
-      health = health(cluster, watched);
+      starter.client().sleep(SECOND_LOOK);
+      health = health(watched, starter);
     }
-    if (!Watched.now(runs, home, cluster).unmovedSince(watched)) {
+    if (!new Watched(starter.look()).unmovedSince(watched)) {
       return skipped(record, cluster, began, "a run began meanwhile");
     }
-    heartbeat.sleep(Duration.ZERO);
+    starter.client().sleep(Duration.ZERO);
     record = record.finding(began, health).save(home, cluster);
     boolean mend =
-        orders.mend()
+        spec.mend()
             && (health.failing()
                 ? obstacle(watched, record).isEmpty()
-                : mended.filter(Run::open).isPresent());
-    return new Look(record.state(), record.owes(orders.webhook()), mend);
+                : parkedRepair(watched).isPresent());
+    return new Look(record.state(), record.owes(spec.webhook()), mend);
   }
 
   private Look skipped(WatchRecord record, String cluster, long began, String why) {
@@ -79,18 +90,18 @@ record WatchActivities(
         record.skipping(began, why).save(home, cluster).state() + ": " + why, false, false);
   }
 
-  private Health health(String cluster, Watched watched) {
+  private static Health health(Watched watched, RunStarter starter) {
     try {
-      return bundles.withAll(
-          modules -> {
-            Cluster good = watched.good(modules);
-            // No step of the last good state can judge nodes that have left it on purpose.
-            return logins.during(
-                watched.changeIsParked() ? good.with(List.of(), Map.of()) : good,
-                access -> Health.of(access, modules));
-          });
+      Situation now = watched.now();
+      Cluster good =
+          new RunPlanner(now.view(), starter.access(), starter.modules())
+              .replanned(now.states().lastGood().orElseThrow())
+              .at(now.states().owed());
+      // No step of the last good state can judge nodes that have left it on purpose.
+      Manifest checked = Manifest.of(watched.changeIsParked() ? good.with(List.of()) : good);
+      return Health.of(starter.access().to(checked.asRepair()), starter.modules());
     } catch (RuntimeException | LinkageError thrown) {
-      return Health.unknown(cluster, StepErrors.explain(thrown, "of a module"));
+      return Health.unknown(watched.now().cluster(), StepErrors.explain(thrown, "of a module"));
     }
   }
 
@@ -98,65 +109,57 @@ record WatchActivities(
   public void tell(String cluster) {
     perform(
         cluster,
-        (orders, heartbeat) -> {
+        (spec, starter) -> {
           WatchRecord record = WatchRecord.read(home, cluster);
-          if (!record.owes(orders.webhook())) {
+          if (!record.owes(spec.webhook())) {
             return record;
           }
-          String next = orders.mend() ? intent(Watched.now(runs, home, cluster), record) : "";
+          String next = spec.mend() ? intent(new Watched(starter.look()), record) : "";
           Optional<String> fault =
-              orders.webhook().post(new Alert(cluster, record.health().errors(), next), home);
+              spec.webhook().post(new Alert(cluster, record.health().errors(), next), home);
           fault.ifPresent(why -> LOG.warn("The alert about {} is not delivered: {}", cluster, why));
-          return fault
-              .map(record::untold)
-              .orElse(record.told(orders.webhook()))
-              .save(home, cluster);
+          return fault.map(record::untold).orElse(record.told(spec.webhook())).save(home, cluster);
         });
   }
 
   @Override
   public void mend(String cluster) {
-    perform(cluster, (orders, heartbeat) -> orders.mend() && mend(cluster, heartbeat));
+    perform(cluster, (spec, starter) -> spec.mend() && mend(cluster, starter));
   }
 
   /** The run goes on by itself, and checks are skipped until it has ended. */
-  private boolean mend(String cluster, Heartbeat heartbeat) {
-    Watched watched = Watched.now(runs, home, cluster);
+  private boolean mend(String cluster, RunStarter starter) {
+    Situation now = starter.look();
+    Watched watched = new Watched(now);
     WatchRecord record = WatchRecord.read(home, cluster);
-    Optional<Run> parked = watched.parked();
-    if (watched.skip().isPresent()) {
+    if (watched.skip().isPresent() || now.view().foreign().isPresent()) {
       return false;
     }
     if (!record.health().failing()) {
-      parked.filter(run -> run.kind() == RunKind.MEND).ifPresent(run -> runs.resume(cluster));
-      return false;
+      // The cluster has recovered by itself, so the parked repair has only to notice that.
+      return parkedRepair(watched).map(runs::resume).orElse(false);
     }
     if (obstacle(watched, record).isPresent()) {
       return false;
     }
-    if (parked.filter(run -> run.kind() != RunKind.MEND).isPresent()) {
-      runs.leave(cluster);
-      while (runs.find(cluster, parked.get().id()).open()) {
-        heartbeat.sleep(Duration.ofMillis(200));
-      }
-      return mend(cluster, heartbeat);
-    }
     record
         .with(record.mending().tried(record.health(), System.currentTimeMillis()))
         .save(home, cluster);
-    return bundles.withAll(
-        modules -> {
-          ProvenStates proven = watched.proven();
-          Applied next =
-              Chores.mend(proven.again(watched.good(modules), watched.last(), home, modules));
-          RunLabels labels =
-              RunLabels.of(RunKind.MEND, next.cluster(), modules, watched.last(), List.of());
-          return runs.apply(next.manifest(), labels, () -> proven.record(next, home)).isPresent();
-        });
+    try {
+      starter.start(REPAIR, now, starter.plan(REPAIR, now), () -> {});
+      return true;
+    } catch (CannotContinue inTheWay) {
+      LOG.info("{} is not repaired now: {}", cluster, inTheWay.getMessage());
+      return false;
+    }
+  }
+
+  private static Optional<Run> parkedRepair(Watched watched) {
+    return watched.now().parked().filter(run -> run.kind() == RunKind.MEND);
   }
 
   private static String intent(Watched watched, WatchRecord record) {
-    boolean displaces = watched.parked().filter(run -> run.kind() != RunKind.MEND).isPresent();
+    boolean displaces = watched.now().parked().isPresent() && parkedRepair(watched).isEmpty();
     return obstacle(watched, record)
         .orElse(
             displaces
@@ -172,21 +175,75 @@ record WatchActivities(
 
   @Override
   public void tidy(String cluster) {
-    perform(
-        cluster,
-        (orders, heartbeat) -> {
-          try {
-            runs.watch(home, cluster).tidy();
-          } catch (StatusRuntimeException refused) {
-            LOG.warn("The earlier checks of {} cannot be deleted: {}", cluster, refused.toString());
-          }
-          return true;
-        });
+    try {
+      WatchSpec.read(home, cluster).ifPresent(spec -> runs.watch(cluster).tidy());
+    } catch (StatusRuntimeException refused) {
+      LOG.warn("The earlier checks of {} cannot be deleted: {}", cluster, refused.toString());
+    }
   }
 
-  private <T> Optional<T> perform(String cluster, BiFunction<WatchSpec, Heartbeat, T> work) {
+  /** Nothing if the cluster is not watched. */
+  private <T> Optional<T> perform(String cluster, BiFunction<WatchSpec, RunStarter, T> work) {
     try (Heartbeat heartbeat = new Heartbeat(Activity.getExecutionContext(), cluster, timer)) {
-      return WatchSpec.read(home, cluster).map(orders -> work.apply(orders, heartbeat));
+      return WatchSpec.read(home, cluster)
+          .map(
+              spec ->
+                  bundles.withAll(
+                      modules ->
+                          logins.during(
+                              Manifest.of(file(cluster)),
+                              access ->
+                                  work.apply(
+                                      spec,
+                                      new RunStarter(
+                                          home,
+                                          access,
+                                          modules,
+                                          new Unattended(this, access, modules, heartbeat))))));
+    }
+  }
+
+  private Cluster file(String cluster) {
+    return Known.read(new ClusterFolder(home, cluster))
+        .map(Known::file)
+        .or(() -> earlier().file(cluster))
+        .orElseThrow(
+            () ->
+                ApplicationFailure.newNonRetryableFailure(
+                    "The state folder no longer names the nodes. Run strixup watch --every again.",
+                    "NoNodes"));
+  }
+
+  private EarlierStates earlier() {
+    return new EarlierStates(home, Optional.of(runs.earlier()));
+  }
+
+  private record Unattended(
+      WatchActivities watch,
+      ClusterAccess access,
+      Map<String, ModuleContents> modules,
+      Heartbeat heartbeat)
+      implements RunStarter.Client {
+    @Override
+    public <T> T ask(Function<Runs, T> question) {
+      return question.apply(watch.runs);
+    }
+
+    @Override
+    public Situation look() {
+      return watch.runs.situation(
+          new RecordView(
+              watch.home, access, modules, () -> watch.earlier().read(access.cluster())));
+    }
+
+    @Override
+    public void say(String line) {
+      LOG.info("{}", line);
+    }
+
+    @Override
+    public void sleep(Duration time) {
+      heartbeat.sleep(time);
     }
   }
 }

@@ -10,7 +10,8 @@ import dev.strixup.runtime.runs.WatchSchedule;
 import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.BringUpWorkflow;
 import dev.strixup.workflows.bench.BenchWorkflow;
-import dev.strixup.workflows.trial.TrialWorkflow;
+import dev.strixup.workflows.trial.EarlierTrialWorkflow;
+import dev.strixup.workflows.trial.RunWorkflow;
 import dev.strixup.workflows.watch.WatchWorkflow;
 import io.temporal.client.WorkflowClient;
 import io.temporal.worker.Worker;
@@ -54,7 +55,7 @@ public final class WorkerProcess {
     Bundles bundles = Parallel.join(loading);
     CallActivity calls = new CallActivity(home, bundles, client);
     register(factory, home, calls);
-    Runs runs = new Runs(client, signatures);
+    Runs runs = new Runs(client, home);
     // The lock proves that the last worker of this identity is dead, so no timeout need be awaited.
     new Reclaim(client, signatures, identity(home)).run();
     factory.start();
@@ -87,8 +88,8 @@ public final class WorkerProcess {
     watcher.registerActivitiesImplementations(calls.watchCalls());
     Worker worker = factory.newWorker(new Signatures(home.key()).taskQueue(), options());
     worker.registerWorkflowImplementationTypes(
-        BringUpWorkflow.class, BenchWorkflow.class, TrialWorkflow.class);
-    worker.registerActivitiesImplementations(calls, calls.benchCalls(), calls.trialCalls());
+        BringUpWorkflow.class, BenchWorkflow.class, RunWorkflow.class, EarlierTrialWorkflow.class);
+    worker.registerActivitiesImplementations(calls.activities());
   }
 
   public static WorkerOptions options() {

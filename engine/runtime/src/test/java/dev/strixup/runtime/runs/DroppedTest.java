@@ -16,7 +16,7 @@ import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.DryRun;
-import dev.strixup.runtime.nodes.TeardownKind;
+import dev.strixup.runtime.state.Applied;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
 import java.util.ArrayList;

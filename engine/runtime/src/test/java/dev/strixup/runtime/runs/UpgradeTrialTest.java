@@ -2,10 +2,11 @@ package dev.strixup.runtime.runs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.strixup.runtime.bench.BenchResults;
 import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeTrials;
+import dev.strixup.runtime.record.BenchResults;
+import dev.strixup.runtime.state.RunKind;
 import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.trial.Trial;

@@ -7,7 +7,6 @@ import dev.strixup.api.Finding;
 import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
-import dev.strixup.runtime.runs.Chores;
 import dev.strixup.runtime.runs.History;
 import dev.strixup.workflows.InitialInspection;
 import dev.strixup.workflows.Status;

@@ -1,0 +1,11 @@
+package dev.strixup.cli.command;
+
+import picocli.CommandLine.Option;
+
+/** A command that starts a run. */
+abstract class RunCommand extends FileCommand {
+  @Option(
+      names = {"-y", "--yes"},
+      description = "Do not ask first.")
+  boolean yes;
+}

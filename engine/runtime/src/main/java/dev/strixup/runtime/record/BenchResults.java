@@ -1,0 +1,116 @@
+package dev.strixup.runtime.record;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.StepFailure;
+import dev.strixup.runtime.Checksum;
+import dev.strixup.runtime.Home;
+import dev.strixup.runtime.Json;
+import dev.strixup.runtime.PrivateFiles;
+import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.ssh.Refusal;
+import dev.strixup.workflows.bench.BenchResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.slf4j.LoggerFactory;
+
+/** A cluster's finished benchmarks. They lie beside its record, and in the state folder. */
+public record BenchResults(Home home, ClusterAccess access) {
+  /** One command's output must hold them. */
+  private static final int MOST_ON_NODES = 300;
+
+  /** Gives all results, this one among them. */
+  public List<BenchResult> keep(BenchResult result) {
+    cache(result);
+    return share(look());
+  }
+
+  /** Oldest first. */
+  public List<BenchResult> all() {
+    return all(look());
+  }
+
+  /** What these very weights last answered, when their answers were right. */
+  public Map<String, String> lastRightAnswers(String model, String commit) {
+    return all().stream()
+        .filter(
+            result ->
+                result.correct() && result.model().equals(model) && result.commit().equals(commit))
+        .reduce((first, second) -> second)
+        .map(result -> result.answers().texts())
+        .orElse(Map.of());
+  }
+
+  /** Gives every place the results that it lacks. A node that fails gets them the next time. */
+  List<BenchResult> share(Copies copies) {
+    List<BenchResult> all = all(copies);
+    all.forEach(this::cache);
+    String text =
+        all.stream()
+            .skip(Math.max(0, all.size() - MOST_ON_NODES))
+            .map(result -> Json.write(result) + "\n")
+            .collect(joining());
+    for (NodeRecord.Look look : copies.looks()) {
+      if (!all.isEmpty() && !look.results().equals(Checksum.of(text))) {
+        unlessAway(
+            () -> {
+              look.node().writeResults(text);
+              return "";
+            });
+      }
+    }
+    return all;
+  }
+
+  /** Keeps it in the state folder alone. */
+  public void cache(BenchResult result) {
+    Path file = folder().resolve(result.at() + ".json");
+    if (Files.notExists(file)) {
+      PrivateFiles.write(file, Json.pretty(result) + "\n");
+    }
+  }
+
+  private List<BenchResult> all(Copies copies) {
+    Set<String> seen = new HashSet<>(Set.of(NodeRecord.NONE));
+    Stream<String> onNodes =
+        copies.looks().stream()
+            .filter(look -> seen.add(look.results()))
+            .flatMap(look -> unlessAway(() -> look.node().read(NodeRecord.RESULTS)).lines());
+    Stream<String> cached =
+        PrivateFiles.list(folder()).stream()
+            .filter(file -> file.toString().endsWith(".json"))
+            .flatMap(file -> PrivateFiles.read(file).stream());
+    SortedMap<Long, BenchResult> results = new TreeMap<>();
+    Stream.concat(onNodes, cached)
+        .flatMap(text -> Json.parse(text, BenchResult.class).stream())
+        .filter(result -> result.points() != null)
+        .forEachOrdered(result -> results.putIfAbsent(result.at(), result));
+    return List.copyOf(results.values());
+  }
+
+  private static String unlessAway(Supplier<String> work) {
+    try {
+      return work.get();
+    } catch (ConnectionLost | Refusal | StepFailure failure) {
+      LoggerFactory.getLogger(BenchResults.class).warn("A node's results are left out", failure);
+      return "";
+    }
+  }
+
+  private Copies look() {
+    return Copies.of(access, access.cluster().nodes(), Copies.BRIEFLY);
+  }
+
+  private Path folder() {
+    return new ClusterFolder(home, access.cluster().name()).file("bench");
+  }
+}

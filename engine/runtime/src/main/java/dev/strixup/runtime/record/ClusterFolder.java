@@ -1,0 +1,42 @@
+package dev.strixup.runtime.record;
+
+import dev.strixup.runtime.Home;
+import dev.strixup.runtime.Json;
+import dev.strixup.runtime.PrivateFiles;
+import dev.strixup.runtime.state.ClusterRecord;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.LoggerFactory;
+
+/** What the state folder keeps of one cluster, under the name that its file gives it. */
+public record ClusterFolder(Home home, String name) {
+  public static List<ClusterFolder> all(Home home) {
+    return PrivateFiles.list(home.clusters()).stream()
+        .map(folder -> new ClusterFolder(home, folder.getFileName().toString()))
+        .toList();
+  }
+
+  public Path file(String file) {
+    return home.clusters().resolve(name).resolve(file);
+  }
+
+  Optional<String> cachedText() {
+    return PrivateFiles.read(file(NodeRecord.RECORD));
+  }
+
+  /** The record as the nodes last had it. Its states are the nodes' data, and not for use. */
+  public Optional<ClusterRecord> cached() {
+    return Json.readFile(file(NodeRecord.RECORD), ClusterRecord.class);
+  }
+
+  /** A cache that cannot be written, as on a full disk, must not stop a command. */
+  void cache(ClusterRecord record) {
+    try {
+      PrivateFiles.write(file(NodeRecord.RECORD), Json.write(record));
+    } catch (UncheckedIOException unwritable) {
+      LoggerFactory.getLogger(ClusterFolder.class).warn("Cannot cache the record", unwritable);
+    }
+  }
+}

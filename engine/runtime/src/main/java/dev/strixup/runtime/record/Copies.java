@@ -1,0 +1,106 @@
+package dev.strixup.runtime.record;
+
+import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.StepFailure;
+import dev.strixup.runtime.Checksum;
+import dev.strixup.runtime.Json;
+import dev.strixup.runtime.Parallel;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.state.ClusterRecord;
+import dev.strixup.ssh.Refusal;
+import dev.strixup.workflows.Status;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * What some nodes had at one moment.
+ *
+ * @param looks of those that answered, in the order in which they were listed
+ * @param failures why the others did not
+ */
+record Copies(List<NodeRecord.Look> looks, Map<Cluster.Member, RuntimeException> failures) {
+  /** For a reader: any one copy will do, so a node that is away must not hold it up. */
+  static final Duration BRIEFLY = Duration.ofSeconds(2);
+
+  /** For a writer, which waits until the connection has failed. */
+  static final Duration FULLY = Duration.ofMinutes(5);
+
+  /** Waits for the others only as long as {@code grace} after the first node has answered. */
+  static Copies of(ClusterAccess access, List<Cluster.Member> nodes, Duration grace) {
+    CompletableFuture<Boolean> first = new CompletableFuture<>();
+    List<CompletableFuture<NodeRecord.Look>> asked = new ArrayList<>();
+    for (Cluster.Member node : nodes) {
+      asked.add(Parallel.start(() -> new NodeRecord(node, access.connect(node)).look()));
+      asked.get(asked.size() - 1).thenRun(() -> first.complete(true));
+    }
+    CompletableFuture<Void> all = CompletableFuture.allOf(asked.toArray(CompletableFuture[]::new));
+    Parallel.ends(CompletableFuture.anyOf(first, all), FULLY);
+    Parallel.ends(all, grace);
+    List<NodeRecord.Look> looks = new ArrayList<>();
+    Map<Cluster.Member, RuntimeException> failures = new LinkedHashMap<>();
+    for (int index = 0; index < nodes.size(); index++) {
+      asked.get(index).completeExceptionally(new ConnectionLost("The node does not answer"));
+      try {
+        looks.add(Parallel.join(asked.get(index)));
+      } catch (ConnectionLost | Refusal | StepFailure failure) {
+        failures.put(nodes.get(index), failure);
+      }
+    }
+    return new Copies(looks, failures);
+  }
+
+  /**
+   * The records by their checksums. Each is fetched once, and not at all if the cache has it. A
+   * damaged one is left out, and the next run replaces it.
+   */
+  Map<String, ClusterRecord> records(Optional<String> cached) {
+    Map<String, String> texts = new HashMap<>();
+    cached.ifPresent(text -> texts.put(Checksum.of(text), text));
+    Map<String, ClusterRecord> records = new LinkedHashMap<>();
+    for (NodeRecord.Look look : looks) {
+      if (!look.record().equals(NodeRecord.NONE) && !records.containsKey(look.record())) {
+        String text =
+            texts.computeIfAbsent(look.record(), sum -> look.node().read(NodeRecord.RECORD));
+        Json.parse(text, ClusterRecord.class).ifPresent(it -> records.put(look.record(), it));
+      }
+    }
+    return records;
+  }
+
+  /** The highest generation with this id. The cache counts only where it continues that. */
+  Optional<ClusterRecord> newest(
+      String id, Collection<ClusterRecord> records, Optional<ClusterRecord> cached) {
+    Optional<ClusterRecord> onNodes =
+        records.stream()
+            .filter(record -> record.id().equals(id))
+            .max(Comparator.comparingLong(ClusterRecord::generation));
+    return cached
+        .filter(own -> own.id().equals(id))
+        .filter(own -> onNodes.map(own::continues).orElse(!failures.isEmpty()))
+        .or(() -> onNodes);
+  }
+
+  /** The newest lease that still binds other runs. That of a run which has stopped does not. */
+  Optional<Lease> lease(ClusterRecord record, String except) {
+    return looks.stream()
+        .filter(look -> !look.holder().equals(NodeRecord.NONE) && !look.holder().equals(except))
+        .map(look -> new Lease(look.holder(), look.age()))
+        .filter(lease -> lease.age().compareTo(Lease.TERM) < 0)
+        .filter(
+            lease ->
+                record
+                    .run(lease.holder())
+                    .filter(run -> run.state() != Status.State.RUNNING)
+                    .isEmpty())
+        .min(Comparator.comparing(Lease::age));
+  }
+}

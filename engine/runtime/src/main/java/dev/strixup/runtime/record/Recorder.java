@@ -1,0 +1,298 @@
+package dev.strixup.runtime.record;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.Problem;
+import dev.strixup.api.StepFailure;
+import dev.strixup.runtime.Checksum;
+import dev.strixup.runtime.Home;
+import dev.strixup.runtime.Json;
+import dev.strixup.runtime.Parallel;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.cluster.Versions;
+import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.nodes.StepErrors;
+import dev.strixup.runtime.nodes.StoredProblems;
+import dev.strixup.runtime.state.ClusterRecord;
+import dev.strixup.runtime.state.Intent;
+import dev.strixup.runtime.state.Manifest;
+import dev.strixup.runtime.state.OneOff;
+import dev.strixup.runtime.state.RunKind;
+import dev.strixup.runtime.state.RunLine;
+import dev.strixup.runtime.state.States;
+import dev.strixup.ssh.Refusal;
+import dev.strixup.workflows.Status;
+import dev.strixup.workflows.StoredProblem;
+import dev.strixup.workflows.trial.TrialStatus;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a cluster's record for one bring-up, under the lease. Nothing else writes it. It acts on
+ * one look at the nodes, so make a new one for each try.
+ */
+public final class Recorder {
+  private final ClusterAccess access;
+  private final ClusterFolder folder;
+  private final Intent intent;
+  private final String run;
+  private final Copies copies;
+  private final Map<String, ClusterRecord> records;
+  private final ClusterRecord current;
+
+  /** Throws {@link Superseded} if the record is no longer the one that the run was planned from. */
+  private Recorder(Home home, ClusterAccess access, Duration grace) {
+    this.access = access;
+    folder = new ClusterFolder(home, access.cluster().name());
+    intent = requireNonNull(access.manifest().intent());
+    run = intent.line().id();
+    Copies all = Copies.of(access, nodes(access.manifest()), grace);
+    records = all.records(folder.cachedText());
+    copies = new Copies(all.looks().stream().filter(this::isOurs).toList(), all.failures());
+    ClusterRecord base = intent.base();
+    Optional<ClusterRecord> newest = copies.newest(base.id(), records.values(), folder.cached());
+    boolean moved =
+        newest
+            .map(found -> found.generation() > base.generation() && !found.writtenBy(run))
+            .orElse(base.generation() > 0 ? listedAnswered() : hasRival());
+    if (moved) {
+      throw new Superseded(newest.or(() -> records.values().stream().findFirst()));
+    }
+    current = newest.orElse(base);
+  }
+
+  /**
+   * Takes the lease, and records that the run is changing the cluster. It may be repeated.
+   *
+   * @throws ConnectionLost while another run has the lease, or a node is away
+   */
+  public static void begin(Home home, ClusterAccess access) {
+    if (access.manifest().intent() == null) {
+      requireNoRecord(access);
+      return;
+    }
+    Recorder recorder = new Recorder(home, access, Copies.FULLY);
+    recorder.take();
+    List<StoredProblem> failures = recorder.write(recorder.intent.during(), null);
+    // Stopping and deleting must work on a full disk, since they are how it is freed.
+    boolean frees =
+        recorder.intent.line().kind().takesDown() || recorder.intent.line().kind() == RunKind.PRUNE;
+    if (!frees && failures.size() == access.cluster().nodes().size()) {
+      StoredProblem first = failures.get(0);
+      throw new StepFailure(new Problem(first.problem(), first.evidence(), first.remedy()));
+    }
+  }
+
+  /** Does work that has no workflow as a run would: under the lease, and in the record. */
+  public static void around(Home home, ClusterAccess access, Consumer<String> say, Runnable work) {
+    for (boolean first = true; ; first = false) {
+      try {
+        begin(home, access);
+        break;
+      } catch (ConnectionLost busy) {
+        if (first) {
+          say.accept(busy.getMessage() + ". Waiting.");
+        }
+        Parallel.sleep(Duration.ofSeconds(1));
+      }
+    }
+    Status.State end = Status.State.CANCELLED;
+    try {
+      work.run();
+      end = Status.State.DONE;
+    } finally {
+      finish(home, access, endedNow(access, end), Versions.NONE);
+    }
+  }
+
+  private static TrialStatus endedNow(ClusterAccess access, Status.State state) {
+    long start = requireNonNull(access.manifest().intent()).line().startedAt();
+    return TrialStatus.of(Status.unknown(start).ended(state, System.currentTimeMillis()));
+  }
+
+  /** Records success ahead of a change that leaves no node to write to. */
+  public static void finishEarly(Home home, ClusterAccess access) {
+    if (finishedEarly(home, access)) {
+      return;
+    }
+    begin(home, access);
+    Intent intent = access.manifest().intent();
+    if (intent != null) {
+      new Recorder(home, access, Copies.FULLY)
+          .write(intent.done(), endedNow(access, Status.State.DONE));
+    }
+  }
+
+  private static boolean finishedEarly(Home home, ClusterAccess access) {
+    return access.cluster().steps().stream().anyMatch(it -> it.id().equals(OneOff.POWER_OFF.id()))
+        && new ClusterFolder(home, access.cluster().name())
+            .cached()
+            .flatMap(record -> record.run(access.manifest().run()))
+            .filter(line -> line.state() == Status.State.DONE)
+            .isPresent();
+  }
+
+  /**
+   * Records how the run has ended or parked, and releases the lease. A node that is away catches up
+   * with the next run.
+   *
+   * @param access to the manifest that the run has brought up last
+   * @param refuted the versions that are to be skipped from now on
+   * @return warnings
+   */
+  public static List<StoredProblem> finish(
+      Home home, ClusterAccess access, TrialStatus status, Versions refuted) {
+    if (status.succeeded() && finishedEarly(home, access)) {
+      return List.of();
+    }
+    return new Recorder(home, access, Copies.BRIEFLY).finish(status, refuted);
+  }
+
+  private List<StoredProblem> finish(TrialStatus status, Versions refuted) {
+    if (!current.writtenBy(run) && (!status.succeeded() || intent.recorded())) {
+      onEach(
+          copies.looks().stream().filter(look -> look.holder().equals(run)), it -> it.release(run));
+      return List.of();
+    }
+    take();
+    boolean reached = status.succeeded() || status.restored();
+    States states = (reached ? intent.done() : current.states()).skipping(refuted);
+    List<StoredProblem> warnings = write(states, status.with(status.own().summary()));
+    new BenchResults(folder.home(), access).share(copies);
+    boolean forgotten = states.applied() == null;
+    onEach(
+        copies.looks().stream(),
+        node -> {
+          if (forgotten || (reached && !isListed(node))) {
+            node.remove(run);
+          } else {
+            node.release(run);
+          }
+        });
+    return forgotten ? List.of() : warnings;
+  }
+
+  /** Rivals meet at the node with the lowest boot id, whatever order their files have. */
+  private void take() {
+    if (!current.writtenBy(run)) {
+      access.cluster().nodes().stream()
+          .flatMap(node -> Stream.ofNullable(copies.failures().get(node)))
+          .findFirst()
+          .ifPresent(
+              failure -> {
+                throw failure;
+              });
+    }
+    if (copies.lease(current, run).isPresent()) {
+      throw new ConnectionLost("A run from another computer is changing the cluster");
+    }
+    List<NodeRecord.Look> looks =
+        copies.looks().stream()
+            .sorted(Comparator.comparing(look -> look.node().connection().bootId()))
+            .toList();
+    try {
+      looks.stream().findFirst().ifPresent(first -> first.node().take(run, first));
+      Parallel.each(looks.stream().skip(1).toList(), look -> look.node().take(run, look));
+    } catch (RuntimeException refused) {
+      if (!current.writtenBy(run)) {
+        onEach(looks.stream(), node -> node.release(run));
+      }
+      throw refused;
+    }
+  }
+
+  /** Gives a warning for each node of the cluster that could not be written to. */
+  private List<StoredProblem> write(States states, @Nullable TrialStatus end) {
+    RunLine line = end == null ? intent.line() : intent.line().with(end);
+    boolean repeated =
+        current.states().equals(states) && current.lastRun().equals(Optional.of(line));
+    ClusterRecord next = repeated ? current : current.next(folder.name(), states, line, end);
+    String text = Json.write(next);
+    String checksum = Checksum.of(text);
+    List<StoredProblem> warnings =
+        onEach(
+            copies.looks().stream()
+                .filter(look -> access.cluster().nodes().contains(look.node().member()))
+                .filter(look -> !look.record().equals(checksum)),
+            node -> node.write(run, text));
+    folder.cache(next);
+    return warnings;
+  }
+
+  private static List<StoredProblem> onEach(
+      Stream<NodeRecord.Look> looks, Consumer<NodeRecord> action) {
+    List<StoredProblem> failures = new CopyOnWriteArrayList<>();
+    Parallel.each(
+        looks.map(NodeRecord.Look::node).toList(),
+        node -> {
+          try {
+            action.accept(node);
+          } catch (ConnectionLost | Refusal | StepFailure failure) {
+            failures.add(
+                StoredProblems.at(node.member().name(), "record", StepErrors.explain(failure, "")));
+          }
+        });
+    return List.copyOf(failures);
+  }
+
+  /** The cluster's nodes, and those that the run takes out of it. */
+  private static List<Cluster.Member> nodes(Manifest manifest) {
+    Map<String, Cluster.Member> nodes = new LinkedHashMap<>();
+    Stream.concat(Stream.of(manifest.cluster()), manifest.formers().stream())
+        .flatMap(state -> state.nodes().stream())
+        .forEach(node -> nodes.putIfAbsent(node.login(), node));
+    return List.copyOf(nodes.values());
+  }
+
+  /** A dropped node that has joined another cluster is left alone; a listed one is refused. */
+  private boolean isOurs(NodeRecord.Look look) {
+    ClusterRecord found = records.get(look.record());
+    if (found == null
+        || found.id().equals(intent.base().id())
+        || found.name().equals(folder.name())) {
+      return true;
+    }
+    if (access.cluster().nodes().contains(look.node().member())) {
+      throw new StepFailure(RecordView.taken(look.node().member(), found));
+    }
+    return false;
+  }
+
+  /** A node that seems dropped may only be listed under another address now. */
+  private boolean isListed(NodeRecord node) {
+    return copies.looks().stream()
+        .map(NodeRecord.Look::node)
+        .filter(other -> access.cluster().nodes().contains(other.member()))
+        .anyMatch(other -> other.connection().bootId().equals(node.connection().bootId()));
+  }
+
+  private boolean listedAnswered() {
+    return access.cluster().nodes().stream().noneMatch(copies.failures()::containsKey);
+  }
+
+  /** Whether another run has made the cluster's first record. */
+  private boolean hasRival() {
+    return copies.looks().stream().anyMatch(look -> records.containsKey(look.record()));
+  }
+
+  private static void requireNoRecord(ClusterAccess access) {
+    Copies.of(access, access.cluster().nodes(), Copies.BRIEFLY)
+        .records(Optional.empty())
+        .values()
+        .stream()
+        .findFirst()
+        .ifPresent(
+            found -> {
+              throw new Superseded(Optional.of(found));
+            });
+  }
+}

@@ -1,0 +1,102 @@
+package dev.strixup.runtime.runs;
+
+import static java.util.function.Predicate.not;
+
+import dev.strixup.api.StepSpec;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.cluster.ModuleContents;
+import dev.strixup.runtime.state.Applied;
+import dev.strixup.runtime.state.Manifest;
+import dev.strixup.runtime.state.OneOff;
+import dev.strixup.workflows.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** Makes a manifest from a state, and from what was applied before and is no longer wanted. */
+final class Leftovers {
+  private final Cluster file;
+  private final Map<String, ModuleContents> modules;
+  private final List<Cluster> standing;
+  private final List<Cluster> touched;
+
+  Leftovers(Cluster file, Optional<Applied> last, Map<String, ModuleContents> modules) {
+    this.file = file;
+    this.modules = modules;
+    standing = unwanted(last.map(Applied::standing).orElse(List.of()), node -> true);
+    touched = unwanted(last.map(Applied::touched).orElse(List.of()), this::listed);
+  }
+
+  /** The state's steps, and the stop of whatever it has dropped. */
+  Manifest apply() {
+    Set<String> displacing = ModuleContents.stepIds(modules, StepSpec::displaces);
+    boolean displaces = file.steps().stream().anyMatch(step -> displacing.contains(step.id()));
+    return Manifest.of(file)
+        .tearingDown(
+            OneOff.DROPPED_MODULES,
+            unwanted(standing, this::listed),
+            displaces ? displacing::contains : late())
+        .tearingDown(OneOff.DROPPED_NODES, unwanted(standing, node -> !listed(node)), late());
+  }
+
+  /** A purge also takes what modules left that were dropped, and stopped, long ago. */
+  Manifest down(OneOff kind) {
+    List<Cluster> all = new ArrayList<>(List.of(file));
+    all.addAll(kind == OneOff.PURGE ? touched : List.of());
+    all.addAll(standing);
+    return Manifest.of(file.with(List.of()))
+        .tearingDown(kind, all.stream().distinct().toList(), step -> false);
+  }
+
+  Applied applied(Manifest manifest) {
+    return new Applied(
+        file, manifest.formers(), touched, System.currentTimeMillis(), manifest.takesDown(), false);
+  }
+
+  /** Holds for the steps that follow the preflight. */
+  Predicate<String> late() {
+    return not(ModuleContents.stepIds(modules, step -> step.phase().early())::contains);
+  }
+
+  /** Each state with only those of its steps and nodes that the file lacks and the test passes. */
+  private List<Cluster> unwanted(List<Cluster> formers, Predicate<Cluster.Member> test) {
+    return formers.stream()
+        .map(former -> unwanted(former, test))
+        .filter(former -> !former.steps().isEmpty())
+        .distinct()
+        .toList();
+  }
+
+  private Cluster unwanted(Cluster former, Predicate<Cluster.Member> test) {
+    List<Plan.Entry> steps = new ArrayList<>();
+    for (Plan.Entry step : former.steps()) {
+      Predicate<Cluster.Member> gone = node -> !wanted(step.id(), node) && test.test(node);
+      List<Integer> nodes =
+          step.nodes().stream().filter(node -> gone.test(former.nodes().get(node))).toList();
+      if (!nodes.isEmpty() && !step.oneOff()) {
+        steps.add(new Plan.Entry(step.id(), nodes, List.of(), List.of()));
+      }
+    }
+    return former
+        .with(steps)
+        .on(former.nodes().stream().map(node -> asListed(node).orElse(node)).toList());
+  }
+
+  /**
+   * A module sees to its own nodes: its steps may share a service, as a head's and a worker's do.
+   */
+  private boolean wanted(String step, Cluster.Member node) {
+    return listed(node) && file.sections().containsKey(Cluster.moduleOf(step));
+  }
+
+  private boolean listed(Cluster.Member node) {
+    return asListed(node).isPresent();
+  }
+
+  private Optional<Cluster.Member> asListed(Cluster.Member node) {
+    return file.nodes().stream().filter(node::sameLogin).findFirst();
+  }
+}

@@ -1,0 +1,90 @@
+package dev.strixup.runtime.runs;
+
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.cluster.Versions;
+import dev.strixup.runtime.state.Manifest;
+import dev.strixup.runtime.state.RunKind;
+import java.util.List;
+
+/** What a command or a watch wants done to a cluster. */
+public sealed interface Request {
+  RunKind kind();
+
+  NextRun plan(RunPlanner planner);
+
+  /** {@code restore}: whether to restore the last good state if the change takes it down. */
+  record Apply(Cluster file, boolean restore) implements Request {
+    @Override
+    public RunKind kind() {
+      return RunKind.APPLY;
+    }
+
+    @Override
+    public NextRun plan(RunPlanner planner) {
+      return planner.apply(file, restore);
+    }
+  }
+
+  /** {@code leastSpeed}: the per cent of its speed that the model must keep. */
+  record Upgrade(Versions newer, int leastSpeed) implements Request {
+    @Override
+    public RunKind kind() {
+      return RunKind.UPGRADE;
+    }
+
+    @Override
+    public NextRun plan(RunPlanner planner) {
+      return planner.upgrade(newer, leastSpeed);
+    }
+  }
+
+  /** To the proven state before this one. */
+  record Rollback() implements Request {
+    @Override
+    public RunKind kind() {
+      return RunKind.ROLLBACK;
+    }
+
+    @Override
+    public NextRun plan(RunPlanner planner) {
+      return planner.rollback();
+    }
+  }
+
+  /** Of the services, the nodes, or only what has drifted: a restart, a reboot or a repair. */
+  record Again(RunKind kind) implements Request {
+    @Override
+    public NextRun plan(RunPlanner planner) {
+      return planner.again(kind);
+    }
+  }
+
+  /** {@code agreed}: all that may be deleted. */
+  record Prune(List<Manifest.Deletion> agreed) implements Request {
+    @Override
+    public RunKind kind() {
+      return RunKind.PRUNE;
+    }
+
+    @Override
+    public NextRun plan(RunPlanner planner) {
+      return planner.prune(agreed);
+    }
+  }
+
+  /** Stops serving. */
+  record Down(boolean purge, boolean powerOff) implements Request {
+    /** The label {@code changed} of a run that switches the nodes off. */
+    public static final String POWER_OFF = "power off";
+
+    @Override
+    public RunKind kind() {
+      return purge ? RunKind.PURGE : RunKind.DOWN;
+    }
+
+    @Override
+    public NextRun plan(RunPlanner planner) {
+      return planner.down(kind(), powerOff);
+    }
+  }
+}

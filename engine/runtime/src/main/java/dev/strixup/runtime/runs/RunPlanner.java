@@ -1,0 +1,246 @@
+package dev.strixup.runtime.runs;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.strixup.api.Problem;
+import dev.strixup.api.StepFailure;
+import dev.strixup.api.StepSpec;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.cluster.Difference;
+import dev.strixup.runtime.cluster.ModuleContents;
+import dev.strixup.runtime.cluster.StoredCluster;
+import dev.strixup.runtime.cluster.Versions;
+import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.nodes.DiskUse;
+import dev.strixup.runtime.nodes.LiveState;
+import dev.strixup.runtime.record.RecordView;
+import dev.strixup.runtime.state.Applied;
+import dev.strixup.runtime.state.Manifest;
+import dev.strixup.runtime.state.OneOff;
+import dev.strixup.runtime.state.RunKind;
+import dev.strixup.runtime.state.RunLabels;
+import dev.strixup.runtime.state.States;
+import dev.strixup.workflows.Labels;
+import dev.strixup.workflows.Plan;
+import dev.strixup.workflows.trial.TrialSpec.Retreat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plans each kind of run from the cluster's record.
+ *
+ * @param access to the nodes of the cluster file
+ */
+public record RunPlanner(
+    RecordView view, ClusterAccess access, Map<String, ModuleContents> modules) {
+
+  NextRun apply(Cluster file, boolean restore) {
+    States states = view.states();
+    if (states.good() == null || states.isGood(file)) {
+      return reprove(RunKind.APPLY, file, manifest -> manifest, restore);
+    }
+    Retreat retreat = restore && !states.down() ? Retreat.IF_DOWN : Retreat.NEVER;
+    boolean edit = !new Difference(states.good(), file).none();
+    Goal goal = new Goal(RunKind.APPLY, file, states.owed(), retreat, null);
+    return move(goal, edit ? States::afterEdit : States::proving);
+  }
+
+  NextRun upgrade(Versions newer, int leastSpeed) {
+    Goal goal = new Goal(RunKind.UPGRADE, replanned(good()), newer, Retreat.ALWAYS, leastSpeed);
+    return move(goal, (from, next) -> from.afterUpgrade(next, newer));
+  }
+
+  /** A state that was never proven is none to return to if the rollback fails. */
+  NextRun rollback() {
+    boolean intact = view.states().intact();
+    Cluster target = view.states().rollbackTarget().orElseThrow();
+    Retreat retreat = intact ? Retreat.ALWAYS : Retreat.NEVER;
+    Goal goal = new Goal(RunKind.ROLLBACK, replanned(target), target.versions(), retreat, null);
+    return move(goal, intact ? States::afterRollback : States::proving);
+  }
+
+  /**
+   * A restart stops the services after the preflight, so a cluster that could not come up again
+   * serves on. A reboot comes first, since it may cure what a preflight step would park on.
+   */
+  NextRun again(RunKind kind) {
+    Cluster good = replanned(good());
+    UnaryOperator<Manifest> work =
+        switch (kind) {
+          case RESTART ->
+              manifest ->
+                  manifest.tearingDown(OneOff.RESTART, List.of(good), leftovers(good).late());
+          case REBOOT ->
+              manifest ->
+                  manifest
+                      .doing(OneOff.REBOOT, access.to(good).nodeIndexes(), step -> true)
+                      .with(Manifest.Arguments.endingBoots(access.to(good).boots()));
+          default -> Manifest::asRepair;
+        };
+    return reprove(kind, good, work, true);
+  }
+
+  NextRun prune(List<Manifest.Deletion> agreed) {
+    States states = view.states();
+    DiskUse disks = DiskUse.of(access, modules, states);
+    Manifest manifest =
+        Manifest.of(access.cluster().with(List.of()))
+            .doing(OneOff.PRUNE, List.of(0), step -> false)
+            .with(new Manifest.Arguments(Map.of(), disks.spared(), disks.former(), agreed));
+    return removal(
+        RunLabels.bare(RunKind.PRUNE), new NextRun.Stage(manifest, states, states), true);
+  }
+
+  NextRun down(RunKind kind, boolean powerOff) {
+    States states = view.states();
+    Leftovers leftovers = leftovers(access.cluster());
+    Manifest manifest = leftovers.down(kind == RunKind.PURGE ? OneOff.PURGE : OneOff.DOWN);
+    Applied next = leftovers.applied(manifest);
+    if (powerOff) {
+      manifest =
+          manifest
+              .doing(OneOff.POWER_OFF, List.of(0), step -> false)
+              .with(Manifest.Arguments.endingBoots(access.boots()));
+    }
+    States done = kind == RunKind.PURGE ? States.NONE : states.applying(next.finished());
+    return removal(
+        new RunLabels(kind, "", "", powerOff ? Request.Down.POWER_OFF : ""),
+        new NextRun.Stage(manifest, states.applying(next), done),
+        kind == RunKind.DOWN && states.lastApplied().filter(Applied::takenDown).isPresent());
+  }
+
+  /** Left parked, such a run would only stand in the way of the next one. */
+  private NextRun removal(RunLabels labels, NextRun.Stage stage, boolean recorded) {
+    return new NextRun(
+        labels,
+        stage,
+        Optional.empty(),
+        Retreat.FAIL,
+        List.of(),
+        null,
+        List.of(),
+        Optional.empty(),
+        recorded && view.everywhere());
+  }
+
+  /** A run to the last good state, or to the first one. Only its cancellation is taken back. */
+  private NextRun reprove(
+      RunKind kind, Cluster goal, UnaryOperator<Manifest> work, boolean restore) {
+    States states = view.states();
+    NextRun.Stage plain = stage(states, goal, states.owed(), states.lastApplied(), States::proving);
+    Manifest manifest = work.apply(plain.manifest());
+    boolean wayBack = restore && states.good() != null && !states.down();
+    return new NextRun(
+        labels(kind, goal, List.of()),
+        new NextRun.Stage(manifest, plain.during(), plain.done()),
+        Optional.of(plain).filter(stage -> manifest.cluster() != plain.manifest().cluster()),
+        wayBack ? Retreat.IF_CANCELLED : Retreat.NEVER,
+        kind == RunKind.RESTART ? ids(goal) : displacing(),
+        null,
+        List.of(),
+        Optional.empty(),
+        states.settled() && view.everywhere());
+  }
+
+  private record Goal(
+      RunKind kind,
+      Cluster cluster,
+      Versions versions,
+      Retreat retreat,
+      @Nullable Integer leastSpeed) {}
+
+  /** A run away from the last good state, which notes the versions that it has to bring back. */
+  private NextRun move(Goal goal, BiFunction<States, Applied, States> success) {
+    Optional<Cluster> good =
+        new Difference(good().at(Versions.NONE), access.cluster()).replanned(modules);
+    Versions now = live(good.orElse(goal.cluster)).versions();
+    Versions after = live(goal.cluster).versions().overlaidWith(goal.versions);
+    States from = view.states().owing(now.without(after).overlaidWith(good().versions()));
+    NextRun.Stage next = stage(from, goal.cluster, goal.versions, from.lastApplied(), success);
+    Optional<Cluster> wanted = good.filter(any -> goal.retreat != Retreat.NEVER);
+    WayBack way = new WayBack(access, modules, goal.cluster);
+    Optional<String> impossible =
+        good.isEmpty()
+            ? Optional.of("its modules no longer make a plan")
+            : wanted.flatMap(way::missing);
+    List<String> moves = goal.kind.moves() ? goal.versions.movesFrom(now) : List.of();
+    return new NextRun(
+        labels(goal.kind, goal.cluster, moves),
+        next,
+        good.map(
+            state -> stage(from, state, from.owed(), next.during().lastApplied(), States::proving)),
+        impossible.isPresent() ? Retreat.NEVER : goal.retreat,
+        displacing(),
+        goal.leastSpeed,
+        moves,
+        impossible
+            .or(() -> wanted.filter(any -> view.allAnswered()).flatMap(way::failedCheck))
+            .filter(why -> goal.retreat != Retreat.NEVER),
+        false);
+  }
+
+  private NextRun.Stage stage(
+      States from,
+      Cluster goal,
+      Versions versions,
+      Optional<Applied> last,
+      BiFunction<States, Applied, States> success) {
+    Leftovers leftovers = new Leftovers(goal, last, modules);
+    Manifest manifest = leftovers.apply();
+    Applied next = leftovers.applied(manifest);
+    access.handover().fromThisLogin(new StoredCluster(goal).checked(modules).secrets());
+    return new NextRun.Stage(
+        manifest.pinnedTo(versions), from.applying(next), success.apply(from, next));
+  }
+
+  /** A proven state with the steps of today's bundles, and no version pinned. */
+  public Cluster replanned(Cluster state) {
+    return new Difference(state.at(Versions.NONE), access.cluster())
+        .replanned(modules)
+        .filter(it -> modules.keySet().containsAll(it.sections().keySet()))
+        .orElseThrow(
+            () ->
+                new StepFailure(
+                    new Problem(
+                        "A module of the proven state is no longer installed",
+                        "It has " + String.join(", ", state.sections().keySet()),
+                        "Install its bundle again: strixup bundles list shows what there is.")));
+  }
+
+  private Cluster good() {
+    return view.states().lastGood().orElseThrow();
+  }
+
+  private Leftovers leftovers(Cluster goal) {
+    return new Leftovers(goal, view.states().lastApplied(), modules);
+  }
+
+  private RunLabels labels(RunKind kind, Cluster goal, List<String> moves) {
+    Map<String, String> fields = new StoredCluster(goal).checked(modules).fields();
+    Stream<String> keys =
+        view.states().lastApplied().stream()
+            .flatMap(last -> new Difference(last.cluster(), goal).keys().stream());
+    return new RunLabels(
+        kind,
+        fields.getOrDefault(Labels.MODEL, ""),
+        fields.getOrDefault(Labels.IMAGE, ""),
+        Stream.concat(keys, moves.stream()).collect(joining(", ")));
+  }
+
+  private LiveState live(Cluster cluster) {
+    return new LiveState(access.to(cluster), modules);
+  }
+
+  private static List<String> ids(Cluster cluster) {
+    return cluster.steps().stream().map(Plan.Entry::id).toList();
+  }
+
+  private List<String> displacing() {
+    return List.copyOf(ModuleContents.stepIds(modules, StepSpec::displaces));
+  }
+}

@@ -1,0 +1,156 @@
+package dev.strixup.runtime.runs;
+
+import dev.strixup.runtime.CannotContinue;
+import dev.strixup.runtime.Home;
+import dev.strixup.runtime.cluster.ModuleContents;
+import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.record.ClusterFolder;
+import dev.strixup.runtime.record.Lease;
+import dev.strixup.runtime.state.RunKind;
+import dev.strixup.runtime.state.RunLine;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The one way to start a run. It does what {@link Conflicts} says about any other. */
+public record RunStarter(
+    Home home, ClusterAccess access, Map<String, ModuleContents> modules, Client client) {
+  private static final Duration PAUSE = Duration.ofMillis(500);
+
+  /** What differs between a command and a watch. */
+  public interface Client {
+    /** The question may be put more than once. */
+    <T> T ask(Function<Runs, T> question);
+
+    /** Reads the record and asks the engine afresh. */
+    Situation look();
+
+    void say(String line);
+
+    void sleep(Duration time);
+  }
+
+  public Situation look() {
+    return client.look();
+  }
+
+  /** Waits until a run of this kind can be started or joined, or else refuses it. */
+  public Situation awaitTurn(RunKind wanted) {
+    Optional<Lease> before = Optional.empty();
+    for (boolean first = true; ; first = false) {
+      Situation now = look();
+      now.view().requireOwn();
+      Conflicts.Action action = now.action(wanted);
+      if (action != Conflicts.Action.WAIT && action != Conflicts.Action.REFUSE) {
+        return now;
+      }
+      // Another computer may have been switched off, and its lease then runs out.
+      Optional<Lease> lease = now.othersLease().filter(any -> now.running().isEmpty());
+      boolean alive = lease.isEmpty() || before.filter(lease.get()::renewedSince).isPresent();
+      if (action == Conflicts.Action.REFUSE && alive) {
+        throw refusal(now);
+      }
+      if (first) {
+        client.say(describe(now) + ". Waiting for it to end.");
+      }
+      before = lease;
+      client.sleep(PAUSE);
+    }
+  }
+
+  /** The run that a request of this kind only follows. An apply has its file to hand over. */
+  public static Optional<Run> toFollow(RunKind wanted, Situation now) {
+    return now.running()
+        .filter(run -> now.action(wanted) == Conflicts.Action.JOIN && wanted != RunKind.APPLY)
+        .filter(run -> run.line().earlier() || !run.status().digest().isEmpty());
+  }
+
+  public NextRun plan(Request request, Situation now) {
+    return request.plan(new RunPlanner(now.view(), access, modules));
+  }
+
+  /** Looks again after a question, which may have stood for hours. */
+  public Situation lookAgain(RunKind wanted, Situation seen) {
+    Situation now = awaitTurn(wanted);
+    if (!wanted.followsTheFile()
+        && toFollow(wanted, now).isEmpty()
+        && !now.states().equals(seen.states())) {
+      throw new CannotContinue(
+          "Another run has worked on " + now.cluster() + " meanwhile, so nothing was changed",
+          "",
+          "Run strixup " + wanted.command() + " again.");
+    }
+    return now;
+  }
+
+  /**
+   * Starts the run, or hands it to the one that is open.
+   *
+   * @param planned as it was planned in that situation
+   * @param beforeStart is called when the nodes have been read for the last time
+   */
+  public RunLine start(Request request, Situation seen, NextRun planned, Runnable beforeStart) {
+    RunKind kind = request.kind();
+    Situation now = seen;
+    NextRun next = planned;
+    while (true) {
+      Optional<RunLine> run = toFollow(kind, now).map(Run::line);
+      if (run.isEmpty() && makeWay(kind, now)) {
+        beforeStart.run();
+        run = launch(next, now);
+      }
+      if (run.isPresent()) {
+        return run.get();
+      }
+      now = lookAgain(kind, seen);
+      next = plan(request, now);
+    }
+  }
+
+  /** Tells whether the way was clear already. */
+  private boolean makeWay(RunKind wanted, Situation now) {
+    if (now.measuring()
+        && Conflicts.whileRunning(wanted, RunKind.BENCH) == Conflicts.Action.CANCEL) {
+      client.ask(runs -> runs.benches(now.cluster()).cancel());
+      client.say("Cancelled the benchmark.");
+    }
+    Optional<Run> other =
+        now.own().filter(run -> run.open() && now.action(wanted) == Conflicts.Action.CANCEL);
+    if (other.isPresent()) {
+      RunLine line = other.get().line();
+      client.ask(runs -> runs.leave(line));
+      while (client.ask(runs -> runs.isOpen(line))) {
+        client.sleep(Duration.ofMillis(100));
+      }
+      client.say("Cancelled the " + line.kind().word() + " that was open.");
+    }
+    return other.isEmpty();
+  }
+
+  private Optional<RunLine> launch(NextRun next, Situation now) {
+    now.view().known().save(new ClusterFolder(home, now.cluster()));
+    return client.ask(runs -> access.handover().deliverFor(() -> runs.launch(next, now)));
+  }
+
+  private static String describe(Situation now) {
+    if (now.running().isEmpty() && now.othersLease().isEmpty()) {
+      return "A benchmark is running on " + now.cluster();
+    }
+    String kind = now.latest().map(run -> run.kind().word()).orElse("apply");
+    return "strixup %s is running on %s%s"
+        .formatted(kind, now.cluster(), now.running().isEmpty() ? ", from another computer" : "");
+  }
+
+  private static CannotContinue refusal(Situation now) {
+    return new CannotContinue(
+        describe(now) + ", so nothing was changed",
+        "",
+        now.running()
+            .map(
+                run ->
+                    "Wait for its end: strixup %s follows it. Or end it with strixup cancel."
+                        .formatted(run.kind().command()))
+            .orElse("Wait for its end: strixup status shows it."));
+  }
+}

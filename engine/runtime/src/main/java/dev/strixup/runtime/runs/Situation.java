@@ -1,0 +1,87 @@
+package dev.strixup.runtime.runs;
+
+import dev.strixup.runtime.record.Lease;
+import dev.strixup.runtime.record.RecordView;
+import dev.strixup.runtime.state.RunKind;
+import dev.strixup.runtime.state.States;
+import dev.strixup.workflows.Status;
+import java.util.Comparator;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * How a cluster stands at one moment, by its record and by this controller's engine.
+ *
+ * @param own the run that is open in this engine, or else its latest
+ * @param measuring whether this engine is running a benchmark
+ * @param listed the id of the last run in the state folder's list
+ */
+public record Situation(RecordView view, Optional<Run> own, boolean measuring, String listed) {
+
+  /** For a controller that has no engine. */
+  public static Situation of(RecordView view) {
+    return new Situation(view, Optional.empty(), false, "");
+  }
+
+  public String cluster() {
+    return view.known().file().name();
+  }
+
+  public States states() {
+    return view.states();
+  }
+
+  public Optional<Run> running() {
+    return own.filter(run -> run.status().state() == Status.State.RUNNING);
+  }
+
+  public Optional<Run> parked() {
+    return own.filter(run -> run.status().state() == Status.State.PARKED);
+  }
+
+  /** The lease, unless this engine's running run has it. */
+  public Optional<Lease> othersLease() {
+    return view.lease()
+        .filter(lease -> running().filter(run -> run.id().equals(lease.holder())).isEmpty());
+  }
+
+  /** The run that has done something last, on whichever computer. */
+  public Optional<Run> latest() {
+    Optional<Run> recorded =
+        view.record()
+            .lastRun()
+            .filter(line -> own.filter(run -> run.id().equals(line.id())).isEmpty())
+            .map(
+                line ->
+                    Run.recorded(
+                        cluster(), line, view.record().latest(), view.lease().isPresent()));
+    return running()
+        .or(
+            () ->
+                Stream.concat(own.stream(), recorded.stream())
+                    .max(Comparator.comparingLong(run -> run.status().since())));
+  }
+
+  public Conflicts.Action action(RunKind wanted) {
+    if (running().isPresent()) {
+      Run run = running().get();
+      // A run of strixup 0.1.0 cannot take today's plans.
+      boolean deaf = run.line().earlier() && wanted == RunKind.APPLY;
+      return run.retreating() || deaf
+          ? Conflicts.whileOutOfReach(wanted, run.kind())
+          : Conflicts.whileRunning(wanted, run.kind());
+    }
+    if (othersLease().isPresent()) {
+      return Conflicts.whileOutOfReach(wanted, latest().map(Run::kind).orElse(RunKind.APPLY));
+    }
+    Conflicts.Action ofBench =
+        measuring ? Conflicts.whileRunning(wanted, RunKind.BENCH) : Conflicts.Action.START;
+    if (parked().isEmpty() || ofBench == Conflicts.Action.REFUSE || wanted == RunKind.BENCH) {
+      return ofBench;
+    }
+    Run run = parked().get();
+    return run.retreating() || run.line().earlier()
+        ? Conflicts.Action.CANCEL
+        : Conflicts.whileParked(wanted, run.kind());
+  }
+}

@@ -1,0 +1,67 @@
+package dev.strixup.runtime.runs;
+
+import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Secret;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.cluster.Difference;
+import dev.strixup.runtime.cluster.ModuleContents;
+import dev.strixup.runtime.cluster.StoredCluster;
+import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.nodes.DryRun;
+import dev.strixup.runtime.nodes.StoredProblems;
+import dev.strixup.ssh.Refusal;
+import dev.strixup.workflows.StoredProblem;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Checks, before a run stops anything, that the last good state could be brought back. */
+record WayBack(ClusterAccess access, Map<String, ModuleContents> modules, Cluster goal) {
+
+  /** A secret or a node that it needs, and that is not to be had. */
+  Optional<String> missing(Cluster good) {
+    List<Secret> secrets = new StoredCluster(good).secrets(modules);
+    access.handover().fromThisLogin(secrets.stream().filter(good::mayRead).toList());
+    for (Secret secret : secrets) {
+      if (!good.mayRead(secret) || access.handover().find(secret).isEmpty()) {
+        String why = good.mayRead(secret) ? "is missing" : "no cluster file on this computer names";
+        return Optional.of("it needs the secret in " + secret.reference() + ", which " + why);
+      }
+    }
+    for (Cluster.Member node : good.nodes()) {
+      try {
+        if (!goal.nodes().contains(node)) {
+          access.connect(node);
+        }
+      } catch (ConnectionLost | Refusal away) {
+        return Optional.of("it needs " + node.name() + ", which is out of reach");
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * The first of its preflight checks that fails, such as for a model file that has been moved. If
+   * the settings are the same, the run's own preflight makes those checks.
+   */
+  Optional<String> failedCheck(Cluster good) {
+    if (new Difference(good, goal).none()) {
+      return Optional.empty();
+    }
+    Set<String> early = ModuleContents.stepIds(modules, step -> step.phase().early());
+    Cluster checks =
+        good.with(good.steps().stream().filter(step -> early.contains(step.id())).toList());
+    return DryRun.of(access.to(checks), modules, DryRun.Reach.AS_A_RUN, Set.of()).stream()
+        .flatMap(
+            inspected ->
+                inspected.finding().orElse(null) instanceof Finding.NeedsOperator failed
+                    ? failed.problems().stream()
+                        .map(it -> StoredProblems.at(inspected.node(), inspected.step(), it))
+                    : Stream.<StoredProblem>of())
+        .findFirst()
+        .map(problem -> access.secrets().redact(problem.headline()));
+  }
+}

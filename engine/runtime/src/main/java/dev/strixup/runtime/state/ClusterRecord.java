@@ -1,0 +1,75 @@
+package dev.strixup.runtime.state;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strixup.workflows.trial.TrialStatus;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every node of a cluster keeps of it. Of two copies, the higher generation wins.
+ *
+ * @param id stays the same when the cluster is renamed; empty until a run has written the record
+ * @param runs those that changed something, oldest first
+ * @param latest how the last of them ended; null while it runs
+ */
+public record ClusterRecord(
+    String id,
+    long generation,
+    String name,
+    States states,
+    List<RunLine> runs,
+    @Nullable TrialStatus latest) {
+  private static final int MOST_RUNS = 2_000;
+  private static final int RUNS_WITH_SETTINGS = 100;
+
+  public ClusterRecord {
+    requireNonNull(id);
+    requireNonNull(name);
+    requireNonNull(states);
+    runs = List.copyOf(runs);
+  }
+
+  /** For a cluster whose nodes have no record. */
+  public static ClusterRecord unwritten(String name, States states, List<RunLine> runs) {
+    return new ClusterRecord("", 0, name, states, runs, null);
+  }
+
+  public Optional<RunLine> lastRun() {
+    return runs.stream().skip(Math.max(0, runs.size() - 1)).findFirst();
+  }
+
+  public Optional<RunLine> run(String runId) {
+    return runs.stream().filter(line -> line.id().equals(runId)).findFirst();
+  }
+
+  public boolean writtenBy(String runId) {
+    return lastRun().filter(line -> line.id().equals(runId)).isPresent();
+  }
+
+  /** Whether this is a later version of the other, and no rival of it. */
+  public boolean continues(ClusterRecord other) {
+    return id.equals(other.id)
+        && generation > other.generation
+        && other.lastRun().flatMap(line -> run(line.id())).isPresent();
+  }
+
+  public ClusterRecord with(States other) {
+    return new ClusterRecord(id, generation, name, other, runs, latest);
+  }
+
+  /** The next generation. Any other run that is still open has been superseded by this one. */
+  public ClusterRecord next(String newName, States now, RunLine line, @Nullable TrialStatus end) {
+    List<RunLine> lines = new ArrayList<>();
+    for (int index = Math.max(0, runs.size() + 1 - MOST_RUNS); index < runs.size(); index++) {
+      RunLine earlier = runs.get(index).supersededAt(line.startedAt());
+      if (!earlier.id().equals(line.id())) {
+        lines.add(index > runs.size() - RUNS_WITH_SETTINGS ? earlier : earlier.withSettings(null));
+      }
+    }
+    lines.add(line);
+    return new ClusterRecord(id, generation + 1, newName, now, lines, end);
+  }
+}

@@ -1,0 +1,145 @@
+package dev.strixup.runtime.state;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.cluster.Versions;
+import dev.strixup.workflows.Plan;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one bring-up is told to do. As JSON it is part of a plan, and so stored in histories.
+ *
+ * @param cluster the state to reach. Its steps include the {@link OneOff} entries
+ * @param teardowns what each teardown takes off the nodes, by its id
+ * @param onTrial whether the cluster's versions are yet to be proven
+ * @param repairing whether a watch, and no person, has asked for it
+ * @param intent what it writes into the record; a run of strixup 0.1.0 has none
+ */
+@JsonInclude(JsonInclude.Include.NON_DEFAULT)
+public record Manifest(
+    @JsonUnwrapped Cluster cluster,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, List<Cluster>> teardowns,
+    boolean onTrial,
+    boolean repairing,
+    @JsonProperty("chore") @Nullable Arguments arguments,
+    @Nullable Intent intent) {
+
+  /**
+   * What a reboot, a power-off or a prune works on.
+   *
+   * @param boots the boots to end, by node. A node that is in another is left alone, so no repeat
+   *     of a call reboots it twice
+   * @param spared the states whose weights and images must stay
+   * @param former earlier states, for the settings of modules that the file has dropped
+   * @param agreed all that may be deleted; a run of strixup 0.1.0 deletes whatever is unused
+   */
+  public record Arguments(
+      Map<String, String> boots,
+      List<Cluster> spared,
+      @Nullable List<Cluster> former,
+      @Nullable List<Deletion> agreed) {
+    public static Arguments endingBoots(Map<String, String> boots) {
+      return new Arguments(new TreeMap<>(boots), List.of(), List.of(), List.of());
+    }
+
+    public boolean ends(String node, String bootId) {
+      return bootId.equals(boots.get(node));
+    }
+  }
+
+  /** One unused thing on one node. */
+  public record Deletion(String node, String name, long bytes) {}
+
+  public Manifest {
+    teardowns = new TreeMap<>(requireNonNullElse(teardowns, Map.of()));
+  }
+
+  public static Manifest of(Cluster cluster) {
+    return new Manifest(cluster, Map.of(), false, false, null, null);
+  }
+
+  public Manifest with(Cluster other) {
+    return new Manifest(other, teardowns, onTrial, repairing, arguments, intent);
+  }
+
+  public Manifest with(Arguments other) {
+    return new Manifest(cluster, teardowns, onTrial, repairing, other, intent);
+  }
+
+  public Manifest with(Intent other) {
+    return new Manifest(cluster, teardowns, onTrial, repairing, arguments, other);
+  }
+
+  public Manifest asTrial() {
+    return new Manifest(cluster, teardowns, true, repairing, arguments, intent);
+  }
+
+  public Manifest asRepair() {
+    return new Manifest(cluster, teardowns, onTrial, true, arguments, intent);
+  }
+
+  public Manifest pinnedTo(Versions versions) {
+    return with(cluster.at(versions));
+  }
+
+  /** Adds a teardown of the given states, if there are any. */
+  public Manifest tearingDown(OneOff kind, List<Cluster> formers, Predicate<String> waits) {
+    if (formers.isEmpty()) {
+      return this;
+    }
+    Map<String, List<Cluster>> more = new HashMap<>(teardowns);
+    more.put(kind.id(), formers);
+    return new Manifest(cluster, more, onTrial, repairing, arguments, intent)
+        .doing(kind, List.of(0), waits);
+  }
+
+  /** Adds an entry, in the place of the first step that must wait for it, or else at the end. */
+  public Manifest doing(OneOff kind, List<Integer> nodes, Predicate<String> waits) {
+    List<Plan.Entry> steps = new ArrayList<>();
+    boolean placed = false;
+    for (Plan.Entry step : cluster.steps()) {
+      if (!waits.test(step.id())) {
+        steps.add(step);
+        continue;
+      }
+      if (!placed) {
+        steps.add(new Plan.Entry(kind.id(), nodes, step.after(), List.of()));
+        placed = true;
+      }
+      List<String> after = Stream.concat(step.after().stream(), Stream.of(kind.id())).toList();
+      steps.add(new Plan.Entry(step.id(), step.nodes(), after, step.sources()));
+    }
+    if (!placed) {
+      List<String> all = steps.stream().map(Plan.Entry::id).toList();
+      steps.add(new Plan.Entry(kind.id(), nodes, all, List.of()));
+    }
+    return with(cluster.with(steps));
+  }
+
+  public boolean takesDown() {
+    return teardowns.keySet().stream()
+        .flatMap(id -> OneOff.of(id).stream())
+        .anyMatch(OneOff::takesDown);
+  }
+
+  /** The states that its teardowns take off the nodes. */
+  public List<Cluster> formers() {
+    return teardowns.values().stream().flatMap(List::stream).toList();
+  }
+
+  /** The id of the run, which holds the lease under it. */
+  public String run() {
+    return intent == null ? "" : intent.line().id();
+  }
+}

@@ -1,0 +1,40 @@
+package dev.strixup.runtime.state;
+
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * Work that a run does once, as opposed to a state that it reaches. Each is one entry of a plan.
+ */
+public enum OneOff {
+  /** Stops the services of nodes that the file no longer lists. */
+  DROPPED_NODES,
+  /** Stops the modules that the file no longer chooses. */
+  DROPPED_MODULES,
+  /** Stops the services, which the same run starts again. */
+  RESTART,
+  DOWN,
+  PURGE,
+  REBOOT,
+  POWER_OFF,
+  PRUNE;
+
+  public static Optional<OneOff> of(String id) {
+    return Stream.of(values()).filter(kind -> kind.id().equals(id)).findFirst();
+  }
+
+  /** Step ids contain a dot, so this id cannot collide with one. */
+  public String id() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** Whether it takes what steps own off the nodes. */
+  public boolean teardown() {
+    return this != REBOOT && this != POWER_OFF && this != PRUNE;
+  }
+
+  public boolean takesDown() {
+    return this == DOWN || this == PURGE;
+  }
+}

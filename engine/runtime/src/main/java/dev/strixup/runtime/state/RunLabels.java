@@ -1,0 +1,38 @@
+package dev.strixup.runtime.state;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.strixup.workflows.Labels;
+import dev.strixup.workflows.UiDetails;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What tells a run from the others. Any text may be empty.
+ *
+ * @param changed how it differs from the run before
+ */
+public record RunLabels(RunKind kind, String model, String image, String changed) {
+  public static RunLabels bare(RunKind kind) {
+    return new RunLabels(kind, "", "", "");
+  }
+
+  /** As {@link Labels} keeps them. */
+  public Map<String, String> byName() {
+    return new TreeMap<>(
+        Map.of(
+            Labels.KIND, kind.word(),
+            Labels.MODEL, model,
+            Labels.IMAGE, image,
+            Labels.CHANGED, changed));
+  }
+
+  public String summary(String cluster) {
+    return Labels.shortened(
+        Stream.of(kind.word() + " " + cluster, model, changed)
+            .filter(part -> !part.isEmpty())
+            .map(UiDetails::text)
+            .collect(joining(": ")));
+  }
+}

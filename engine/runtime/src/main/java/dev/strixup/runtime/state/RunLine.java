@@ -1,0 +1,122 @@
+package dev.strixup.runtime.state;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.workflows.Status;
+import dev.strixup.workflows.StoredProblem;
+import dev.strixup.workflows.trial.Trial;
+import dev.strixup.workflows.trial.TrialStatus;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run, as {@code history} lists it. Times are epoch milliseconds.
+ *
+ * @param id the run id of its first execution, in the engine that ran it
+ * @param endedAt 0 while it is open
+ * @param failed whether it ended of a fault, rather than at a user's word
+ * @param restored whether its change was given up, and the last good state brought back
+ * @param why that fault, or what the run was last parked on; or empty
+ * @param settings what it was to reach; only the record keeps these
+ */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record RunLine(
+    int number,
+    String id,
+    String workflowId,
+    RunLabels labels,
+    long startedAt,
+    long endedAt,
+    Status.State state,
+    boolean failed,
+    boolean restored,
+    String why,
+    @Nullable Cluster settings) {
+
+  public RunLine {
+    requireNonNull(id);
+    requireNonNull(labels.kind());
+    requireNonNull(state);
+  }
+
+  public static RunLine running(
+      int number, String id, String workflowId, RunLabels labels, long startedAt) {
+    return new RunLine(
+        number, id, workflowId, labels, startedAt, 0, Status.State.RUNNING, false, false, "", null);
+  }
+
+  /** Of two lines for the same run, the later one counts. The result is in the order of time. */
+  public static List<RunLine> merged(Stream<RunLine> lines) {
+    Map<String, RunLine> byId = new LinkedHashMap<>();
+    lines.forEachOrdered(
+        line ->
+            byId.merge(
+                line.id,
+                line,
+                (first, later) -> later.number == 0 ? later.numbered(first.number) : later));
+    return byId.values().stream().sorted(Comparator.comparingLong(RunLine::startedAt)).toList();
+  }
+
+  public RunKind kind() {
+    return labels.kind();
+  }
+
+  /** Whether strixup 0.1.0 started it. */
+  public boolean earlier() {
+    return !workflowId.contains("/");
+  }
+
+  public RunLine numbered(int other) {
+    return new RunLine(
+        other, id, workflowId, labels, startedAt, endedAt, state, failed, restored, why, settings);
+  }
+
+  public RunLine with(RunLabels other) {
+    return running(number, id, workflowId, other, startedAt);
+  }
+
+  public RunLine withSettings(@Nullable Cluster given) {
+    return new RunLine(
+        number, id, workflowId, labels, startedAt, endedAt, state, failed, restored, why, given);
+  }
+
+  public RunLine with(TrialStatus status) {
+    Status own = status.own();
+    String cause =
+        Stream.concat(status.causes().stream(), own.outstanding().stream())
+            .findFirst()
+            .map(StoredProblem::headline)
+            .orElse("");
+    boolean fault = own.state() == Status.State.DONE && !status.succeeded();
+    return at(own.state(), own.since(), fault, status.restored(), cause);
+  }
+
+  public RunLine at(Status.State now, long since, boolean fault, boolean back, String cause) {
+    long end = now.open() ? 0 : since;
+    return new RunLine(
+        number, id, workflowId, labels, startedAt, end, now, fault, back, cause, settings);
+  }
+
+  RunLine supersededAt(long time) {
+    return state.open()
+        ? at(Status.State.SUPERSEDED, Math.max(time, startedAt), false, restored, why)
+        : this;
+  }
+
+  /** How it ended, in a word. */
+  public String outcome() {
+    return restored && state != Status.State.RUNNING ? Trial.RESTORED : stateWord();
+  }
+
+  /** The same, whether or not it restored the last good state. */
+  public String stateWord() {
+    return failed ? "failed" : state.name().toLowerCase(Locale.ROOT);
+  }
+}

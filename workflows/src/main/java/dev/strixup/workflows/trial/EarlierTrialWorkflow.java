@@ -22,9 +22,11 @@ public final class EarlierTrialWorkflow extends TrialWorkflow implements Earlier
   private final EarlierTrialCalls calls =
       Workflow.newActivityStub(EarlierTrialCalls.class, Timeouts.OPTIONS);
   private List<StoredProblem> childParkedOn = List.of();
+  private String cluster = "";
 
   @Override
   public TrialStatus run(String cluster) {
+    this.cluster = cluster;
     perform();
     if (!trial.proven) {
       CancellationScope.throwCanceled();
@@ -58,11 +60,10 @@ public final class EarlierTrialWorkflow extends TrialWorkflow implements Earlier
 
   /** A run that began in the same moment as the trial has the child's id, and must give way. */
   private Promise<Status> start(TrialSpec.Stage stage) {
-    String id = EarlierTrial.cluster(Workflow.getInfo().getWorkflowId());
     while (true) {
       childParkedOn = List.of();
       try {
-        return startChild(id, stage, new RunState());
+        return startChild(cluster, stage, new RunState());
       } catch (ChildWorkflowFailure idTaken) {
         calls.cancelBringUp();
         Workflow.sleep(Duration.ofSeconds(1));

@@ -1,6 +1,5 @@
 package dev.strixup.cli.command;
 
-import picocli.CommandLine.Model.CommandSpec;
 import static java.util.Objects.requireNonNull;
 
 import dev.strixup.cli.view.Terminal;

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.strixup.runtime.Home;
-import dev.strixup.runtime.record.BenchResults;
+import dev.strixup.runtime.Json;
+import dev.strixup.runtime.PrivateFiles;
+import dev.strixup.runtime.record.ClusterFolder;
 import dev.strixup.workflows.bench.BenchResult;
 import dev.strixup.workflows.bench.Load;
 import dev.strixup.workflows.bench.Point;
@@ -31,9 +33,10 @@ class BenchCommandTest {
     strixup = new Commands(folder);
     file = strixup.file("name: attic\nnodes: [a.invalid]\n");
     Home home = Home.of(folder, Map.of("STRIXUP_HOME", folder.resolve("home").toString()));
-    BenchResults results = new BenchResults(home, "attic");
-    results.keep(result(1_000, 50, "6.18"));
-    results.keep(result(2_000, 40, "<script>"));
+    for (BenchResult kept : List.of(result(1_000, 50, "6.18"), result(2_000, 40, "<script>"))) {
+      PrivateFiles.write(
+          new ClusterFolder(home, "attic").file("bench/" + kept.at() + ".json"), Json.write(kept));
+    }
   }
 
   @Test

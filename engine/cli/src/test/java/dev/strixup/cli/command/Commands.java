@@ -3,6 +3,7 @@ package dev.strixup.cli.command;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.strixup.api.ConnectionLost;
 import dev.strixup.cli.relay.EarlierAttempt;
 import dev.strixup.cli.relay.InOwnProcess;
 import dev.strixup.cli.view.Terminal;
@@ -17,7 +18,10 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Map;
 
-/** Runs commands in this process, with the real bundles and a home of their own. */
+/**
+ * Runs commands in this process, with the real bundles and a home of their own. No node is in
+ * reach.
+ */
 record Commands(Path folder) {
   static final Path ROOT = Path.of(System.getProperty("strixup.root"));
 
@@ -30,8 +34,12 @@ record Commands(Path folder) {
   Result run(Object... arguments) {
     Home home =
         Home.of(
-            ROOT.resolve("bundles/target"),
-            Map.of("STRIXUP_HOME", folder.resolve("home").toString()));
+                ROOT.resolve("bundles/target"),
+                Map.of("STRIXUP_HOME", folder.resolve("home").toString()))
+            .with(
+                (endpoint, credentials, patience) -> {
+                  throw new ConnectionLost("Cannot reach " + endpoint.host());
+                });
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     ByteArrayOutputStream err = new ByteArrayOutputStream();
     Terminal terminal =

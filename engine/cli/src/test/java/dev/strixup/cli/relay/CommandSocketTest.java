@@ -86,7 +86,8 @@ class CommandSocketTest {
         run(
             (request, caller) -> {
               caller.agreed("digest");
-              caller.mark(new Bookmark("attic", "id", "apply", "c.yaml", 7));
+              caller.mark(
+                  new Bookmark("attic", "attic/1-apply", "id", "digest", "apply", "c.yaml", 7));
               caller.dismiss();
               caller.out().print("too late");
               return 1;
@@ -98,7 +99,8 @@ class CommandSocketTest {
             new EarlierAttempt(
                 true,
                 Optional.of("digest"),
-                Optional.of(new Bookmark("attic", "id", "apply", "c.yaml", 7))));
+                Optional.of(
+                    new Bookmark("attic", "attic/1-apply", "id", "digest", "apply", "c.yaml", 7))));
     assertThat(out.size()).isZero();
   }
 

@@ -5,13 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.runtime.runs.Run;
 import dev.strixup.runtime.state.RunKind;
+import dev.strixup.runtime.state.RunLabels;
+import dev.strixup.runtime.state.RunLine;
 import dev.strixup.workflows.Awaited;
 import dev.strixup.workflows.Status;
+import dev.strixup.workflows.trial.TrialStatus;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class ProgressTest {
@@ -54,7 +56,12 @@ class ProgressTest {
             List.of());
     Awaited wait = new Awaited("a", "point", "measuring", fraction, 0, since, false);
     progress.show(
-        new Run("attic", "id", "id", RunKind.UPGRADE, running, List.of(wait), Optional.empty()));
+        new Run(
+            "attic",
+            RunLine.running(1, "id", "attic/1-upgrade", RunLabels.bare(RunKind.UPGRADE), 0),
+            "id",
+            TrialStatus.of(running),
+            List.of(wait)));
     return out.toString(UTF_8);
   }
 }

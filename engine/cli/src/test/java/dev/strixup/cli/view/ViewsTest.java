@@ -13,6 +13,7 @@ import dev.strixup.runtime.nodes.Tables;
 import dev.strixup.runtime.runs.History;
 import dev.strixup.runtime.state.RunKind;
 import dev.strixup.runtime.state.RunLabels;
+import dev.strixup.runtime.state.RunLine;
 import dev.strixup.ssh.Endpoint;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Status;
@@ -88,17 +89,8 @@ class ViewsTest {
         HistoryPage.of(
             "attic",
             Map.of("model", "a/<m>"),
-            new History.Past(
-                "id",
-                RunLabels.bare(RunKind.APPLY),
-                false,
-                Status.State.DONE,
-                false,
-                false,
-                "",
-                1_000,
-                2_000,
-                List.of("id")),
+            RunLine.running(1, "id", "attic/1-apply", RunLabels.bare(RunKind.APPLY), 1_000)
+                .at(Status.State.DONE, 2_000, false, false, ""),
             new History.Timeline(List.of(span), 1, 0, List.of(LINKS), 0));
     assertThat(page)
         .contains(

@@ -4,11 +4,14 @@ import static dev.strixup.runtime.fake.Recorded.assertNothingLost;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.ByteString;
 import com.google.protobuf.util.JsonFormat;
 import dev.strixup.runtime.Json;
-import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.fake.Recorded;
+import dev.strixup.runtime.state.Manifest;
+import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Awaited;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.InitialInspection;
@@ -22,6 +25,9 @@ import dev.strixup.workflows.trial.TrialSpec;
 import dev.strixup.workflows.trial.TrialStatus;
 import dev.strixup.workflows.watch.WatchCalls;
 import io.temporal.api.common.v1.Payload;
+import io.temporal.api.common.v1.Payloads;
+import io.temporal.api.history.v1.HistoryEvent;
+import io.temporal.api.history.v1.WorkflowExecutionStartedEventAttributes;
 import io.temporal.common.converter.DataConverter;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,13 +75,69 @@ class StoredPayloadsTest {
         .allSatisfy(stored -> assertNothingLost(stored, rewritten(stored, payload.getValue())));
   }
 
+  /**
+   * Only a chore's kind is dropped, since the plan's entries imply it. The samples also give a
+   * run's own fields to the states within a manifest, which the release never did.
+   */
   @ParameterizedTest
   @MethodSource("manifests")
   void aManifestOfAReleaseIsReadWhole(Path samples) throws IOException {
     assertThat(Files.readAllLines(samples))
         .isNotEmpty()
         .allSatisfy(
-            stored -> assertNothingLost(stored, Json.write(Json.read(stored, Cluster.class))));
+            stored -> {
+              JsonNode expected = Json.read(stored, JsonNode.class);
+              if (expected.get("chore") instanceof ObjectNode chore) {
+                chore.remove("kind");
+              }
+              for (JsonNode state : expected.findParents("sections")) {
+                if (!state.equals(expected)) {
+                  ((ObjectNode) state).remove(List.of("onTrial", "chore"));
+                }
+              }
+              assertNothingLost(expected.toString(), Json.write(Json.read(stored, Manifest.class)));
+            });
+  }
+
+  /**
+   * A signature covers the JSON as it is written again, so no field may be added to it or moved.
+   */
+  @Test
+  void theReleasesTrialInFlightStillHasAValidSignature() throws IOException {
+    List<HistoryEvent> events = Recorded.history("93d5bf6-trial-in-flight.json.gz").getEvents();
+    WorkflowExecutionStartedEventAttributes start =
+        events.get(0).getWorkflowExecutionStartedEventAttributes();
+    List<TrialSpec> specs =
+        events.stream()
+            .map(HistoryEvent::getWorkflowExecutionSignaledEventAttributes)
+            .filter(signal -> signal.getSignalName().equals("submit"))
+            .map(signal -> first(signal.getInput(), TrialSpec.class))
+            .toList();
+
+    assertThat(specs)
+        .isNotEmpty()
+        .allSatisfy(
+            spec ->
+                assertThat(
+                        signatures().spec("attic:trial", start.getOriginalExecutionRunId(), spec))
+                    .isEqualTo(spec.seal()));
+  }
+
+  @Test
+  void theReleasesBenchPlanStillHasAValidSignature() throws IOException {
+    HistoryEvent start = Recorded.history("93d5bf6-bench.json.gz").getEvents().get(0);
+    BenchPlan plan =
+        first(start.getWorkflowExecutionStartedEventAttributes().getInput(), BenchPlan.class);
+
+    assertThat(signatures().bench(plan)).isEqualTo(plan.seal());
+  }
+
+  private static Signatures signatures() throws IOException {
+    return new Signatures(Files.readString(Recorded.SECOND_RELEASE.resolve("state/key")).strip());
+  }
+
+  private <T> T first(Payloads payloads, Class<T> type) {
+    return converter.fromPayload(payloads.getPayloads(0), type, type);
   }
 
   @Test

@@ -8,8 +8,7 @@ import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.cluster.Samples;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.runs.NextRun;
-import dev.strixup.runtime.state.Applied;
+import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.trust.SecretHandover;
 import dev.strixup.ssh.Connection;
 import dev.strixup.ssh.Connections;
@@ -32,7 +31,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 
 /**
  * Machines in memory, named node1, node2 and so on, and the steps planned for them. Nothing is
- * dialled and no command runs here. A {@link FakeDaemon} makes runs on it.
+ * dialled. A {@link FakeDaemon} makes runs on it.
  */
 public final class FakeCluster implements AfterEachCallback {
   public static final String NAME = "attic";
@@ -82,11 +81,6 @@ public final class FakeCluster implements AfterEachCallback {
     return this;
   }
 
-  /** The next run, as a command makes it from the file and the state folder. */
-  public NextRun next() {
-    return new NextRun(home, cluster(), Applied.read(home, NAME));
-  }
-
   public Cluster cluster() {
     Map<String, Object> sections = new TreeMap<>();
     modules().keySet().forEach(module -> sections.put(module, Map.of()));
@@ -110,7 +104,7 @@ public final class FakeCluster implements AfterEachCallback {
   }
 
   public ClusterAccess access() {
-    return new ClusterAccess(cluster(), connections, new SecretHandover(home, NAME));
+    return new ClusterAccess(Manifest.of(cluster()), connections, new SecretHandover(home, NAME));
   }
 
   private Connection connect(Endpoint endpoint, Credentials credentials, Duration patience) {
@@ -143,6 +137,7 @@ public final class FakeCluster implements AfterEachCallback {
   @Override
   public void afterEach(ExtensionContext context) {
     connections.close();
+    machines.forEach(FakeMachine::discard);
     PrivateFiles.delete(home.state());
   }
 }

@@ -8,13 +8,19 @@ import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.cluster.ModuleContents;
+import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.record.RecordView;
+import dev.strixup.runtime.runs.Conflicts;
 import dev.strixup.runtime.runs.History;
+import dev.strixup.runtime.runs.NextRun;
+import dev.strixup.runtime.runs.Request;
 import dev.strixup.runtime.runs.Run;
+import dev.strixup.runtime.runs.RunStarter;
 import dev.strixup.runtime.runs.Runs;
-import dev.strixup.runtime.state.Applied;
+import dev.strixup.runtime.runs.Situation;
 import dev.strixup.runtime.state.RunKind;
-import dev.strixup.runtime.state.RunLabels;
-import dev.strixup.runtime.trust.Signatures;
+import dev.strixup.runtime.state.RunLine;
+import dev.strixup.runtime.state.States;
 import dev.strixup.runtime.worker.CallActivity;
 import dev.strixup.runtime.worker.WorkerProcess;
 import dev.strixup.workflows.Awaited;
@@ -29,7 +35,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -53,10 +59,10 @@ public final class FakeDaemon implements AfterEachCallback {
 
   public FakeDaemon(int nodeCount) {
     nodes = new FakeCluster(nodeCount);
-    Signatures signatures = new Signatures(nodes.home().key());
+
     bundles = new Bundles(nodes.home());
     calls = new CallActivity(nodes.home(), bundles, client());
-    runs = new Runs(client(), signatures);
+    runs = new Runs(client(), nodes.home());
     WorkerProcess.register(temporal.getWorkerFactory(), nodes.home(), calls);
     Labels.ALL.stream()
         .map(label -> Labels.attribute(label).getName())
@@ -119,21 +125,87 @@ public final class FakeDaemon implements AfterEachCallback {
 
   /** As {@code apply --detach}. */
   public void start() {
-    assertThat(start(nodes.next().apply(nodes.modules()))).isPresent();
+    start(applying());
   }
 
-  /** Gives the run's id, unless another is in the way. */
-  public Optional<String> start(Applied next) {
-    ProvenStates proven = proven();
-    return runs.apply(
-        next.manifest(),
-        RunLabels.bare(RunKind.of(next.manifest())),
-        () -> proven.record(next, nodes.home()));
+  public RunLine start(Request request) {
+    return start(request, () -> {});
   }
 
-  public ProvenStates proven() {
-    return ProvenStates.read(
-        nodes.home(), FakeCluster.NAME, Applied.read(nodes.home(), FakeCluster.NAME));
+  /** {@code meanwhile} happens after the run was planned, and before it starts. */
+  public RunLine start(Request request, Runnable meanwhile) {
+    return withStarter(
+        starter -> {
+          Situation now = starter.awaitTurn(request.kind());
+          return starter.start(request, now, starter.plan(request, now), meanwhile);
+        });
+  }
+
+  /** Starts to apply the file, just after another computer's run has taken this node's lease. */
+  public void startBehindAnotherRun(FakeMachine machine) {
+    start(applying(), machine::leaseToAnotherRun);
+    awaiting("another computer");
+  }
+
+  private Request applying() {
+    return new Request.Apply(nodes.cluster(), true);
+  }
+
+  public Status perform(Request request) {
+    start(request);
+    return settled();
+  }
+
+  public void cancel() {
+    runs.cancel(latest().line());
+  }
+
+  public Situation situation() {
+    return withStarter(RunStarter::look);
+  }
+
+  public States states() {
+    return situation().states();
+  }
+
+  public NextRun plan(Request request) {
+    return withStarter(starter -> starter.plan(request, starter.look()));
+  }
+
+  /** What becomes of a request of this kind now. */
+  public Conflicts.Action action(RunKind wanted) {
+    return situation().action(wanted);
+  }
+
+  private <T> T withStarter(Function<RunStarter, T> work) {
+    ClusterAccess access = nodes.access();
+    return bundles.withAll(
+        modules ->
+            work.apply(
+                new RunStarter(
+                    nodes.home(),
+                    access,
+                    modules,
+                    new RunStarter.Client() {
+                      @Override
+                      public <A> A ask(Function<Runs, A> question) {
+                        return question.apply(runs);
+                      }
+
+                      @Override
+                      public Situation look() {
+                        return runs.situation(
+                            new RecordView(nodes.home(), access, modules, () -> States.NONE));
+                      }
+
+                      @Override
+                      public void say(String line) {}
+
+                      @Override
+                      public void sleep(Duration time) {
+                        Parallel.sleep(time);
+                      }
+                    })));
   }
 
   public CallActivity calls() {
@@ -146,15 +218,21 @@ public final class FakeDaemon implements AfterEachCallback {
   }
 
   public Status resume() {
-    runs.resume(FakeCluster.NAME);
+    runs.resume(latest());
     return settled();
   }
 
   /** Waits until the run has parked or ended. */
   public Status settled() {
-    Run run = until(seen -> seen.status().state() != Status.State.RUNNING);
-    Applied.read(nodes.home(), FakeCluster.NAME).ifPresent(it -> it.seeing(run, nodes.home()));
-    return run.status();
+    return until(
+            run ->
+                run.status().state() == Status.State.PARKED
+                    || (!run.open() && !runs.isOpen(run.line())))
+        .status();
+  }
+
+  public void ended() {
+    until(run -> !run.open() && !runs.isOpen(run.line()));
   }
 
   /** Waits until a call says that it waits for this. */
@@ -173,33 +251,33 @@ public final class FakeDaemon implements AfterEachCallback {
       if (condition.test(run)) {
         return run;
       }
-      assertThat(run.open() && Instant.now().isBefore(deadline)).as("in vain, at %s", run).isTrue();
+      assertThat(
+              (run.open() || runs.isOpen(run.line()) || condition.test(run))
+                  && Instant.now().isBefore(deadline))
+          .as("in vain, at %s", run)
+          .isTrue();
       Parallel.sleep(Duration.ofMillis(20));
     }
   }
 
   /** The latest run's calls, as {@code history} shows them. */
   public History.Timeline timeline() {
-    Run run = latest();
-    return runs.history()
-        .timeline(
-            FakeCluster.NAME,
-            new History.Past(
-                run.id(),
-                RunLabels.bare(run.kind()),
-                false,
-                run.status().state(),
-                false,
-                false,
-                "",
-                0,
-                0,
-                List.of(run.runId())));
+    return runs.history().timeline(latest().line());
   }
 
-  /** The latest run's events, as the server has them. */
+  /** The latest run's own events, as the server has them. */
+  public List<HistoryEvent> ownEvents() {
+    return client().fetchHistory(latest().line().workflowId()).getEvents();
+  }
+
+  /** The events of its bring-ups. */
   public List<HistoryEvent> events() {
-    return client().fetchHistory(FakeCluster.NAME).getEvents();
+    return ownEvents().stream()
+        .filter(HistoryEvent::hasChildWorkflowExecutionStartedEventAttributes)
+        .map(
+            event -> event.getChildWorkflowExecutionStartedEventAttributes().getWorkflowExecution())
+        .flatMap(child -> client().streamHistory(child.getWorkflowId()))
+        .toList();
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.strixup.api.Command;
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Output;
+import dev.strixup.runtime.nodes.NodeLock;
 import dev.strixup.ssh.Connection;
 import dev.strixup.ssh.Credentials;
 import dev.strixup.ssh.Forward;
@@ -12,28 +13,30 @@ import dev.strixup.testkit.FakeNode;
 import dev.strixup.testkit.Program;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 
-/** A testkit node as the engine meets it: with power, a cable, logins and a guard. */
+/** A testkit node as the engine meets it: with power, a cable, logins, a record and a lock. */
 public final class FakeMachine {
   /** A file that is there from the first reboot on. */
   public static final String REBOOTED = "rebooted";
 
-  private static final int DENIED = 199;
+  /** The run to which {@link #leaseToAnotherRun} gives the lease. */
+  private static final String OTHER_RUN = "theirs";
 
   private final FakeNode node;
-  private final Map<String, String> tokens = new HashMap<>();
+  private final NodeScripts scripts = new NodeScripts();
   private final List<String> guarded = new CopyOnWriteArrayList<>();
   private final Set<Connection> logins = ConcurrentHashMap.newKeySet();
-  private Optional<String> otherController = Optional.empty();
+
   private Optional<String> lastBeforeLoss = Optional.empty();
   private String systemState = "running";
   private boolean reachable = true;
@@ -75,7 +78,7 @@ public final class FakeMachine {
     return node.files().containsKey(file);
   }
 
-  /** The commands that ran under the guard, which are all that may change a node. */
+  /** The commands that ran under the node's lock, which are all that may change a node. */
   public List<String> guarded() {
     return List.copyOf(guarded);
   }
@@ -91,7 +94,7 @@ public final class FakeMachine {
 
   public synchronized void restart() {
     logins.clear();
-    tokens.clear();
+    scripts.reboot();
     node.reboot();
   }
 
@@ -105,14 +108,39 @@ public final class FakeMachine {
     systemState = state;
   }
 
-  /** Another controller takes the guard, which voids the claims made so far. */
-  public synchronized void heldBy(String controller) {
-    otherController = Optional.of(controller);
-    tokens.clear();
+  /** A run of another computer takes the lease. */
+  public synchronized void leaseToAnotherRun() {
+    scripts.seize(OTHER_RUN);
+  }
+
+  public synchronized String leaseHolder() {
+    return scripts.holder();
+  }
+
+  /** Moves the node's clock forward, which ages its lease. */
+  public synchronized void pass(Duration time) {
+    scripts.pass(time);
+  }
+
+  /** The node's copy of the cluster's record. */
+  public Path recordFile() {
+    return scripts.path(NodeLock.RECORD_FOLDER + "/record.json");
+  }
+
+  /** All that a command could have written on the node. */
+  public synchronized Map<String, String> snapshot() {
+    Map<String, String> all = new TreeMap<>(node.files());
+    all.putAll(scripts.snapshot());
+    return all;
+  }
+
+  synchronized void discard() {
+    unplug();
+    scripts.delete();
   }
 
   public synchronized void release() {
-    otherController = Optional.empty();
+    scripts.record("", "release", OTHER_RUN);
   }
 
   /** As a real one, the connection lies within one boot, and once lost stays lost. */
@@ -129,7 +157,11 @@ public final class FakeMachine {
     requireOpen(connection);
     List<String> words = command.arguments();
     Output output =
-        words.size() > 3 && words.get(3).equals("guard") ? guard(command) : execute(command);
+        words.get(0).equals("record.sh")
+            ? scripts.run(command.executable(), command.input())
+            : words.size() > 3 && words.get(3).equals("node-lock")
+                ? locked(command)
+                : execute(command);
     requireOpen(connection);
     return output;
   }
@@ -140,29 +172,19 @@ public final class FakeMachine {
     }
   }
 
-  /** The words are {@code bash -c SCRIPT guard VERB FOLDER CONTROLLER WORK TOKEN COMMAND...}. */
-  private Output guard(Command command) {
+  /**
+   * The words are {@code bash -c SCRIPT node-lock VERB FOLDER RECORD RUN WORK TOKEN COMMAND...}.
+   */
+  private Output locked(Command command) {
     List<String> words = command.arguments();
-    String verb = words.get(4);
-    String work = words.get(7);
-    String token = words.get(8);
-    if (verb.equals("claim")) {
-      if (otherController.isPresent()) {
-        return Program.fails(
-            DENIED, "Another controller, " + otherController.get() + ", is changing the node");
-      }
-      tokens.put(work, token);
-    }
-    if (!verb.equals("run")) {
-      return Program.prints("");
-    }
-    if (!token.equals(tokens.get(work))) {
-      return Program.fails(DENIED, token);
+    Output verdict = scripts.run(words.subList(0, 10), "");
+    if (!verdict.ok() || words.size() == 10) {
+      return verdict;
     }
     // A script travels as bash -c TEXT NAME, and a fake node knows it by its name.
-    boolean script = words.size() > 12 && words.subList(9, 11).equals(List.of("bash", "-c"));
+    boolean script = words.size() > 13 && words.subList(10, 12).equals(List.of("bash", "-c"));
     Command inner =
-        Command.of(words.subList(script ? 12 : 9, words.size())).withInput(command.input());
+        Command.of(words.subList(script ? 13 : 10, words.size())).withInput(command.input());
     guarded.add(String.join(" ", inner.arguments()));
     return execute(command.root() ? inner.asRoot() : inner);
   }

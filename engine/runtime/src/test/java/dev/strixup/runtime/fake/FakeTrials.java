@@ -3,12 +3,11 @@ package dev.strixup.runtime.fake;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.api.Step;
-import dev.strixup.runtime.Home;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.cluster.Versions;
+import dev.strixup.runtime.runs.Request;
 import dev.strixup.runtime.runs.Run;
-import dev.strixup.runtime.state.Applied;
 import dev.strixup.workflows.Status;
 import java.util.Map;
 import java.util.Optional;
@@ -35,23 +34,12 @@ public final class FakeTrials {
     return engine.nodes().plan(modules.get(module).steps().toArray(Step<?>[]::new)).cluster();
   }
 
-  public Trials trials(Cluster cluster) {
-    Home home = engine.nodes().home();
-    return new Trials(
-        home,
-        engine.proven(),
-        Applied.read(home, FakeCluster.NAME),
-        engine.nodes().access().to(cluster),
-        modules);
-  }
-
   public void apply(String module, boolean restore) {
-    Cluster file = file(module);
-    start(trials(file).apply(file, engine.latest().open(), restore).orElseThrow());
+    engine.start(new Request.Apply(file(module), restore));
   }
 
-  public NextTrial upgradeTo(String version) {
-    return trials(file("old")).upgrade(image(version), 80);
+  public void upgradeTo(String version) {
+    engine.start(new Request.Upgrade(image(version), 80));
   }
 
   public Versions image(String version) {
@@ -59,15 +47,11 @@ public final class FakeTrials {
   }
 
   public Optional<Cluster> before() {
-    return engine.proven().before(Applied.read(engine.nodes().home(), FakeCluster.NAME));
+    return engine.states().rollbackTarget();
   }
 
   public void rollBack() {
-    start(trials(before().orElseThrow().at(Versions.NONE, false)).rollback());
-  }
-
-  public void start(NextTrial next) {
-    assertThat(engine.runs().trial(next, engine.nodes().home())).isPresent();
+    engine.start(new Request.Rollback());
   }
 
   public Run settled() {

@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.strixup.api.Command;
 import dev.strixup.api.Output;
 import dev.strixup.runtime.Parallel;
+import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.ssh.LocalProgram;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -18,31 +18,35 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The node's side of the guard, in a temporary folder. */
+/** The node's side of the lock, in a temporary folder. */
 @EnabledOnOs(OS.LINUX)
 @Timeout(60)
 class NodeLockScriptTest {
+  private static final int NOT_LEASED = 198;
   private static final int DENIED = 199;
 
   @TempDir Path folder;
 
   @Test
   void onlyTheLatestClaimMayRunCommands() {
-    guard("claim", "A", "work", "first");
-    assertThat(guard("run", "A", "work", "first", "sh", "-c", "echo ran; exit 3"))
+    lease("A");
+    lock("claim", "A", "work", "first");
+    assertThat(lock("run", "A", "work", "first", "sh", "-c", "echo ran; exit 3"))
         .isEqualTo(new Output(3, "ran\n", ""));
-    guard("claim", "A", "work", "second");
-    assertThat(guard("run", "A", "work", "first", "echo", "ran"))
+
+    lock("claim", "A", "work", "second");
+    assertThat(lock("run", "A", "work", "first", "echo", "ran"))
         .isEqualTo(new Output(DENIED, "", "first\n"));
   }
 
   @Test
-  void aCommandThatStillRunsHoldsOffItsRetryAndOtherControllersButNoOtherWork() throws IOException {
-    guard("claim", "A", "work", "first");
+  void aCommandThatStillRunsHoldsOffItsRetryAndOtherRunsButNoOtherWork() throws IOException {
+    lease("A");
+    lock("claim", "A", "work", "first");
     CompletableFuture<Output> lost =
         Parallel.start(
             () ->
-                guard(
+                lock(
                     "run",
                     "A",
                     "work",
@@ -53,34 +57,62 @@ class NodeLockScriptTest {
     while (Files.notExists(folder.resolve("began"))) {
       Parallel.sleep(Duration.ofMillis(10));
     }
-    assertThat(guard("claim", "A", "work", "retry").stderr()).contains("still running");
-    assertThat(guard("claim", "A", "other", "token").ok()).isTrue();
-    lapse();
-    assertThat(guard("claim", "B", "third", "token").stderr()).contains("Another controller, A,");
+
+    assertThat(lock("claim", "A", "work", "retry").stderr()).contains("an earlier attempt");
+    assertThat(lock("claim", "A", "other", "token").ok()).isTrue();
+    lease("B");
+    assertThat(lock("claim", "B", "third", "token").stderr()).contains("an earlier run");
 
     Files.createFile(folder.resolve("end"));
     assertThat(lost.join().ok()).isTrue();
-    assertThat(guard("claim", "A", "work", "retry").ok()).isTrue();
+    assertThat(lock("claim", "B", "third", "token").ok()).isTrue();
   }
 
   @Test
-  void anotherControllerGetsTheNodeOnlyWhenTheLeaseHasLapsedAndThenAlone() throws IOException {
-    guard("claim", "A", "work", "token");
-    lapse();
-    guard("renew", "A", "work", "token");
-    assertThat(guard("claim", "B", "other", "token").exitCode()).isEqualTo(DENIED);
-    lapse();
-    assertThat(guard("claim", "B", "other", "token").ok()).isTrue();
-    assertThat(guard("run", "A", "work", "token", "true").exitCode()).isEqualTo(DENIED);
+  void onlyTheRunThatHasTheLeaseMayClaimOrRun() {
+    assertThat(lock("claim", "A", "work", "token"))
+        .isEqualTo(new Output(NOT_LEASED, "", "token\n"));
+    lease("A");
+    assertThat(lock("claim", "A", "work", "token").ok()).isTrue();
+    assertThat(lock("claim", "B", "work", "other").exitCode()).isEqualTo(NOT_LEASED);
+
+    lease("B");
+    assertThat(lock("run", "A", "work", "token", "echo", "ran"))
+        .isEqualTo(new Output(NOT_LEASED, "", "token\n"));
   }
 
-  private void lapse() throws IOException {
-    Files.setLastModifiedTime(folder.resolve("owner"), FileTime.fromMillis(0));
+  @Test
+  void aClaimIsVoidOnceAnotherRunHasChangedTheNode() {
+    lease("A");
+    lock("claim", "A", "work", "token");
+    lease("B");
+    lock("claim", "B", "other", "theirs");
+
+    lease("A");
+    assertThat(lock("run", "A", "work", "token", "true").exitCode()).isEqualTo(DENIED);
   }
 
-  private Output guard(String verb, String... rest) {
+  @Test
+  void aRunOfTheEarlierReleaseGoesOnOnlyWhileThereIsNoLeaseAndNoRecord() throws IOException {
+    assertThat(lock("claim", "", "work", "token").ok()).isTrue();
+    assertThat(lock("run", "", "work", "token", "true").ok()).isTrue();
+
+    lease("A");
+    assertThat(lock("run", "", "work", "token", "true").exitCode()).isEqualTo(NOT_LEASED);
+    Files.delete(folder.resolve("lease"));
+    Files.createFile(folder.resolve("record.json"));
+    assertThat(lock("run", "", "work", "token", "true").exitCode()).isEqualTo(NOT_LEASED);
+  }
+
+  private void lease(String run) {
+    PrivateFiles.write(folder.resolve("lease"), run + " 1\n");
+  }
+
+  private Output lock(String verb, String... rest) {
     Command command =
-        Command.script(NodeLock.class, "guard.sh", verb, folder.toString()).with(rest);
+        Command.script(
+                NodeLock.class, "node-lock.sh", verb, folder.toString(), folder + "/record.json")
+            .with(rest);
     return LocalProgram.run(
         new ProcessBuilder(command.executable()).directory(folder.toFile()),
         Duration.ofSeconds(50));

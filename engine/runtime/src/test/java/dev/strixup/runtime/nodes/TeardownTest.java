@@ -8,6 +8,8 @@ import dev.strixup.api.Removal;
 import dev.strixup.api.Targets;
 import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeStep;
+import dev.strixup.runtime.state.Manifest;
+import dev.strixup.runtime.state.OneOff;
 import dev.strixup.testkit.Program;
 import dev.strixup.workflows.StoredProblem;
 import java.util.ArrayList;
@@ -50,7 +52,7 @@ class TeardownTest {
                                 + (nodes.machine(0).has("top") || nodes.machine(1).has("top")))),
         top());
     List<String> left = new ArrayList<>();
-    teardown(Removal.Depth.PURGE).perform("ours", part -> left.addAll(part.left()));
+    teardown(Removal.Depth.PURGE).perform(part -> left.addAll(part.left()));
     assertThat(left).containsExactly("top is there: false", "top is there: false");
   }
 
@@ -112,7 +114,7 @@ class TeardownTest {
   }
 
   private void perform() {
-    teardown(Removal.Depth.PURGE).perform("ours", this::note);
+    teardown(Removal.Depth.PURGE).perform(this::note);
   }
 
   private void note(Teardown.Part part) {
@@ -120,8 +122,9 @@ class TeardownTest {
   }
 
   private Teardown teardown(Removal.Depth depth) {
-    TeardownKind kind = depth == Removal.Depth.PURGE ? TeardownKind.PURGE : TeardownKind.DOWN;
-    return new Teardown(
-        nodes.access().to(nodes.next().down(kind).manifest()), nodes.modules(), kind);
+    OneOff kind = depth == Removal.Depth.PURGE ? OneOff.PURGE : OneOff.DOWN;
+    Manifest manifest =
+        Manifest.of(nodes.cluster()).tearingDown(kind, List.of(nodes.cluster()), step -> false);
+    return new Teardown(nodes.access().to(manifest), nodes.modules(), kind);
   }
 }

@@ -3,12 +3,9 @@ package dev.strixup.runtime.runs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeTrials;
 import dev.strixup.runtime.state.Applied;
-import dev.strixup.runtime.state.RunKind;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,10 +22,8 @@ class ChangeTrialTest {
   }
 
   @Test
-  void anUnchangedFileIsNoTrial() {
-    Cluster file = cluster.file("old");
-
-    assertThat(cluster.trials(file).apply(file, false, true)).isEmpty();
+  void anUnchangedFileLeavesNothingToRollBackTo() {
+    assertThat(engine.apply().changes()).isZero();
     assertThat(cluster.before()).isEmpty();
   }
 
@@ -38,7 +33,7 @@ class ChangeTrialTest {
 
     assertThat(cluster.settled().succeeded()).isTrue();
     assertThat(cluster.old.running()).isEmpty();
-    assertThat(engine.proven().isGood(cluster.file("other"))).isTrue();
+    assertThat(engine.states().isGood(cluster.file("other"))).isTrue();
 
     cluster.old.usual = "2";
     cluster.rollBack();
@@ -50,7 +45,7 @@ class ChangeTrialTest {
   }
 
   @Test
-  void aChangeThatTakesTheServiceDownIsTakenBackAndParksUntilItIsMended() {
+  void aChangeThatTakesTheServiceDownIsTakenBackAndParksUntilItIsFixed() {
     cluster.other.startFails = true;
     cluster.apply("other", true);
 
@@ -152,8 +147,8 @@ class ChangeTrialTest {
   }
 
   @Test
-  void whatDidNotServeIsNotBroughtBackHoweverOftenTheChangeFails() {
-    engine.start(engine.nodes().next().down(TeardownKind.DOWN));
+  void whatWasTakenDownIsNotBroughtBackHoweverOftenTheChangeFails() {
+    engine.start(new Request.Down(false, false));
     engine.settled();
     cluster.other.startFails = true;
     for (int attempt = 0; attempt < 2; attempt++) {
@@ -163,34 +158,13 @@ class ChangeTrialTest {
     assertThat(cluster.old.running()).isEmpty();
   }
 
-  @Test
-  void theRecordOfWhatWasAppliedCanBeMadeAgainFromATrial() {
-    cluster.other.startFails = true;
-    cluster.apply("other", true);
-
-    Applied again = engine.runs().applied(cluster.settled()).orElseThrow();
-
-    assertThat(again.done()).isTrue();
-    assertThat(again.manifest()).isEqualTo(applied().manifest());
-  }
-
-  @Test
-  void noPlainRunStartsBesideATrial() {
-    cluster.other.fetchFails = true;
-    cluster.apply("other", true);
-    cluster.settled();
-
-    assertThat(engine.start(engine.nodes().next().down(TeardownKind.DOWN))).isEmpty();
-    assertThat(RunKind.of(applied().manifest())).isEqualTo(RunKind.APPLY);
-  }
-
   private void leave() {
-    engine.runs().leave(FakeCluster.NAME);
-    engine.until(run -> !run.open());
+    engine.runs().leave(engine.latest().line());
+    engine.ended();
     engine.settled();
   }
 
   private Applied applied() {
-    return Applied.read(engine.nodes().home(), FakeCluster.NAME).orElseThrow();
+    return engine.states().lastApplied().orElseThrow();
   }
 }

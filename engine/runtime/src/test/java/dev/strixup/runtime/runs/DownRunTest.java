@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
-import dev.strixup.runtime.state.Applied;
 import dev.strixup.runtime.state.RunKind;
+import dev.strixup.runtime.state.RunLine;
 import dev.strixup.testkit.Program;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
@@ -42,16 +42,17 @@ class DownRunTest {
   @Test
   void itWaitsForALostNodeAndNoApplyGetsInMeanwhile() {
     engine.machine(1).unplug();
-    String id = down();
+    RunLine down = down();
     engine.awaiting("Cannot reach node2");
 
-    assertThat(engine.start(engine.nodes().next().apply(engine.nodes().modules()))).isEmpty();
+    assertThat(engine.action(RunKind.APPLY)).isEqualTo(Conflicts.Action.WAIT);
     assertThat(takenDown()).isFalse();
 
     engine.machine(1).plugIn();
     assertThat(engine.settled().state()).isEqualTo(Status.State.DONE);
     engine.apply();
-    assertThat(engine.runs().find(FakeCluster.NAME, id).kind()).isEqualTo(RunKind.DOWN);
+    assertThat(engine.runs().find(FakeCluster.NAME, down.workflowId(), down.id()).kind())
+        .isEqualTo(RunKind.DOWN);
   }
 
   @Test
@@ -64,25 +65,24 @@ class DownRunTest {
   }
 
   @Test
-  void aRemovalThatFailsParksWithItsOwnNodeAndStep() {
+  void aRemovalThatFailsEndsTheRunWithItsOwnNodeAndStep() {
     engine
         .machine(1)
         .edit(node -> node.on("rm", command -> Program.fails(1, "Read-only file system")));
     down();
 
-    assertThat(engine.settled().outstanding())
+    engine.settled();
+    assertThat(engine.latest().progress().causes())
         .extracting(StoredProblem::node, StoredProblem::step)
         .containsExactly(tuple("node2", "a.top"));
-    assertThat(
-            RunReader.parkedOn(engine.client().newUntypedWorkflowStub(FakeCluster.NAME).describe()))
-        .hasValue("node2 [a.top]: rm failed with exit code 1");
+    assertThat(engine.latest().failure()).hasValue("node2 [a.top]: rm failed with exit code 1");
   }
 
-  private String down() {
-    return engine.start(engine.nodes().next().down(TeardownKind.DOWN)).orElseThrow();
+  private RunLine down() {
+    return engine.start(new Request.Down(false, false));
   }
 
   private boolean takenDown() {
-    return Applied.read(engine.nodes().home(), FakeCluster.NAME).orElseThrow().takenDown();
+    return engine.states().lastApplied().orElseThrow().takenDown();
   }
 }

@@ -16,9 +16,11 @@ import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.DryRun;
-import dev.strixup.runtime.state.Applied;
+import dev.strixup.runtime.state.ClusterRecord;
+import dev.strixup.runtime.state.States;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -65,6 +67,9 @@ class DroppedTest {
 
     assertThat(planned()).containsExactly("node2: Remove old", "node2: Remove base");
     assertThat(engine.apply().changes()).isEqualTo(2);
+    assertThat(machines())
+        .extracting(it -> Files.exists(it.recordFile()))
+        .containsExactly(true, false, true);
     assertThat(machines()).extracting(it -> it.has("old")).containsExactly(true, false, true);
   }
 
@@ -82,25 +87,27 @@ class DroppedTest {
 
   @Test
   void aNodeUnderANewAddressIsNotTakenForDropped() {
-    Applied before = Applied.read(engine.nodes().home(), FakeCluster.NAME).orElseThrow();
-    Cluster then =
+    Cluster moved =
         Json.read(
-            Json.write(before.cluster()).replace("node2.invalid", "elsewhere.invalid"),
+            Json.write(engine.nodes().cluster()).replace("node2.invalid", "elsewhere.invalid"),
             Cluster.class);
-    new Applied(then, List.of(then), 0, true).save(engine.nodes().home());
-
-    assertThat(engine.apply().changes()).isZero();
+    assertThat(engine.perform(new Request.Apply(moved, true)))
+        .returns(Status.State.DONE, Status::state)
+        .returns(0, Status::changes);
+    assertThat(machines()).allMatch(it -> it.has("old") && Files.exists(it.recordFile()));
   }
 
   @Test
   void aNodeThatAnotherClusterHasSinceIsLeftAlone() {
-    Cluster lone = engine.nodes().list(2).cluster();
-    Cluster other =
-        new Cluster("cellar", "/", lone.nodes(), lone.sections(), List.of(), lone.steps());
-    new Applied(other, List.of(other), Long.MAX_VALUE, true).save(engine.nodes().home());
+    ClusterRecord cellar =
+        new ClusterRecord("another id", 1, "cellar", States.NONE, List.of(), null);
+    PrivateFiles.write(engine.machine(2).recordFile(), Json.write(cellar));
     engine.nodes().list(0, 1);
-
-    assertThat(engine.apply().changes()).isZero();
+    assertThat(engine.apply())
+        .returns(Status.State.DONE, Status::state)
+        .returns(0, Status::changes);
+    assertThat(engine.machine(2).has("old")).isTrue();
+    assertThat(engine.machine(2).recordFile()).hasContent(Json.write(cellar));
   }
 
   @Test
@@ -117,7 +124,7 @@ class DroppedTest {
     engine.apply();
     engine.nodes().list(2);
 
-    engine.start(engine.nodes().next().down(TeardownKind.PURGE));
+    engine.start(new Request.Down(true, false));
     engine.settled();
 
     assertThat(machines()).extracting(it -> it.has("old")).containsExactly(true, true, false);
@@ -156,8 +163,8 @@ class DroppedTest {
         FakeStep.of("check.first", it -> Finding.needsOperator("No", "", ""))
             .with(StepSpec.Builder::preflight);
     engine.install(BASE, refusing).apply();
-    engine.runs().cancel(FakeCluster.NAME);
-    engine.until(run -> !run.open());
+    engine.cancel();
+    engine.ended();
     assertThat(machines()).allMatch(it -> it.has("old"));
 
     engine.nodes().plan(BASE);
@@ -168,7 +175,7 @@ class DroppedTest {
   void downStopsWhatWasDroppedAndNeverApplied() {
     engine.nodes().plan(BASE).list(0);
 
-    engine.start(engine.nodes().next().down(TeardownKind.DOWN));
+    engine.start(new Request.Down(false, false));
 
     assertThat(engine.settled().changes()).isEqualTo(6);
     assertThat(machines()).noneMatch(it -> it.has("base") || it.has("old"));
@@ -181,19 +188,10 @@ class DroppedTest {
     engine.apply();
     engine.machine(1).edit(node -> node.file("old", ""));
 
-    engine.start(engine.nodes().next().down(TeardownKind.PURGE));
+    engine.start(new Request.Down(true, false));
     engine.settled();
 
     assertThat(engine.machine(1).has("old")).isFalse();
-  }
-
-  @Test
-  void withoutARecordTheLastRunTellsWhatWasApplied() {
-    Cluster applied = engine.nodes().cluster();
-    PrivateFiles.delete(engine.nodes().home().clusters());
-
-    assertThat(engine.runs().applied(engine.latest()).orElseThrow().cluster().digest())
-        .isEqualTo(applied.digest());
   }
 
   private List<FakeMachine> machines() {
@@ -202,7 +200,8 @@ class DroppedTest {
 
   private List<String> planned() {
     FakeCluster nodes = engine.nodes();
-    ClusterAccess access = nodes.access().to(nodes.next().apply(nodes.modules()).manifest());
+    ClusterAccess access =
+        nodes.access().to(engine.plan(new Request.Apply(nodes.cluster(), true)).manifest());
     Map<String, ModuleContents> installed =
         Map.of(
             "base", new ModuleContents(List.of(BASE), Optional.empty(), false, List.of(), Map.of()),

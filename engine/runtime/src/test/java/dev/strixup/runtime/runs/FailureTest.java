@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Output;
-import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.fake.FakeStep;
@@ -42,7 +41,7 @@ class FailureTest {
     assertThat(running.state()).isEqualTo(Status.State.RUNNING);
 
     engine.machine(0).edit(node -> node.file("installed", ""));
-    engine.runs().resume(FakeCluster.NAME);
+    engine.runs().resume(engine.latest());
     engine.machine(1).edit(node -> node.file("installed", ""));
     assertThat(engine.settled().state()).isEqualTo(Status.State.DONE);
   }

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strixup.api.Finding;
+import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
-import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Status;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -18,7 +18,8 @@ class LostKeyTest {
   @Test
   void aRunWithAnotherKeyIsNamedAndCanBeEnded() {
     engine.install(FakeStep.of("a.stuck", it -> Finding.needsOperator("No", "", ""))).apply();
-    Runs withNewKey = new Runs(engine.client(), new Signatures("n".repeat(32)));
+    PrivateFiles.write(engine.nodes().home().state().resolve("key"), "n".repeat(32));
+    Runs withNewKey = new Runs(engine.client(), engine.nodes().home());
 
     assertThatThrownBy(() -> withNewKey.latest(FakeCluster.NAME))
         .hasMessageContaining("another key");

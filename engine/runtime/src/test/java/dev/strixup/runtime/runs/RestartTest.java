@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.strixup.api.Finding;
 import dev.strixup.api.StepSpec;
 import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
+import dev.strixup.runtime.state.RunKind;
 import dev.strixup.workflows.Status;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -34,14 +34,15 @@ class RestartTest {
 
   @Test
   void itStopsAndStartsAndLeavesTheLastGoodStateAsItWas() {
-    Cluster good = engine.proven().lastGood().orElseThrow();
+    Cluster good = engine.states().lastGood().orElseThrow();
 
-    assertThat(perform(restart()).state()).isEqualTo(Status.State.DONE);
+    assertThat(engine.perform(new Request.Again(RunKind.RESTART)).state())
+        .isEqualTo(Status.State.DONE);
 
     assertThat(engine.latest().kind()).isEqualTo(RunKind.RESTART);
     assertThat(engine.machine(1).guarded())
         .containsExactly("touch service", "rm -f service", "touch service");
-    assertThat(engine.proven().lastGood()).hasValue(good);
+    assertThat(engine.states().lastGood()).hasValue(good);
     assertThat(engine.apply().changes()).isZero();
   }
 
@@ -49,16 +50,17 @@ class RestartTest {
   void aClusterThatCouldNotComeUpAgainIsNotStopped() {
     preflightFails = true;
 
-    assertThat(perform(restart()).state()).isEqualTo(Status.State.PARKED);
+    assertThat(engine.perform(new Request.Again(RunKind.RESTART)).state())
+        .isEqualTo(Status.State.PARKED);
     assertThat(engine.machine(0).has("service")).isTrue();
   }
 
   @Test
   void eachNodeIsRebootedOnceWhateverThePreflightSaysAndHoweverOftenItIsResumed() {
     preflightFails = true;
-    Applied reboot = Chores.reboot(again(), engine.nodes().access().boots());
 
-    assertThat(perform(reboot).state()).isEqualTo(Status.State.PARKED);
+    assertThat(engine.perform(new Request.Again(RunKind.REBOOT)).state())
+        .isEqualTo(Status.State.PARKED);
     preflightFails = false;
 
     assertThat(engine.resume())
@@ -67,25 +69,5 @@ class RestartTest {
     assertThat(List.of(engine.machine(0).node().reboots(), engine.machine(1).node().reboots()))
         .containsOnly(1);
     assertThat(engine.apply()).returns(0, Status::changes).returns(List.of(), Status::warnings);
-  }
-
-  private Applied restart() {
-    return Chores.restart(again(), engine.nodes().modules());
-  }
-
-  private Applied again() {
-    FakeCluster nodes = engine.nodes();
-    return engine
-        .proven()
-        .again(
-            nodes.cluster(),
-            Applied.read(nodes.home(), FakeCluster.NAME),
-            nodes.home(),
-            nodes.modules());
-  }
-
-  private Status perform(Applied next) {
-    assertThat(engine.start(next)).isPresent();
-    return engine.settled();
   }
 }

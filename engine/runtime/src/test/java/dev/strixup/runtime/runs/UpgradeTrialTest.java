@@ -2,17 +2,11 @@ package dev.strixup.runtime.runs;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeTrials;
 import dev.strixup.runtime.record.BenchResults;
 import dev.strixup.runtime.state.RunKind;
-import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Status;
-import dev.strixup.workflows.trial.Trial;
-import dev.strixup.workflows.trial.TrialSpec;
-import io.temporal.client.WorkflowOptions;
-import io.temporal.client.WorkflowStub;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -37,7 +31,7 @@ class UpgradeTrialTest {
     assertThat(run.kind()).isEqualTo(RunKind.UPGRADE);
     assertThat(cluster.old.running()).hasValue("2");
     assertThat(cluster.old.onTrial).startsWith(true).endsWith(false);
-    assertThat(new BenchResults(engine.nodes().home(), FakeCluster.NAME).all()).hasSize(2);
+    assertThat(new BenchResults(engine.nodes().home(), engine.nodes().access()).all()).hasSize(2);
 
     cluster.rollBack();
     assertThat(cluster.settled().succeeded()).isTrue();
@@ -59,10 +53,10 @@ class UpgradeTrialTest {
     assertThat(run.open()).isFalse();
     assertThat(run.restored()).isTrue();
     assertThat(run.failure()).isEmpty();
-    assertThat(run.trial().orElseThrow().causes().get(0).problem()).contains(cause);
+    assertThat(run.progress().causes().get(0).problem()).contains(cause);
     assertThat(cluster.old.running()).hasValue("1");
-    assertThat(engine.proven().bad()).isEqualTo(cluster.image(version));
-    assertThat(engine.proven().isGood(cluster.file("old"))).isTrue();
+    assertThat(engine.states().skipped()).isEqualTo(cluster.image(version));
+    assertThat(engine.states().isGood(cluster.file("old"))).isTrue();
     assertThat(cluster.before()).isEmpty();
   }
 
@@ -71,7 +65,7 @@ class UpgradeTrialTest {
     cluster.old.oddModel = true;
 
     assertThat(upgrade("2").succeeded()).isTrue();
-    assertThat(engine.proven().bad().isEmpty()).isTrue();
+    assertThat(engine.states().skipped().isEmpty()).isTrue();
   }
 
   @Test
@@ -81,7 +75,7 @@ class UpgradeTrialTest {
     Run run = upgrade("babbling");
 
     assertThat(run.restored()).isTrue();
-    assertThat(run.trial().orElseThrow().causes().get(0).evidence()).isEqualTo("It loops");
+    assertThat(run.progress().causes().get(0).evidence()).isEqualTo("It loops");
   }
 
   @Test
@@ -91,7 +85,7 @@ class UpgradeTrialTest {
     assertThat(upgrade("2").succeeded()).isTrue();
     assertThat(upgrade("broken").restored()).isTrue();
     assertThat(cluster.old.running()).hasValue("2");
-    assertThat(new BenchResults(engine.nodes().home(), FakeCluster.NAME).all()).isEmpty();
+    assertThat(new BenchResults(engine.nodes().home(), engine.nodes().access()).all()).isEmpty();
   }
 
   @Test
@@ -100,7 +94,7 @@ class UpgradeTrialTest {
     upgrade("2");
 
     assertThat(cluster.old.running()).hasValue("1");
-    assertThat(engine.proven().bad().isEmpty()).isTrue();
+    assertThat(engine.states().skipped().isEmpty()).isTrue();
   }
 
   @Test
@@ -108,28 +102,28 @@ class UpgradeTrialTest {
     cluster.old.slowRounds.set(4);
 
     assertThat(upgrade("slow").succeeded()).isTrue();
-    assertThat(new BenchResults(engine.nodes().home(), FakeCluster.NAME).all()).hasSize(3);
+    assertThat(new BenchResults(engine.nodes().home(), engine.nodes().access()).all()).hasSize(3);
   }
 
   @Test
   void aCancelledOneGoesBackAndBlamesNoVersion() {
-    cluster.start(cluster.upgradeTo("hangs"));
+    cluster.upgradeTo("hangs");
     engine.awaiting("loading");
-    engine.runs().cancel(FakeCluster.NAME);
+    engine.cancel();
 
     Run run = cluster.settled();
     assertThat(run.status().state()).isEqualTo(Status.State.CANCELLED);
     assertThat(run.restored()).isTrue();
     assertThat(cluster.old.running()).hasValue("1");
-    assertThat(engine.proven().bad().isEmpty()).isTrue();
+    assertThat(engine.states().skipped().isEmpty()).isTrue();
   }
 
   @Test
   void oneThatCannotGoBackParksAndThenOnlyGoesBack() {
-    cluster.start(cluster.upgradeTo("hangs"));
+    cluster.upgradeTo("hangs");
     engine.awaiting("loading");
     cluster.old.startFails = true;
-    engine.runs().cancel(FakeCluster.NAME);
+    engine.cancel();
 
     assertThat(cluster.settled().status().state()).isEqualTo(Status.State.PARKED);
 
@@ -143,9 +137,9 @@ class UpgradeTrialTest {
 
   @Test
   void oneThatIsLeftOwesTheOldVersionToTheNextApply() {
-    cluster.start(cluster.upgradeTo("hangs"));
+    cluster.upgradeTo("hangs");
     engine.awaiting("loading");
-    engine.runs().leave(FakeCluster.NAME);
+    engine.runs().leave(engine.latest().line());
 
     assertThat(cluster.settled().restored()).isFalse();
     assertThat(cluster.old.running()).hasValue("hangs");
@@ -156,31 +150,8 @@ class UpgradeTrialTest {
     assertThat(cluster.old.running()).hasValue("1");
   }
 
-  @Test
-  void anOrderThatWasSealedForAnotherTrialReachesNoNode() {
-    TrialSpec order = cluster.upgradeTo("2").order();
-    Signatures signatures = new Signatures(engine.nodes().home().key());
-    String id = Trial.id(FakeCluster.NAME);
-    WorkflowStub forged =
-        engine
-            .client()
-            .newUntypedWorkflowStub(
-                Trial.TYPE,
-                WorkflowOptions.newBuilder()
-                    .setWorkflowId(id)
-                    .setTaskQueue(signatures.taskQueue())
-                    .build());
-    forged.start(FakeCluster.NAME);
-    forged.signal("submit", order.sealed(signatures.order(id, "an earlier run", order)));
-
-    assertThat(cluster.settled().status().outstanding())
-        .isNotEmpty()
-        .allMatch(problem -> problem.evidence().contains("not authenticated"));
-    assertThat(cluster.old.running()).hasValue("1");
-  }
-
   private Run upgrade(String version) {
-    cluster.start(cluster.upgradeTo(version));
+    cluster.upgradeTo(version);
     return cluster.settled();
   }
 }

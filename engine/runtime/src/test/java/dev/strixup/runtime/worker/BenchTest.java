@@ -174,6 +174,6 @@ class BenchTest {
   }
 
   private BenchResults results() {
-    return new BenchResults(engine.nodes().home(), FakeCluster.NAME);
+    return new BenchResults(engine.nodes().home(), engine.nodes().access());
   }
 }

@@ -8,6 +8,7 @@ import dev.strixup.runtime.Json;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.runs.Runs;
+import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.ssh.Endpoint;
 import dev.strixup.workflows.BringUp;
@@ -64,9 +65,9 @@ class CallVerifierTest {
   @Test
   void whatTheOwnerSealedIsAllowed() {
     assertThat(verifier.check(run, "a.reads", call(cluster, seal, 0, fact(0, "x"), fact(1, "y"))))
-        .isEqualTo(cluster);
+        .isEqualTo(Manifest.of(cluster));
     assertThat(verifier.check(run, Call.NODE, reboot("boot", OWNER.reboot(seal, 0, "boot"))))
-        .isEqualTo(cluster);
+        .isEqualTo(Manifest.of(cluster));
   }
 
   @Test

@@ -4,15 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.strixup.api.Finding;
-import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.runs.History;
+import dev.strixup.runtime.runs.Request;
+import dev.strixup.runtime.state.RunKind;
 import dev.strixup.workflows.InitialInspection;
 import dev.strixup.workflows.Status;
+import dev.strixup.workflows.trial.RunCalls;
 import io.temporal.api.history.v1.HistoryEvent;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -26,7 +27,8 @@ class InitialInspectionCallTest {
   void nothingToChangeIsOneCallThatInspectsEveryNodeAfresh() {
     engine.install(FakeStep.writing("a.files", "one", "two")).apply();
     assertThat(engine.apply().changes()).isZero();
-    assertThat(activities()).containsExactly(InitialInspection.TYPE);
+    assertThat(engine.events()).isEmpty();
+    assertThat(activities(engine.ownEvents())).containsExactly(RunCalls.CHECK);
     assertThat(engine.timeline().spans())
         .extracting(History.Span::node, History.Span::result)
         .containsExactlyInAnyOrder(tuple("node1", "satisfied"), tuple("node2", "satisfied"));
@@ -80,9 +82,8 @@ class InitialInspectionCallTest {
   @Test
   void theSweepThatConfirmsARestartPassesOverItsStop() {
     engine.install(FakeStep.writing("a.files", "one")).apply();
-    Map<String, ModuleContents> modules = engine.nodes().modules();
 
-    engine.start(Chores.restart(engine.nodes().next().apply(modules), modules));
+    engine.start(new Request.Again(RunKind.RESTART));
 
     assertThat(engine.settled().changes()).isEqualTo(4);
     assertThat(activities()).endsWith("a.files", InitialInspection.TYPE);
@@ -103,7 +104,11 @@ class InitialInspectionCallTest {
   }
 
   private List<String> activities() {
-    return engine.events().stream()
+    return activities(engine.events());
+  }
+
+  private static List<String> activities(List<HistoryEvent> events) {
+    return events.stream()
         .filter(HistoryEvent::hasActivityTaskScheduledEventAttributes)
         .map(event -> event.getActivityTaskScheduledEventAttributes().getActivityType().getName())
         .toList();

@@ -3,14 +3,14 @@ package dev.strixup.runtime.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
-import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.fake.FakeStep;
-import dev.strixup.runtime.state.Applied;
+import dev.strixup.runtime.runs.Request;
 import dev.strixup.testkit.Program;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
+import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -43,8 +43,7 @@ class PowerOffCallTest {
     assertThat(worker.guarded())
         .filteredOn(command -> command.startsWith("power-off.sh"))
         .hasSize(1);
-    assertThat(Applied.read(engine.nodes().home(), FakeCluster.NAME).orElseThrow().takenDown())
-        .isTrue();
+    assertThat(engine.states().lastApplied().orElseThrow().takenDown()).isTrue();
   }
 
   @Test
@@ -52,7 +51,7 @@ class PowerOffCallTest {
     onOrder(worker, worker::restart);
     powerOff();
 
-    assertThat(engine.settled().outstanding())
+    assertThat(causes())
         .extracting(StoredProblem::node, StoredProblem::problem)
         .containsExactly(tuple("node2", "The node has started again, and is left on"));
     assertThat(worker.node().reboots()).isEqualTo(1);
@@ -63,17 +62,19 @@ class PowerOffCallTest {
     worker.edit(node -> node.on("power-off.sh", command -> Program.fails(1, "Access denied")));
     powerOff();
 
-    Status parked = engine.settled();
-    assertThat(parked.outstanding())
+    assertThat(causes())
         .extracting(StoredProblem::node, StoredProblem::evidence)
         .containsExactly(tuple("node2", "Access denied"));
-    assertThat(parked.changes()).isEqualTo(2);
+    assertThat(engine.settled().changes()).isEqualTo(2);
   }
 
   private void powerOff() {
-    engine.start(
-        Chores.powerOff(
-            engine.nodes().next().down(TeardownKind.DOWN), engine.nodes().access().boots()));
+    engine.start(new Request.Down(false, true));
+  }
+
+  private List<StoredProblem> causes() {
+    engine.settled();
+    return engine.latest().progress().causes();
   }
 
   private static void onOrder(FakeMachine machine, Runnable effect) {

@@ -8,18 +8,16 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.NoSettings;
 import dev.strixup.api.Storage;
 import dev.strixup.api.Subject;
-import dev.strixup.runtime.cluster.Cluster;
-import dev.strixup.runtime.cluster.Versions;
 import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.nodes.DiskUse;
+import dev.strixup.runtime.runs.Request;
+import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.state.RunKind;
-import dev.strixup.runtime.state.RunLabels;
 import dev.strixup.testkit.Program;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -76,22 +74,22 @@ class PruneCallTest {
   }
 
   @Test
-  void onlyWhatNoStateNeedsIsDeletedAndCounted() {
-    Status pruned = prune();
+  void onlyWhatTheUserAgreedToIsDeletedAndCounted() {
+    Status pruned = prune("old");
 
     assertThat(engine.latest().kind()).isEqualTo(RunKind.PRUNE);
     assertThat(DiskUse.freedBytes(pruned.tables())).isEqualTo(200);
     assertThat(engine.machine(1).node().files())
         .containsKeys("served", "before")
         .doesNotContainKey("old");
-    assertThat(DiskUse.freedBytes(prune().tables())).isZero();
   }
 
   @Test
   void aDeletionThatFailsNamesItsNode() {
     engine.machine(1).edit(node -> node.on("rm", command -> Program.fails(1, "Read-only")));
 
-    assertThat(prune().outstanding())
+    prune("old");
+    assertThat(engine.latest().progress().causes())
         .extracting(StoredProblem::node, StoredProblem::step)
         .containsExactly(tuple("node2", "prune"));
   }
@@ -100,34 +98,40 @@ class PruneCallTest {
   void whatComesIntoUseAfterTheInspectionIsKept() {
     inUse = () -> deleting() ? Set.of("old") : Set.of();
 
-    assertThat(DiskUse.freedBytes(prune().tables())).isZero();
+    assertThat(DiskUse.freedBytes(prune("old").tables())).isZero();
     assertThat(engine.machine(1).has("old")).isTrue();
   }
 
   @Test
   void whatFallsOutOfUseAfterTheInspectionIsLeftForTheNextPrune() {
     inUse = () -> deleting() ? Set.of() : Set.of("before");
-    Cluster manifest = Chores.prune(engine.nodes().cluster(), List.of(), List.of());
-
-    engine.runs().apply(manifest, RunLabels.bare(RunKind.PRUNE), () -> {});
-    engine.settled();
-
+    prune("before", "old");
     assertThat(engine.machine(1).node().files()).containsKey("before").doesNotContainKey("old");
   }
 
-  private boolean deleting() {
-    return engine.latest().status().cells().get(0).phase() == Status.Phase.CHANGING;
+  @Test
+  void whatIsNeededIsKeptEvenIfItWasAgreedTo() {
+    prune("served", "old");
+    assertThat(engine.machine(1).node().files()).containsKey("served").doesNotContainKey("old");
   }
 
-  private Status prune() {
-    Cluster file = engine.nodes().cluster();
-    Cluster before = file.at(new Versions(Map.of("node1", Map.of("model", "before"))), false);
-    engine
-        .runs()
-        .apply(
-            Chores.prune(file, List.of(before), List.of()),
-            RunLabels.bare(RunKind.PRUNE),
-            () -> {});
-    return engine.settled();
+  @Test
+  void whatALostTryHasDeletedCountsAsFreed() {
+    engine.machine(1).loseAnswerTo("rm -f old");
+    assertThat(DiskUse.freedBytes(prune("old").tables())).isEqualTo(200);
+  }
+
+  private boolean deleting() {
+    return engine.latest().status().cells().stream()
+        .anyMatch(cell -> cell.phase() == Status.Phase.CHANGING);
+  }
+
+  private Status prune(String... agreed) {
+    return engine.perform(
+        new Request.Prune(
+            Stream.of("node1", "node2")
+                .flatMap(
+                    node -> Stream.of(agreed).map(name -> new Manifest.Deletion(node, name, 100)))
+                .toList()));
   }
 }

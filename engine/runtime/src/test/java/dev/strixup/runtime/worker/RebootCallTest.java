@@ -70,9 +70,7 @@ class RebootCallTest {
 
   @Test
   void aNodeThatAnotherControllerIsChangingIsNotRebooted() {
-    first.heldBy("theirs");
-    engine.start();
-    engine.awaiting("Another controller");
+    engine.startBehindAnotherRun(first);
     assertThat(first.guarded()).isEmpty();
 
     first.release();

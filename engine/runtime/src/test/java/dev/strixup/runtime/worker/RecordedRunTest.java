@@ -28,6 +28,8 @@ import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionRequest;
 import io.temporal.api.workflowservice.v1.DescribeWorkflowExecutionResponse;
 import io.temporal.api.workflowservice.v1.GetSystemInfoRequest;
 import io.temporal.api.workflowservice.v1.GetSystemInfoResponse;
+import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryRequest;
+import io.temporal.api.workflowservice.v1.GetWorkflowExecutionHistoryResponse;
 import io.temporal.api.workflowservice.v1.QueryWorkflowRequest;
 import io.temporal.api.workflowservice.v1.QueryWorkflowResponse;
 import io.temporal.api.workflowservice.v1.WorkflowServiceGrpc.WorkflowServiceImplBase;
@@ -108,7 +110,11 @@ class RecordedRunTest {
         .allSatisfy(
             scheduled -> {
               Call call = Json.read(json(scheduled.getInput()), Call.class);
-              assertThat(verifier.check(run, scheduled.getActivityType().getName(), call).name())
+              assertThat(
+                      verifier
+                          .check(run, scheduled.getActivityType().getName(), call)
+                          .cluster()
+                          .name())
                   .isEqualTo(start.getWorkflowId());
             });
   }
@@ -147,11 +153,27 @@ class RecordedRunTest {
               DescribeWorkflowExecutionRequest request,
               StreamObserver<DescribeWorkflowExecutionResponse> reply) {
             WorkflowExecutionInfo.Builder info =
-                WorkflowExecutionInfo.newBuilder().setFirstRunId(start.getFirstExecutionRunId());
+                WorkflowExecutionInfo.newBuilder()
+                    .setExecution(request.getExecution())
+                    .setFirstRunId(start.getFirstExecutionRunId());
             reply.onNext(
                 DescribeWorkflowExecutionResponse.newBuilder()
                     .setWorkflowExecutionInfo(info)
                     .build());
+            reply.onCompleted();
+          }
+
+          @Override
+          public void getWorkflowExecutionHistory(
+              GetWorkflowExecutionHistoryRequest request,
+              StreamObserver<GetWorkflowExecutionHistoryResponse> reply) {
+            GetWorkflowExecutionHistoryResponse.Builder response =
+                GetWorkflowExecutionHistoryResponse.newBuilder();
+            response
+                .getHistoryBuilder()
+                .addEventsBuilder()
+                .setWorkflowExecutionStartedEventAttributes(start);
+            reply.onNext(response.build());
             reply.onCompleted();
           }
 

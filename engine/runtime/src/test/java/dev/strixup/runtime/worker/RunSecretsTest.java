@@ -49,7 +49,7 @@ class RunSecretsTest {
 
     assertThat(engine.machine(0).has(fact)).isTrue();
     assertThat(status.notes()).extracting(Status.Note::text).containsExactly("The key is [secret]");
-    assertThat(engine.events().toString())
+    assertThat(engine.ownEvents() + " " + engine.events())
         .contains("a.address", "[hidden]")
         .doesNotContain("192.168");
   }
@@ -62,12 +62,12 @@ class RunSecretsTest {
     typed.deliver();
     engine.install(FakeStep.of("a.stuck", it -> Finding.needsOperator("No", "", ""))).apply();
 
-    engine.calls().logins().forgetSecretsOfEnded(engine.runs()::underWay);
+    engine.calls().logins().forgetSecretsOfEnded(engine.runs()::busy);
     assertThat(SecretHandover.clusters(home)).containsExactly(FakeCluster.NAME);
 
-    engine.runs().cancel(FakeCluster.NAME);
-    engine.until(run -> !run.open());
-    engine.calls().logins().forgetSecretsOfEnded(engine.runs()::underWay);
+    engine.cancel();
+    engine.ended();
+    engine.calls().logins().forgetSecretsOfEnded(engine.runs()::busy);
     assertThat(SecretHandover.clusters(home)).isEmpty();
     SecretHandover.clearAll(home);
   }

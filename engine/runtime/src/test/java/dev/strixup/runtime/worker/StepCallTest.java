@@ -7,7 +7,6 @@ import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Step;
-import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.fake.FakeStep;
@@ -105,27 +104,29 @@ class StepCallTest {
   }
 
   @Test
-  void anAttemptThatHasLostTheGuardChangesNoMoreUntilItHasItAgain() {
+  void anAttemptThatHasLostTheLeaseChangesNoMoreUntilItHasItAgain() {
     machine
         .node()
         .on(
             "touch",
             command -> {
               machine.node().file(command.arguments().get(1), "");
-              machine.heldBy("theirs");
+              if (!machine.has("two")) {
+                machine.leaseToAnotherRun();
+              }
               return Program.prints("");
             });
     engine.install(FakeStep.writing("a.files", "one", "two")).start();
-    engine.awaiting("Another controller, theirs,");
+    engine.awaiting("another computer");
     assertThat(machine.guarded()).containsExactly("touch one");
     machine.release();
     assertDone(engine.settled(), 2);
   }
 
   @Test
-  void aRunThatIsCancelledWhileItWaitsForTheGuardChangesNothing() {
+  void aRunThatIsCancelledWhileItWaitsForTheLeaseChangesNothing() {
     holdBeforeTheChange(FakeStep.writing("a.files", "one"));
-    engine.runs().cancel(FakeCluster.NAME);
+    engine.cancel();
     assertThat(engine.settled().state()).isEqualTo(Status.State.CANCELLED);
     assertThat(machine.guarded()).isEmpty();
   }
@@ -184,9 +185,7 @@ class StepCallTest {
   }
 
   private void holdBeforeTheChange(Step<?> step) {
-    machine.heldBy("theirs");
-    engine.install(step).start();
-    engine.awaiting("Another controller");
+    engine.install(step).startBehindAnotherRun(machine);
   }
 
   private static void assertDone(Status status, int changes) {

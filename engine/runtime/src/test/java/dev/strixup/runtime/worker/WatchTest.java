@@ -9,6 +9,7 @@ import dev.strixup.runtime.fake.FakeDaemon;
 import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.fake.FakeWebhook;
+import dev.strixup.runtime.runs.Request;
 import dev.strixup.runtime.runs.WatchSchedule;
 import dev.strixup.runtime.state.RunKind;
 import dev.strixup.runtime.watch.WatchRecord;
@@ -68,7 +69,7 @@ class WatchTest {
   void aClusterThatIsBusyOrWasTakenDownIsSkipped() {
     watch(true);
     worker.unplug();
-    engine.start(engine.nodes().next().down(TeardownKind.DOWN));
+    engine.start(new Request.Down(false, false));
     engine.awaiting("Cannot reach node2");
     assertThat(check()).isEqualTo("skipped: a run is under way");
 
@@ -110,8 +111,8 @@ class WatchTest {
         .contains("Cannot reach node2", "is parked");
 
     worker.plugIn();
-    engine.runs().cancel(FakeCluster.NAME);
-    engine.until(run -> !run.open());
+    engine.cancel();
+    engine.ended();
     check();
 
     assertThat(engine.settled().state()).isEqualTo(Status.State.DONE);

@@ -37,7 +37,7 @@ public record Call(
     REACH,
     /** Inspect as much of the plan as is satisfied, and give a {@link InitialInspection}. */
     SWEEP,
-    /** A sweep after changes. It leaves out the {@linkplain Plan.Entry#oneOff one-off} entries. */
+    /** The same after changes. It leaves out the {@linkplain Plan.Entry#oneOff one-off} entries. */
     CONFIRM;
 
     public boolean sweeps() {
@@ -66,7 +66,7 @@ public record Call(
     return new Call(Verb.SWEEP, "", seal, "", -1, "all", List.of(), List.of(), "", "");
   }
 
-  /** The inspection that a sweep makes of one node. */
+  /** The inspection that such a call makes of one node. */
   public Call inspecting(int index, String name, List<Facts> known) {
     return new Call(Verb.INSPECT, digest, seal, order, index, name, known, List.of(), "", "");
   }

@@ -21,7 +21,7 @@ import java.util.function.BooleanSupplier;
 final class CallGroup {
   private static final int SUMMARY_LENGTH = 160;
 
-  /** A pass can do without its sweep, so that is not tried for ever. */
+  /** A pass can do without its initial inspection, so that is not tried for ever. */
   private static final int MOST_SWEEPS = 3;
 
   private final RunState run;

@@ -34,7 +34,7 @@ final class Convergence {
     name = run.plan.nodes().get(node);
   }
 
-  /** Begins with an inspection, unless the pass's sweep has made one. */
+  /** Begins with an inspection, unless the pass's initial inspection has made one. */
   void run(Optional<StoredFinding> seen) {
     StoredFinding first =
         seen.orElseGet(() -> call(Call.Verb.INSPECT, Status.Phase.INSPECTING, "", List.of()));

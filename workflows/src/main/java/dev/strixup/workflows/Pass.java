@@ -86,7 +86,7 @@ final class Pass {
     }
   }
 
-  /** The sweep's satisfied steps need no thread each. */
+  /** Steps that the initial inspection has found satisfied need no thread each. */
   void enterSatisfied(Map<String, StoredFinding> seen) {
     swept.putAll(seen);
     for (Plan.Entry step : steps.values()) {

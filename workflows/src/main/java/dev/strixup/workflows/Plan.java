@@ -21,7 +21,7 @@ public record Plan(
     List<String> nodes, List<Entry> steps, String manifest, String digest, String seal) {
 
   /**
-   * Names an order of work, so that the worker can tell that the workflow follows the sealed one.
+   * Names an order of work, so that the worker can tell that the workflow follows the signed one.
    */
   public static String order(List<String> nodes, List<Entry> steps) {
     String text =

@@ -22,7 +22,8 @@ import java.util.regex.Pattern;
 /** The entry point. It leaves a command to the worker if it can, and else runs it here. */
 public final class Main {
   /** The commands that people run all day. */
-  private static final Set<String> FOR_THE_WORKER = Set.of("validate", "plan", "apply", "status");
+  private static final Set<String> FOR_THE_WORKER =
+      Set.of("validate", "plan", "apply", "status", "history");
 
   private Main() {}
 

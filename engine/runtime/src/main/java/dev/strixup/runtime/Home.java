@@ -90,7 +90,7 @@ public record Home(
     return randomOnce(state.resolve("id"), 8);
   }
 
-  /** The owner's key, which seals what the worker may do. Workers of one owner share it. */
+  /** The owner's key, which signs what the worker may do. Workers of one owner share it. */
   public String key() {
     Optional<Path> given = variable("STRIXUP_KEY_FILE").map(Path::of);
     String key =

@@ -5,7 +5,7 @@ import io.temporal.workflow.WorkflowMethod;
 
 /**
  * One check of a watched cluster; a schedule starts it. It carries only the cluster's name, since
- * the owner's orders and the webhook lie in the state folder.
+ * the watch's settings and the webhook lie in the state folder.
  */
 @WorkflowInterface
 public interface Watch {

@@ -48,6 +48,9 @@ final class HistoryCommand extends FileCommand {
 
   @Override
   int run(CommandContext context, Terminal terminal) {
+    if (report != null) {
+      context.requireOwnProcess();
+    }
     ClusterFile file = context.read(path);
     context.wakeEngine();
     Situation now = context.situation(context.record(context.accessDespiteSettings(file)));

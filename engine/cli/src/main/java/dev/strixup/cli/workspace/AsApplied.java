@@ -3,7 +3,6 @@ package dev.strixup.cli.workspace;
 import dev.strixup.api.Problem;
 import dev.strixup.cli.view.Words;
 import dev.strixup.runtime.cluster.Difference;
-import dev.strixup.runtime.cluster.StoredCluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.record.RecordView;
 import dev.strixup.runtime.state.Applied;
@@ -43,8 +42,6 @@ public record AsApplied(
                 : "This is about what was applied. strixup plan shows what the file would change.");
     ClusterAccess access =
         byFile ? file : difference.replanned(context.modules()).map(file::to).orElse(file);
-    file.handover()
-        .fromThisLogin(new StoredCluster(access.cluster()).checked(context.modules()).secrets());
     return new AsApplied(view, access, Optional.of(edited), Optional.empty());
   }
 }

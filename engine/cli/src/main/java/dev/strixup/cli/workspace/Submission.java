@@ -129,9 +129,6 @@ public final class Submission {
     approve(List.of(state.get()));
     Cluster cluster = new RunPlanner(now.view(), access, context.modules()).replanned(state.get());
     ClusterAccess proven = access.to(cluster);
-    access
-        .handover()
-        .fromThisLogin(new StoredCluster(cluster).checked(context.modules()).secrets());
     new StoredCluster(cluster).secrets(context.modules()).forEach(proven::reveal);
     InteractiveLogin login = new InteractiveLogin(proven, terminal);
     login.require(login.attempt());
@@ -173,7 +170,7 @@ public final class Submission {
         now = starter.lookAgain(kind, now);
         next = starter.plan(request, now);
       }
-      RunLine line = starter.start(request, now, next, () -> context.process().passOn(access));
+      RunLine line = starter.start(request, now, next, this::handOverLogin);
       RunFollower follower =
           new RunFollower(context, file, line, kind == RunKind.APPLY ? next.digest() : "");
       int shown =
@@ -187,6 +184,16 @@ public final class Submission {
       }
       now = starter.awaitTurn(kind);
     }
+  }
+
+  /** The logins and the variables of every state that the run may need go with it. */
+  private void handOverLogin() {
+    for (Cluster state : now.states().all()) {
+      access
+          .handover()
+          .fromThisLogin(new StoredCluster(state).checked(context.modules()).secrets());
+    }
+    context.process().passOn(access);
   }
 
   /** Whether a run from another computer, started in the same moment, has got the lease first. */

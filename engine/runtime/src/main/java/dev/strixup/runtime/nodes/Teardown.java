@@ -189,8 +189,10 @@ public final class Teardown {
             kind.id(),
             "The file no longer lists " + node.login() + ", and its services could not be stopped",
             (why.problem() + "\n" + why.evidence()).strip(),
-            "If that is an old address of a listed node, all is well. Otherwise, when it is back, run"
-                + " strixup down --purge on a file that lists only it."));
+            "If that is an old address of a listed node, all is well. Otherwise, when it is back,"
+                + " delete "
+                + NodeLock.RECORD_FOLDER
+                + " on it, and run strixup down on a file with another name that lists only it."));
   }
 
   private StoredProblem noBundle(String module) {

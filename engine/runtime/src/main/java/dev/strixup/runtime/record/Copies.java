@@ -12,7 +12,6 @@ import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.Status;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -34,7 +33,7 @@ record Copies(List<NodeRecord.Look> looks, Map<Cluster.Member, RuntimeException>
   /** For a writer, which waits until the connection has failed. */
   static final Duration FULLY = Duration.ofMinutes(5);
 
-  /** Waits for the others only as long as {@code grace} after the first node has answered. */
+  /** Waits for the others only as long as {@code grace} after the latest answer. */
   static Copies of(ClusterAccess access, List<Cluster.Member> nodes, Duration grace) {
     CompletableFuture<Boolean> first = new CompletableFuture<>();
     List<CompletableFuture<NodeRecord.Look>> asked = new ArrayList<>();
@@ -44,7 +43,10 @@ record Copies(List<NodeRecord.Look> looks, Map<Cluster.Member, RuntimeException>
     }
     CompletableFuture<Void> all = CompletableFuture.allOf(asked.toArray(CompletableFuture[]::new));
     Parallel.ends(CompletableFuture.anyOf(first, all), FULLY);
-    Parallel.ends(all, grace);
+    for (long answered = -1; answered < done(asked); ) {
+      answered = done(asked);
+      Parallel.ends(all, all.isDone() ? Duration.ZERO : grace);
+    }
     List<NodeRecord.Look> looks = new ArrayList<>();
     Map<Cluster.Member, RuntimeException> failures = new LinkedHashMap<>();
     for (int index = 0; index < nodes.size(); index++) {
@@ -56,6 +58,10 @@ record Copies(List<NodeRecord.Look> looks, Map<Cluster.Member, RuntimeException>
       }
     }
     return new Copies(looks, failures);
+  }
+
+  private static long done(List<CompletableFuture<NodeRecord.Look>> asked) {
+    return asked.stream().filter(CompletableFuture::isDone).count();
   }
 
   /**
@@ -76,16 +82,24 @@ record Copies(List<NodeRecord.Look> looks, Map<Cluster.Member, RuntimeException>
     return records;
   }
 
-  /** The highest generation with this id. The cache counts only where it continues that. */
+  /**
+   * The highest generation with this id. The cache counts only where it continues that, or if the
+   * only copies may be out of reach or damaged.
+   */
   Optional<ClusterRecord> newest(
-      String id, Collection<ClusterRecord> records, Optional<ClusterRecord> cached) {
+      String id, Map<String, ClusterRecord> records, Optional<ClusterRecord> cached) {
     Optional<ClusterRecord> onNodes =
-        records.stream()
+        records.values().stream()
             .filter(record -> record.id().equals(id))
             .max(Comparator.comparingLong(ClusterRecord::generation));
+    boolean mayHaveOne =
+        !failures.isEmpty()
+            || looks.stream()
+                .map(NodeRecord.Look::record)
+                .anyMatch(sum -> !sum.equals(NodeRecord.NONE) && !records.containsKey(sum));
     return cached
         .filter(own -> own.id().equals(id))
-        .filter(own -> onNodes.map(own::continues).orElse(!failures.isEmpty()))
+        .filter(own -> onNodes.map(own::continues).orElse(mayHaveOne))
         .or(() -> onNodes);
   }
 

@@ -15,6 +15,7 @@ import dev.strixup.runtime.state.ClusterRecord;
 import dev.strixup.runtime.state.RunLine;
 import dev.strixup.runtime.state.States;
 import dev.strixup.ssh.Refusal;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,11 +61,16 @@ public final class RecordView {
         Stream.concat(records.values().stream(), cached.stream())
             .map(ClusterRecord::id)
             .distinct()
-            .flatMap(id -> copies.newest(id, records.values(), cached).stream())
+            .flatMap(id -> copies.newest(id, records, cached).stream())
             .collect(Collectors.partitioningBy(found -> isOwn(found, file, cached, nodes)));
     foreign =
         byOwner.getOrDefault(false, List.of()).stream().findFirst().map(it -> claim(it, records));
-    Optional<ClusterRecord> own = byOwner.getOrDefault(true, List.of()).stream().findFirst();
+    // A node that was away when it was dropped may bring the record of a former namesake.
+    Optional<ClusterRecord> own =
+        byOwner.getOrDefault(true, List.of()).stream()
+            .max(
+                Comparator.comparingLong(
+                    found -> found.lastRun().map(RunLine::startedAt).orElse(0L)));
     if (own.isPresent() && !own.equals(cached) && foreign.isEmpty()) {
       folder.cache(own.get());
     }

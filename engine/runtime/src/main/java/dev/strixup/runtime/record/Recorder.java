@@ -59,7 +59,7 @@ public final class Recorder {
     records = all.records(folder.cachedText());
     copies = new Copies(all.looks().stream().filter(this::isOurs).toList(), all.failures());
     ClusterRecord base = intent.base();
-    Optional<ClusterRecord> newest = copies.newest(base.id(), records.values(), folder.cached());
+    Optional<ClusterRecord> newest = copies.newest(base.id(), records, folder.cached());
     boolean moved =
         newest
             .map(found -> found.generation() > base.generation() && !found.writtenBy(run))
@@ -89,6 +89,13 @@ public final class Recorder {
     if (!frees && failures.size() == access.cluster().nodes().size()) {
       StoredProblem first = failures.get(0);
       throw new StepFailure(new Problem(first.problem(), first.evidence(), first.remedy()));
+    }
+  }
+
+  /** Only reads. Throws {@link Superseded} if another run has changed the cluster. */
+  public static void requireCurrent(Home home, ClusterAccess access) {
+    if (access.manifest().intent() != null) {
+      var unused = new Recorder(home, access, Copies.BRIEFLY);
     }
   }
 
@@ -215,7 +222,7 @@ public final class Recorder {
     RunLine line = end == null ? intent.line() : intent.line().with(end);
     boolean repeated =
         current.states().equals(states) && current.lastRun().equals(Optional.of(line));
-    ClusterRecord next = repeated ? current : current.next(folder.name(), states, line, end);
+    ClusterRecord next = repeated ? current : current.next(intent.base().name(), states, line, end);
     String text = Json.write(next);
     String checksum = Checksum.of(text);
     List<StoredProblem> warnings =

@@ -5,6 +5,7 @@ import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.state.RunLine;
 import dev.strixup.workflows.Call;
+import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredTable;
 import dev.strixup.workflows.trial.TrialSpec;
 import io.temporal.api.history.v1.HistoryEvent;
@@ -69,9 +70,15 @@ public final class History {
         Stream.of(
                 own.stream(),
                 now.view().record().runs().stream(),
-                now.own().map(Run::line).stream(),
+                now.own().map(Run::line).filter(line -> !supersededWhileParked(line, now)).stream(),
                 now.latest().map(Run::line).stream())
             .flatMap(lines -> lines));
+  }
+
+  /** Such a run learns of that only when it is resumed or cancelled. */
+  private static boolean supersededWhileParked(RunLine own, Situation now) {
+    return own.state() == Status.State.PARKED
+        && now.view().record().run(own.id()).filter(line -> !line.state().open()).isPresent();
   }
 
   /** What the run was last told to reach, if this engine has its history. */

@@ -82,12 +82,14 @@ public record NextRun(
         why -> "warning: if this fails, the last good state cannot be brought back: " + why + ".");
   }
 
-  /** {@code earlier}: the runs that a first record starts with. */
+  /**
+   * Only an apply renames the cluster. {@code earlier}: the runs that a first record starts with.
+   */
   ClusterRecord base(ClusterRecord read, RunLine line, Supplier<List<RunLine>> earlier) {
+    String name = labels.kind() == RunKind.APPLY ? manifest().cluster().name() : read.name();
     return read.generation() == 0
-        ? new ClusterRecord(line.id(), 0, read.name(), States.NONE, earlier.get(), null)
-        : new ClusterRecord(
-            read.id(), read.generation(), read.name(), States.NONE, List.of(), null);
+        ? new ClusterRecord(line.id(), 0, name, States.NONE, earlier.get(), null)
+        : new ClusterRecord(read.id(), read.generation(), name, States.NONE, List.of(), null);
   }
 
   TrialSpec spec(ClusterRecord base, RunLine bare) {

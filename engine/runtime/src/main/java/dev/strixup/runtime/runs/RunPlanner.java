@@ -193,7 +193,6 @@ public record RunPlanner(
     Leftovers leftovers = new Leftovers(goal, last, modules);
     Manifest manifest = leftovers.apply();
     Applied next = leftovers.applied(manifest);
-    access.handover().fromThisLogin(new StoredCluster(goal).checked(modules).secrets());
     return new NextRun.Stage(
         manifest.pinnedTo(versions), from.applying(next), success.apply(from, next));
   }

@@ -165,10 +165,10 @@ public final class Runs {
     return found.isPresent();
   }
 
-  /** Tells whether the order has reached an open workflow. */
-  public static boolean unlessEnded(Runnable order) {
+  /** Tells whether the request has reached an open workflow. */
+  public static boolean unlessEnded(Runnable request) {
     try {
-      order.run();
+      request.run();
       return true;
     } catch (WorkflowNotFoundException ended) {
       return false;

@@ -32,7 +32,8 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
   private static final int CHECKS_KEPT = 20;
 
   /**
-   * Only this state folder's own worker has the orders, so workers of one owner do not share it.
+   * Only this state folder's own worker knows what to check, so workers of one owner do not share
+   * it.
    */
   public static String taskQueue(Home home) {
     return "strixup-watch-" + home.id();

@@ -24,7 +24,6 @@ record WayBack(ClusterAccess access, Map<String, ModuleContents> modules, Cluste
   /** A secret or a node that it needs, and that is not to be had. */
   Optional<String> missing(Cluster good) {
     List<Secret> secrets = new StoredCluster(good).secrets(modules);
-    access.handover().fromThisLogin(secrets.stream().filter(good::mayRead).toList());
     for (Secret secret : secrets) {
       if (!good.mayRead(secret) || access.handover().find(secret).isEmpty()) {
         String why = good.mayRead(secret) ? "is missing" : "no cluster file on this computer names";

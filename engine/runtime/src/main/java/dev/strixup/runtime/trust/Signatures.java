@@ -40,7 +40,7 @@ public final class Signatures {
     return seal("plan", cluster, firstRunId, digest);
   }
 
-  /** A benchmark changes nothing, so its seal is bound to no one run. */
+  /** A benchmark changes nothing, so its signature is bound to no one run. */
   public String bench(BenchPlan plan) {
     return seal("bench", Json.write(plan.sealed("")));
   }

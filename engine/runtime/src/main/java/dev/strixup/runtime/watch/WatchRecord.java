@@ -7,7 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /**
- * What a cluster's checks remember from one to the next. It outlasts the orders.
+ * What a cluster's checks remember from one to the next. It outlasts the watch.
  *
  * @param checkedAt when the latest check began, in epoch milliseconds
  * @param skipped why that looked at nothing; else empty

@@ -134,13 +134,13 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
   /** A call that changes a node first takes the lease, and notes that in the cluster's record. */
   private Supplier<Optional<Outcome>> leased(
       ActivityInfo info, ClusterAccess access, Call call, Supplier<Optional<Outcome>> attempt) {
-    if (call.verb() != Call.Verb.APPLY && call.verb() != Call.Verb.REBOOT) {
-      return attempt;
-    }
+    Runnable requireCurrent = leases.supersessionCheck(access);
+    boolean changes = call.verb() == Call.Verb.APPLY || call.verb() == Call.Verb.REBOOT;
     return () -> {
-      if (info.getActivityType().equals(OneOff.POWER_OFF.id())) {
+      requireCurrent.run();
+      if (changes && info.getActivityType().equals(OneOff.POWER_OFF.id())) {
         Recorder.finishEarly(home, access);
-      } else {
+      } else if (changes) {
         leases.take(access, info.getWorkflowRunId());
       }
       try {

@@ -75,7 +75,7 @@ final class InitialInspectionCall {
     if (over || heartbeat.calledOff() || (call.verb() == Call.Verb.CONFIRM && step.oneOff())) {
       return List.of();
     }
-    // Every source is satisfied, or the sweep would be over.
+    // Every source is satisfied, or the inspection would be over.
     List<Facts> facts =
         before.values().stream()
             .flatMap(List::stream)

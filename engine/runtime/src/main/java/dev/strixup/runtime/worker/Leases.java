@@ -6,6 +6,8 @@ import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.record.Lease;
 import dev.strixup.runtime.record.Recorder;
+import dev.strixup.runtime.record.Superseded;
+import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,6 +19,8 @@ import java.util.function.Supplier;
 
 /** Keeps a run's lease on its cluster for as long as the worker has one of its activities. */
 final class Leases {
+  private static final Duration CHECK_EVERY = Duration.ofSeconds(15);
+
   private final Home home;
   private final ScheduledExecutorService timer;
 
@@ -40,6 +44,31 @@ final class Leases {
         holder.set(bringUp);
       }
     }
+  }
+
+  /**
+   * For a call that waits, and so may never come to a change. Every so often this reads the record
+   * in the background, and it throws {@link Superseded} once that has moved.
+   */
+  Runnable supersessionCheck(ClusterAccess access) {
+    AtomicReference<CompletableFuture<?>> check = new AtomicReference<>(after(CHECK_EVERY));
+    return () -> {
+      if (check.get().isDone()) {
+        Throwable failure = check.get().handle((result, thrown) -> thrown).join();
+        if (failure != null && failure.getCause() instanceof Superseded superseded) {
+          throw superseded;
+        }
+        check.set(
+            CompletableFuture.runAsync(
+                    () -> Recorder.requireCurrent(home, access), Parallel.THREADS)
+                .thenCompose(current -> after(CHECK_EVERY)));
+      }
+    };
+  }
+
+  private static CompletableFuture<Boolean> after(Duration time) {
+    return new CompletableFuture<Boolean>()
+        .completeOnTimeout(true, time.toMillis(), TimeUnit.MILLISECONDS);
   }
 
   /** For when a node has refused a command, as it does after its reboot. */
@@ -74,8 +103,7 @@ final class Leases {
   private static CompletableFuture<?> renew(ClusterAccess access, Cluster.Member node, String run) {
     return CompletableFuture.allOf(
         CompletableFuture.runAsync(() -> Lease.renew(access, node, run), Parallel.THREADS),
-        new CompletableFuture<>()
-            .completeOnTimeout(true, Lease.RENEWAL.toMillis(), TimeUnit.MILLISECONDS));
+        after(Lease.RENEWAL));
   }
 
   private AtomicReference<String> holder(ClusterAccess access) {

@@ -114,7 +114,7 @@ public record DiskUse(
     Set<String> needed = new HashSet<>();
     for (Cluster state : Stream.concat(Stream.of(access.cluster()), spared.stream()).toList()) {
       for (String module : state.sections().keySet()) {
-        needed.addAll(needs(new Source(module, access.to(withKnownHead(state)))));
+        needed.addAll(needs(new Source(module, access.to(withListedHead(state)))));
       }
     }
     List<Source> sources =
@@ -161,9 +161,9 @@ public record DiskUse(
   }
 
   /** What a state needs is asked of its head, for which the present one can stand in. */
-  private Cluster withKnownHead(Cluster state) {
+  private Cluster withListedHead(Cluster state) {
     Cluster.Member head = state.nodes().get(0);
-    return head.resolved()
+    return access.cluster().nodes().stream().anyMatch(head::sameLogin)
         ? state
         : state.on(
             List.of(new Cluster.Member(head.name(), access.cluster().nodes().get(0).endpoint())));

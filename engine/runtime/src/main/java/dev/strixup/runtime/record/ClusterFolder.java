@@ -31,6 +31,11 @@ public record ClusterFolder(Home home, String name) {
     return Json.readFile(file(NodeRecord.RECORD), ClusterRecord.class);
   }
 
+  /** Whether it has any generation of that record. */
+  public boolean caches(ClusterRecord record) {
+    return cached().filter(kept -> kept.id().equals(record.id())).isPresent();
+  }
+
   /** A cache that cannot be written, as on a full disk, must not stop a command. */
   void cache(ClusterRecord record) {
     try {

@@ -70,11 +70,11 @@ record Localiser(
     return Stream.of(
             Stream.ofNullable(identified.get(recorded.login())),
             known.file().nodes().stream().filter(recorded::sameLogin),
-            silent.stream().filter(node -> node.name().equals(recorded.name())),
             known.nodes().stream()
                 .filter(
                     node -> recorded.sameLogin(node) || node.endpoint().destination().equals(typed))
-                .map(node -> new Cluster.Member(recorded.name(), node.endpoint())))
+                .map(node -> new Cluster.Member(recorded.name(), node.endpoint())),
+            silent.stream().filter(node -> node.name().equals(recorded.name())))
         .flatMap(candidates -> candidates)
         .findFirst()
         .orElse(recorded.unresolved());

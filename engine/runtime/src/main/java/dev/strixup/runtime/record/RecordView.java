@@ -104,10 +104,11 @@ public final class RecordView {
     return new Localiser(known, identified, copies.failures().keySet(), modules);
   }
 
-  /** The same nodes under a new name are a rename. */
+  /** The same nodes under a new name are a rename. A purged cluster has no claim to any. */
   private static boolean isOwn(
       ClusterRecord found, Cluster file, Optional<ClusterRecord> cached, Localiser localiser) {
     return found.name().equals(file.name())
+        || found.states().applied() == null
         || cached.filter(kept -> kept.id().equals(found.id())).isPresent()
         || found
             .states()

@@ -3,7 +3,6 @@ package dev.strixup.runtime.record;
 import static java.util.Objects.requireNonNull;
 
 import dev.strixup.api.ConnectionLost;
-import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
 import dev.strixup.runtime.Checksum;
 import dev.strixup.runtime.Home;
@@ -31,7 +30,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -82,14 +81,10 @@ public final class Recorder {
     }
     Recorder recorder = new Recorder(home, access, Copies.FULLY);
     recorder.take();
-    List<StoredProblem> failures = recorder.write(recorder.intent.during(), null);
+    Map<String, RuntimeException> failures = recorder.write(recorder.intent.during(), null);
     // Stopping and deleting must work on a full disk, since they are how it is freed.
-    boolean frees =
-        recorder.intent.line().kind().takesDown() || recorder.intent.line().kind() == RunKind.PRUNE;
-    if (!frees && failures.size() == access.cluster().nodes().size()) {
-      StoredProblem first = failures.get(0);
-      throw new StepFailure(new Problem(first.problem(), first.evidence(), first.remedy()));
-    }
+    RunKind kind = recorder.intent.line().kind();
+    recorder.requireOneCopy(failures, kind.takesDown() || kind == RunKind.PRUNE);
   }
 
   /** Only reads. Throws {@link Superseded} if another run has changed the cluster. */
@@ -173,7 +168,10 @@ public final class Recorder {
     take();
     boolean reached = status.succeeded() || status.restored();
     States states = (reached ? intent.done() : current.states()).skipping(refuted);
-    List<StoredProblem> warnings = write(states, status.with(status.own().summary()));
+    Map<String, RuntimeException> failures = write(states, status.with(status.own().summary()));
+    if (reached) {
+      requireOneCopy(failures, true);
+    }
     new BenchResults(folder.home(), access).share(copies);
     boolean forgotten = states.applied() == null;
     onEach(
@@ -185,7 +183,24 @@ public final class Recorder {
             node.release(run);
           }
         });
-    return forgotten ? List.of() : warnings;
+    return failures.entrySet().stream()
+        .filter(failure -> !forgotten)
+        .map(it -> StoredProblems.at(it.getKey(), "record", StepErrors.explain(it.getValue(), "")))
+        .toList();
+  }
+
+  /** Throws unless some node has taken the write, or could not for its disk and need not. */
+  private void requireOneCopy(Map<String, RuntimeException> failures, boolean despiteDisks) {
+    if (listed().count() > failures.size()) {
+      return;
+    }
+    RuntimeException first =
+        Stream.concat(failures.values().stream(), copies.failures().values().stream())
+            .findFirst()
+            .orElseThrow();
+    if (!(despiteDisks && first instanceof StepFailure)) {
+      throw first;
+    }
   }
 
   /** Rivals meet at the node with the lowest boot id, whatever order their files have. */
@@ -203,9 +218,7 @@ public final class Recorder {
       throw new ConnectionLost("A run from another computer is changing the cluster");
     }
     List<NodeRecord.Look> looks =
-        copies.looks().stream()
-            .sorted(Comparator.comparing(look -> look.node().connection().bootId()))
-            .toList();
+        listed().sorted(Comparator.comparing(look -> look.node().connection().bootId())).toList();
     try {
       looks.stream().findFirst().ifPresent(first -> first.node().take(run, first));
       Parallel.each(looks.stream().skip(1).toList(), look -> look.node().take(run, look));
@@ -215,40 +228,51 @@ public final class Recorder {
       }
       throw refused;
     }
+    // A dropped node that refuses costs only the warning of its teardown.
+    Parallel.each(
+        copies.looks().stream().filter(look -> !isListed(look.node())).toList(),
+        look -> onEach(Stream.of(look), node -> node.take(run, look)));
   }
 
-  /** Gives a warning for each node of the cluster that could not be written to. */
-  private List<StoredProblem> write(States states, @Nullable TrialStatus end) {
+  /** Gives why it failed on each node of the cluster where it did, by the node's name. */
+  private Map<String, RuntimeException> write(States states, @Nullable TrialStatus end) {
     RunLine line = end == null ? intent.line() : intent.line().with(end);
     boolean repeated =
         current.states().equals(states) && current.lastRun().equals(Optional.of(line));
     ClusterRecord next = repeated ? current : current.next(intent.base().name(), states, line, end);
     String text = Json.write(next);
     String checksum = Checksum.of(text);
-    List<StoredProblem> warnings =
+    Map<String, RuntimeException> failures =
         onEach(
-            copies.looks().stream()
-                .filter(look -> access.cluster().nodes().contains(look.node().member()))
-                .filter(look -> !look.record().equals(checksum)),
+            listed().filter(look -> !look.record().equals(checksum)),
             node -> node.write(run, text));
-    folder.cache(next);
-    return warnings;
+    // A cache beside nodes that have no record would say that the cluster was purged.
+    if (current.generation() > 0
+        || listed().count() > failures.size()
+        || states.applied() == null) {
+      folder.cache(next);
+    }
+    return failures;
   }
 
-  private static List<StoredProblem> onEach(
+  private Stream<NodeRecord.Look> listed() {
+    return copies.looks().stream()
+        .filter(look -> access.cluster().nodes().contains(look.node().member()));
+  }
+
+  private static Map<String, RuntimeException> onEach(
       Stream<NodeRecord.Look> looks, Consumer<NodeRecord> action) {
-    List<StoredProblem> failures = new CopyOnWriteArrayList<>();
+    Map<String, RuntimeException> failures = new ConcurrentSkipListMap<>();
     Parallel.each(
         looks.map(NodeRecord.Look::node).toList(),
         node -> {
           try {
             action.accept(node);
           } catch (ConnectionLost | Refusal | StepFailure failure) {
-            failures.add(
-                StoredProblems.at(node.member().name(), "record", StepErrors.explain(failure, "")));
+            failures.put(node.member().name(), failure);
           }
         });
-    return List.copyOf(failures);
+    return failures;
   }
 
   /** The cluster's nodes, and those that the run takes out of it. */
@@ -264,6 +288,7 @@ public final class Recorder {
   private boolean isOurs(NodeRecord.Look look) {
     ClusterRecord found = records.get(look.record());
     if (found == null
+        || found.states().applied() == null
         || found.id().equals(intent.base().id())
         || found.name().equals(folder.name())) {
       return true;
@@ -276,9 +301,8 @@ public final class Recorder {
 
   /** A node that seems dropped may only be listed under another address now. */
   private boolean isListed(NodeRecord node) {
-    return copies.looks().stream()
+    return listed()
         .map(NodeRecord.Look::node)
-        .filter(other -> access.cluster().nodes().contains(other.member()))
         .anyMatch(other -> other.connection().bootId().equals(node.connection().bootId()));
   }
 

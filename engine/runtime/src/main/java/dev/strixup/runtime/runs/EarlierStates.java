@@ -71,6 +71,7 @@ public record EarlierStates(Home home, Optional<EarlierRuns> engine) {
   public States read(Cluster file) {
     String name =
         ClusterFolder.all(home).stream()
+            .filter(folder -> folder.cached().isEmpty())
             .flatMap(folder -> applied(folder.name()).stream())
             .filter(last -> logins(last.touched.get(0)).equals(logins(file)))
             .max(Comparator.comparingLong(AppliedFile::at))

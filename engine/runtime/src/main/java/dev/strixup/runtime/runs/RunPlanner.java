@@ -199,7 +199,7 @@ public record RunPlanner(
 
   /** A proven state with the steps of today's bundles, and no version pinned. */
   public Cluster replanned(Cluster state) {
-    return new Difference(state.at(Versions.NONE), access.cluster())
+    return new Difference(state.at(Versions.NONE), state)
         .replanned(modules)
         .filter(it -> modules.keySet().containsAll(it.sections().keySet()))
         .orElseThrow(

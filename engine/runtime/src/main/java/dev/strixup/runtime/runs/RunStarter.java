@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The one way to start a run. It does what {@link Conflicts} says about any other. */
 public record RunStarter(
@@ -129,7 +130,14 @@ public record RunStarter(
   }
 
   private Optional<RunLine> launch(NextRun next, Situation now) {
-    now.view().known().save(new ClusterFolder(home, now.cluster()));
+    // A watch may have been set up under a former name.
+    Stream.concat(
+            Stream.of(new ClusterFolder(home, now.cluster())),
+            ClusterFolder.all(home).stream()
+                .filter(
+                    folder ->
+                        !folder.name().equals(now.cluster()) && folder.caches(now.view().record())))
+        .forEach(now.view().known()::save);
     return client.ask(runs -> access.handover().deliverFor(() -> runs.launch(next, now)));
   }
 

@@ -50,7 +50,9 @@ public final class Runs {
         view.record()
             .lastRun()
             .filter(line -> line.state().open() && latest.filter(Run::open).isEmpty())
-            .flatMap(reader::find)
+            .flatMap(
+                line ->
+                    reader.find(line).filter(run -> RunReader.firstRunId(run).equals(line.id())))
             .filter(run -> RunReader.open(run) && reader.isOurs(run))
             .map(run -> reader.read(cluster, run));
     return new Situation(view, recorded.or(() -> latest), benches(cluster).underWay(), listed);

@@ -23,7 +23,7 @@ public record WatchSpec(long everySeconds, Webhook webhook, boolean mend) {
   /** The name under which the cluster is watched, which may be one that it had earlier. */
   public static Optional<String> nameOf(Home home, ClusterRecord record) {
     return ClusterFolder.all(home).stream()
-        .filter(folder -> folder.cached().filter(kept -> kept.id().equals(record.id())).isPresent())
+        .filter(folder -> folder.caches(record))
         .map(ClusterFolder::name)
         .filter(name -> read(home, name).isPresent())
         .findFirst();

@@ -17,6 +17,7 @@ import dev.strixup.runtime.runs.RunPlanner;
 import dev.strixup.runtime.runs.RunStarter;
 import dev.strixup.runtime.runs.Runs;
 import dev.strixup.runtime.runs.Situation;
+import dev.strixup.runtime.state.Applied;
 import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.state.RunKind;
 import dev.strixup.runtime.watch.Alert;
@@ -168,6 +169,10 @@ record WatchActivities(
   }
 
   private static Optional<String> obstacle(Watched watched, WatchRecord record) {
+    if (watched.now().states().lastApplied().filter(Applied::removing).isPresent()) {
+      return Optional.of(
+          "The repair waits, since a down of yours has not finished. Run it again, or apply.");
+    }
     return watched.changeIsParked()
         ? Optional.of("The repair waits, since a change of yours is parked.")
         : record.mending().obstacle(record.health(), System.currentTimeMillis());

@@ -168,11 +168,6 @@ public record UserService(String subject) {
                     : notRunning(node)));
   }
 
-  /** Whether it runs as defined, so that no restart is due. */
-  public boolean runs(Node node, Definition wanted) {
-    return state(node).startedAs(wanted) && writes(node, readAtStart(wanted)).isEmpty();
-  }
-
   /** Whether another release of strixup installed it. An edit would leave the unit's hash alone. */
   boolean isOfAnotherRelease(Node node, Definition wanted) {
     return NodeFiles.USER

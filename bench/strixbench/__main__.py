@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from strixbench import comparison, engine, heavy, setting, supplies, waits
+from strixbench import aging, comparison, engine, heavy, setting, supplies, waits
 from strixbench.figures import Figures
 from strixbench.results import Results
 from strixbench.rig import assembled
@@ -33,6 +33,7 @@ USUAL: Parts = {
 HEAVY: Parts = {
     "scale": heavy.scale,
     "large": heavy.large,
+    "aged": aging.aged,
     "serving": waits.serving,
     "switch": waits.switch,
     "weights": waits.weights,
@@ -58,8 +59,9 @@ def _arguments() -> argparse.Namespace:
         type=int,
         choices=range(2, 65),
         metavar="N",
-        help="for the parts that run only when named",
+        help="for the parts that run only when named, except aged",
     )
+    add("--age", type=int, metavar="N", help=f"the runs that aged makes (default: {aging.MANY})")
     add("--json", action="store_true", help="print every figure as one object, not the table")
     add("--redraw", action="store_true", help="measure nothing; use the figures that are kept")
     add("--strixup", type=Path, metavar="FILE", help="a release's bin/strixup, not the checkout's")
@@ -75,6 +77,8 @@ def _arguments() -> argparse.Namespace:
         parser.error(f"there is no part {unknown[0]!r}; choose from {', '.join(PARTS)}")
     if arguments.runs < 1:
         parser.error("--runs must be at least 1")
+    if arguments.age is not None and arguments.age < aging.FEW:
+        parser.error(f"--age must be at least {aging.FEW}")
     if arguments.strixup and not os.access(arguments.strixup, os.X_OK):
         parser.error(f"{arguments.strixup} is not a program")
     return arguments
@@ -94,7 +98,8 @@ def _measure(arguments: argparse.Namespace, results: Results) -> None:
     with assembled(Instance.selected("bench"), launcher, arguments.runs) as rig:
         for name in (name for name in PARTS if name in (arguments.parts or USUAL)):
             say(f"== {name}: {PARTS[name].__doc__}")
-            size = [arguments.nodes] if arguments.nodes and name in HEAVY else []
+            given = arguments.age if name == "aged" else arguments.nodes
+            size = [given] if given and name in HEAVY else []
             moment, started = setting.moment(), time.monotonic()
             results.keep(name, PARTS[name](rig, *size) | moment | where)
             say(f"== {name} took {time.monotonic() - started:.0f} s")

@@ -17,7 +17,8 @@ KEY = re.compile(r"ssh-ed25519 AAAA\S+")
 # Any write, even of the same bytes, moves a file's change time.
 FOOTPRINT = (
     "cat /proc/sys/kernel/random/boot_id; "
-    "sudo find /etc /boot ~/.ssh /var/lib/dpkg/status /var/lib/systemd/linger -printf '%p: %C@\\n'"
+    "sudo find /etc /boot ~/.ssh /var/lib/dpkg/status /var/lib/strixup /var/lib/systemd/linger"
+    " -printf '%p: %C@\\n'"
 )
 
 DAMAGE = {

@@ -25,9 +25,9 @@ def commands(rig: Rig) -> Figures:
         "validate": partial(rig.strixup, "validate", rig.lab.cluster_file),
     }
     status = partial(rig.strixup, "status", rig.lab.cluster_file)
-    running = _compare(rig, without_engine | {"status": status})
+    running = rig.compare(without_engine | {"status": status})
     rig.strixup.stop_engine()
-    stopped = _compare(rig, without_engine)
+    stopped = rig.compare(without_engine)
     rig.strixup("engine", "start")
     return {"running": running, "stopped": stopped}
 
@@ -94,12 +94,3 @@ def _baseline(rig: Rig) -> Callable[[], Timing]:
     run(supplies.java("javac"), "-proc:none", "-cp", picocli, "-d", classes, source)
     path = f"{picocli}{os.pathsep}{classes}"
     return partial(rig.strixup.execute, supplies.java(), "-cp", path, "Help", "--help")
-
-
-def _compare(rig: Rig, contenders: dict[str, Callable[[], Timing]]) -> Figures:
-    for command in contenders.values():
-        command()
-    timings: dict[str, list[Timing]] = {name: [] for name in contenders}
-    for name in rig.in_turn(list(contenders)):
-        timings[name].append(contenders[name]())
-    return {name: figures.times(each) for name, each in timings.items()}

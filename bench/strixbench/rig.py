@@ -1,12 +1,13 @@
 """The lab and the three tools, set up as late as possible and always taken down."""
 
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from strixbench import endstate, supplies
+from strixbench import endstate, figures, supplies
+from strixbench.figures import Figures
 from strixbench.stopwatch import Timing
 from strixbench.tools import Ansible, Pyinfra, Release, Strixup, Tool
 from strixlab import clusterfile, lifecycle, release
@@ -40,6 +41,15 @@ class Rig:
         for run in range(self.runs):
             first = run % len(contenders)
             yield from [*contenders[first:], *contenders[:first]]
+
+    def compare(self, contenders: Mapping[str, Callable[[], Timing]], warming: int = 1) -> Figures:
+        """Each one's times, after that many untimed rounds."""
+        for command in [*contenders.values()] * warming:
+            command()
+        timings: dict[str, list[Timing]] = {name: [] for name in contenders}
+        for name in self.in_turn(list(contenders)):
+            timings[name].append(contenders[name]())
+        return {name: figures.times(each) for name, each in timings.items()}
 
     def fresh(self, nodes: int = 2, serving: bool = False, engine: str = "vllm") -> None:
         self._converged_nodes = 0

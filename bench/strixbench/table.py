@@ -71,6 +71,11 @@ def _heavy(parts: Figures) -> Iterator[Row]:
         yield job, f"{seconds(part['seconds'])}; {_cpu(part)}", "Completes"
         yield f"{job}: worker's peak", f"{part['workerPeakMegabytes']:.0f} MB", "Under 512 MB"
         yield f"{job}: longest history", f"{part['mostEvents']:,} events", "At most 10,000"
+    if part := parts.get("aged"):
+        for command, times in part["commands"].items():
+            for size, target in (("few", ""), ("many", "At most 1.5x")):
+                job = f"`{command}` after {part['runs'][size]:,} runs"
+                yield job, _beside(times[size], times["few"], 2), target
 
 
 def _waits(parts: Figures) -> Iterator[Row]:

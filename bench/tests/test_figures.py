@@ -27,6 +27,15 @@ def test_the_table_gives_each_peer_its_factor_and_a_single_run_no_spread():
     ]
 
 
+def test_the_table_gives_a_command_after_many_runs_as_a_factor_of_the_same_after_few():
+    commands = {"status": {"few": times(0.2), "many": times(0.25)}}
+    aged = {"runs": {"few": 10, "many": 1000}, "commands": commands}
+    assert table.markdown({"aged": aged}).splitlines()[2:] == [
+        "| `status` after 10 runs | 0.20 s |  |",
+        "| `status` after 1,000 runs | 0.25 s, 1.25x | At most 1.5x |",
+    ]
+
+
 def test_a_reboots_gap_ends_with_the_first_call_after_that_reboot():
     timeline = [
         call("node1", "INSPECT", 0, 500),

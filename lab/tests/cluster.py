@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from contextlib import contextmanager
 from pathlib import Path
 
 from harness import eventually
@@ -10,6 +11,12 @@ from harness import eventually
 PROGRAMS = Path(__file__).with_name("serving")
 MODEL = "distilbert/distilgpt2"
 USERS_PORT = "7000"
+# The nodes share their processors with whatever else runs, so their speed proves nothing here.
+ANY_SPEED = "upgrade:\n  least-speed: 1\n"
+SHORT_BENCH = ["--prompt", 16, "--output", 8, "--concurrency", 1, "--runs", 1]
+# llama.cpp starts with these flags, and then writes nonsense.
+BABBLE = ["--rope-freq-base", "1", "--rope-freq-scale", "50"]
+RUNNING = "podman ps -q | xargs -r podman inspect --format '{{.ImageName}}' | sort -u"
 IMAGE = "$(cut -d' ' -f2 .local/state/strixup/image)"
 REQUEST = json.dumps({"prompt": "The capital of France is", "max_tokens": 8, "temperature": 0})
 
@@ -56,6 +63,33 @@ class Cluster:
             "curl -fsS -X PUT --data-binary @- http://hub.lab:8080/_lab/rules",
             stdin=json.dumps(rules),
         )
+
+    def publish(self, quality):
+        """Moves the image's tag, and gives the new digest."""
+        return re.search("sha256:[0-9a-f]{64}", self.lab("publish", "image", quality).output)[0]
+
+    def digest(self):
+        """The one digest that all the nodes' containers run, once the API completes."""
+        eventually(self.completes, 600, "a completion")
+        [digest] = {line.split("@")[1] for node in self.lab.nodes for line in node(RUNNING).split()}
+        return digest
+
+    def served_name(self):
+        models = self.head("curl -fsS --noproxy '*' http://127.0.0.1:8000/v1/models")
+        return json.loads(models)["data"][0]["id"]
+
+    @contextmanager
+    def offline(self):
+        """The repository, the registry and the hub share one address."""
+        rule = "to $(getent hosts hub.lab | cut -d' ' -f1) ipproto tcp dport 1-9999 prohibit"
+        for node in self.lab.nodes:
+            node(f"sudo ip rule add {rule}")
+            assert node.run("curl -fsm 5 http://hub.lab:8080/_lab/served").returncode
+        try:
+            yield
+        finally:
+            for node in self.lab.nodes:
+                node(f"sudo ip rule del {rule}")
 
     def served(self):
         """The bytes of weights that the hub has sent, by model."""

@@ -53,6 +53,12 @@ def own_strixup(tmp_path_factory):
     yield from _strixup(tmp_path_factory)
 
 
+@pytest.fixture
+def second_strixup(tmp_path_factory):
+    """Another computer, which has only the cluster file and SSH access."""
+    yield from _strixup(tmp_path_factory)
+
+
 @pytest.fixture(scope="session")
 def tarball(strixup):
     """The release archive, which the launcher builds afresh if a source has changed."""

@@ -5,16 +5,21 @@ import os
 import shutil
 import signal
 import subprocess
+import time
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import unquote
 
 from harness import CHECKOUT, eventually, execute
 
-# The lease of another controller, which holds up every change until it is removed.
-OTHER_OWNER = (
-    "sudo mkdir -p /run/strixup/guard && cd /run/strixup/guard"
-    " && echo theirs | sudo tee owner && sudo touch -d tomorrow owner"
+# A command that an earlier run has left running. It holds up every change to its node.
+LEAVE_A_COMMAND = (
+    "sudo mkdir -p /run/strixup/guard && sudo systemd-run --collect --unit=left-over"
+    " flock /run/strixup/guard/left-over.token sleep infinity"
 )
+END_THE_COMMAND = "sudo systemctl stop left-over"
+HELD_UP = "A command of an earlier run"
+RECORD = "/var/lib/strixup/cluster/record.json"
 
 
 def cluster(lab, folder, name, settings):
@@ -60,6 +65,29 @@ def alive(pid):
 
 def status(strixup, file):
     return strixup.json("status", file, expect=None)
+
+
+def workflow_id(run):
+    """That of a run whose JSON is given."""
+    return unquote(run["ui"].split("/")[-3])
+
+
+def runs(strixup, file, *fields):
+    """These fields of each run in the history."""
+    return [tuple(run[name] for name in fields) for run in strixup.json("history", file)["runs"]]
+
+
+def await_check(strixup, file, *states):
+    """Waits for a check of the watch that begins after now, and finds one of these states."""
+
+    def found():
+        time.sleep(3)  # Each look starts a JVM, on the cores that the server needs to start.
+        check = strixup.json("watch", file)
+        seen.add(check.get("checkedAt"))
+        return len(seen) > 2 and check["state"] in states and check
+
+    seen = {strixup.json("watch", file).get("checkedAt")}
+    return eventually(found, 900, f"a check to find it {' or '.join(states)}")
 
 
 def awaiting(strixup, file, words):

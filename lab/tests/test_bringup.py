@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from engines import temporal
+from engines import RECORD, temporal
 from harness import CHECKOUT
 
 TOKEN = f"hf_{uuid.uuid4().hex}"
@@ -21,7 +21,10 @@ FOOTPRINT = (
     "sudo find /etc /boot /home /opt /usr/local /var/lib/dpkg /var/lib/strixup /run/strixup"
     " /var/lib/systemd/linger -printf '%p %T@ %s\\n' 2>/dev/null | sort"
 )
-STARTS = "systemctl --user show 'strixup*' -p Id -p InvocationID | sort; podman ps -q --no-trunc"
+STARTS = (
+    "systemctl --user show 'strixup*' -p Id -p InvocationID | sort; podman ps -q --no-trunc;"
+    f" stat --format=%z {RECORD}"
+)
 
 
 def test_plan_on_fresh_nodes_announces_the_reboots_and_changes_nothing(lab, strixup):
@@ -80,16 +83,18 @@ def test_the_planted_token_is_nowhere_to_be_found(lab, strixup, bring_up, tmp_pa
     output, arguments = bring_up
     assert any(b"/strixup/jobs/" in line for line in arguments), "the nodes' processes were seen"
     name = strixup.json("validate", lab.cluster_file)["name"]
-    history = json.dumps(temporal(strixup, "workflow", "show", "--workflow-id", name))
+    ids = (f"{name}/1-apply", f"{name}/1-apply/1-steps")
+    history = json.dumps([temporal(strixup, "workflow", "show", "--workflow-id", it) for it in ids])
     payloads = [base64.b64decode(data) for data in re.findall(r'"data": "([^"]*)"', history)]
     assert any(b"PLANTED" in payload for payload in payloads), "the reference is in the history"
     strixup("history", lab.cluster_file, "--report", tmp_path / "history.html")
     file = lab.folder / "with-token.yaml"
     strixup("doctor", file, "--report", tmp_path / "doctor.json", env={"PLANTED": TOKEN})
     journals = [node("sudo journalctl --output=cat").encode() for node in lab.nodes]
+    records = [node(f"cat {RECORD}").encode() for node in lab.nodes]
     files = [path for top in (strixup.home, tmp_path) for path in top.rglob("*") if path.is_file()]
 
-    places = [output.encode(), history.encode(), *payloads, *arguments, *journals]
+    places = [output.encode(), history.encode(), *payloads, *arguments, *journals, *records]
     assert not [text[:200] for text in places if TOKEN.encode() in text]
     assert not [path for path in files if TOKEN.encode() in path.read_bytes()]
 

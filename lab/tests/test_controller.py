@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from endstate import GUIDE_ARGUMENTS, assert_fabric, kernel_arguments
+from engines import workflow_id
 from harness import eventually, execute
 
 pytestmark = pytest.mark.slow
@@ -77,7 +78,7 @@ def test_the_head_brings_up_both_nodes_through_its_own_reboot_unattended(new_lab
     eventually(lambda: head.run("pgrep -f 'strixup.jar [w]orker'").returncode == 0)
     run = eventually(ended, 600, "the trial to end")
     assert (run["state"], run["reboots"], run["restored"]) == ("done", 2, False), run
-    assert ":trial/" in run["ui"]
+    assert workflow_id(run).endswith("/2-apply")
     assert all("mitigations=off" in kernel_arguments(node) for node in (head, worker))
 
 

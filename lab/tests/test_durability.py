@@ -11,7 +11,9 @@ import subprocess
 import pytest
 
 from engines import (
-    OTHER_OWNER,
+    END_THE_COMMAND,
+    HELD_UP,
+    LEAVE_A_COMMAND,
     alive,
     awaiting,
     background,
@@ -21,6 +23,7 @@ from engines import (
     status,
     temporal,
     temporal_program,
+    workflow_id,
 )
 from harness import CHECKOUT, Strixup, eventually, execute
 
@@ -32,7 +35,7 @@ def nodes(new_lab):
 
 def sized(lab, folder, gib):
     """A cluster whose run needs one reboot of each node, whatever size came before."""
-    return cluster(lab, folder, f"gtt{gib}", f"modules: [kernel]\nkernel:\n  gtt-gib: {gib}\n")
+    return cluster(lab, folder, "sized", f"modules: [kernel]\nkernel:\n  gtt-gib: {gib}\n")
 
 
 def test_an_unreachable_host_a_refused_key_and_missing_sudo_each_get_their_message(
@@ -54,16 +57,14 @@ def test_an_unreachable_host_a_refused_key_and_missing_sudo_each_get_their_messa
     assert node.boots() == 1
 
 
-def test_a_run_waits_for_another_controller_and_is_joined_detached_and_cancelled(
-    nodes, strixup, tmp_path
-):
+def test_a_run_waits_for_a_busy_node_and_is_joined_detached_and_cancelled(nodes, strixup, tmp_path):
     file = sized(nodes, tmp_path, 2)
-    nodes.nodes[1](OTHER_OWNER)
+    nodes.nodes[1](LEAVE_A_COMMAND)
     first, second = (background(strixup, "apply", file, "--yes") for _ in range(2))
     eventually(lambda: "state" in status(strixup, file))
-    assert awaiting(strixup, file, "Another controller, theirs,")["node"] == "node2"
+    assert awaiting(strixup, file, HELD_UP)["node"] == "node2"
     for follower in (first, second):
-        assert any("Another controller" in line for line in follower.stdout)
+        assert any(HELD_UP in line for line in follower.stdout)
     assert len(strixup.json("history", file)["runs"]) == 1
 
     os.killpg(first.pid, signal.SIGINT)
@@ -74,7 +75,7 @@ def test_a_run_waits_for_another_controller_and_is_joined_detached_and_cancelled
     second.communicate()
     assert second.returncode == 1
     assert nodes.nodes[1].run("grep -r gttsize=2048 /etc/default").returncode == 1
-    nodes.nodes[1]("sudo rm /run/strixup/guard/owner")
+    nodes.nodes[1](END_THE_COMMAND)
 
 
 @pytest.mark.slow
@@ -83,18 +84,17 @@ def test_a_node_that_is_away_is_awaited_across_the_death_of_the_whole_engine(
 ):
     strixup, file = own_strixup, sized(nodes, tmp_path, 3)
     boots = [node.boots() for node in nodes.nodes]
-    nodes.nodes[1](OTHER_OWNER)
+    nodes.nodes[1](LEAVE_A_COMMAND)
     strixup("apply", file, "--yes", "--detach")
-    awaiting(strixup, file, "Another controller")
+    awaiting(strixup, file, HELD_UP)
     nodes("power", 2, "off")
     away = awaiting(strixup, file, "127.0.0.1")
 
     assert kill(strixup, "worker")
     assert kill(strixup, "server")
     assert awaiting(strixup, file, "127.0.0.1")["since"] == away["since"]
-    pending = temporal(strixup, "workflow", "describe", "--workflow-id", "gtt3")[
-        "pendingActivities"
-    ]
+    steps = f"{workflow_id(status(strixup, file))}/1-steps"
+    pending = temporal(strixup, "workflow", "describe", "--workflow-id", steps)["pendingActivities"]
     assert [call["attempt"] > 1 for call in pending] == [True]
 
     nodes("power", 2, "on")
@@ -189,17 +189,17 @@ def test_of_two_workers_on_a_separate_server_one_finishes_what_the_other_began(
         runner.env |= shared | {"STRIXUP_HOME": str(runner.home)}
     file = sized(nodes, tmp_path, 4)
     boots = [node.boots() for node in nodes.nodes]
-    nodes.nodes[1](OTHER_OWNER)
+    nodes.nodes[1](LEAVE_A_COMMAND)
 
     contained = background(one, *service["command"])
     try:
         assert "Working on the queue" in contained.stderr.readline()
         one("apply", file, "--yes", "--detach")
-        awaiting(one, file, "Another controller")
+        awaiting(one, file, HELD_UP)
         assert other.json("engine", "start")["serverPid"] is None
         assert alive(contained.pid)
         contained.kill()
-        nodes.nodes[1]("sudo rm /run/strixup/guard/owner")
+        nodes.nodes[1](END_THE_COMMAND)
         done = finished(other, file)
     finally:
         contained.kill()

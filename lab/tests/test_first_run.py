@@ -55,7 +55,7 @@ def test_packages_and_image_come_through_the_logins_proxy(neglected, strixup):
     done = strixup.json("resume", neglected.cluster_file)
 
     assert (done["state"], done["reboots"]) == ("done", 2)
-    assert "not-for-logs" not in strixup("history", neglected.cluster_file).output
+    assert "not-for-logs" not in strixup("history", neglected.cluster_file, "--all").output
     for node in neglected.nodes:
         assert node("podman images --quiet")
         assert node("podman unshare cat /proc/self/uid_map").endswith("65536")

@@ -1,10 +1,13 @@
 """Real llama.cpp with layers on two nodes. The long cases are in test_llama_slow.py."""
 
 import json
+import shutil
 
 import pytest
 
-from cluster import USERS_PORT, LlamaCluster
+from cluster import ANY_SPEED, BABBLE, SHORT_BENCH, USERS_PORT, LlamaCluster
+from engines import runs
+from harness import eventually
 
 REPOSITORY = "lab/SmolLM2-135M-Instruct-GGUF"
 
@@ -95,3 +98,61 @@ def test_a_pasted_address_and_a_pasted_line_of_flags_serve_on_both_nodes(cluster
     given = json.loads(cluster.head("curl -fsS --noproxy '*' http://127.0.0.1:8000/props"))
     settings = given["default_generation_settings"]
     assert (settings["n_ctx"], settings["params"]["temperature"]) == (2048, 0.25)
+
+
+def test_a_clusters_life_from_two_state_folders(cluster, own_strixup, second_strixup):
+    a, b = own_strixup, second_strixup
+
+    def file(name="first", **settings):
+        # The benchmarks of an upgrade are fitted to the context, so a small one keeps them short.
+        return cluster.file(ANY_SPEED, context=256, served_name=name, **settings)
+
+    def known_to(strixup, name):
+        status = strixup.json("status", file(name))
+        return (
+            [status[field] for field in ("serving", "fileDiffers", "number", "kind", "state")],
+            runs(strixup, file(name), "number", "id", "kind", "state", "restored", "changed"),
+            strixup.json("bench", file(name), "--history")["results"],
+        )
+
+    applied = a.json("apply", file(), "--yes")
+    [measured] = a.json("bench", file(), *SHORT_BENCH)["results"]
+    status, _, results = known = known_to(b, "first")
+    assert status == [True, False, applied["number"], "apply", "done"]
+    assert results[-1]["tokensPerSecond"] == measured["tokensPerSecond"]
+    assert known_to(a, "first") == known
+
+    assert b.json("apply", file("bad", flags=BABBLE), "--yes", expect=3)["restored"]
+    assert cluster.served_name() == "first"
+
+    old, new = cluster.digest(), cluster.publish("good")
+    assert a.json("upgrade", file(), "--image", "--yes")["outcome"] == "changed"
+    assert cluster.digest() == new
+
+    assert b.json("prune", file(), "--yes")["freedBytes"] == 0
+    with cluster.offline():
+        assert b.json("rollback", file(), "--yes")["outcome"] == "changed"
+    assert cluster.digest() == old
+
+    ranks = cluster.ranks()
+    a("restart", file(), "--yes")
+    assert cluster.digest() == old and not set(ranks) & set(cluster.ranks())
+
+    a("watch", file(), "--every=10s", "--mend")
+    b("apply", file("second"), "--yes")
+    cluster.worker("systemctl --user stop strixup-llama")
+    eventually(lambda: cluster.rank(cluster.worker), 300, "the watch to start the service")
+    eventually(lambda: runs(b, file("second"), "kind", "state")[-1] == ("mend", "done"), 300)
+    assert cluster.digest() == old and cluster.served_name() == "second"
+
+    known = known_to(a, "second")
+    a.stop()
+    shutil.rmtree(a.home)
+    a.home.mkdir()
+    assert known_to(a, "second") == known_to(b, "second") == known
+    life = [kind for number, _, kind, *_ in known[1] if number >= applied["number"]]
+    assert life == ["apply", "apply", "upgrade", "rollback", "restart", "apply", "mend"]
+
+    b("down", file("second"), "--yes")
+    assert [rank for _, rank in cluster.ranks()] == ["", ""]
+    assert a.json("status", file("second"))["kind"] == "down"

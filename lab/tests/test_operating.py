@@ -4,13 +4,12 @@ import json
 import re
 import subprocess
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from cluster import MODEL, Cluster, LlamaCluster
-from engines import background, temporal
+from engines import await_check, background, temporal
 from harness import eventually, execute
 
 pytestmark = pytest.mark.slow
@@ -71,22 +70,6 @@ def kinds(cluster):
     return [run["kind"] for run in cluster.strixup.json("history", cluster.file())["runs"]]
 
 
-def await_check(cluster, state):
-    """Waits for a check that begins after now, and finds this."""
-
-    def now():
-        return cluster.strixup.json("watch", cluster.file())
-
-    def found():
-        time.sleep(3)  # Each look starts a JVM, on the cores that the server needs to start.
-        check = now()
-        seen.add(check.get("checkedAt"))
-        return len(seen) > 2 and check["state"] == state
-
-    seen = {now().get("checkedAt")}
-    eventually(found, 900, f"a check to find it {state}")
-
-
 def test_restart_replaces_every_rank_and_ignores_an_edit(cluster, strixup):
     before = cluster.ranks()
     text = shown(strixup, "restart", cluster.file(port=8123), "--yes")
@@ -110,7 +93,7 @@ def test_apply_lets_a_restart_end(cluster, strixup):
 
     applied = strixup("apply", cluster.file(), "--yes", "--json")
 
-    assert "A restart is at work" in applied.stderr and applied.json["changes"] == 0
+    assert "strixup restart is running" in applied.stderr and applied.json["changes"] == 0
     restart.communicate()
     assert restart.returncode == 0 and cluster.completes()
 
@@ -119,16 +102,16 @@ def test_watch_tells_once_each_way_and_only_reads(cluster, strixup, alerts):
     runs, unit = kinds(cluster), f"strixup-{cluster.ENGINE}"
     options = ["--every", "10s", "--webhook", "env:HOOK"]
     strixup("watch", cluster.file(), *options, env={"HOOK": alerts.url})
-    await_check(cluster, "well")
+    await_check(strixup, cluster.file(), "well")
     cluster.worker(f"systemctl --user stop {unit}")
-    await_check(cluster, "failing")
+    await_check(strixup, cluster.file(), "failing")
     text = shown(strixup, "watch", cluster.file())
-    assert f"{unit} is not running" in text and "cannot mend" not in text
+    assert f"{unit} is not running" in text and "cannot fix" not in text
 
     strixup("engine", "stop")
     cluster.worker(f"systemctl --user start {unit}")
     strixup("engine", "start")
-    await_check(cluster, "well")
+    await_check(strixup, cluster.file(), "well")
 
     eventually(lambda: len(alerts) >= 2)
     assert alerts.states() == ["failing", "recovered"]
@@ -137,16 +120,22 @@ def test_watch_tells_once_each_way_and_only_reads(cluster, strixup, alerts):
     execute(["grep", "-r", "--devices=skip", "s3cret-topic", strixup.home], None, expect=1)
 
 
-def test_mending_ignores_an_edit_and_reboots_a_wedged_node_once_an_hour(cluster, strixup, alerts):
+def test_mending_reboots_a_wedged_node_only_in_an_outage_and_once_an_hour(cluster, strixup, alerts):
     worker, boots = cluster.worker, [node.boots() for node in cluster.lab.nodes]
     worker("sudo install /dev/stdin /usr/local/bin/journalctl", stdin=JOURNALCTL)
     strixup("watch", cluster.file(port=8123), "--every=10s", "--mend", "--webhook", alerts.url)
+    ranks, stop = cluster.ranks(), f"systemctl --user stop strixup-{cluster.ENGINE}"
 
     worker("sudo tee /run/kernel-log", stdin=HANG)
-    eventually(lambda: len(alerts) == 2, 1200, "the cluster to be mended")
+    await_check(strixup, cluster.file(), "failing")
+    eventually(lambda: alerts)
+    assert "The model answers" in alerts[0]["text"] and cluster.ranks() == ranks
+
+    worker(stop)
+    eventually(lambda: len(alerts) == 2, 1200, "the cluster to be repaired")
     assert cluster.completes() and kinds(cluster)[-1] == "mend"
-    worker("sudo tee /run/kernel-log", stdin=HANG)
-    await_check(cluster, "failing")
+    worker(f"{stop} && sudo tee /run/kernel-log", stdin=HANG)
+    await_check(strixup, cluster.file(), "failing")
 
     eventually(lambda: len(alerts) >= 3)
     assert alerts.states() == ["failing", "recovered", "failing"]
@@ -158,15 +147,15 @@ def test_mending_ignores_an_edit_and_reboots_a_wedged_node_once_an_hour(cluster,
 def test_a_cluster_that_is_down_is_skipped_and_old_checks_are_deleted(cluster, strixup, alerts):
     strixup("down", cluster.file(), "--yes")
     strixup("watch", cluster.file(), "--every=1h", "--mend", "--webhook", alerts.url)
-    schedule = strixup.json("validate", cluster.file())["name"] + ":watch"
+    name = strixup.json("validate", cluster.file())["name"]
     for _ in range(25):
         before = strixup.json("watch", cluster.file()).get("checkedAt")
-        trigger = ["--schedule-id", schedule, "--overlap-policy", "BufferAll"]
+        trigger = ["--schedule-id", f"{name}:watch", "--overlap-policy", "BufferAll"]
         temporal(strixup, "schedule", "trigger", *trigger)
         eventually(lambda at=before: strixup.json("watch", cluster.file()).get("checkedAt") != at)
 
-    query = f"WorkflowId STARTS_WITH '{schedule}'"
-    eventually(lambda: len(temporal(strixup, "workflow", "list", "--query", query)) <= 21)
+    query = f"WorkflowId STARTS_WITH '{name}/check'"
+    eventually(lambda: 20 <= len(temporal(strixup, "workflow", "list", "--query", query)) <= 21)
     assert "it was taken down" in shown(strixup, "watch", cluster.file())
     assert not alerts and kinds(cluster)[-1] == "down"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from engines import OTHER_OWNER, alive, cluster, finished
+from engines import END_THE_COMMAND, LEAVE_A_COMMAND, alive, cluster, finished
 from harness import Strixup, execute
 
 pytestmark = pytest.mark.slow
@@ -69,12 +69,12 @@ def test_a_file_that_is_cut_short_is_named_and_kept(lone, own_strixup, tmp_path,
 @pytest.mark.parametrize("command", [["cancel"], ["down", "--yes"]])
 def test_a_run_whose_key_is_lost_can_be_ended(lone, own_strixup, tmp_path, command):
     file = cluster(lone, tmp_path, "lost", KERNEL)
-    lone.nodes[0](OTHER_OWNER)
+    lone.nodes[0](LEAVE_A_COMMAND)
     own_strixup("apply", file, "--yes", "--detach")
     (own_strixup.home / "key").unlink()
 
     assert "strixup cancel" in own_strixup("apply", file, "--yes", expect=1).stderr
-    lone.nodes[0]("sudo rm -r /run/strixup/guard")
+    lone.nodes[0](END_THE_COMMAND)
     own_strixup(command[0], file, *command[1:])
     assert finished(own_strixup, file)["state"] in ("cancelled", "done")
 

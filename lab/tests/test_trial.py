@@ -5,20 +5,16 @@ import random
 import re
 import time
 from collections import Counter
-from contextlib import contextmanager
 
 import pytest
 
-from cluster import Cluster, LlamaCluster
+from cluster import ANY_SPEED, RUNNING, Cluster, LlamaCluster
+from contest import FREEZES, KILLS, Contest
 from engines import background, finished, status, temporal
 from harness import eventually
 from storm import QUICK, Storm
 
 pytestmark = pytest.mark.slow
-
-# The nodes share their processors with whatever else runs, so their speed proves nothing here.
-ANY_SPEED = "upgrade:\n  least-speed: 1\n"
-RUNNING = "podman ps -q | xargs -r podman inspect --format '{{.ImageName}}' | sort -u"
 
 
 def serve(new_lab, strixup, kind):
@@ -44,17 +40,6 @@ def cluster(request):
     return request.getfixturevalue(request.param)
 
 
-def publish(cluster, quality):
-    return re.search("sha256:[0-9a-f]{64}", cluster.lab("publish", "image", quality).output)[0]
-
-
-def serving(cluster):
-    """The one digest that all the nodes' containers run, once the API completes."""
-    eventually(cluster.completes, 600, "a completion")
-    [digest] = {line.split("@")[1] for node in cluster.lab.nodes for line in node(RUNNING).split()}
-    return digest
-
-
 def run(cluster, command, *options, expect=0):
     file = cluster.file()
     return cluster.strixup.json(command, file, "--yes", *options, expect=expect)
@@ -67,58 +52,44 @@ def pinned_to(cluster, digest):
     return file
 
 
-@contextmanager
-def offline(cluster):
-    """The repository, the registry and the hub share one address."""
-    rule = "to $(getent hosts hub.lab | cut -d' ' -f1) ipproto tcp dport 1-9999 prohibit"
-    for node in cluster.lab.nodes:
-        node(f"sudo ip rule add {rule}")
-        assert node.run("curl -fsm 5 http://hub.lab:8080/_lab/served").returncode
-    try:
-        yield
-    finally:
-        for node in cluster.lab.nodes:
-            node(f"sudo ip rule del {rule}")
-
-
 @pytest.mark.parametrize(
     ("quality", "cause"), [("broken", "cannot load weights"), ("babbling", "Paris")]
 )
 def test_a_bad_image_ends_with_the_old_digest_serving_and_is_skipped(cluster, quality, cause):
-    old = serving(cluster)
-    publish(cluster, quality)
+    old = cluster.digest()
+    cluster.publish(quality)
     result = run(cluster, "upgrade", "--image", expect=1)
     assert (result["outcome"], result["restored"]) == ("restored", True)
     assert re.search(cause, json.dumps(result["causes"]))
-    assert serving(cluster) == old
+    assert cluster.digest() == old
     assert run(cluster, "upgrade", "--image")["outcome"] == "current"
     assert run(cluster, "apply")["changes"] == 0
 
 
 def test_a_good_image_is_kept_and_rolled_back_with_no_internet(cluster):
-    old, new = serving(cluster), publish(cluster, "good")
+    old, new = cluster.digest(), cluster.publish("good")
     assert run(cluster, "upgrade")["outcome"] == "changed"
-    assert serving(cluster) == new
-    with offline(cluster):
+    assert cluster.digest() == new
+    with cluster.offline():
         assert run(cluster, "rollback")["outcome"] == "changed"
-    assert serving(cluster) == old
+    assert cluster.digest() == old
     assert run(cluster, "apply")["changes"] == 0
     assert run(cluster, "rollback")["outcome"] == "current"
 
 
 def test_an_edit_that_takes_the_service_down_is_taken_back(llama, strixup):
-    old = serving(llama)
-    file = pinned_to(llama, publish(llama, "broken"))
+    old = llama.digest()
+    file = pinned_to(llama, llama.publish("broken"))
     result = strixup.json("apply", file, "--yes", expect=3)
     assert result["restored"] and result["outstanding"][0]["evidence"]
-    assert serving(llama) == old
+    assert llama.digest() == old
     assert status(strixup, file)["serving"]
 
     assert not strixup.json("apply", file, "--yes", "--no-restore", expect=3)["restored"]
     assert not llama.completes()
-    with offline(llama):
+    with llama.offline():
         assert run(llama, "apply")["state"] == "done"
-    assert serving(llama) == old
+    assert llama.digest() == old
 
 
 def test_the_rollback_of_an_edit_shows_the_lines_and_history_has_each_file(llama, strixup):
@@ -135,21 +106,22 @@ def test_the_rollback_of_an_edit_shows_the_lines_and_history_has_each_file(llama
     printed.write_text(strixup("history", file, "--run", edit["number"], "--file").stdout)
     assert "--seed" in json.dumps(strixup.json("plan", printed)["planned"])
 
-    query = f"Kind = 'rollback' AND WorkflowId = 'lab-{llama.lab.name}:trial'"
+    workflow = f"lab-{llama.lab.name}/{rollback['number']}-rollback"
+    query = f"Kind = 'rollback' AND WorkflowId = '{workflow}'"
     assert eventually(lambda: temporal(strixup, "workflow", "list", "--query", query))
 
 
 def test_other_commands_wait_their_turn_and_cancel_goes_back(llama, strixup):
-    old, new = serving(llama), publish(llama, "good")
+    old, new = llama.digest(), llama.publish("good")
     file = llama.file()
     first = background(strixup, "upgrade", file, "--yes", "--json")
     eventually(lambda: status(strixup, file)["state"] == "running")
     for command in ("apply", "down", "rollback"):
-        assert "strixup upgrade is at work" in strixup(command, file, "--yes", expect=1).stderr
+        assert "strixup upgrade is running" in strixup(command, file, "--yes", expect=1).stderr
     eventually(lambda: new in llama.head.run(RUNNING).stdout, 600, "the switch")
     assert strixup.json("cancel", file)["restored"]
     assert json.loads(first.communicate()[0])["outcome"] == "restored"
-    assert serving(llama) == old
+    assert llama.digest() == old
 
 
 class TrialStorm(Storm):
@@ -171,10 +143,10 @@ def test_thirty_faults_during_trials_all_end_with_a_proven_state_serving(llama, 
     chance.shuffle(due)
     struck = Counter()
     turns = [("upgrade", "good"), ("rollback", None), ("apply", "broken"), ("upgrade", "babbling")]
-    before = serving(llama)
+    before = llama.digest()
     for command, quality in turns * 4:
-        old = serving(llama)
-        new = publish(llama, quality) if quality else before
+        old = llama.digest()
+        new = llama.publish(quality) if quality else before
         if new == old:
             continue
         file = pinned_to(llama, new) if command == "apply" else llama.file()
@@ -190,9 +162,30 @@ def test_thirty_faults_during_trials_all_end_with_a_proven_state_serving(llama, 
         print(f"{command} {quality}: {outcome['state']}, {outcome['causes']}, {dict(struck)}")
         # Faults may cost a good state its trial too.
         assert outcome["restored"] or quality not in ("broken", "babbling"), outcome
-        assert serving(llama) == (old if outcome["restored"] else new)
+        assert llama.digest() == (old if outcome["restored"] else new)
         strixup("cancel", file)
         before = old
         if not due:
             return
     pytest.fail(f"the trials ended too soon for {due}")
+
+
+def test_thirty_faults_with_two_controllers_competing_end_with_one_good_file_serving(
+    llama, own_strixup, second_strixup
+):
+    chance = random.Random(4)
+    due = KILLS * 6 + ["power"] * 6 + FREEZES
+    chance.shuffle(due)
+    contest = Contest(llama, [own_strixup, second_strixup], chance)
+    turns = [("good", "good"), ("good", "bad"), ("bad", "bad"), ("bad", "good")]
+    for qualities in turns * 4:
+        contest.begin(qualities)
+        for kind in due[:5]:
+            time.sleep(chance.uniform(0, 8))
+            if contest.strike(kind):
+                due.remove(kind)
+        contest.end()
+        contest.judge()
+        if not due:
+            return
+    pytest.fail(f"the rounds ended too soon for {due}")

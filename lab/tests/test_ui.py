@@ -56,7 +56,10 @@ def test_a_parked_run_says_why_is_resumed_from_the_ui_and_reads_as_step_node_and
     eventually(lambda: strixup("status", file, expect=None).returncode == 0, what="the signal")
     assert finished(strixup, file)["state"] == "done"
 
-    page.goto(parked["ui"])
+    # The run's second child has made the changes that were left.
+    page.goto(parked["ui"].partition("/workflows/")[0] + "/workflows")
+    page.get_by_role("link", name="attic/1-apply/2-steps").click()
+    page.get_by_role("tab", name="Timeline").click()
     labels = page.locator("svg text")
     for call in ("kernel.arguments.*node2: Write /etc/default/grub.d", "node.*node1: reboot"):
         expect(labels.filter(has_text=re.compile(call, re.DOTALL)).first).to_be_attached()

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from cluster import LlamaCluster
+from engines import RECORD
 from harness import eventually, execute
 
 pytestmark = pytest.mark.slow
@@ -64,6 +65,19 @@ def test_prune_keeps_the_served_model_after_an_older_state_folder_is_restored(
     strixup("engine", "stop")
     shutil.rmtree(strixup.home)
     shutil.move(tmp_path / "backup", strixup.home)
+    served = cluster.head(f"find {SNAPSHOTS} -name '*F16*'")
+
+    cluster.head("systemctl --user disable --now strixup-llama")
+    strixup("prune", cluster.file(), "--yes")
+
+    cluster.head(f"test -e {served}")
+    assert strixup.json("rollback", cluster.file(), "--yes")["outcome"] == "changed"
+
+
+def test_prune_keeps_the_served_model_after_the_nodes_have_lost_the_record(cluster, strixup):
+    cluster.apply(model=f"{GGUF}:F16")
+    for node in cluster.lab.nodes:
+        node(f"sudo rm {RECORD}")
     served = cluster.head(f"find {SNAPSHOTS} -name '*F16*'")
 
     strixup("prune", cluster.file(), "--yes")

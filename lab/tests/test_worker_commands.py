@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from engines import OTHER_OWNER, background, cluster, kill
+from engines import END_THE_COMMAND, LEAVE_A_COMMAND, background, cluster, kill
 from harness import CHECKOUT, eventually, execute
 
 LOADED = "-Xlog:class+load:file="
@@ -76,13 +76,13 @@ def test_a_command_that_fails_while_it_logs_in_leaves_no_login_behind(nodes, fil
 
 
 def test_a_command_whose_worker_dies_follows_the_same_run_to_its_end(nodes, file, strixup):
-    nodes.nodes[1](OTHER_OWNER)
+    nodes.nodes[1](LEAVE_A_COMMAND)
     following = background(strixup, "apply", file, "--yes", "--json")
     eventually(lambda: strixup.json("status", file, expect=None).get("changes") == 2)
 
     moved = file.rename(file.with_name("moved.yaml"))
     assert kill(strixup, "worker")
-    nodes.nodes[1]("sudo rm /run/strixup/guard/owner")
+    nodes.nodes[1](END_THE_COMMAND)
     output, notes = following.communicate()
 
     assert "The engine has died" in notes

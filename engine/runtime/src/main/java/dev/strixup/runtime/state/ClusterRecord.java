@@ -1,11 +1,14 @@
 package dev.strixup.runtime.state;
 
+import static java.util.Objects.checkIndex;
 import static java.util.Objects.requireNonNull;
 
+import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.workflows.trial.TrialStatus;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,8 +31,21 @@ public record ClusterRecord(
   public ClusterRecord {
     requireNonNull(id);
     requireNonNull(name);
-    requireNonNull(states);
     runs = List.copyOf(runs);
+    Stream.of(
+            states.all().stream(),
+            states.lastApplied().map(Applied::cluster).stream(),
+            runs.stream().flatMap(run -> Stream.ofNullable(run.settings())))
+        .flatMap(some -> some)
+        .forEach(ClusterRecord::requireNodes);
+  }
+
+  /** A copy that fails this cannot be parsed, and so counts as damaged. */
+  private static void requireNodes(Cluster state) {
+    checkIndex(0, state.nodes().size());
+    state
+        .steps()
+        .forEach(step -> step.nodes().forEach(node -> checkIndex(node, state.nodes().size())));
   }
 
   /** For a cluster whose nodes have no record. */

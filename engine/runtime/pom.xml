@@ -93,6 +93,25 @@
   <build>
     <plugins>
       <plugin>
+        <!-- The commands' tests use the same fake nodes. -->
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>fakes</id>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <!-- With -Dquick it is empty, but Maven still looks for it. -->
+              <skip>false</skip>
+              <includes>
+                <include>dev/strixup/runtime/fake/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-enforcer-plugin</artifactId>
         <executions>
           <execution>

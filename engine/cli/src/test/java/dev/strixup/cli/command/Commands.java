@@ -1,6 +1,7 @@
 package dev.strixup.cli.command;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.strixup.api.ConnectionLost;
@@ -26,6 +27,17 @@ record Commands(Path folder) {
   static final Path ROOT = Path.of(System.getProperty("strixup.root"));
 
   record Result(int exitCode, String out, String err) {
+    Result exits(int code) {
+      assertThat(exitCode).as("%s", this).isEqualTo(code);
+      assertThat(err).doesNotContain("did not expect");
+      return this;
+    }
+
+    /** One field of the JSON, by a pointer such as {@code /runs/0/kind}. */
+    String at(String pointer) {
+      return json().at(pointer).asText();
+    }
+
     JsonNode json() {
       return Json.read(out, JsonNode.class);
     }

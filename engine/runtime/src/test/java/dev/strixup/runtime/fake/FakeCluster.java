@@ -116,7 +116,7 @@ public final class FakeCluster implements AfterEachCallback {
   }
 
   /** Behind a proxy that fails, so that even a real login would reach nothing. */
-  private static Endpoint endpoint(String name) {
+  public static Endpoint endpoint(String name) {
     return new Endpoint(
         name,
         name + ".invalid",

@@ -22,18 +22,12 @@ import dev.strixup.runtime.state.RunKind;
 import dev.strixup.runtime.state.RunLine;
 import dev.strixup.runtime.state.States;
 import dev.strixup.runtime.worker.CallActivity;
-import dev.strixup.runtime.worker.WorkerProcess;
 import dev.strixup.workflows.Awaited;
-import dev.strixup.workflows.Labels;
 import dev.strixup.workflows.Status;
-import io.temporal.api.enums.v1.IndexedValueType;
 import io.temporal.api.history.v1.HistoryEvent;
 import io.temporal.client.WorkflowClient;
-import io.temporal.testing.TestEnvironmentOptions;
-import io.temporal.testing.TestWorkflowEnvironment;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -50,27 +44,17 @@ public final class FakeDaemon implements AfterEachCallback {
   private static final Duration GIVE_UP_AFTER = Duration.ofSeconds(90);
 
   private final FakeCluster nodes;
-  private final TestWorkflowEnvironment temporal =
-      TestWorkflowEnvironment.newInstance(
-          TestEnvironmentOptions.newBuilder().setUseTimeskipping(false).build());
+  private final FakeTemporal temporal;
   private final Bundles bundles;
-  private final CallActivity calls;
+
   private final Runs runs;
 
   public FakeDaemon(int nodeCount) {
     nodes = new FakeCluster(nodeCount);
 
     bundles = new Bundles(nodes.home());
-    calls = new CallActivity(nodes.home(), bundles, client());
-    runs = new Runs(client(), nodes.home());
-    WorkerProcess.register(temporal.getWorkerFactory(), nodes.home(), calls);
-    Labels.ALL.stream()
-        .map(label -> Labels.attribute(label).getName())
-        .forEach(
-            name ->
-                temporal.registerSearchAttribute(
-                    name, IndexedValueType.INDEXED_VALUE_TYPE_KEYWORD));
-    temporal.start();
+    temporal = new FakeTemporal(nodes.home(), bundles);
+    runs = temporal.runs();
   }
 
   public FakeMachine machine(int index) {
@@ -90,19 +74,12 @@ public final class FakeDaemon implements AfterEachCallback {
   }
 
   public WorkflowClient client() {
-    return temporal.getWorkflowClient();
+    return temporal.client();
   }
 
   /** Plans these steps, and puts a new JAR of each of their modules into the bundles folder. */
   public FakeDaemon install(Step<?>... steps) {
-    nodes
-        .plan(steps)
-        .modules()
-        .forEach(
-            (name, module) ->
-                PrivateFiles.write(
-                    nodes.home().bundles().resolve(name + ".jar"),
-                    StepBundle.jar(name, module.steps())));
+    nodes.plan(steps).modules().forEach(this::install);
     return this;
   }
 
@@ -117,10 +94,7 @@ public final class FakeDaemon implements AfterEachCallback {
 
   /** The same for a whole module, which is not planned yet. */
   public void install(String module, ModuleContents contents) {
-    List<Object> services = new ArrayList<>(contents.steps());
-    contents.subject().ifPresent(services::add);
-    PrivateFiles.write(
-        nodes.home().bundles().resolve(module + ".jar"), StepBundle.jar(module, services));
+    StepBundle.install(nodes.home(), module, contents);
   }
 
   /** As {@code apply --detach}. */
@@ -209,7 +183,7 @@ public final class FakeDaemon implements AfterEachCallback {
   }
 
   public CallActivity calls() {
-    return calls;
+    return temporal.calls();
   }
 
   public Status apply() {
@@ -297,7 +271,7 @@ public final class FakeDaemon implements AfterEachCallback {
   @Override
   public void afterEach(ExtensionContext context) {
     temporal.close();
-    calls.close();
+
     bundles.close();
     nodes.afterEach(context);
   }

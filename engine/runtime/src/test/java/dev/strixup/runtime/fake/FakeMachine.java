@@ -22,6 +22,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** A testkit node as the engine meets it: with power, a cable, logins, a record and a lock. */
@@ -76,6 +77,11 @@ public final class FakeMachine {
 
   public synchronized boolean has(String file) {
     return node.files().containsKey(file);
+  }
+
+  /** A file's text, or nothing. */
+  public synchronized Optional<String> text(String file) {
+    return Optional.ofNullable(node.files().get(file));
   }
 
   /** The commands that ran under the node's lock, which are all that may change a node. */
@@ -145,10 +151,15 @@ public final class FakeMachine {
 
   /** As a real one, the connection lies within one boot, and once lost stays lost. */
   public synchronized Connection connect() {
-    if (!reachable) {
+    return connect(() -> true);
+  }
+
+  /** For a controller that is not always online. */
+  public synchronized Connection connect(BooleanSupplier online) {
+    if (!reachable || !online.getAsBoolean()) {
       throw new ConnectionLost("Cannot reach " + node.name());
     }
-    Connection login = new Login();
+    Connection login = new Login(online);
     logins.add(login);
     return login;
   }
@@ -167,7 +178,7 @@ public final class FakeMachine {
   }
 
   private void requireOpen(Connection connection) {
-    if (!logins.contains(connection)) {
+    if (!connection.alive()) {
       throw new ConnectionLost("The connection to " + node.name() + " was lost");
     }
   }
@@ -204,6 +215,11 @@ public final class FakeMachine {
 
   private final class Login implements Connection {
     private final String bootId = FakeMachine.this.bootId();
+    private final BooleanSupplier online;
+
+    Login(BooleanSupplier online) {
+      this.online = online;
+    }
 
     @Override
     public String bootId() {
@@ -234,7 +250,7 @@ public final class FakeMachine {
 
     @Override
     public boolean alive() {
-      return logins.contains(this);
+      return logins.contains(this) && online.getAsBoolean();
     }
 
     @Override

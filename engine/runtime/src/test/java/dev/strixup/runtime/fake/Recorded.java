@@ -31,9 +31,14 @@ public final class Recorded {
     }
   }
 
-  /** A copy of the state folder, as it was while its run was parked. */
+  /** A copy of the first release's state folder, as it was while its run was parked. */
   public static Home home(Path folder) throws IOException {
-    Path recorded = RELEASE.resolve("state");
+    return home(RELEASE, folder);
+  }
+
+  /** A copy of that release's state folder. */
+  public static Home home(Path release, Path folder) throws IOException {
+    Path recorded = release.resolve("state");
     Path state = folder.resolve("state");
     try (Stream<Path> files = Files.walk(recorded)) {
       for (Path file : files.filter(Files::isRegularFile).toList()) {

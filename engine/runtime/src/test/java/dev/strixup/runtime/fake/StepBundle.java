@@ -2,10 +2,14 @@ package dev.strixup.runtime.fake;
 
 import dev.strixup.api.Step;
 import dev.strixup.api.Subject;
+import dev.strixup.runtime.Home;
+import dev.strixup.runtime.PrivateFiles;
+import dev.strixup.runtime.cluster.ModuleContents;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -18,6 +22,12 @@ import org.osgi.framework.BundleContext;
 /** A real bundle that offers a test's own steps. */
 public final class StepBundle implements BundleActivator {
   private static final String KEY = "Test-Steps";
+
+  public static void install(Home home, String module, ModuleContents contents) {
+    List<Object> services = new ArrayList<>(contents.steps());
+    contents.subject().ifPresent(services::add);
+    PrivateFiles.write(home.bundles().resolve(module + ".jar"), jar(module, services));
+  }
 
   /**
    * A bundle shares only the JDK and the API with a test, so the steps wait among the properties.

@@ -1,0 +1,273 @@
+package dev.strixup.cli.command;
+
+import dev.strixup.api.Benchmark;
+import dev.strixup.api.Change;
+import dev.strixup.api.Command;
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.ModelServer;
+import dev.strixup.api.Node;
+import dev.strixup.api.Output;
+import dev.strixup.api.Removal;
+import dev.strixup.api.Secret;
+import dev.strixup.api.Setting;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.api.Storage;
+import dev.strixup.api.Subject;
+import dev.strixup.api.Table;
+import dev.strixup.api.Targets;
+import dev.strixup.api.Upgrade;
+import dev.strixup.runtime.cluster.ModuleContents;
+import dev.strixup.runtime.fake.FakeStep;
+import dev.strixup.testkit.FakeNode;
+import dev.strixup.testkit.Program;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * A serving module for the commands' tests. The head fetches weights and an image, and each node
+ * runs a service, whose file says what it was started with: {@code MODEL FLAGS IMAGE [KEY]}.
+ */
+final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Settings> {
+  static final String SERVICE = "service";
+
+  /** As a flag or an image, it starts and writes nonsense. */
+  static final String BAD = "bad";
+
+  private static final String IMAGE = "image";
+  private static final String PIN = "pin";
+
+  /** A model that starts with a slash is a file on the head. */
+  public record Settings(
+      @Setting(value = "The model.", byDefault = "small") String model,
+      @Setting(value = "The server's flags.", byDefault = "plain") String flags,
+      @Setting("The API key.") Optional<Secret> key) {}
+
+  /** What the image's tag is now. */
+  volatile String published = "v1";
+
+  /** A service whose file has this word does not finish loading. */
+  volatile String loads = "nothing";
+
+  /** Whether the run waits, ahead of the start of a service that is stopped. */
+  volatile boolean startsLate;
+
+  volatile boolean badWorks;
+
+  /** Teaches a node the two programs that the steps use. */
+  static void equip(FakeNode node) {
+    node.on(
+        "put",
+        command -> {
+          node.file(command.arguments().get(1), command.input());
+          return Program.prints("");
+        });
+    node.on("ls", command -> Program.prints(String.join("\n", node.files().keySet())));
+  }
+
+  ModuleContents contents() {
+    return new ModuleContents(
+        List.of(
+            new AppStep(step("model").on(Targets.HEAD).preflight().build(), FakeApp::findModel),
+            new AppStep(step("fetch").on(Targets.HEAD).build(), this::fetch),
+            new AppStep(step(SERVICE).after("app.fetch").displaces().build(), this::start),
+            new AppStep(step("proof").on(Targets.HEAD).after("app.service").build(), this::prove)),
+        Optional.of(this),
+        false,
+        List.of(),
+        Map.of());
+  }
+
+  private static StepSpec.Builder<Settings> step(String name) {
+    return StepSpec.of("app." + name, Settings.class);
+  }
+
+  private record AppStep(StepSpec<Settings> spec, Function<Inspection<Settings>, Finding> inspects)
+      implements Step<Settings> {
+    @Override
+    public Finding inspect(Inspection<Settings> inspection) {
+      return inspects.apply(inspection);
+    }
+
+    @Override
+    public Removal removal(Inspection<Settings> inspection, Removal.Depth depth) {
+      Stream<String> own =
+          spec.displaces()
+              ? Stream.of(SERVICE)
+              : Stream.of(PIN)
+                  .filter(pin -> spec.id().equals("app.fetch") && depth == Removal.Depth.PURGE);
+      return Removal.of(
+          own.filter(file -> FakeStep.has(inspection.node(), file))
+              .map(file -> Change.of("Remove " + file, Command.of("rm", "-f", file)))
+              .toList());
+    }
+  }
+
+  private static Finding findModel(Inspection<Settings> on) {
+    String model = on.settings().model();
+    return !model.startsWith("/") || FakeStep.has(on.node(), model)
+        ? Finding.satisfied()
+        : Finding.needsOperator("The head has no model " + model, "", "");
+  }
+
+  private Finding fetch(Inspection<Settings> on) {
+    if (startsLate && read(on.node(), SERVICE).isEmpty()) {
+      return Finding.waiting("starting late");
+    }
+    List<Change> due = new ArrayList<>();
+    needs(on).stream().sorted().forEach(file -> due.addAll(put(on.node(), file, "fetched")));
+    due.addAll(put(on.node(), PIN, image(on)));
+    return due.isEmpty() ? Finding.satisfied() : Finding.drift(due);
+  }
+
+  private Finding start(Inspection<Settings> on) {
+    Settings settings = on.settings();
+    String wanted =
+        String.join(
+                " ",
+                settings.model(),
+                settings.flags(),
+                image(on),
+                settings.key().map(on::reveal).orElse(""))
+            .strip();
+    List<Change> due = put(on.node(), SERVICE, wanted);
+    return due.isEmpty() ? Finding.satisfied() : Finding.drift(due);
+  }
+
+  private Finding prove(Inspection<Settings> on) {
+    if (runsWith(on, loads)) {
+      return Finding.waiting("loading");
+    }
+    return runsWith(on, BAD) && !badWorks
+        ? Finding.needsOperator("The model writes nonsense", "", "")
+        : Finding.satisfied();
+  }
+
+  private String image(Inspection<Settings> on) {
+    return on.version(on.head(), IMAGE).or(() -> read(on.head(), PIN)).orElse(published);
+  }
+
+  private Set<String> needs(Inspection<Settings> on) {
+    return Set.of("weights/" + on.settings().model(), "images/" + image(on));
+  }
+
+  private static boolean runsWith(Inspection<Settings> on, String word) {
+    return List.of(read(on.head(), SERVICE).orElse("").split(" ")).contains(word);
+  }
+
+  private static List<Change> put(Node node, String file, String text) {
+    return read(node, file).equals(Optional.of(text))
+        ? List.of()
+        : List.of(Change.of("Write " + file, Command.of("put", file).withInput(text)));
+  }
+
+  private static Optional<String> read(Node node, String file) {
+    return Optional.of(node.probe(Command.of("cat", file))).filter(Output::ok).map(Output::stdout);
+  }
+
+  @Override
+  public Class<Settings> settings() {
+    return Settings.class;
+  }
+
+  @Override
+  public Map<String, String> validate(Settings settings, List<String> nodeNames) {
+    return Map.of("model", settings.model());
+  }
+
+  @Override
+  public Map<String, String> versions(Inspection<Settings> on) {
+    return read(on.node(), PIN).map(pin -> Map.of(IMAGE, pin)).orElse(Map.of());
+  }
+
+  @Override
+  public Upgrade newer(Inspection<Settings> on, Upgrade.Part part) {
+    boolean newer =
+        part == Upgrade.Part.IMAGE
+            && read(on.node(), PIN).filter(pin -> !pin.equals(published)).isPresent();
+    return newer ? new Upgrade(Map.of(IMAGE, published), List.of()) : Upgrade.NONE;
+  }
+
+  /** It goes by the states alone, and does not spare what the service has open. */
+  @Override
+  public Optional<Storage> storage(Inspection<Settings> on) {
+    return Optional.of(
+        new Storage() {
+          @Override
+          public Set<String> needs() {
+            return FakeApp.this.needs(on);
+          }
+
+          @Override
+          public List<Item> items(Set<String> needed) {
+            return on.node()
+                .read(Command.of("ls"))
+                .lines()
+                .filter(file -> file.matches("(weights|images)/.*"))
+                .map(
+                    file ->
+                        new Item(
+                            Kind.WEIGHTS,
+                            file,
+                            100,
+                            needed.contains(file) ? Use.NEEDED : Use.UNUSED,
+                            shell -> shell.run(Command.of("rm", "-f", file))))
+                .toList();
+          }
+        });
+  }
+
+  @Override
+  public Optional<ModelServer<Settings>> modelServer() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public boolean serving(Inspection<Settings> on) {
+    return on.nodes().stream().allMatch(node -> FakeStep.has(node, SERVICE))
+        && !runsWith(on, loads);
+  }
+
+  @Override
+  public Optional<Benchmark> benchmark(Inspection<Settings> on) {
+    return Optional.of(
+        new Benchmark() {
+          @Override
+          public Optional<Served> served() {
+            return Optional.of(new Served(on.settings().model(), "abc", 4096, false, Map.of()))
+                .filter(any -> serving(on));
+          }
+
+          @Override
+          public Optional<Answers> check(Map<String, String> before) {
+            return Optional.of(new Answers(Map.of(), List.of()));
+          }
+
+          @Override
+          public Optional<Sample> measure(int prompt, int output, int concurrency) {
+            return Optional.of(new Sample(100, 50, 10, false)).filter(any -> serving(on));
+          }
+        });
+  }
+
+  @Override
+  public ModelServer.Endpoint endpoint(Inspection<Settings> on) {
+    return new ModelServer.Endpoint("127.0.0.1", 8000, on.settings().model(), false, List.of());
+  }
+
+  @Override
+  public List<Table> catalog(Optional<Settings> settings, List<Node> nodes) {
+    return List.of();
+  }
+
+  @Override
+  public List<Table> fit(Inspection<Settings> on, String model) {
+    return List.of();
+  }
+}

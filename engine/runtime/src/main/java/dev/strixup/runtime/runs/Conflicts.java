@@ -36,12 +36,13 @@ public final class Conflicts {
       """;
 
   private static final List<List<String>> CELLS =
-      WHILE_RUNNING.lines().skip(1).map(row -> List.of(row.split(" +"))).toList();
+      WHILE_RUNNING.lines().map(row -> List.of(row.split(" +"))).toList();
 
   private Conflicts() {}
 
   public static Action whileRunning(RunKind wanted, RunKind running) {
-    String initial = CELLS.get(wanted.ordinal()).get(running.ordinal() + 1);
+    List<String> row = CELLS.stream().filter(it -> it.get(0).equals(wanted.word())).findFirst().orElseThrow();
+String initial = row.get(CELLS.get(0).indexOf(running.word()));
     return Stream.of(Action.values())
         .filter(action -> action.name().startsWith(initial))
         .findFirst()

@@ -138,7 +138,7 @@ public record RunPlanner(
     return new NextRun(
         labels(kind, goal, List.of()),
         new NextRun.Stage(manifest, plain.during(), plain.done()),
-        Optional.of(plain).filter(stage -> manifest.cluster() != plain.manifest().cluster()),
+        Optional.of(plain).filter(stage -> !manifest.cluster().equals(plain.manifest().cluster())),
         wayBack ? Retreat.IF_CANCELLED : Retreat.NEVER,
         kind == RunKind.RESTART ? ids(goal) : displacing(),
         null,

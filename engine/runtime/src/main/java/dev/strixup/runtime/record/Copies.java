@@ -38,10 +38,13 @@ record Copies(List<NodeRecord.Look> looks, Map<Cluster.Member, RuntimeException>
     CompletableFuture<Boolean> first = new CompletableFuture<>();
     List<CompletableFuture<NodeRecord.Look>> asked = new ArrayList<>();
     for (Cluster.Member node : nodes) {
-      asked.add(Parallel.start(() -> {
-NodeRecord.Look look = new NodeRecord(node, access.connect(node)).look();
-first.complete(true);
-return look; }));
+      asked.add(
+          Parallel.start(
+              () -> {
+                NodeRecord.Look look = new NodeRecord(node, access.connect(node)).look();
+                first.complete(true);
+                return look;
+              }));
     }
     CompletableFuture<Void> all = CompletableFuture.allOf(asked.toArray(CompletableFuture[]::new));
     Parallel.ends(CompletableFuture.anyOf(first, all), FULLY);

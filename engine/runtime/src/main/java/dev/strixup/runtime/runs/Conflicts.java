@@ -41,8 +41,9 @@ public final class Conflicts {
   private Conflicts() {}
 
   public static Action whileRunning(RunKind wanted, RunKind running) {
-    List<String> row = CELLS.stream().filter(it -> it.get(0).equals(wanted.word())).findFirst().orElseThrow();
-String initial = row.get(CELLS.get(0).indexOf(running.word()));
+    List<String> row =
+        CELLS.stream().filter(it -> it.get(0).equals(wanted.word())).findFirst().orElseThrow();
+    String initial = row.get(CELLS.get(0).indexOf(running.word()));
     return Stream.of(Action.values())
         .filter(action -> action.name().startsWith(initial))
         .findFirst()

@@ -1,5 +1,7 @@
 package dev.strixup.runtime.worker;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.Cluster;
@@ -53,8 +55,9 @@ final class Leases {
   Runnable supersessionCheck(ClusterAccess access) {
     AtomicReference<CompletableFuture<?>> check = new AtomicReference<>(after(CHECK_EVERY));
     return () -> {
-      if (check.get().isDone()) {
-        Throwable failure = check.get().handle((result, thrown) -> thrown).join();
+      CompletableFuture<?> last = requireNonNull(check.get());
+      if (last.isDone()) {
+        Throwable failure = last.handle((result, thrown) -> thrown).join();
         if (failure != null && failure.getCause() instanceof Superseded superseded) {
           throw superseded;
         }

@@ -101,12 +101,13 @@ record RunActivities(
       return Optional.of(Optional.empty());
     }
     ClusterAccess access = live.access();
-    return ServedModel.of(access, live.subjects())
-        .map(
-            model ->
-                model.plan(
-                    access.cluster(), true, List.of(Loads.brief(model.served())), BENCH_RUNS))
-        .map(Optional::of);
+    Optional<BenchPlan> plan =
+        ServedModel.of(access, live.subjects())
+            .map(
+                model ->
+                    model.plan(
+                        access.cluster(), true, List.of(Loads.brief(model.served())), BENCH_RUNS));
+    return plan.isPresent() ? Optional.of(plan) : Optional.empty();
   }
 
   @Override

@@ -24,6 +24,7 @@ import dev.strixup.ssh.Credentials;
 import dev.strixup.ssh.Endpoint;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -242,9 +243,9 @@ final class Computer implements AutoCloseable {
   /**
    * Gives what puts the state folder's files back as they are now. The engine's histories are lost.
    */
-  Runnable backUp() {
+  Runnable backUp() throws IOException {
     Map<Path, String> files = new HashMap<>();
-    try (Stream<Path> all = Failable.get(() -> Files.walk(home.clusters()))) {
+    try (Stream<Path> all = Files.walk(home.clusters())) {
       Stream.concat(
               all.filter(Files::isRegularFile), Stream.of("id", "key").map(home.state()::resolve))
           .forEach(file -> files.put(file, PrivateFiles.read(file).orElseThrow()));

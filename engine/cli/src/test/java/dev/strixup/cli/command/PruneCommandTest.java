@@ -2,6 +2,7 @@ package dev.strixup.cli.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -34,7 +35,7 @@ class PruneCommandTest extends OnFakeNodes {
   }
 
   @Test
-  void theServedModelIsKeptAfterAnOlderStateFolderAndFileAreRestored() {
+  void theServedModelIsKeptAfterAnOlderStateFolderAndFileAreRestored() throws IOException {
     Runnable restore = desk.backUp();
     desk.apply("model: large");
     restore.run();

@@ -61,8 +61,8 @@ final class HistoryCommand extends FileCommand {
             : History.runs(List.of(), now);
     RunLine run =
         number == 0
-            ? chosen(runs, line -> line.id().equals(latest.id()))
-            : chosen(runs, line -> line.number() == number);
+            ? chosen(runs, now, line -> line.id().equals(latest.id()))
+            : chosen(runs, now, line -> line.number() == number);
     Supplier<Optional<Cluster>> settings =
         () ->
             (context.hasEngine()
@@ -99,11 +99,12 @@ final class HistoryCommand extends FileCommand {
 
   /**
    * A run that changed nothing is known only here, so another computer may have used its number.
+   * The number then means the run that the record has, as it does on every computer.
    */
-  private RunLine chosen(List<RunLine> runs, Predicate<RunLine> test) {
+  private RunLine chosen(List<RunLine> runs, Situation now, Predicate<RunLine> test) {
     return runs.stream()
         .filter(test)
-        .reduce((first, later) -> later)
+        .reduce((first, later) -> now.view().record().run(first.id()).isPresent() ? first : later)
         .orElseThrow(
             () ->
                 new BadInput("There is no run " + number, "strixup history --all lists the runs."));

@@ -64,6 +64,19 @@ class TwoComputersTest extends OnFakeNodes {
   }
 
   @Test
+  void aParkedRunThatWasOvertakenTakesNoNewFile() {
+    desk.apply("");
+    desk.with("flags: bad").run("apply --yes").exits(3);
+    laptop.apply("flags: fast");
+
+    desk.apply("model: large");
+
+    assertThat(desk.history())
+        .containsExactly("1 apply done", "2 apply superseded", "3 apply done", "4 apply done")
+        .isEqualTo(laptop.history());
+  }
+
+  @Test
   void anApplyWaitsForTheOthersRunAndOtherCommandsAreRefused() {
     desk.apply("");
     CompletableFuture<Commands.Result> first = applySlowly(desk);

@@ -66,7 +66,7 @@ public record Situation(RecordView view, Optional<Run> own, boolean measuring, S
     if (running().isPresent()) {
       Run run = running().get();
       // A run of strixup 0.1.0 cannot take today's plans.
-      boolean deaf = run.line().earlier() && wanted == RunKind.APPLY;
+      boolean deaf = (run.line().earlier() || overtaken(run)) && wanted == RunKind.APPLY;
       return run.retreating() || deaf
           ? Conflicts.whileOutOfReach(wanted, run.kind())
           : Conflicts.whileRunning(wanted, run.kind());
@@ -80,8 +80,19 @@ public record Situation(RecordView view, Optional<Run> own, boolean measuring, S
       return ofBench;
     }
     Run run = parked().get();
-    return run.retreating() || run.line().earlier()
+    return run.retreating() || run.line().earlier() || overtaken(run)
         ? Conflicts.Action.CANCEL
         : Conflicts.whileParked(wanted, run.kind());
+  }
+
+  /**
+   * Whether a run from another computer has changed the cluster since this one began. If this one
+   * were given a new file, it would change the cluster last and yet come first in the history.
+   */
+  private boolean overtaken(Run run) {
+    return view.record()
+        .lastRun()
+        .filter(last -> !last.id().equals(run.id()) && last.number() >= run.line().number())
+        .isPresent();
   }
 }

@@ -44,6 +44,7 @@ class Contest:
         self.cluster, self.controllers, self.chance = cluster, controllers, chance
         self.files = {}
         self.repairs = {}
+        self.edits = []
         self.round = 0
         cluster.head("sudo tee /etc/systemd/system/witness.service", stdin=WITNESS)
         cluster.head("sudo systemctl enable --now witness")
@@ -144,6 +145,13 @@ class Contest:
             return all(status(each, file)["state"] != "running" for each in self.controllers)
 
         eventually(idle, 900, "both controllers' runs to end")
+
+    def close(self):
+        """After a failed round, no process may stay frozen, and no command may start an engine."""
+        while self.repairs:
+            self.repairs.popitem()[1].join()
+        for edit in self.running():
+            edit.command.kill()
 
     def judge(self):
         eventually(self.cluster.completes, 300, "a correct completion")

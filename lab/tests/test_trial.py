@@ -171,12 +171,13 @@ def test_thirty_faults_during_trials_all_end_with_a_proven_state_serving(llama, 
 
 
 def test_thirty_faults_with_two_controllers_competing_end_with_one_good_file_serving(
-    llama, own_strixup, second_strixup
+    llama, own_strixup, second_strixup, request
 ):
     chance = random.Random(4)
     due = KILLS * 6 + ["power"] * 6 + FREEZES
     chance.shuffle(due)
     contest = Contest(llama, [own_strixup, second_strixup], chance)
+    request.addfinalizer(contest.close)
     turns = [("good", "good"), ("good", "bad"), ("bad", "bad"), ("bad", "good")]
     for qualities in turns * 4:
         contest.begin(qualities)

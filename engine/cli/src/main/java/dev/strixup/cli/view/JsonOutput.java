@@ -20,6 +20,9 @@ final class JsonOutput {
           "unknown",
           "unchecked",
           "state",
+          "kind",
+          "outcome",
+          "use",
           "severity",
           "since",
           "ui");

@@ -2,6 +2,7 @@ package dev.strixup.runtime.cluster;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.strixup.api.Secret;
@@ -12,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -108,6 +110,14 @@ public record Cluster(
 
   public List<String> nodeNames() {
     return nodes.stream().map(Member::name).toList();
+  }
+
+  /** The names and settings that its file gives in the clear, in no particular form. */
+  public String words() {
+    Stream<String> logins =
+        nodes.stream()
+            .flatMap(it -> Stream.of(it.name(), it.endpoint().user(), it.endpoint().destination()));
+    return Stream.concat(logins, Stream.of(name, sections.toString())).collect(joining(" "));
   }
 
   /** The chosen modules, in the order in which they come to an end. */

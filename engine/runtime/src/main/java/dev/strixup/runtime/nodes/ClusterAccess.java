@@ -24,6 +24,10 @@ public record ClusterAccess(Manifest manifest, Connections connections, SecretHa
   private static final String APPROVE =
       "Name it in the cluster file, or run the command in a terminal and approve it.";
 
+  public ClusterAccess {
+    handover.secrets().shownAnyway(manifest.cluster().words());
+  }
+
   public Cluster cluster() {
     return manifest.cluster();
   }

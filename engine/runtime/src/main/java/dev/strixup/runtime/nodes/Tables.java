@@ -2,7 +2,9 @@ package dev.strixup.runtime.nodes;
 
 import dev.strixup.api.Table;
 import dev.strixup.workflows.StoredTable;
+import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** A step's tables in the form that histories hold and the terminal shows. */
 public final class Tables {
@@ -12,7 +14,8 @@ public final class Tables {
     return stored(table, UnaryOperator.identity());
   }
 
-  public static StoredTable stored(Table table, UnaryOperator<String> eachCell) {
+  /** Numbers stay as they are, whatever is done to the texts. */
+  public static StoredTable stored(Table table, UnaryOperator<String> eachText) {
     return new StoredTable(
         table.key(),
         table.title(),
@@ -21,6 +24,12 @@ public final class Tables {
                 column ->
                     new StoredTable.Column(column.field(), column.heading(), column.numeric()))
             .toList(),
-        table.rows().stream().map(row -> row.stream().map(eachCell).toList()).toList());
+        table.rows().stream().map(row -> cells(table, row, eachText)).toList());
+  }
+
+  private static List<String> cells(Table table, List<String> row, UnaryOperator<String> eachText) {
+    return IntStream.range(0, row.size())
+        .mapToObj(i -> table.columns().get(i).numeric() ? row.get(i) : eachText.apply(row.get(i)))
+        .toList();
   }
 }

@@ -5,12 +5,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 
 /** The secrets that one run or command has read, to be blanked in what it tells people. */
 public final class Secrets {
-  /** A shorter value would blank ordinary words, and is no secret anyway. */
-  private static final int SHORTEST = 6;
+  static final String BLANK = "[secret]";
 
   private static final Set<Secrets> ALL =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
@@ -21,6 +21,8 @@ public final class Secrets {
           Comparator.comparingInt(String::length)
               .reversed()
               .thenComparing(Comparator.naturalOrder()));
+
+  private final Set<String> inTheClear = ConcurrentHashMap.newKeySet();
 
   Secrets() {
     ALL.add(this);
@@ -39,13 +41,23 @@ public final class Secrets {
   public String redact(String text) {
     String safe = text;
     for (String secret : known) {
-      safe = safe.replace(secret, "[secret]");
+      if (safe.contains(secret)) {
+        safe =
+            secret.length() > ShortSecret.LONGEST
+                ? safe.replace(secret, BLANK)
+                : new ShortSecret(secret).redact(safe, inTheClear);
+      }
     }
     return safe;
   }
 
+  /** Notes text that is shown anyway, so that a short secret which is a word of it garbles none. */
+  public void shownAnyway(String text) {
+    inTheClear.add(text);
+  }
+
   void add(String secret) {
-    if (secret.length() >= SHORTEST) {
+    if (!secret.isEmpty()) {
       known.add(secret);
     }
   }

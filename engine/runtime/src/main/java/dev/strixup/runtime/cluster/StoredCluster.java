@@ -63,8 +63,8 @@ public record StoredCluster(Cluster cluster) {
   }
 
   /**
-   * A file that means this cluster, and can take the given one's place. A manifest holds only
-   * resolved addresses, so the way to a node is spelt as that file spells it.
+   * A file that means this cluster, and can take the given one's place. A node is spelt as that
+   * file spells it, or else as it was typed: only an alias brings its keys and its proxy along.
    */
   public String text(ClusterFile file) {
     return yaml(document(file));
@@ -84,7 +84,10 @@ public record StoredCluster(Cluster cluster) {
             .map(
                 node ->
                     Map.of(
-                        "name", node.name(), "ssh", spelt.getOrDefault(node.login(), node.login())))
+                        "name",
+                        node.name(),
+                        "ssh",
+                        spelt.getOrDefault(node.login(), node.endpoint().destination())))
             .map(TreeMap::new)
             .toList());
     document.put("modules", List.copyOf(cluster.sections().keySet()));

@@ -2,10 +2,13 @@ package dev.strixup.runtime.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -46,6 +49,22 @@ class StoredClusterTest {
             new FileEdit("a", 5, "model: new\n", "model: old\n"),
             new FileEdit("a", 6, "Port: 9000\n", ""),
             new FileEdit("a", 5, "", "flags:\n  - -x\n"));
+  }
+
+  @Test
+  void aNodeThatTheFileHasDroppedIsPrintedAsItWasTyped(@TempDir Path folder) throws IOException {
+    Files.writeString(folder.resolve("config"), "Host second\n  HostName 127.0.0.2\n  Port 2202\n");
+    String one = "name: attic\nssh: {config: config}\nnodes:\n  - ssh: ops@127.0.0.1\n";
+    ClusterFile now = ClusterFile.parse(folder.resolve("cluster.yaml"), one);
+    Cluster then = ClusterFile.parse(folder.resolve("cluster.yaml"), one + "  - second\n").bare();
+
+    String printed = new StoredCluster(then.forRecord()).text(now);
+
+    assertThat(printed).contains("ssh: second");
+    assertThat(ClusterFile.parse(folder.resolve("printed.yaml"), printed).bare()).isEqualTo(then);
+    assertThat(FileEdit.of(now, now.bare(), then.forRecord()))
+        .singleElement()
+        .satisfies(edit -> assertThat(edit.add()).contains("ssh: second"));
   }
 
   private Cluster with(Map<String, Object> sections) {

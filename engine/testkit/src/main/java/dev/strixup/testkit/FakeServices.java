@@ -72,7 +72,7 @@ public final class FakeServices {
         return new Output(state.containsKey("table " + name) ? 0 : 3, "", "");
       }
       case "enable" -> state.put("guard " + name, "enabled");
-      case "reload-or-restart" ->
+      case "restart" ->
           state.put("table " + name, node.files().getOrDefault("/etc/" + name + ".nft", ""));
       case "disable" -> state.keySet().removeAll(List.of("guard " + name, "table " + name));
       default -> {}
@@ -81,6 +81,9 @@ public final class FakeServices {
   }
 
   private Output table(Command command) {
+    if (!command.arguments().get(1).equals("list")) {
+      return Program.prints("");
+    }
     String rules = state.get("table " + command.arguments().get(4));
     return rules == null ? Program.fails(1, "No such file or directory") : Program.prints(rules);
   }

@@ -20,7 +20,7 @@ import java.util.OptionalInt;
 /**
  * Lets a service's ports answer only the cluster's own nodes, whatever the firewall's zones say.
  * The service's containers run in a group of their own, and an nftables table drops that group's
- * answers to anyone else.
+ * answers to anyone else. A unit of root's puts the table back whenever it is flushed or changed.
  *
  * @param group a group id inside the container that nothing else uses
  */
@@ -101,7 +101,8 @@ public record PortFilter(UserService service, int group) {
                 more,
                 "group",
                 hostGroup));
-    Map<String, String> names = Map.of("name", service.name(), "rules", rulesPath());
+    Map<String, String> names =
+        Map.of("name", service.name(), "rules", rulesPath(), "program", programPath());
     String unit = Template.fill("guard.service", names);
     String dropIn = Template.fill("guard.conf", names);
 
@@ -110,9 +111,10 @@ public record PortFilter(UserService service, int group) {
     List<Change> writes = new ArrayList<>(writeRules.stream().toList());
     ManagedFile.system(unitPath(), UnitFile.signed(unit)).drift(node).ifPresent(writes::add);
     ManagedFile.system(dropInPath(), UnitFile.signed(dropIn)).drift(node).ifPresent(writes::add);
-    Command table = Command.of("nft", "list", "table", "inet", service.name()).asRoot();
+    String program = Command.resource(PortFilter.class, "guard.sh");
+    ManagedFile.system(programPath(), UnitFile.signed(program)).drift(node).ifPresent(writes::add);
     if (writes.isEmpty()
-        && node.probe(table).stdout().contains(inputs)
+        && node.probe(table("list")).stdout().contains(inputs)
         && is(node, "enabled")
         && is(node, "active")) {
       return Optional.empty();
@@ -124,7 +126,7 @@ public record PortFilter(UserService service, int group) {
                   writes.forEach(write -> write.action().apply(shell));
                   shell.run(DAEMON_RELOAD);
                   shell.run(systemctl("enable"));
-                  shell.run(systemctl("reload-or-restart"));
+                  shell.run(systemctl("restart"));
                 })
             .withDiff(writeRules.map(Change::diff).orElse("")));
   }
@@ -138,10 +140,18 @@ public record PortFilter(UserService service, int group) {
       if (!dropIn.changes().isEmpty()) {
         parts.add(Removal.of(List.of(Change.of("Have systemd read its units", DAEMON_RELOAD))));
       }
-      if (is(node, "enabled") || is(node, "active")) {
-        Command stop = systemctl("disable").with("--now");
-        parts.add(Removal.of(List.of(Change.of("Unload the rules of " + service.name(), stop))));
+      boolean guarded = is(node, "enabled") || is(node, "active");
+      if (guarded || node.probe(table("list")).ok()) {
+        List<Command> unload = new ArrayList<>();
+        if (guarded) {
+          unload.add(systemctl("disable").with("--now"));
+        }
+        // Adding the table first lets the deletion succeed where it is gone already.
+        unload.addAll(List.of(table("add"), table("delete")));
+        String summary = "Unload the rules of " + service.name();
+        parts.add(Removal.of(List.of(Change.of(summary, unload.toArray(Command[]::new)))));
       }
+      parts.add(UnitFile.removal(node, NodeFiles.ROOT, programPath()));
       parts.add(UnitFile.removal(node, NodeFiles.ROOT, unitPath()));
       parts.add(UnitFile.removal(node, NodeFiles.ROOT, rulesPath()));
     }
@@ -174,6 +184,14 @@ public record PortFilter(UserService service, int group) {
 
   private Command systemctl(String verb) {
     return Command.of("systemctl", verb, unitName()).asRoot();
+  }
+
+  private Command table(String verb) {
+    return Command.of("nft", verb, "table", "inet", service.name()).asRoot();
+  }
+
+  private String programPath() {
+    return "/usr/local/libexec/" + service.name() + "-guard";
   }
 
   private String unitName() {

@@ -22,4 +22,12 @@ public interface Step<S> {
   default Removal removal(Inspection<S> inspection, Removal.Depth depth) {
     return Removal.of(List.of());
   }
+
+  /**
+   * Whether what the step owns includes a key, a token or another node's access. A node that is
+   * dropped from the cluster is purged of such a step, while the others are only stopped.
+   */
+  default boolean holdsTrust() {
+    return false;
+  }
 }

@@ -36,7 +36,7 @@ public final class CheckSystem implements Step<NoSettings> {
   public StepSpec<NoSettings> spec() {
     return StepSpec.of("host.system", NoSettings.class)
         .preflight()
-        .gives(HostFacts.USER_NAME, HostFacts.UID, HostFacts.PACKAGE_TOOL)
+        .gives(HostFacts.USER_NAME, HostFacts.UID, HostFacts.PACKAGE_TOOL, HostFacts.HOST_KEY)
         .checks(VERSION_CHECK)
         .build();
   }
@@ -46,7 +46,7 @@ public final class CheckSystem implements Step<NoSettings> {
     BatchRead batch =
         BatchRead.of(
             inspection.node(),
-            List.of(OsRelease.PATH, OSTREE, SYSTEMD, UDEV_QUEUE, UPTIME),
+            List.of(OsRelease.PATH, OSTREE, SYSTEMD, UDEV_QUEUE, UPTIME, SshIdentity.HOST_KEYS),
             USER_NAME,
             UID);
     if (driversAreLoading(batch)) {
@@ -89,6 +89,7 @@ public final class CheckSystem implements Step<NoSettings> {
     }
     checklist.fact(HostFacts.USER_NAME, user);
     checklist.fact(HostFacts.UID, batch.read(UID).strip());
+    checklist.fact(HostFacts.HOST_KEY, SshIdentity.hostKey(batch).orElse(""));
     return checklist.finding();
   }
 

@@ -5,6 +5,9 @@ final class HostFacts {
   static final String USER_NAME = "host.user-name";
   static final String UID = "host.uid";
 
+  /** The public key of the node's sshd, which tells it from other machines; or empty. */
+  static final String HOST_KEY = "host.host-key";
+
   /** dnf or apt. */
   static final String PACKAGE_TOOL = "host.package-tool";
 

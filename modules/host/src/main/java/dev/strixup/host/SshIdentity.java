@@ -1,17 +1,28 @@
 package dev.strixup.host;
 
+import dev.strixup.toolkit.BatchRead;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** The public side of a node's SSH: how to log in there, and the keys by which it is known. */
 record SshIdentity(String user, String port, String userKey, String hostKey) {
+  static final String HOST_KEYS = "/etc/ssh/ssh_host_*_key.pub";
+
   private static final Pattern KEY = Pattern.compile("([\\w@.-]+ [A-Za-z0-9+/]+={0,2})( .*)?");
 
   /** The type and the data of a .pub file, without the comment, which may hold anything. */
   static Optional<String> publicKey(String file) {
     Matcher matcher = KEY.matcher(file.strip());
     return matcher.matches() ? Optional.of(matcher.group(1)) : Optional.empty();
+  }
+
+  /** The best of the {@link #HOST_KEYS}. */
+  static Optional<String> hostKey(BatchRead batch) {
+    return Stream.of("ed25519", "ecdsa", "rsa")
+        .flatMap(type -> publicKey(batch.text(HOST_KEYS.replace("*", type))).stream())
+        .findFirst();
   }
 
   static SshIdentity fromFact(String fact) {

@@ -25,7 +25,7 @@ import org.osgi.service.component.annotations.Component;
 @Component(service = Step.class)
 public final class TrustPeers implements Step<NoSettings> {
   static final String CONFIG = "/etc/ssh/ssh_config.d/40-strixup.conf";
-  private static final String KNOWN_HOSTS = "/etc/ssh/strixup_known_hosts";
+  static final String KNOWN_HOSTS = "/etc/ssh/strixup_known_hosts";
   private static final String AUTHORIZED_KEYS = ".ssh/authorized_keys";
   private static final String MARK = " strixup-peer";
   private static final String HEADING = "# Written by strixup, which replaces any edits.\n";
@@ -75,6 +75,11 @@ public final class TrustPeers implements Step<NoSettings> {
   }
 
   @Override
+  public boolean holdsTrust() {
+    return true;
+  }
+
+  @Override
   public Removal removal(Inspection<NoSettings> inspection, Removal.Depth depth) {
     return Removal.of(depth == Removal.Depth.PURGE ? withdraw(inspection.node()) : List.of());
   }
@@ -120,6 +125,16 @@ public final class TrustPeers implements Step<NoSettings> {
           shell.run(NodeFiles.USER.write(AUTHORIZED_KEYS, "600", text));
         };
     return Optional.of(Change.of(summary, rewrite).withDiff(Diff.of(marked, keys)));
+  }
+
+  /** The host keys of the peers that the node was last told of. */
+  static List<String> pinnedKeys(BatchRead batch) {
+    return batch
+        .text(KNOWN_HOSTS)
+        .lines()
+        .filter(line -> line.startsWith("strixup-"))
+        .map(line -> line.substring(line.indexOf(' ') + 1))
+        .toList();
   }
 
   private static ManagedFile knownHosts(List<Peer> peers) {

@@ -1,5 +1,6 @@
 package dev.strixup.host;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.api.Finding;
@@ -16,6 +17,9 @@ import net.jqwik.api.Property;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SshBetweenNodesTest {
   private static final String AUTHORIZED = ".ssh/authorized_keys";
@@ -50,6 +54,30 @@ class SshBetweenNodesTest {
   @Test
   void aSingleNodeGetsNoKey() {
     Scenario<NoSettings> scenario = keyless(1);
+    scenario.converge();
+
+    assertThat(scenario.applied()).isEmpty();
+  }
+
+  @TestFactory
+  Stream<DynamicTest> replacingTheKeyKeepsTheContract() {
+    return StepContract.of(() -> pinning(2, "HOST", "GONE"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2, HOST, GONE", "3, HOST, GONE", "2, HOST, HOST", "1, HOST, HOST"})
+  void theKeyThatAFormerPeerMayStillAcceptIsWithdrawn(int nodes, String first, String second) {
+    Scenario<NoSettings> scenario = pinning(nodes, first, second);
+    scenario.converge();
+
+    assertThat(scenario.node(0).files().values()).noneMatch(text -> text.contains("FORMER"));
+    assertThat(scenario.node(0).files().containsKey(MakeSshKey.KEY)).isEqualTo(nodes > 1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 4})
+  void theKeyStaysWhilePeersOnlyJoin(int nodes) {
+    Scenario<NoSettings> scenario = pinning(nodes, "HOST", "HOST");
     scenario.converge();
 
     assertThat(scenario.applied()).isEmpty();
@@ -133,6 +161,19 @@ class SshBetweenNodesTest {
   void aKeysCommentNeverReachesAnotherNode(@ForAll String comment) {
     assertThat(SshIdentity.publicKey("ssh-ed25519 AAAA " + comment).orElse("ssh-ed25519 AAAA"))
         .isEqualTo("ssh-ed25519 AAAA");
+  }
+
+  /** Nodes that have a key, and have pinned these host keys of their peers. */
+  private static Scenario<NoSettings> pinning(int nodes, String... hostKeys) {
+    String known =
+        Stream.of(hostKeys).map(key -> "strixup-peer ssh-ed25519 " + key + "\n").collect(joining());
+    return keyless(nodes)
+        .fact(HostFacts.HOST_KEY, "ssh-ed25519 HOST")
+        .eachNode(
+            node ->
+                node.file(MakeSshKey.KEY, "FORMER")
+                    .file(MakeSshKey.KEY + ".pub", "ssh-ed25519 FORMER strixup\n")
+                    .file(TrustPeers.KNOWN_HOSTS, "# A heading\n" + known));
   }
 
   private static Scenario<NoSettings> keyless(int nodes) {

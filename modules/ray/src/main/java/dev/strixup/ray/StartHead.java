@@ -39,6 +39,11 @@ public final class StartHead implements Step<RaySettings> {
   }
 
   @Override
+  public boolean holdsTrust() {
+    return true;
+  }
+
+  @Override
   public Removal removal(Inspection<RaySettings> inspection, Removal.Depth depth) {
     return Ray.FILTER.removalWithService(inspection.node(), depth);
   }

@@ -31,6 +31,11 @@ public final class StartWorkers implements Step<RaySettings> {
   }
 
   @Override
+  public boolean holdsTrust() {
+    return true;
+  }
+
+  @Override
   public Removal removal(Inspection<RaySettings> inspection, Removal.Depth depth) {
     return Ray.FILTER.removalWithService(inspection.node(), depth);
   }

@@ -17,6 +17,7 @@ import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.StoredProblem;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,10 @@ public final class Teardown {
   private record Place(ClusterAccess access, String step, int node) {
     Cluster.Member member() {
       return access.cluster().nodes().get(node);
+    }
+
+    String bootId() {
+      return access.connect(node).bootId();
     }
   }
 
@@ -101,7 +106,9 @@ public final class Teardown {
     List<List<Place>> steps = new ArrayList<>();
     for (Cluster former : access.manifest().teardowns().getOrDefault(kind.id(), List.of())) {
       ClusterAccess then = access.to(former);
-      Parallel.map(then.nodeIndexes(), node -> reach(new Place(then, "", node)));
+      List<Integer> affected =
+          former.steps().stream().flatMap(entry -> entry.nodes().stream()).distinct().toList();
+      Parallel.map(affected, node -> reach(new Place(then, "", node)));
       for (Plan.Entry entry : former.steps()) {
         steps.add(entry.nodes().stream().map(node -> new Place(then, entry.id(), node)).toList());
       }
@@ -131,11 +138,12 @@ public final class Teardown {
       givenUp.put(" " + module, noBundle(module));
     }
     Set<String> stillWanted = dropped(place) ? bootsThatWant(place) : Set.of();
+    Collection<String> listed = dropped(place) ? access.boots().values() : Set.of();
     try {
       return Optional.ofNullable(modules.get(module))
           .flatMap(contents -> contents.step(place.step()))
-          .filter(step -> !stillWanted.contains(place.access().connect(place.node()).bootId()))
-          .map(step -> remove(step, place, change));
+          .filter(step -> !stillWanted.contains(place.bootId()))
+          .map(step -> remove(step, place, depth(step, place, listed), change));
     } catch (RuntimeException | LinkageError thrown) {
       Throwable cause = StepErrors.unwrap(thrown);
       if (!dropped(place) && (cause instanceof ConnectionLost || cause instanceof Refusal)) {
@@ -150,10 +158,17 @@ public final class Teardown {
     }
   }
 
-  private <S> Part remove(Step<S> step, Place place, boolean change) {
+  /** A machine that is still listed, under another address or user, keeps its trust. */
+  private Removal.Depth depth(Step<?> step, Place place, Collection<String> listedBoots) {
+    boolean purge =
+        dropped(place)
+            ? step.holdsTrust() && !listedBoots.contains(place.bootId())
+            : kind == OneOff.PURGE;
+    return purge ? Removal.Depth.PURGE : Removal.Depth.STOP;
+  }
+
+  private <S> Part remove(Step<S> step, Place place, Removal.Depth depth, boolean change) {
     StepContext context = new StepContext(place.access());
-    Removal.Depth depth =
-        kind == OneOff.PURGE && !dropped(place) ? Removal.Depth.PURGE : Removal.Depth.STOP;
     Removal removal = step.removal(context.inspection(step, place.node(), List.of()), depth);
     if (change) {
       NodeLock lock = new NodeLock(access, place.step() + "." + place.node());
@@ -187,12 +202,13 @@ public final class Teardown {
         new StoredProblem(
             node.name(),
             kind.id(),
-            "The file no longer lists " + node.login() + ", and its services could not be stopped",
+            "The file no longer lists %s, and its services and secrets could not be removed"
+                .formatted(node.endpoint().destination()),
             (why.problem() + "\n" + why.evidence()).strip(),
             "If that is an old address of a listed node, all is well. Otherwise, when it is back,"
                 + " delete "
                 + NodeLock.RECORD_FOLDER
-                + " on it, and run strixup down on a file with another name that lists only it."));
+                + " on it, and run strixup down --purge on a file with another name that lists only it."));
   }
 
   private StoredProblem noBundle(String module) {

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Makes a manifest from a state, and from what was applied before and is no longer wanted. */
 final class Leftovers {
@@ -23,11 +24,20 @@ final class Leftovers {
   private final List<Cluster> standing;
   private final List<Cluster> touched;
 
+  /** All that the dropped nodes ever had. After a {@code down} they still have their keys. */
+  private final List<Cluster> departed;
+
   Leftovers(Cluster file, Optional<Applied> last, Map<String, ModuleContents> modules) {
     this.file = file;
     this.modules = modules;
-    standing = unwanted(last.map(Applied::standing).orElse(List.of()), node -> true);
+    standing = unwanted(last.map(Applied::standing).orElse(List.of()), this::listed);
     touched = unwanted(last.map(Applied::touched).orElse(List.of()), this::listed);
+    departed =
+        unwanted(
+            last.stream()
+                .flatMap(it -> Stream.concat(it.touched().stream(), it.stopping().stream()))
+                .toList(),
+            not(this::listed));
   }
 
   /** The state's steps, and the stop of whatever it has dropped. */
@@ -35,11 +45,8 @@ final class Leftovers {
     Set<String> displacing = ModuleContents.stepIds(modules, StepSpec::displaces);
     boolean displaces = file.steps().stream().anyMatch(step -> displacing.contains(step.id()));
     return Manifest.of(file)
-        .tearingDown(
-            OneOff.DROPPED_MODULES,
-            unwanted(standing, this::listed),
-            displaces ? displacing::contains : late())
-        .tearingDown(OneOff.DROPPED_NODES, unwanted(standing, node -> !listed(node)), late());
+        .tearingDown(OneOff.DROPPED_MODULES, standing, displaces ? displacing::contains : late())
+        .tearingDown(OneOff.DROPPED_NODES, departed, late());
   }
 
   /** A purge also takes what modules left that were dropped, and stopped, long ago. */
@@ -47,6 +54,7 @@ final class Leftovers {
     List<Cluster> all = new ArrayList<>(List.of(file));
     all.addAll(kind == OneOff.PURGE ? touched : List.of());
     all.addAll(standing);
+    all.addAll(departed);
     return Manifest.of(file.with(List.of()))
         .tearingDown(kind, all.stream().distinct().toList(), step -> false);
   }

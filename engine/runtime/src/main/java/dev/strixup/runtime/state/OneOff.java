@@ -8,7 +8,7 @@ import java.util.stream.Stream;
  * Work that a run does once, as opposed to a state that it reaches. Each is one entry of a plan.
  */
 public enum OneOff {
-  /** Stops the services of nodes that the file no longer lists. */
+  /** Stops the services of nodes that the file no longer lists, and removes their trust. */
   DROPPED_NODES,
   /** Stops the modules that the file no longer chooses. */
   DROPPED_MODULES,

@@ -59,6 +59,11 @@ public final class AdmitPeers implements Step<NetworkSettings> {
   }
 
   @Override
+  public boolean holdsTrust() {
+    return true;
+  }
+
+  @Override
   public Removal removal(Inspection<NetworkSettings> inspection, Removal.Depth depth) {
     return Removal.of(
         depth == Removal.Depth.PURGE

@@ -71,6 +71,11 @@ public final class ConfigureFabric implements Step<NetworkSettings> {
   }
 
   @Override
+  public boolean holdsTrust() {
+    return true;
+  }
+
+  @Override
   public Removal removal(Inspection<NetworkSettings> inspection, Removal.Depth depth) {
     Removal nothing = Removal.of(List.of());
     if (depth != Removal.Depth.PURGE) {

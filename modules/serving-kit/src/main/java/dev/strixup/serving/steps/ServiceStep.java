@@ -66,6 +66,11 @@ public abstract class ServiceStep<S extends ServerSettings> implements Step<S> {
   }
 
   @Override
+  public boolean holdsTrust() {
+    return true;
+  }
+
+  @Override
   public Removal removal(Inspection<S> inspection, Removal.Depth depth) {
     return engine.names().filter().removalWithService(inspection.node(), depth);
   }

@@ -17,7 +17,6 @@ import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.DryRun;
 import dev.strixup.runtime.state.ClusterRecord;
-import dev.strixup.runtime.state.States;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
 import java.nio.file.Files;
@@ -100,7 +99,7 @@ class DroppedTest {
   @Test
   void aNodeThatAnotherClusterHasSinceIsLeftAlone() {
     ClusterRecord cellar =
-        new ClusterRecord("another id", 1, "cellar", States.NONE, List.of(), null);
+        new ClusterRecord("another id", 1, "cellar", engine.states(), List.of(), null);
     PrivateFiles.write(engine.machine(2).recordFile(), Json.write(cellar));
     engine.nodes().list(0, 1);
     assertThat(engine.apply())

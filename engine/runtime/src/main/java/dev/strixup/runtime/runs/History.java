@@ -66,13 +66,22 @@ public final class History {
 
   /** The given lines, and those of the record. */
   public static List<RunLine> runs(List<RunLine> own, Situation now) {
-    return RunLine.merged(
-        Stream.of(
-                own.stream(),
-                now.view().record().runs().stream(),
+    Stream<RunLine> current =
+        Stream.concat(
                 now.own().map(Run::line).filter(line -> !supersededWhileParked(line, now)).stream(),
                 now.latest().map(Run::line).stream())
+            .filter(line -> !isReset(line, own));
+    return RunLine.merged(
+        Stream.of(own.stream(), now.view().record().runs().stream(), current)
             .flatMap(lines -> lines));
+  }
+
+  /** A reset of a run of strixup 0.1.0 has that run's id, and must not replace its line. */
+  private static boolean isReset(RunLine run, List<RunLine> listed) {
+    return run.earlier()
+        && listed.stream()
+            .filter(line -> line.id().equals(run.id()) && !line.state().open())
+            .anyMatch(original -> original.endedAt() < run.startedAt());
   }
 
   /** Such a run learns of that only when it is resumed or cancelled. */

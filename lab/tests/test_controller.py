@@ -25,7 +25,7 @@ def install(head, tarball, temporal):
         (lab.folder / "id_ed25519", ".ssh/id_ed25519"),
     ):
         execute(["scp", "-pF", lab.folder / "ssh_config", file, f"node1:{target}"], lab.env)
-    head("sudo mv temporal /usr/local/bin/")
+    head(f"mkdir -p .cache/strixup && mv temporal .cache/strixup/{temporal.name}")
     head("mkdir release && tar -xzf release.tar.gz -C release --strip-components=1")
     head("ssh-keyscan node1 node2 >.ssh/known_hosts")
 

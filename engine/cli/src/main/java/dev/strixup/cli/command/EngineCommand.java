@@ -4,6 +4,7 @@ import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.daemon.BootUnit;
 import dev.strixup.runtime.daemon.Daemon;
+import dev.strixup.runtime.daemon.Isolation;
 import dev.strixup.runtime.daemon.TemporalService;
 import java.util.Optional;
 import java.util.function.Function;
@@ -28,6 +29,7 @@ final class EngineCommand extends Subcommand {
       @Nullable String ui,
       @Nullable Long serverPid,
       @Nullable Long workerPid,
+      @Nullable Boolean ownerOnly,
       boolean enabled) {}
 
   @Command(
@@ -61,6 +63,9 @@ final class EngineCommand extends Subcommand {
   static final class Show extends LeafCommand {
     @Override
     int run(CommandContext context, Terminal terminal) {
+      if (!context.engine().ownerOnly().orElse(true)) {
+        terminal.note(Isolation.warning());
+      }
       return report(context);
     }
   }
@@ -105,6 +110,9 @@ final class EngineCommand extends Subcommand {
         known -> terminal.line("address  " + known.address() + ", namespace " + known.namespace()));
     Optional<String> ui = service.map(TemporalService::ui).filter(address -> !address.isEmpty());
     ui.ifPresent(address -> terminal.line("ui       " + address));
+    Optional<Boolean> ownerOnly = engine.ownerOnly();
+    ownerOnly.ifPresent(
+        only -> terminal.line("open to  " + (only ? "you alone" : "all local users")));
     terminal.line("at boot  " + (enabled ? "started" : "not started"));
     terminal.line("state    " + context.home().state());
     terminal.object(
@@ -114,6 +122,7 @@ final class EngineCommand extends Subcommand {
             ui.orElse(null),
             engine.serverPid().orElse(null),
             engine.workerPid().orElse(null),
+            ownerOnly.orElse(null),
             enabled));
     return 0;
   }

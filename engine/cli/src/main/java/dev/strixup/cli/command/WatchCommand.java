@@ -126,7 +126,6 @@ final class WatchCommand extends FileCommand {
   /** With the engine running, the outcome of a last run of strixup 0.1.0 is known too. */
   private static RecordView read(CommandContext context, ClusterFile file, boolean toWatch) {
     if (toWatch) {
-      context.engine().allowSchedules();
       context.startEngine();
     }
     return context.record(context.accessDespiteSettings(file));

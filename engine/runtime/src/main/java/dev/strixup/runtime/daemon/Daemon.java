@@ -55,6 +55,11 @@ public final class Daemon {
     return server.process().filter(process -> local).map(ProcessHandle::pid);
   }
 
+  /** Whether other users are kept from the server. Empty unless a local one runs. */
+  public Optional<Boolean> ownerOnly() {
+    return server.process().filter(process -> local).map(Isolation::holds);
+  }
+
   public Optional<Long> workerPid() {
     return WorkerLock.card(home).filter(card -> WorkerLock.held(home)).map(WorkerLock.Card::pid);
   }
@@ -92,10 +97,7 @@ public final class Daemon {
     return locked(
         () -> {
           for (int tries = 1; ; tries++) {
-            boolean newServer = local && server.process().isEmpty();
-            if (newServer) {
-              server.start(say);
-            }
+            boolean newServer = local && server.start(say);
             try {
               return new Runs(connect(newServer), home);
             } catch (CannotContinue | StatusRuntimeException died) {
@@ -108,28 +110,17 @@ public final class Daemon {
   }
 
   private WorkflowClient connect(boolean newServer) {
+    Optional<Long> starting = startWorker(newServer);
     TemporalService service = TemporalService.of(home);
-    Optional<Long> starting = startWorker(service, newServer);
     WorkflowClient client = service.connect("strixup-cli");
     if (local) {
-      server.awaitPort();
+      server.awaitSocket();
       server.awaitReady(client);
     } else {
       service.awaitReady(client, () -> true);
     }
     starting.ifPresent(this::awaitWorker);
     return client;
-  }
-
-  /** Stops a server that runs no schedules, so that the next start brings one that does. */
-  public void allowSchedules() {
-    if (local && server.ignoresSchedules()) {
-      locked(
-          () -> {
-            server.stop();
-            return true;
-          });
-    }
   }
 
   /** Runs that are under way stand still until the next start. */
@@ -148,7 +139,8 @@ public final class Daemon {
    * server died: it may have backed off for a minute, and a new one frees the calls whose answers
    * were lost.
    */
-  private Optional<Long> startWorker(TemporalService service, boolean newServer) {
+  private Optional<Long> startWorker(boolean newServer) {
+    TemporalService service = TemporalService.of(home);
     awaitCard();
     if (!newServer
         && WorkerLock.held(home)
@@ -161,6 +153,9 @@ public final class Daemon {
       return Optional.empty();
     }
     stopWorker();
+    if (local) {
+      server.reservePorts();
+    }
     Map<String, String> environment = new HashMap<>(home.environment());
     environment.put("STRIXUP_HOME", home.state().toString());
     // The worker starts in another folder.

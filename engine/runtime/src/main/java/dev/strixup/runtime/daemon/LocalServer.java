@@ -5,7 +5,6 @@ import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Parallel;
-import dev.strixup.ssh.LocalProgram;
 import dev.strixup.workflows.Labels;
 import io.temporal.api.enums.v1.IndexedValueType;
 import io.temporal.api.namespace.v1.NamespaceConfig;
@@ -13,27 +12,20 @@ import io.temporal.api.operatorservice.v1.AddSearchAttributesRequest;
 import io.temporal.api.operatorservice.v1.OperatorServiceGrpc;
 import io.temporal.api.workflowservice.v1.UpdateNamespaceRequest;
 import io.temporal.client.WorkflowClient;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.BindException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.function.Failable;
 
-/** The Temporal server of one state folder: SQLite, loopback only. */
+/** The Temporal server of one state folder: on SQLite, and reached through the {@link Relay}. */
 final class LocalServer {
   private static final String NAMESPACE = "default";
   private static final String LOOPBACK = "127.0.0.1";
@@ -44,11 +36,13 @@ final class LocalServer {
 
   private final Home home;
   private final Path database;
+  private final UnixSocket socket;
   private long logBeforeStart;
 
   LocalServer(Home home) {
     this.home = home;
     database = home.engine(ServerRecord.DATABASE);
+    socket = new UnixSocket(home.engine(Relay.API_SOCKET));
   }
 
   TemporalService service() {
@@ -63,7 +57,8 @@ final class LocalServer {
         LOOPBACK + ":" + state.port(),
         NAMESPACE,
         "http://" + LOOPBACK + ":" + state.uiPort(),
-        Optional.empty());
+        Optional.empty(),
+        Optional.of(socket));
   }
 
   boolean everStarted() {
@@ -74,56 +69,89 @@ final class LocalServer {
     return state().flatMap(state -> state.process(home));
   }
 
-  /** Returns at once; {@link #awaitReady} does the waiting. */
-  void start(Consumer<String> say) {
-    // Whatever the record says, a database never gets a second server.
-    Optional<ProcessHandle> running = ServerRecord.search(home);
-    if (running.isPresent()) {
-      ServerRecord.of(running.get()).save(home);
-      return;
+  /**
+   * Starts a server unless a suitable one runs, and tells whether it did. It returns at once:
+   * {@link #awaitSocket} and {@link #awaitReady} do the waiting.
+   */
+  boolean start(Consumer<String> say) {
+    if (process().isEmpty()) {
+      // Whatever the record says, a database never gets a second server.
+      ServerRecord.search(home).ifPresent(running -> ServerRecord.of(running).save(home));
+    }
+    if (process().filter(running -> !hasNoRelay(running)).isPresent()) {
+      return false;
     }
     Optional<ServerRecord> last = state();
-    String program =
-        new TemporalBinary(home, say)
-            .find(last.map(ServerRecord::program).map(Path::of))
-            .toString();
-    int port = freePort(last.map(ServerRecord::port).orElse(0), 0);
-    int uiPort = freePort(last.map(ServerRecord::uiPort).orElse(0), port);
-    boolean fresh = last.isEmpty() || Files.notExists(database);
-    String createdBy =
-        fresh ? LocalProgram.run(program, "--version").text() : last.get().createdBy();
-    List<String> command = new ArrayList<>(List.of(program, "server", "start-dev"));
-    command.addAll(ServerRecord.mark(home));
-    // The server reads the name as a URI, so the folder's own name stays out of it.
-    command.addAll(List.of("--db-filename", ServerRecord.DATABASE, "--ip", LOOPBACK));
-    command.addAll(
-        List.of("--port", Integer.toString(port), "--ui-port", Integer.toString(uiPort)));
-    Command.resource(LocalServer.class, "server-options.txt")
-        .lines()
-        .filter(line -> line.startsWith("--"))
-        .forEach(command::add);
-    ServerRecord state = new ServerRecord(port, uiPort, -1, program, createdBy).save(home);
+    String program = new TemporalBinary(home, say).find().toString();
+    String createdBy = DatabaseVersion.require(home, program, last);
+    stop();
+    Ports ports =
+        last.map(ServerRecord::ports)
+            .filter(known -> known.api() != 0)
+            .orElseGet(() -> new Ports(0, 0).others());
+    List<String> command = new ArrayList<>(Isolation.prefix(home, say));
+    // In a namespace the server can have the gate's numbers, from which a lost record is rebuilt.
+    command.addAll(command(program, command.isEmpty() ? ports.others() : ports));
+    ServerRecord state =
+        new ServerRecord(ports.api(), ports.ui(), -1, program, createdBy).save(home);
     logBeforeStart = home.log("server").toFile().length();
-    long pid =
-        DetachedProcess.start(
-            command,
-            Map.of(
-                "PATH",
-                home.variable("PATH").orElse("/usr/bin:/bin"),
-                "HOME",
-                home.state().toString(),
-                "TEMPORAL_VERSION_CHECK_DISABLED",
-                "1",
-                "GOGC",
-                "50"),
-            home.engine(""),
-            home.log("server"));
-    state.with(pid).save(home);
+    state
+        .with(DetachedProcess.start(command, environment(), home.engine(""), home.log("server")))
+        .save(home);
+    return true;
   }
 
-  void awaitPort() {
+  /** Earlier releases started the server without one, and without the option that is looked for. */
+  private static boolean hasNoRelay(ProcessHandle server) {
+    return server
+        .info()
+        .commandLine()
+        .filter(line -> !line.contains("httpAllowedHosts"))
+        .isPresent();
+  }
+
+  private List<String> command(String program, Ports ports) {
+    Path java = Path.of(System.getProperty("java.home"), "bin", "java");
+    Path jar =
+        Path.of(
+            Failable.get(Relay.class.getProtectionDomain().getCodeSource().getLocation()::toURI));
+    return Command.script(LocalServer.class, "serve.sh")
+        .with(List.of(java.toString(), jar.toString(), Relay.class.getName()))
+        .with(List.of(Integer.toString(ports.api()), Integer.toString(ports.ui())))
+        .with(List.of(program, "server", "start-dev"))
+        .with(ServerRecord.mark(home))
+        // The server reads the name as a URI, so the folder's own name stays out of it.
+        .with(List.of("--db-filename", ServerRecord.DATABASE, "--ip", LOOPBACK))
+        .with(
+            Command.resource(LocalServer.class, "server-options.txt")
+                .lines()
+                .filter(line -> line.startsWith("--"))
+                .toList())
+        .executable();
+  }
+
+  private Map<String, String> environment() {
+    Map<String, String> variables = new HashMap<>(home.environment());
+    // The relay decodes the names of files by the locale.
+    variables.keySet().retainAll(List.of("LANG", "LC_ALL", "LC_CTYPE"));
+    variables.put("PATH", home.variable("PATH").orElse("/usr/bin:/bin"));
+    variables.put("HOME", home.state().toString());
+    variables.put("TEMPORAL_VERSION_CHECK_DISABLED", "1");
+    variables.put("GOGC", "50");
+    return variables;
+  }
+
+  /** Gives up a port of the {@link Gate} that another program took while no worker held it. */
+  void reservePorts() {
     ServerRecord state = state().orElseThrow();
-    for (int round = 0; !answers(state.port()); round++) {
+    Ports free = state.ports().orFree();
+    if (!free.equals(state.ports())) {
+      state.with(free).save(home);
+    }
+  }
+
+  void awaitSocket() {
+    for (int round = 0; !socket.answers(); round++) {
       if (round > 2_400 || (round > 20 && process().isEmpty())) {
         throw doesNotStart();
       }
@@ -137,8 +165,8 @@ final class LocalServer {
       return new CannotContinue(
           "The Temporal server does not start",
           said,
-          "Its database was made by \"%s\". If another version is now on PATH, name that one in STRIXUP_TEMPORAL."
-              .formatted(state().orElseThrow().createdBy()));
+          "See %s. The database was made by %s."
+              .formatted(home.log("server"), state().orElseThrow().createdBy()));
     }
     return new CannotContinue(
         "The engine's database, " + database + ", is damaged",
@@ -186,14 +214,6 @@ final class LocalServer {
     }
   }
 
-  /** One that an earlier version started may have been told to run none. */
-  boolean ignoresSchedules() {
-    return process()
-        .flatMap(server -> server.info().commandLine())
-        .filter(line -> line.contains("perNamespaceWorkerCount=0"))
-        .isPresent();
-  }
-
   void stop() {
     process().ifPresent(process -> DetachedProcess.stop(process, () -> process().isPresent()));
     state().ifPresent(last -> last.with(0).save(home));
@@ -201,33 +221,5 @@ final class LocalServer {
 
   private Optional<ServerRecord> state() {
     return ServerRecord.read(home);
-  }
-
-  private static boolean answers(int port) {
-    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
-      return socket.isConnected();
-    } catch (IOException notYet) {
-      return false;
-    }
-  }
-
-  /** Below the range from which systems pick the ports of outgoing connections. */
-  private static int freePort(int wanted, int taken) {
-    for (int port = wanted; ; port = ThreadLocalRandom.current().nextInt(20_000, 32_000)) {
-      if (port != 0 && port != taken && free(port)) {
-        return port;
-      }
-    }
-  }
-
-  private static boolean free(int port) {
-    try (ServerSocket socket = new ServerSocket()) {
-      socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
-      return true;
-    } catch (BindException inUse) {
-      return false;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -9,7 +9,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What is kept about the local server. The ports stay, so that a bookmark of the UI does.
+ * What is kept about the local server. The ports are those of the {@link Gate}. They stay, so that
+ * a bookmark of the UI does.
  *
  * @param pid 0 if it was stopped, and negative while it is being started
  * @param createdBy the version that made the database, which no other version migrates
@@ -55,6 +56,14 @@ record ServerRecord(int port, int uiPort, long pid, String program, String creat
         server.pid(),
         server.info().command().orElse(""),
         "a version that is not known");
+  }
+
+  Ports ports() {
+    return new Ports(port, uiPort);
+  }
+
+  ServerRecord with(Ports other) {
+    return new ServerRecord(other.api(), other.ui(), pid, program, createdBy);
   }
 
   ServerRecord with(long other) {

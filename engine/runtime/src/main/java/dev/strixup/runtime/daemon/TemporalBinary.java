@@ -29,7 +29,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** Finds the {@code temporal} program, or installs the pinned version into the cache. */
+/** The {@code temporal} program: the pinned version, which is installed into the cache. */
 record TemporalBinary(Home home, URI releases, Consumer<String> say) {
   static final String VERSION = "1.7.0";
   private static final URI RELEASES =
@@ -40,8 +40,8 @@ record TemporalBinary(Home home, URI releases, Consumer<String> say) {
     this(home, RELEASES, say);
   }
 
-  /** The program that has served the database so far goes before any other that turns up. */
-  Path find(Optional<Path> lastUsed) {
+  /** One on PATH is never taken, because an update could replace it under the database. */
+  Path find() {
     Optional<Path> set = home.variable("STRIXUP_TEMPORAL").map(Path::of);
     if (set.isPresent() && !runnable(set.get())) {
       throw new BadInput(
@@ -49,9 +49,7 @@ record TemporalBinary(Home home, URI releases, Consumer<String> say) {
           "Correct or unset it.");
     }
     Path cached = home.cache().resolve("temporal-" + VERSION);
-    return set.or(() -> lastUsed.filter(TemporalBinary::runnable))
-        .or(() -> onPath("temporal"))
-        .orElseGet(
+    return set.orElseGet(
             () ->
                 PrivateFiles.locked(
                     home.cache().resolve(".lock"),
@@ -78,7 +76,7 @@ record TemporalBinary(Home home, URI releases, Consumer<String> say) {
       throw new CannotContinue(
           "Cannot install Temporal " + VERSION,
           String.join("\n", failures),
-          "Check the network and https_proxy, or put the temporal program on PATH or name it in STRIXUP_TEMPORAL.");
+          "Check the network and https_proxy, or name a temporal program in STRIXUP_TEMPORAL.");
     } finally {
       PrivateFiles.delete(work);
     }

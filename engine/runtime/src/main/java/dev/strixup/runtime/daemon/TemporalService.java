@@ -39,9 +39,14 @@ import java.util.stream.Stream;
  * A Temporal service: the local one, or whichever {@code TEMPORAL_ADDRESS} names.
  *
  * @param ui empty if it is not known
+ * @param socket the way to the local one, which strixup takes in place of the address
  */
 public record TemporalService(
-    String address, String namespace, String ui, Optional<ClientConfigProfile> external) {
+    String address,
+    String namespace,
+    String ui,
+    Optional<ClientConfigProfile> external,
+    Optional<UnixSocket> socket) {
   private static final Duration PATIENCE = Duration.ofSeconds(60);
 
   public static TemporalService of(Home home) {
@@ -60,7 +65,8 @@ public record TemporalService(
           address.get(),
           home.variable("TEMPORAL_NAMESPACE").orElse("default"),
           home.variable("STRIXUP_UI").orElse(""),
-          Optional.of(profile));
+          Optional.of(profile),
+          Optional.empty());
     } catch (IOException | IllegalArgumentException e) {
       throw unusable(e);
     }
@@ -103,6 +109,7 @@ public record TemporalService(
     } catch (RuntimeException e) {
       throw unusable(e);
     }
+    socket.ifPresent(local -> options.setChannelInitializer(local::carry));
     // By default gRPC waits up to two minutes before it dials a restarted server again.
     options.setConnectionBackoffResetFrequency(Duration.ofSeconds(1));
     options.setRpcRetryOptions(

@@ -3,6 +3,7 @@ package dev.strixup.runtime.worker;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.bundles.Bundles;
+import dev.strixup.runtime.daemon.Gate;
 import dev.strixup.runtime.daemon.TemporalService;
 import dev.strixup.runtime.daemon.WorkerLock;
 import dev.strixup.runtime.runs.Runs;
@@ -50,6 +51,9 @@ public final class WorkerProcess {
     TemporalService service = TemporalService.of(home);
     WorkflowClient client = service.connect(identity(home));
     service.awaitReady(client, () -> true);
+    if (service.socket().isPresent()) {
+      Gate.open(home);
+    }
     Signatures signatures = new Signatures(home.key());
     WorkerFactory factory = WorkerFactory.newInstance(client);
     Bundles bundles = Parallel.join(loading);

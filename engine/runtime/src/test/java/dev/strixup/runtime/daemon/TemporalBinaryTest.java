@@ -25,7 +25,6 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -84,9 +83,13 @@ class TemporalBinaryTest {
   }
 
   @Test
-  void theSettingGoesBeforePathAndPathBeforeInstalling() throws IOException {
+  void aProgramOnPathIsNeverTaken() throws IOException {
     program(folder.resolve("bin/temporal"), "echo on the path");
-    assertThat(says(Map.of())).isEqualTo("on the path");
+    assertThat(says(Map.of())).isEqualTo("from the archive");
+  }
+
+  @Test
+  void theSettingGoesBeforeInstalling() throws IOException {
     assertThat(
             says(
                 Map.of(
@@ -117,7 +120,7 @@ class TemporalBinaryTest {
         new TemporalBinary(
             Home.of(folder, environment), URI.create("https://makers.invalid/"), line -> {});
 
-    assertThatThrownBy(() -> binary.find(Optional.empty())).isInstanceOf(CannotContinue.class);
+    assertThatThrownBy(() -> binary.find()).isInstanceOf(CannotContinue.class);
     assertThat(proxy.requests).containsExactly("CONNECT makers.invalid:443 HTTP/1.1");
   }
 
@@ -129,7 +132,7 @@ class TemporalBinaryTest {
     return LocalProgram.run(
             "sh",
             new TemporalBinary(Home.of(folder, environment), releases, line -> {})
-                .find(Optional.empty())
+                .find()
                 .toString())
         .text();
   }

@@ -129,6 +129,20 @@ def test_the_ranks_serve_again_once_a_lost_node_is_back(pair, lost):
     assert "failure" not in pair.reaches("serving")
 
 
+@pytest.mark.parametrize(
+    ("signs", "code"), [([], 0), (["stuck", "busy"], 0), (["stuck"], 3), (["erring"], 3)]
+)
+def test_a_server_works_if_it_answers_or_its_counters_move_for_others(pair, signs, code):
+    pair.start(1)
+    pair.start(0, hang_seconds=600)
+    pair.reaches("serving")
+    for sign in signs:
+        (pair.folder / sign).touch()
+
+    command = [sys.executable, pair.folder / "0/vllm/supervisor.py", "works", "4"]
+    assert subprocess.run(command, check=False).returncode == code
+
+
 def test_a_worker_with_other_settings_is_not_admitted(pair):
     pair.start(0)
     pair.start(1, cluster="other", all_reduce=prints("stale", 1))

@@ -11,12 +11,28 @@ public interface ModelServer<S> {
   /** Whether the API answers now. */
   boolean serving(Inspection<S> inspection);
 
+  /**
+   * Whether the model does real work: it answers a short request, or is making progress on other
+   * requests. This may take a few minutes, and leaves no request behind.
+   */
+  default boolean working(Inspection<S> inspection) {
+    return serving(inspection);
+  }
+
+  /**
+   * Whether the server is on its way up, as while it loads the model. {@code watch} then raises no
+   * alert during a run, so this must turn false if the start hangs or keeps failing.
+   */
+  default boolean starting(Inspection<S> inspection) {
+    return false;
+  }
+
   /** Where {@code connect} finds the API. */
   Endpoint endpoint(Inspection<S> inspection);
 
   /**
-   * Empty if the model does not generate text. {@code upgrade} and {@code watch} then rely on the
-   * steps and on {@link #serving}.
+   * Empty if the model does not generate text. {@code upgrade} then relies on the steps and on
+   * {@link #serving}.
    */
   Optional<Benchmark> benchmark(Inspection<S> inspection);
 

@@ -1,6 +1,7 @@
 package dev.strixup.serving.live;
 
 import com.grack.nanojson.JsonObject;
+import dev.strixup.api.Command;
 import dev.strixup.api.ModelServer;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
@@ -8,6 +9,7 @@ import dev.strixup.api.Table;
 import dev.strixup.serving.service.Api;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.SupervisorReport;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -17,6 +19,8 @@ import java.util.regex.Pattern;
 
 /** An engine's part of {@code status} and {@code connect}. */
 public final class LiveServer {
+  private static final int NO_WORK = 3;
+  private static final int SECONDS_FOR_WORK = 240;
   private static final Pattern IMAGE = Pattern.compile("@(sha256:\\p{XDigit}{64})");
   private static final Pattern COMMIT = Pattern.compile("/snapshots/(\\p{XDigit}{40})");
 
@@ -55,6 +59,16 @@ public final class LiveServer {
     Pages pages = client.get(serves ? paths : List.of());
     return List.of(
         service, endpoints(node, report, pages), servers(pages), activity(client, pages));
+  }
+
+  /** A supervisor of an earlier release lacks the verb, and is taken at its word. */
+  public boolean working(Node head) {
+    Command ask =
+        Command.of(supervisor.command("works"))
+            .with(Integer.toString(SECONDS_FOR_WORK))
+            .withTimeout(Duration.ofSeconds(SECONDS_FOR_WORK).plusMinutes(1));
+    return supervisor.report(head).filter(report -> report.phase().equals("serving")).isPresent()
+        && head.probe(ask).exitCode() != NO_WORK;
   }
 
   /** {@code name}: what the settings call the model, for a server that does not answer now. */

@@ -35,8 +35,6 @@ public record CompletionProof(
     List<Node> members,
     KnownErrors knownErrors,
     Supplier<WeightCheck> weights) {
-  private static final int SECONDS_TO_GATHER = 180;
-
   /** Hands the head's report and the model's answer to {@code judge}, once there is one. */
   public Finding inspect(BiFunction<SupervisorReport, ModelAnswer, Finding> judge) {
     Optional<SupervisorReport> found = supervisor.report(members.get(0));
@@ -112,7 +110,7 @@ public record CompletionProof(
       }
       waited = Math.min(waited, state.age());
     }
-    return waited < SECONDS_TO_GATHER
+    return waited < SupervisorReport.SECONDS_TO_GATHER
         ? Finding.waiting(progress)
         : apart("The ranks have not found each other in " + waited + " s");
   }

@@ -6,6 +6,9 @@ import java.util.Optional;
 
 /** What a node's supervisor says of itself. */
 public record SupervisorReport(JsonObject fields) {
+  /** How long the ranks may take to find each other. */
+  public static final int SECONDS_TO_GATHER = 180;
+
   /** One of waiting, checking, loading, probing, serving and backing-off. */
   public String phase() {
     return text("phase");
@@ -23,6 +26,16 @@ public record SupervisorReport(JsonObject fields) {
   /** The starts that have failed since the server last served. */
   public int failures() {
     return fields.getInt("failures");
+  }
+
+  /** The supervisor itself ends a load that hangs. One failed start may be bad luck. */
+  public boolean starting() {
+    return failures() <= 1
+        && switch (phase()) {
+          case "waiting" -> seconds() < SECONDS_TO_GATHER;
+          case "checking", "loading", "probing" -> true;
+          default -> false;
+        };
   }
 
   /** Why the last round ended. */

@@ -16,6 +16,7 @@ import dev.strixup.serving.live.Gauges;
 import dev.strixup.serving.live.LiveServer;
 import dev.strixup.serving.service.Engine;
 import dev.strixup.serving.service.ServerSettings;
+import dev.strixup.serving.service.SupervisorReport;
 import dev.strixup.serving.service.Task;
 import java.util.List;
 import java.util.Map;
@@ -79,6 +80,20 @@ public abstract class EngineSubject<S extends ServerSettings>
             .filter(report -> report.phase().equals("serving"))
             .isPresent()
         && inspection.settings().api().answers(head);
+  }
+
+  @Override
+  public boolean working(Inspection<S> inspection) {
+    return live(inspection).working(inspection.head());
+  }
+
+  @Override
+  public boolean starting(Inspection<S> inspection) {
+    return engine
+        .supervisor()
+        .report(inspection.head())
+        .filter(SupervisorReport::starting)
+        .isPresent();
   }
 
   @Override

@@ -1,4 +1,4 @@
-"""What the unit and strixup ask of any engine's supervisor: run, state, complete or clean."""
+"""What the unit and strixup ask of any supervisor: run, state, complete, works or clean."""
 
 import json
 import os
@@ -12,12 +12,14 @@ from engine import Config, Engine
 from head import Head
 from member import Worker, free_shared_memory, state_file
 from proof import Task, task_named
+from watchdog import Watchdog
 
 HERE = Path(__file__).parent
+NO_WORK = 3
 
 
 def obey(verb: str, engine: Engine) -> None:
-    {"run": run, "state": state, "complete": complete, "clean": clean}[verb](engine)
+    {"run": run, "state": state, "complete": complete, "works": works, "clean": clean}[verb](engine)
 
 
 def run(engine: Engine) -> None:
@@ -43,6 +45,12 @@ def complete(engine: Engine) -> None:
         print(json.dumps({"refused": str(refusal)}))
     except NO_ANSWER as error:
         sys.exit(str(error))
+
+
+def works(engine: Engine) -> None:
+    """works SECONDS: exits with NO_WORK unless the server does some work within that time."""
+    if not Watchdog(engine, *client(engine, read_config()), float(sys.argv[2])).sees_work():
+        sys.exit(NO_WORK)
 
 
 def clean(_: Engine) -> None:

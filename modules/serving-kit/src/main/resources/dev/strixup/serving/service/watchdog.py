@@ -73,6 +73,26 @@ class Watchdog(threading.Thread):
             if options is not None:
                 self.probe(options, timeout)
 
+    def sees_work(self) -> bool:
+        """A single look. A probe that has to queue is withdrawn, and the counters decide."""
+        deadline = time.monotonic() + self.hang_seconds
+        try:
+            self.counters = self.work_done(self.hang_seconds)
+            while (left := deadline - time.monotonic()) > 0 and self.errors < MOST_ERRORS:
+                try:
+                    self.probe({}, min(left, self.hang_seconds / 20))
+                    return True
+                except NO_ANSWER as error:
+                    self.errors += isinstance(error, Erred)
+                time.sleep(1)
+                if self.work_done(max(1, deadline - time.monotonic())) != self.counters:
+                    return True
+        except Refused:
+            return True  # That is an answer too, which the proof judges.
+        except NO_ANSWER:
+            pass
+        return False
+
     def work_done(self, timeout: float) -> list[str]:
         """The counters' lines. They are only compared, so their values are not read."""
         try:

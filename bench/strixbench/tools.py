@@ -52,7 +52,8 @@ class Strixup(Tool):
         self.launcher = launcher
 
     def __call__(self, *arguments: Word) -> Timing:
-        return self.execute(self.launcher, *arguments, STRIXUP_HOME=self.folder)
+        path = f"{supplies.BENCH.parent}/lab/no-boot-unit:{os.environ['PATH']}"
+        return self.execute(self.launcher, *arguments, STRIXUP_HOME=self.folder, PATH=path)
 
     def json(self, *arguments: Word) -> Any:
         return json.loads(self(*arguments, "--json").stdout)

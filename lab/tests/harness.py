@@ -112,7 +112,8 @@ class Strixup:
 
     def __init__(self, home):
         self.home = home
-        self.env = {**os.environ, "STRIXUP_HOME": str(home)}
+        path = f"{CHECKOUT}/lab/no-boot-unit:{os.environ['PATH']}"
+        self.env = {**os.environ, "STRIXUP_HOME": str(home), "PATH": path}
 
     def __call__(self, *arguments, env=None, **options):
         return execute([CHECKOUT / "strixup", *arguments], self.env | (env or {}), **options)

@@ -3,6 +3,8 @@ package dev.strixup.workflows.watch;
 import dev.strixup.workflows.Timeouts;
 import io.temporal.activity.ActivityOptions;
 import io.temporal.common.RetryOptions;
+import io.temporal.failure.ActivityFailure;
+import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 
@@ -21,9 +23,12 @@ public final class WatchWorkflow implements Watch {
   @Override
   public String run(String cluster) {
     try {
-      WatchCalls.Look look = calls("check the cluster").look(cluster);
+      WatchCalls.Look look = look(cluster);
       if (look.tell()) {
         calls("send the alert").tell(cluster);
+      }
+      if (look.beat()) {
+        calls("send the heartbeat").beat(cluster);
       }
       if (look.mend()) {
         calls("start a repair").mend(cluster);
@@ -31,6 +36,18 @@ public final class WatchWorkflow implements Watch {
       return look.summary();
     } finally {
       calls("delete old checks").tidy(cluster);
+    }
+  }
+
+  private static WatchCalls.Look look(String cluster) {
+    try {
+      return calls("check the cluster").look(cluster);
+    } catch (ActivityFailure failed) {
+      if (failed.getCause() instanceof CanceledFailure
+          || Workflow.getVersion("give-up", Workflow.DEFAULT_VERSION, 1) < 1) {
+        throw failed;
+      }
+      return calls("record that the check failed").giveUp(cluster);
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.strixup.cli.command;
 
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.view.WatchView;
 import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.daemon.BootUnit;
 import dev.strixup.runtime.daemon.Daemon;
@@ -46,12 +47,13 @@ final class EngineCommand extends Subcommand {
 
   @Command(
       name = "stop",
-      description = "Stop both. Runs stand still; services on the nodes go on.",
+      description = "Stop both. Runs stand still and watches end; services on the nodes go on.",
       footer = "%nExample:%n  strixup engine stop")
   static final class Stop extends LeafCommand {
     @Override
     int run(CommandContext context, Terminal terminal) {
       context.engine().stop();
+      WatchView.warnOfEnd(context.home(), terminal, "now; strixup engine start resumes it");
       return report(context);
     }
   }
@@ -91,6 +93,7 @@ final class EngineCommand extends Subcommand {
     @Override
     int run(CommandContext context, Terminal terminal) {
       new BootUnit(context.home()).remove();
+      WatchView.warnOfEnd(context.home(), terminal, "when this machine reboots");
       return report(context);
     }
   }

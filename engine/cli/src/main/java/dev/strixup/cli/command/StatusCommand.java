@@ -1,5 +1,6 @@
 package dev.strixup.cli.command;
 
+import com.fasterxml.jackson.databind.node.NullNode;
 import dev.strixup.api.Problem;
 import dev.strixup.cli.view.ExitCode;
 import dev.strixup.cli.view.LiveView;
@@ -7,14 +8,17 @@ import dev.strixup.cli.view.ProblemView;
 import dev.strixup.cli.view.RunView;
 import dev.strixup.cli.view.TableView;
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.view.WatchView;
 import dev.strixup.cli.workspace.AsApplied;
 import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.LiveFollower;
 import dev.strixup.cli.workspace.LiveLook;
+import dev.strixup.cli.workspace.WatchLook;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.StoredProblems;
 import dev.strixup.runtime.runs.Run;
+import dev.strixup.runtime.watch.WatchSpec;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredTable;
 import java.util.List;
@@ -46,6 +50,7 @@ final class StatusCommand extends FileCommand {
       context.requireOwnProcess();
     }
     ClusterFile file = context.read(path);
+    WatchLook watch = new WatchLook(context);
     if (!follow) {
       context.wakeEngine();
     }
@@ -61,22 +66,28 @@ final class StatusCommand extends FileCommand {
           context,
           context.requireRun(context.situation(context.record(nodes)), file),
           cluster,
-          live);
+          live,
+          watch);
       return 0;
     }
     LiveLook look = new LiveLook(context, cluster.access());
     Run run = context.requireRun(context.situation(cluster.view()), file);
-    show(context, run, cluster, look.view());
+    show(context, run, cluster, look.view(), watch);
     return run.status().state() == Status.State.PARKED ? ExitCode.PARKED : 0;
   }
 
-  private void show(CommandContext context, Run run, AsApplied cluster, LiveView live) {
+  private void show(
+      CommandContext context, Run run, AsApplied cluster, LiveView live, WatchLook watches) {
     Terminal terminal = context.terminal();
     RunView view = context.view(run);
     List<StoredTable> tables = live.tables();
     Optional<Problem> edited = cluster.edited();
+    WatchView watch =
+        watches.view(
+            WatchSpec.nameOf(context.home(), cluster.view().record()).orElse(run.cluster()));
     terminal.line(live.headline(cluster.downSince().isPresent()));
     terminal.line(view.inRetrospect());
+    terminal.lines(watch.summary());
     terminal.lines(
         ProblemView.warnings(edited.map(it -> StoredProblems.at("", "", it)).stream().toList()));
     terminal.lines(TableView.text(tables));
@@ -88,6 +99,7 @@ final class StatusCommand extends FileCommand {
     Map<String, Object> object = view.json();
     object.put("serving", live.serving());
     object.put("fileDiffers", edited.isPresent());
+    object.put("watch", watch.spec().isPresent() ? watch.json() : NullNode.getInstance());
     TableView.addReadings(object, tables);
     object.putIfAbsent("usage", List.of());
     terminal.object(object);

@@ -1,20 +1,21 @@
 package dev.strixup.cli.command;
 
+import dev.strixup.api.Problem;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.WatchView;
 import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.OwnReboot;
+import dev.strixup.cli.workspace.WatchLook;
 import dev.strixup.runtime.BadInput;
+import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.cluster.StoredCluster;
 import dev.strixup.runtime.daemon.BootUnit;
-import dev.strixup.runtime.nodes.Controller;
 import dev.strixup.runtime.record.ClusterFolder;
 import dev.strixup.runtime.record.RecordView;
 import dev.strixup.runtime.settings.Mistake;
-import dev.strixup.runtime.watch.WatchRecord;
 import dev.strixup.runtime.watch.WatchSpec;
 import dev.strixup.runtime.watch.Webhook;
 import java.time.Duration;
@@ -32,8 +33,10 @@ import picocli.CommandLine.Option;
     footer =
         "%nExamples:%n  strixup watch --every 10m --webhook https://ntfy.sh/TOPIC%n"
             + "  strixup watch --every 10m --webhook file:~/.config/webhook --mend%n"
+            + "  strixup watch --every 10m --heartbeat file:~/.config/heartbeat%n"
             + "  strixup watch --off")
 final class WatchCommand extends FileCommand {
+  private static final String ENDS_AT_REBOOT = "warning: the watch ends when this machine reboots";
   private static final Duration SHORTEST = Duration.ofSeconds(10);
   private static final Duration LONGEST = Duration.ofDays(7);
 
@@ -50,6 +53,13 @@ final class WatchCommand extends FileCommand {
   @Nullable String webhook;
 
   @Option(
+      names = "--heartbeat",
+      paramLabel = "URL",
+      description =
+          "Where to send a GET after each check, so that an outside service notices silence. Also file:PATH or env:NAME.")
+  @Nullable String heartbeat;
+
+  @Option(
       names = "--mend",
       description = "When it fails, apply the last good state. Reboots at most once an hour.")
   boolean mend;
@@ -62,6 +72,7 @@ final class WatchCommand extends FileCommand {
     Optional<WatchSpec> spec = spec(context.home());
     ClusterFile file = context.read(path);
     Home home = context.home();
+    WatchLook look = new WatchLook(context);
     boolean known = spec.isEmpty() && WatchSpec.read(home, file.name()).isPresent();
     Optional<RecordView> record =
         known ? Optional.empty() : Optional.of(read(context, file, spec.isPresent()));
@@ -74,32 +85,28 @@ final class WatchCommand extends FileCommand {
       WatchSpec.withdraw(home, name);
       context.tell(runs -> runs.watch(name).remove());
     }
-    Optional<WatchSpec> standing = WatchSpec.read(home, name);
-    WatchView view =
-        new WatchView(
-            name,
-            standing,
-            WatchRecord.read(home, name),
-            standing.flatMap(any -> context.ask(runs -> runs.watch(name).next())));
+    WatchView view = (spec.isPresent() || off ? new WatchLook(context) : look).view(name);
     terminal.lines(
         spec.isPresent()
             ? List.of(
                 view.headline(), "The first check has begun; strixup watch shows what it finds.")
             : view.text());
-    if (standing.isPresent() && context.engine().local() && !new BootUnit(home).installed()) {
-      terminal.note(
-          "warning: the watch ends when this machine reboots, unless you run strixup engine enable.");
+    if (spec.isPresent()) {
+      startAtBoot(home, terminal);
+    } else if (view.spec().isPresent() && !new BootUnit(home).installed()) {
+      terminal.note(ENDS_AT_REBOOT + ", unless you run strixup engine enable.");
     }
     terminal.object(view.json());
     return 0;
   }
 
   private Optional<WatchSpec> spec(Home home) {
-    if (off && (every != null || webhook != null || mend)) {
+    boolean detailed = webhook != null || heartbeat != null || mend;
+    if (off && (every != null || detailed)) {
       throw new BadInput("--off takes no other option", "Give either --off or --every.");
     }
     if (every == null) {
-      if (webhook != null || mend) {
+      if (detailed) {
         throw new BadInput("A watch needs --every", "Add it, as in --every 10m.");
       }
       return Optional.empty();
@@ -108,7 +115,9 @@ final class WatchCommand extends FileCommand {
         new WatchSpec(
             duration(every).toSeconds(),
             webhook == null ? Webhook.NONE : Webhook.of(webhook, home),
-            mend));
+            heartbeat == null ? Webhook.NONE : Webhook.forHeartbeats(heartbeat, home),
+            mend,
+            System.currentTimeMillis()));
   }
 
   private static Duration duration(String typed) {
@@ -146,13 +155,23 @@ final class WatchCommand extends FileCommand {
     view.known().save(new ClusterFolder(context.home(), name));
     ClusterFile.Checked checked = new StoredCluster(good).checked(context.modules());
     OwnReboot.requireLastingCredentials(context.home(), checked);
-    BootUnit unit = new BootUnit(context.home());
-    if (!unit.installed() && Controller.isAmong(context.home(), good)) {
+  }
+
+  /** A watch that lasts until the next reboot is better than none, so a failure only warns. */
+  private static void startAtBoot(Home home, Terminal terminal) {
+    BootUnit unit = new BootUnit(home);
+    if (unit.installed()) {
+      return;
+    }
+    try {
       unit.install();
-      context
-          .terminal()
-          .line(
-              "This machine is a node, so the engine is set to start at boot (undo that with strixup engine disable).");
+      terminal.tell("The engine is set to start at boot (undo that with strixup engine disable).");
+    } catch (CannotContinue cannot) {
+      Problem why = cannot.problems().get(0);
+      terminal.note("%s. %s. %s".formatted(ENDS_AT_REBOOT, why.problem(), why.remedy()));
+    } catch (BadInput cannot) {
+      terminal.note(
+          "%s. %s. %s".formatted(ENDS_AT_REBOOT, cannot.getMessage(), cannot.suggestion()));
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.strixup.cli.relay;
 
 import dev.strixup.runtime.bundles.Bundles;
+import dev.strixup.runtime.daemon.Daemon;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.runs.Runs;
 import java.nio.file.Path;
@@ -15,6 +16,11 @@ public interface CommandProcess extends AutoCloseable {
 
   /** Begins to start whatever of the engine is not running. */
   void wakeEngine();
+
+  /** Whether both the server and the worker run. */
+  default boolean engineRunning(Daemon engine) {
+    return engine.running();
+  }
 
   /** The request may be made more than once. */
   <T> T ask(Function<Runs, T> request);

@@ -81,6 +81,12 @@ public record InWorker(Home home, RunningWorker worker, Path folder, CallingProc
     }
   }
 
+  /** The worker must not test its own lock, which would release it. */
+  @Override
+  public boolean engineRunning(Daemon engine) {
+    return engine.serverRunning();
+  }
+
   @Override
   public <T> T ask(Function<Runs, T> request) {
     if (!caller.present()) {

@@ -235,6 +235,11 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
   }
 
   @Override
+  public boolean starting(Inspection<Settings> on) {
+    return runsWith(on, loads);
+  }
+
+  @Override
   public Optional<Benchmark> benchmark(Inspection<Settings> on) {
     return Optional.of(
         new Benchmark() {

@@ -20,6 +20,8 @@ class WatchCommandTest {
     "--every=999999d, to 7d",
     "--every=-5m, like 20s",
     "--mend, needs --every",
+    "--heartbeat=https://a.invalid, needs --every",
+    "--every=1h --heartbeat=chat, The heartbeat is not an http",
     "--off --every=1h, no other option",
     "--every=1h --webhook=chat, not an http or https URL"
   })

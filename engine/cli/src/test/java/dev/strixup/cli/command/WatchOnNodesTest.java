@@ -25,8 +25,10 @@ class WatchOnNodesTest extends OnFakeNodes {
           assertThat(desk.check()).isEqualTo("well");
         });
     assertThat(desk.ok("watch --json").at("/state")).isEqualTo("well");
+    assertThat(desk.ok("status --json").at("/watch/overdue")).isEqualTo("false");
 
     assertThat(desk.ok("watch --off").out()).contains("is not watched");
+    assertThat(desk.ok("status --json").json().get("watch").isNull()).isTrue();
     assertThat(desk.ok("watch --json").at("/watching")).isEqualTo("false");
   }
 

@@ -37,12 +37,17 @@ public record BootUnit(Home home) {
       throw new CannotContinue(
           "This machine does not run systemd, so the engine cannot be started at boot",
           "",
-          "Only a controller that is itself a node needs that: any command restarts the engine.");
+          "Have your system run strixup engine start at boot.");
+    }
+    if (!Files.isExecutable(home.launcher())) {
+      throw new CannotContinue(
+          "The engine cannot be started at boot, since " + home.launcher() + " cannot be run",
+          "",
+          "Install strixup again.");
     }
     if (home.variable("TEMPORAL_API_KEY").isPresent()) {
       throw new BadInput(
-          "A boot unit cannot keep TEMPORAL_API_KEY",
-          "Use a client certificate, or a controller that is not a node.");
+          "A boot unit cannot keep TEMPORAL_API_KEY", "Use a client certificate instead.");
     }
     String user = System.getProperty("user.name");
     if (!LocalProgram.run("loginctl", "--no-ask-password", "enable-linger", user).ok()) {

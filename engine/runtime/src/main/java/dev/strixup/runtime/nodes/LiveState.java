@@ -2,6 +2,7 @@ package dev.strixup.runtime.nodes;
 
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Inspection;
+import dev.strixup.api.ModelServer;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Upgrade;
 import dev.strixup.runtime.Parallel;
@@ -24,6 +25,15 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
 
   private interface Question<A> {
     <S> A ask(Subject<S> subject, Inspection<S> inspection);
+  }
+
+  private interface ServerTest extends Question<Optional<Boolean>> {
+    <S> boolean holds(ModelServer<S> server, Inspection<S> inspection);
+
+    @Override
+    default <S> Optional<Boolean> ask(Subject<S> subject, Inspection<S> inspection) {
+      return subject.modelServer().map(server -> holds(server, inspection));
+    }
   }
 
   private record Answer<A>(String node, String module, A value) {}
@@ -68,17 +78,26 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
 
   /** Whether the API answers. Nothing for a cluster that has none. */
   public Optional<Boolean> serving() {
+    return anyServer(ModelServer::serving);
+  }
+
+  /** Whether the model does real work. Nothing for a cluster that has none. */
+  public Optional<Boolean> working() {
+    return anyServer(ModelServer::working);
+  }
+
+  public boolean starting() {
+    return anyServer(ModelServer::starting).orElse(false);
+  }
+
+  private Optional<Boolean> anyServer(ServerTest test) {
     try {
-      return ask(0, LiveState::serving).stream()
+      return ask(0, test).stream()
           .flatMap(answer -> answer.value().stream())
           .reduce(Boolean::logicalOr);
     } catch (RuntimeException unseen) {
       return Optional.of(false);
     }
-  }
-
-  private static <S> Optional<Boolean> serving(Subject<S> subject, Inspection<S> inspection) {
-    return subject.modelServer().map(server -> server.serving(inspection));
   }
 
   /** Those of the chosen modules that are installed and have one. */

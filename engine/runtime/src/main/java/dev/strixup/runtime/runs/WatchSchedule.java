@@ -11,15 +11,18 @@ import io.temporal.client.WorkflowClient;
 import io.temporal.client.WorkflowExecutionMetadata;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.client.schedules.Schedule;
+import io.temporal.client.schedules.ScheduleActionResult;
 import io.temporal.client.schedules.ScheduleActionStartWorkflow;
 import io.temporal.client.schedules.ScheduleAlreadyRunningException;
 import io.temporal.client.schedules.ScheduleClient;
 import io.temporal.client.schedules.ScheduleClientOptions;
+import io.temporal.client.schedules.ScheduleDescription;
 import io.temporal.client.schedules.ScheduleException;
 import io.temporal.client.schedules.ScheduleIntervalSpec;
 import io.temporal.client.schedules.ScheduleOptions;
 import io.temporal.client.schedules.SchedulePolicy;
 import io.temporal.client.schedules.ScheduleSpec;
+import io.temporal.client.schedules.ScheduleState;
 import io.temporal.client.schedules.ScheduleUpdate;
 import java.time.Duration;
 import java.time.Instant;
@@ -32,6 +35,13 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
   private static final int CHECKS_KEPT = 20;
 
   /**
+   * How the schedule stands.
+   *
+   * @param checkingSince when the check that is running began, if one is
+   */
+  public record State(boolean paused, Optional<Instant> checkingSince) {}
+
+  /**
    * Only this state folder's own worker knows what to check, so workers of one owner do not share
    * it.
    */
@@ -39,7 +49,7 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
     return "strixup-watch-" + home.id();
   }
 
-  /** Makes or changes the schedule, and starts a check at once. */
+  /** Makes or changes the schedule, resumes it if it is paused, and starts a check at once. */
   public void set(Duration every) {
     Schedule schedule =
         Schedule.newBuilder()
@@ -58,6 +68,7 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
                 ScheduleSpec.newBuilder()
                     .setIntervals(List.of(new ScheduleIntervalSpec(every)))
                     .build())
+            .setState(ScheduleState.newBuilder().setPaused(false).build())
             // Of the checks that fell into a night's shutdown, only the last is made up for.
             .setPolicy(
                 SchedulePolicy.newBuilder()
@@ -78,10 +89,16 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
   }
 
   /** Nothing if there is no schedule. */
-  public Optional<Instant> next() {
+  public Optional<State> state() {
     try {
-      return schedules().getHandle(id()).describe().getInfo().getNextActionTimes().stream()
-          .findFirst();
+      ScheduleDescription now = schedules().getHandle(id()).describe();
+      Optional<Instant> checkingSince =
+          now.getInfo().getRecentActions().stream()
+              .map(ScheduleActionResult::getStartedAt)
+              .max(Comparator.naturalOrder())
+              .filter(latest -> !now.getInfo().getRunningActions().isEmpty());
+      ScheduleState state = now.getSchedule().getState();
+      return Optional.of(new State(state != null && state.isPaused(), checkingSince));
     } catch (ScheduleException failed) {
       if (isGone(failed)) {
         return Optional.empty();

@@ -19,6 +19,9 @@ public record Alert(String cluster, List<Diagnosis.Item> errors, String next) {
 
   private static final int LONGEST_LINE = 300;
 
+  /** ntfy reads 32 KiB. */
+  private static final int MOST_FINDINGS = 10;
+
   /** Slack shows {@code text}, and Discord {@code content}. */
   String json() {
     return Json.write(
@@ -35,7 +38,7 @@ public record Alert(String cluster, List<Diagnosis.Item> errors, String next) {
                 "allowed_mentions",
                 Map.of("parse", List.of()),
                 "findings",
-                errors)));
+                errors.stream().limit(MOST_FINDINGS).toList())));
   }
 
   private String text() {

@@ -1,6 +1,5 @@
 package dev.strixup.runtime.watch;
 
-import dev.strixup.api.Benchmark;
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.ConnectionLost;
@@ -9,9 +8,8 @@ import dev.strixup.api.Problem;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepFailure;
 import dev.strixup.api.StepSpec;
-import dev.strixup.api.Subject;
+import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.Parallel;
-import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.nodes.ClusterAccess;
@@ -20,16 +18,16 @@ import dev.strixup.runtime.nodes.DryRun;
 import dev.strixup.runtime.nodes.LiveState;
 import dev.strixup.runtime.nodes.StepErrors;
 import dev.strixup.ssh.Refusal;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
+import org.slf4j.LoggerFactory;
 
 /**
  * What {@code doctor}'s checks and one request make of a cluster.
@@ -38,45 +36,38 @@ import org.apache.commons.lang3.StringUtils;
  * @param rebootDue whether a run would reboot a node
  * @param rebootRisks the warnings that come with that
  * @param harmful whether a repair would stop a server that answers
+ * @param silent whether the model does not answer, or its head cannot be asked
  */
 public record Health(
     List<Diagnosis.Item> errors,
     boolean inReach,
     boolean rebootDue,
     List<String> rebootRisks,
-    boolean harmful) {
-  /** All of them go into one alert, and ntfy reads 32 KiB. */
-  private static final int MOST_ERRORS = 10;
+    boolean harmful,
+    boolean silent) {
+  static final Health WELL = new Health(List.of(), true, false, List.of(), false, false);
+
+  /** In place of a step's id, for the error that the model does not answer. */
+  static final String REQUEST = "request";
+
+  /** The same for the error that the check could not be made. */
+  private static final String WATCH = "watch";
 
   private static final int LONGEST_TEXT = 600;
-  private static final Duration LONGEST_REQUEST = Duration.ofMinutes(5);
-  private static final int PROMPT_TOKENS = 16;
-  private static final int OUTPUT_TOKENS = 8;
 
   /** Only reads. */
   public static Health of(ClusterAccess access, Map<String, ModuleContents> modules) {
     Diagnosis diagnosis = new Diagnosis();
-    List<String> names = access.cluster().nodeNames();
-    List<Optional<Problem>> logins =
-        Parallel.map(access.nodeIndexes(), node -> logIn(access, node));
-    Set<Integer> absent = new HashSet<>();
-    for (int node : access.nodeIndexes()) {
-      if (logins.get(node).isPresent()) {
-        absent.add(node);
-        diagnosis.error(names.get(node), "ssh", logins.get(node).get());
-      }
-    }
+    Set<Integer> absent = logIn(access, diagnosis);
+    LiveState live = new LiveState(access, modules);
     // Side by side, since a server that hangs keeps both waiting for minutes.
-    CompletableFuture<Optional<Problem>> request =
-        Parallel.start(() -> absent.contains(0) ? Optional.empty() : request(access, modules));
+    CompletableFuture<Optional<Boolean>> request =
+        Parallel.start(() -> absent.contains(0) ? Optional.of(false) : live.working());
     List<DryRun.Inspected> inspections =
         DryRun.of(access, modules, DryRun.Reach.AS_FAR_AS_POSSIBLE, absent);
     inspections.forEach(diagnosis::add);
-    // Where a check has found the cause, the silence would only be its symptom.
-    Optional<Problem> unanswered = Parallel.join(request);
-    unanswered
-        .filter(silence -> diagnosis.items().stream().noneMatch(Diagnosis.Item::error))
-        .ifPresent(problem -> diagnosis.error(names.get(0), "request", problem));
+    Optional<Boolean> working = Parallel.join(request);
+    boolean silent = !working.orElse(true);
     List<Finding> reboots =
         inspections.stream()
             .flatMap(each -> each.finding().stream())
@@ -90,33 +81,102 @@ public record Health(
                         .flatMap(step -> each.finding().filter(it -> Harmless.interrupts(step, it)))
                         .isPresent());
     boolean harmful =
-        (reboots.isEmpty() ? interrupts : unanswered.isEmpty())
-            && new LiveState(access, modules).serving().orElse(false);
+        reboots.isEmpty()
+            ? interrupts && (working.orElse(false) || live.serving().orElse(false))
+            : working.orElse(false);
     return new Health(
-        diagnosis.items().stream()
-            .filter(Diagnosis.Item::error)
-            .limit(MOST_ERRORS)
-            .map(
-                error ->
-                    error.filtered(
-                        text ->
-                            StringUtils.abbreviate(access.secrets().redact(text), LONGEST_TEXT)))
-            .toList(),
+        errors(access, diagnosis, silent && !absent.contains(0)),
         absent.isEmpty(),
         !reboots.isEmpty(),
         reboots.stream().flatMap(Health::warnings).map(Problem::problem).distinct().toList(),
-        harmful);
+        harmful,
+        silent);
   }
 
-  /** For a cluster that cannot even be looked at. */
+  /** Inspects no step. {@code answers} is asked only if the head is in reach. */
+  static Health ofLogins(ClusterAccess access, BooleanSupplier answers) {
+    Diagnosis diagnosis = new Diagnosis();
+    Set<Integer> absent = logIn(access, diagnosis);
+    boolean silent = absent.contains(0) || !answers.getAsBoolean();
+    List<Diagnosis.Item> errors = errors(access, diagnosis, silent && !absent.contains(0));
+    return new Health(errors, absent.isEmpty(), false, List.of(), false, silent);
+  }
+
+  /** For a check that could not be made. */
   public static Health unknown(String cluster, Problem why) {
     Diagnosis diagnosis = new Diagnosis();
-    diagnosis.error(cluster, "watch", why);
-    return new Health(diagnosis.items(), false, false, List.of(), false);
+    diagnosis.error(cluster, WATCH, why);
+    return unknown(diagnosis.items());
+  }
+
+  static Health unknown(ClusterAccess access, Throwable thrown) {
+    Diagnosis diagnosis = new Diagnosis();
+    diagnosis.error(access.cluster().name(), WATCH, explain(StepErrors.unwrap(thrown)));
+    return unknown(errors(access, diagnosis, false));
+  }
+
+  private static Health unknown(List<Diagnosis.Item> errors) {
+    return new Health(errors, false, false, List.of(), false, false);
+  }
+
+  private static Problem explain(Throwable cause) {
+    if (cause instanceof CannotContinue known) {
+      return known.problems().get(0);
+    }
+    if (cause instanceof StepFailure
+        || cause instanceof Refusal
+        || cause instanceof ConnectionLost) {
+      return StepErrors.explain(cause, "");
+    }
+    LoggerFactory.getLogger(Health.class).error("A check could not be made", cause);
+    return unexplained(cause.toString());
+  }
+
+  /** The problem of a check that has failed for a reason which only the log explains. */
+  public static Problem unexplained(String evidence) {
+    return new Problem(
+        "The check could not be made", evidence, "The worker's log, in the logs folder, says why.");
   }
 
   public boolean failing() {
     return !errors.isEmpty();
+  }
+
+  /** Whether the check could be made at all. */
+  public boolean made() {
+    return errors.stream().noneMatch(error -> error.step().equals(WATCH));
+  }
+
+  List<String> causes() {
+    return Stream.concat(
+            errors.stream().map(Causes::of), silent ? Stream.of(Causes.SILENCE) : Stream.empty())
+        .distinct()
+        .toList();
+  }
+
+  /** Whether the other has no cause that this lacks. */
+  boolean covers(Health other) {
+    return causes().containsAll(other.causes());
+  }
+
+  private static List<Diagnosis.Item> errors(
+      ClusterAccess access, Diagnosis diagnosis, boolean unanswered) {
+    if (unanswered) {
+      diagnosis.error(
+          access.cluster().nodeNames().get(0),
+          REQUEST,
+          new Problem(
+              "The model does not answer a request",
+              "",
+              "See strixup logs, and try strixup restart."));
+    }
+    return diagnosis.items().stream()
+        .filter(Diagnosis.Item::error)
+        .map(
+            error ->
+                error.filtered(
+                    text -> StringUtils.abbreviate(access.secrets().redact(text), LONGEST_TEXT)))
+        .toList();
   }
 
   private static Optional<StepSpec<?>> spec(String step, Map<String, ModuleContents> modules) {
@@ -125,46 +185,26 @@ public record Health(
         .map(Step::spec);
   }
 
+  /** Enters an error for each node that is out of reach, and gives those nodes. */
+  private static Set<Integer> logIn(ClusterAccess access, Diagnosis diagnosis) {
+    List<Optional<Problem>> logins =
+        Parallel.map(access.nodeIndexes(), node -> logIn(access, node));
+    Set<Integer> absent = new HashSet<>();
+    for (int node : access.nodeIndexes()) {
+      if (logins.get(node).isPresent()) {
+        absent.add(node);
+        diagnosis.error(access.cluster().nodeNames().get(node), "ssh", logins.get(node).get());
+      }
+    }
+    return absent;
+  }
+
   private static Optional<Problem> logIn(ClusterAccess access, int node) {
     try {
       access.connect(node).run(Command.of("true"));
       return Optional.empty();
     } catch (ConnectionLost | Refusal away) {
       return Optional.of(StepErrors.explain(away, ""));
-    }
-  }
-
-  private static Optional<Problem> request(
-      ClusterAccess access, Map<String, ModuleContents> modules) {
-    return answers(new LiveState(access, modules))
-        ? Optional.empty()
-        : Optional.of(
-            new Problem(
-                "The model does not answer a request",
-                "",
-                "See strixup logs, and try strixup restart."));
-  }
-
-  /** Whether a short request is answered in time. */
-  static boolean answers(LiveState live) {
-    return Parallel.start(() -> ask(live))
-        .exceptionally(lost -> false)
-        .completeOnTimeout(false, LONGEST_REQUEST.toSeconds(), TimeUnit.SECONDS)
-        .join();
-  }
-
-  /** A refusal is an answer too: the engine's own steps judge what the server says. */
-  private static boolean ask(LiveState live) {
-    ClusterAccess access = live.access();
-    Map<String, Subject<?>> subjects = live.subjects();
-    if (!ServedModel.offered(access, subjects)) {
-      return live.serving().orElse(true);
-    }
-    Optional<Benchmark> server = ServedModel.of(access, subjects).map(ServedModel::benchmark);
-    try {
-      return server.flatMap(it -> it.measure(PROMPT_TOKENS, OUTPUT_TOKENS, 1)).isPresent();
-    } catch (StepFailure refused) {
-      return true;
     }
   }
 

@@ -1,40 +1,57 @@
 package dev.strixup.runtime.watch;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.PrivateFiles;
+import dev.strixup.runtime.nodes.Diagnosis;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
- * What a cluster's checks remember from one to the next. It outlasts the watch.
+ * What a cluster's checks remember from one to the next. Times are in epoch milliseconds.
  *
- * @param checkedAt when the latest check began, in epoch milliseconds
- * @param skipped why that looked at nothing; else empty
- * @param health as of the last check that did look
+ * @param checkedAt when the latest check began
+ * @param endedAt when it ended
+ * @param skipped why it gave no verdict; else empty
+ * @param health as of the last check that gave one
+ * @param next what is being done about that; may be empty
  * @param alarmed the webhook that knows of a failure, and of no recovery yet
+ * @param told the causes that it has been sent since the failure began
  * @param undelivered why the last alert did not arrive; else empty
+ * @param missedHeartbeat the same for the last heartbeat
  */
 public record WatchRecord(
     long checkedAt,
+    long endedAt,
     String skipped,
     Health health,
+    String next,
     Webhook alarmed,
+    List<String> told,
     String undelivered,
+    String missedHeartbeat,
     Mending mending) {
-  private static final WatchRecord FRESH =
-      new WatchRecord(
-          0,
-          "",
-          new Health(List.of(), true, false, List.of(), false),
-          Webhook.NONE,
-          "",
-          Mending.NEVER);
+
+  /** strixup 0.1.0 stored fewer fields. */
+  public WatchRecord {
+    requireNonNull(mending);
+    endedAt = Math.max(endedAt, checkedAt);
+    next = requireNonNullElse(next, "");
+    told = requireNonNullElse(told, union(health.causes(), List.of(Causes.SILENCE)));
+    missedHeartbeat = requireNonNullElse(missedHeartbeat, "");
+  }
 
   public static WatchRecord read(Home home, String cluster) {
-    return Json.readFile(file(home, cluster), WatchRecord.class)
-        .filter(record -> record.mending() != null)
-        .orElse(FRESH);
+    return Json.readFile(file(home, cluster), WatchRecord.class).orElse(fresh(Mending.NEVER));
+  }
+
+  static WatchRecord fresh(Mending mending) {
+    return new WatchRecord(0, 0, "", Health.WELL, "", Webhook.NONE, List.of(), "", "", mending);
   }
 
   public WatchRecord save(Home home, String cluster) {
@@ -42,44 +59,86 @@ public record WatchRecord(
     return this;
   }
 
-  public WatchRecord skipping(long at, String why) {
-    return new WatchRecord(at, why, health, alarmed, undelivered, mending);
+  public WatchRecord skipping(long began, long ended, String why) {
+    return new WatchRecord(
+        began, ended, why, health, next, alarmed, told, undelivered, missedHeartbeat, mending);
   }
 
-  public WatchRecord finding(long at, Health now) {
-    boolean moot = !now.failing() && alarmed.equals(Webhook.NONE);
+  /** What a former webhook was told no longer counts. */
+  public WatchRecord finding(long began, long ended, Health now, String plan, Webhook webhook) {
+    Webhook knows = alarmed.sameAddress(webhook) ? alarmed : Webhook.NONE;
+    boolean moot = webhook.equals(Webhook.NONE) || (!now.failing() && knows.equals(Webhook.NONE));
     return new WatchRecord(
-        at,
+        began,
+        ended,
         "",
         now,
-        alarmed,
+        plan,
+        knows,
+        knows.equals(Webhook.NONE) ? List.of() : told,
         moot ? "" : undelivered,
+        missedHeartbeat,
         now.failing() ? mending : mending.recovered());
   }
 
   /** Whether this webhook has yet to hear how the cluster stands. */
   public boolean owes(Webhook webhook) {
-    return skipped.isEmpty()
-        && !webhook.equals(Webhook.NONE)
-        && health.failing() != alarmed.equals(webhook);
+    if (webhook.equals(Webhook.NONE) || (!skipped.isEmpty() && undelivered.isEmpty())) {
+      return false;
+    }
+    boolean knows = alarmed.sameAddress(webhook);
+    return health.failing() ? !knows || !told.containsAll(health.causes()) : knows;
   }
 
-  public WatchRecord told(Webhook webhook) {
+  /** An alert has room for only a few errors, so the new ones come first. */
+  public Alert alert(String cluster) {
+    Comparator<Diagnosis.Item> newFirst =
+        Comparator.comparing(error -> told.contains(Causes.of(error)));
+    return new Alert(cluster, health.errors().stream().sorted(newFirst).toList(), next);
+  }
+
+  public WatchRecord delivered(Webhook webhook) {
+    return health.failing()
+        ? alerting(webhook, union(told, health.causes()), "")
+        : alerting(Webhook.NONE, List.of(), "");
+  }
+
+  public WatchRecord notDelivered(String why) {
+    return alerting(alarmed, told, why);
+  }
+
+  private WatchRecord alerting(Webhook knows, List<String> causes, String fault) {
     return new WatchRecord(
-        checkedAt, skipped, health, health.failing() ? webhook : Webhook.NONE, "", mending);
+        checkedAt, endedAt, skipped, health, next, knows, causes, fault, missedHeartbeat, mending);
   }
 
-  public WatchRecord untold(String why) {
-    return new WatchRecord(checkedAt, skipped, health, alarmed, why, mending);
+  /** {@code fault} is empty if the heartbeat has arrived. */
+  public WatchRecord afterHeartbeat(String fault) {
+    return new WatchRecord(
+        checkedAt, endedAt, skipped, health, next, alarmed, told, undelivered, fault, mending);
   }
 
   public WatchRecord with(Mending other) {
-    return new WatchRecord(checkedAt, skipped, health, alarmed, undelivered, other);
+    return new WatchRecord(
+        checkedAt,
+        endedAt,
+        skipped,
+        health,
+        next,
+        alarmed,
+        told,
+        undelivered,
+        missedHeartbeat,
+        other);
   }
 
   /** One word. */
   public String state() {
     return !skipped.isEmpty() ? "skipped" : health.failing() ? "failing" : "well";
+  }
+
+  private static List<String> union(List<String> some, List<String> more) {
+    return Stream.concat(some.stream(), more.stream()).distinct().toList();
   }
 
   private static Path file(Home home, String cluster) {

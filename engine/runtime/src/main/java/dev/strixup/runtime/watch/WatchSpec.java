@@ -1,15 +1,42 @@
 package dev.strixup.runtime.watch;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.record.ClusterFolder;
 import dev.strixup.runtime.state.ClusterRecord;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 
-/** What the owner has told {@code watch} to do for one cluster, as the state folder keeps it. */
-public record WatchSpec(long everySeconds, Webhook webhook, boolean mend) {
+/**
+ * What the owner has told {@code watch} to do for one cluster, as the state folder keeps it.
+ *
+ * @param setAt when, in epoch milliseconds
+ */
+public record WatchSpec(
+    long everySeconds, Webhook webhook, Webhook heartbeat, boolean mend, long setAt) {
+  /** For the schedule and the worker to start a check. */
+  private static final Duration SLACK = Duration.ofSeconds(15);
+
+  private static final Duration LONGEST_CHECK = Duration.ofMinutes(15);
+
+  public WatchSpec {
+    heartbeat = requireNonNullElse(heartbeat, Webhook.NONE);
+  }
+
+  /** The clusters that this state folder watches. */
+  public static List<String> names(Home home) {
+    return ClusterFolder.all(home).stream()
+        .map(ClusterFolder::name)
+        .filter(name -> read(home, name).isPresent())
+        .toList();
+  }
+
   /** Nothing if the cluster is not watched. */
   public static Optional<WatchSpec> read(Home home, String cluster) {
     // The name may come from anyone who reaches the server, so it is not taken for a path.
@@ -33,7 +60,22 @@ public record WatchSpec(long everySeconds, Webhook webhook, boolean mend) {
     PrivateFiles.delete(file(home, cluster));
   }
 
+  /**
+   * Whether a check should have ended by now, and none has.
+   *
+   * @param checkingSince when the check that is running began, if one is
+   */
+  public boolean overdue(WatchRecord record, Optional<Instant> checkingSince, Instant now) {
+    Instant due = Instant.ofEpochMilli(Math.max(setAt, record.endedAt())).plusSeconds(everySeconds);
+    return now.isAfter(due.plus(SLACK))
+        && checkingSince.filter(began -> now.isBefore(began.plus(LONGEST_CHECK))).isEmpty();
+  }
+
+  /** A new watch keeps nothing of an earlier one but the times of its repairs. */
   public void save(Home home, String cluster) {
+    if (read(home, cluster).isEmpty()) {
+      WatchRecord.fresh(WatchRecord.read(home, cluster).mending()).save(home, cluster);
+    }
     PrivateFiles.write(file(home, cluster), Json.write(this));
   }
 

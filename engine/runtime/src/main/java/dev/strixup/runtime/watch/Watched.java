@@ -1,35 +1,106 @@
 package dev.strixup.runtime.watch;
 
+import dev.strixup.api.Problem;
 import dev.strixup.runtime.runs.Run;
 import dev.strixup.runtime.runs.Situation;
 import dev.strixup.runtime.state.Applied;
 import dev.strixup.runtime.state.RunKind;
+import dev.strixup.runtime.state.RunLine;
 import dev.strixup.workflows.Status;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Where a watched cluster stands at one moment, and so what a check may do. */
 public record Watched(Situation now) {
+  static final String RUNNING = "a run is under way";
 
-  /** Why there is nothing to check, if there is not. */
+  /** Why the cluster is not meant to serve now, if it is not. */
   public Optional<String> skip() {
-    if (now.measuring()) {
-      return Optional.of("a benchmark is under way");
+    boolean unproven = now.states().lastGood().isEmpty();
+    if (running() && (unproven || now.states().down())) {
+      return Optional.of(RUNNING);
     }
-    if (now.running().isPresent() || now.othersLease().isPresent()) {
-      return Optional.of("a run is under way");
+    boolean down =
+        now.states().down()
+            && now.states().lastApplied().filter(Applied::removing).isPresent()
+            && now.view().foreign().isEmpty();
+    return down || (unproven && purged()) ? Optional.of("it was taken down") : Optional.empty();
+  }
+
+  /** Whether the last run that succeeded was a purge. */
+  private boolean purged() {
+    return RunLine.merged(
+            Stream.concat(now.view().record().runs().stream(), now.own().map(Run::line).stream()))
+        .stream()
+        .filter(run -> run.state() == Status.State.DONE && !run.failed())
+        .reduce((earlier, later) -> later)
+        .filter(run -> run.kind() == RunKind.PURGE)
+        .isPresent();
+  }
+
+  /** Why the cluster cannot be checked, if it cannot. */
+  public Optional<Problem> fault() {
+    if (now.view().foreign().isPresent() || now.states().lastGood().isPresent()) {
+      return now.view().foreign();
     }
-    if (now.states().lastApplied().filter(Applied::takenDown).isPresent()) {
-      return Optional.of("it was taken down");
+    return now.view()
+        .unreachable()
+        .or(
+            () ->
+                Optional.of(
+                    new Problem(
+                        "The nodes no longer have a record of the last good state",
+                        "",
+                        "Run strixup apply. If the cluster was purged from another computer, run"
+                            + " strixup watch --off.")));
+  }
+
+  /** Whether a run is under way, from this computer or another. */
+  public boolean running() {
+    return now.running().isPresent() || now.othersLease().isPresent();
+  }
+
+  boolean takingDown() {
+    return runningKind().takesDown();
+  }
+
+  /** Of another computer's run, only the kind is known. */
+  boolean mayBeRebooting() {
+    if (now.othersLease().isEmpty()) {
+      return now.running().stream()
+          .flatMap(run -> run.status().cells().stream())
+          .anyMatch(cell -> cell.phase() == Status.Phase.NEEDS_REBOOT);
     }
-    return now.states().lastGood().isEmpty()
-        ? Optional.of("no run has proven it yet")
-        : Optional.empty();
+    return switch (runningKind()) {
+      case APPLY, UPGRADE, ROLLBACK, REBOOT, MEND -> true;
+      case RESTART, PRUNE, DOWN, PURGE, BENCH -> false;
+    };
+  }
+
+  private RunKind runningKind() {
+    Optional<RunLine> run =
+        now.othersLease().isPresent()
+            ? now.view().record().run(now.othersLease().get().holder())
+            : now.running().map(Run::line);
+    return run.map(RunLine::kind).orElse(RunKind.APPLY);
+  }
+
+  /** Says what is at work on the cluster, if anything is. No repair starts meanwhile. */
+  public Optional<String> occupant() {
+    if (running()) {
+      return Optional.of(
+          "strixup %s is running%s."
+              .formatted(
+                  runningKind().word(),
+                  now.othersLease().isPresent() ? " from another computer" : ""));
+    }
+    return Optional.of("A benchmark is running; strixup cancel ends it.")
+        .filter(text -> now.measuring());
   }
 
   /** Whether no run has changed the cluster, or begun to, since the earlier look. */
-  public boolean unmovedSince(Watched earlier) {
-    return skip().isEmpty()
+  boolean unmovedSince(Watched earlier) {
+    return !running()
         && now.view().record().generation() == earlier.now.view().record().generation()
         && now.own().map(Run::line).equals(earlier.now.own().map(Run::line));
   }

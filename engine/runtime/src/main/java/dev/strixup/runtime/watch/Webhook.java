@@ -25,7 +25,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Where alerts go. Its URL is often all that it takes to post there, so no message repeats it.
+ * Where alerts or heartbeats go. The URL is often all that it takes to send one, so no message
+ * repeats it.
  *
  * @param file the file that holds the URL, if the owner keeps it in one
  * @param hidden else the URL, encrypted with the owner's key, since no variable outlives a reboot
@@ -35,6 +36,8 @@ public record Webhook(
     String file, String hidden, @JsonInclude(JsonInclude.Include.NON_EMPTY) String proxies) {
   public static final Webhook NONE = new Webhook("", "", "");
 
+  private static final String WEBHOOK = "webhook";
+  private static final String HEARTBEAT = "heartbeat";
   private static final Duration PATIENCE = Duration.ofSeconds(20);
   private static final Pattern REFERENCE =
       Pattern.compile("\\{\\s*(file|env):\\s*(.*?)\\s*}|(file|env):(?!//)\\s*(.+)");
@@ -45,47 +48,72 @@ public record Webhook(
 
   /** From a URL, or from a reference as in a cluster file, whose braces may be left out. */
   public static Webhook of(String typed, Home home) {
+    return of(WEBHOOK, typed, home);
+  }
+
+  /** The same for the URL that heartbeats go to. */
+  public static Webhook forHeartbeats(String typed, Home home) {
+    return of(HEARTBEAT, typed, home);
+  }
+
+  /** {@code role} is what messages call it. */
+  private static Webhook of(String role, String typed, Home home) {
     Matcher reference = REFERENCE.matcher(typed);
     String url = typed;
     if (reference.matches()) {
       int form = reference.group(1) == null ? 3 : 1;
       String name = reference.group(form + 1);
       if (reference.group(form).equals("file")) {
-        return checked(new Binder(Path.of("").toAbsolutePath()).path(name).toString(), "", home);
+        return checked(
+            role, new Binder(Path.of("").toAbsolutePath()).path(name).toString(), "", home);
       }
       url =
           home.variable(name)
               .orElseThrow(
                   () ->
                       new BadInput(
-                          "The webhook's variable is not set, or is empty",
+                          "The " + role + "'s variable is not set, or is empty",
                           "Set it, and run strixup from that shell."));
     }
-    return checked("", vault(home).hide(parse(url).toString()), home);
+    return checked(role, "", vault(home).hide(parse(role, url).toString()), home);
   }
 
-  private static Webhook checked(String file, String hidden, Home home) {
+  private static Webhook checked(String role, String file, String hidden, Home home) {
     Proxies proxies = Proxies.of(home);
     String kept = proxies.equals(Proxies.NONE) ? "" : vault(home).hide(Json.write(proxies));
     Webhook webhook = new Webhook(file, hidden, kept);
-    proxies.toReach(webhook.address(home));
+    proxies.toReach(webhook.address(role, home));
     return webhook;
+  }
+
+  /** The proxy may have changed. */
+  boolean sameAddress(Webhook other) {
+    return file.equals(other.file) && hidden.equals(other.hidden);
   }
 
   /** Gives why the alert did not arrive, if it did not. */
   public Optional<String> post(Alert alert, Home home) {
+    return send(
+        WEBHOOK,
+        HttpRequest.newBuilder()
+            .header("Content-Type", "application/json")
+            // Without these two, ntfy would show the JSON itself.
+            .header("X-Template", "yes")
+            .header("X-Message", "{{.text}}")
+            .POST(HttpRequest.BodyPublishers.ofString(alert.json())),
+        home);
+  }
+
+  /** Gives why the heartbeat did not arrive, if it did not. */
+  public Optional<String> beat(Home home) {
+    return send(HEARTBEAT, HttpRequest.newBuilder().GET(), home);
+  }
+
+  private Optional<String> send(String role, HttpRequest.Builder message, Home home) {
     try {
-      HttpRequest request =
-          HttpRequest.newBuilder(address(home))
-              .timeout(PATIENCE)
-              .header("Content-Type", "application/json")
-              // Without these two, ntfy would show the JSON itself.
-              .header("X-Template", "yes")
-              .header("X-Message", "{{.text}}")
-              .POST(HttpRequest.BodyPublishers.ofString(alert.json()))
-              .build();
+      HttpRequest request = message.uri(address(role, home)).timeout(PATIENCE).build();
       Proxies way =
-          proxies.isEmpty() ? Proxies.NONE : Json.read(show(proxies, home), Proxies.class);
+          proxies.isEmpty() ? Proxies.NONE : Json.read(show(role, proxies, home), Proxies.class);
       // The client follows no redirect.
       HttpResponse<InputStream> answer =
           way.client(request.uri())
@@ -95,40 +123,41 @@ public record Webhook(
       answer.body().close();
       return Optional.of(answer.statusCode())
           .filter(status -> status / 100 != 2)
-          .map(status -> "The webhook answered with status " + status);
+          .map(status -> "The %s answered with status %d".formatted(role, status));
     } catch (BadInput unusable) {
       return Optional.of(String.valueOf(unusable.getMessage()));
     } catch (IOException unreachable) {
       return Optional.of(
-          "The webhook cannot be reached (" + unreachable.getClass().getSimpleName() + ")");
+          "The %s cannot be reached (%s)".formatted(role, unreachable.getClass().getSimpleName()));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException();
     }
   }
 
-  private URI address(Home home) {
+  private URI address(String role, Home home) {
     try {
-      return parse(file.isEmpty() ? show(hidden, home) : Files.readString(Path.of(file)));
+      return parse(
+          role, file.isEmpty() ? show(role, hidden, home) : Files.readString(Path.of(file)));
     } catch (IOException unreadable) {
       throw new BadInput(
-          "The file " + file + " is missing or unreadable", "Put the webhook's URL in it.");
+          "The file " + file + " is missing or unreadable", "Put the " + role + "'s URL in it.");
     }
   }
 
-  private static String show(String encrypted, Home home) {
+  private static String show(String role, String encrypted, Home home) {
     try {
       return vault(home).show(encrypted);
     } catch (IllegalStateException otherKey) {
-      throw new BadInput("The webhook was saved with another key", "Run strixup watch again.");
+      throw new BadInput("The " + role + " was saved with another key", "Run strixup watch again.");
     }
   }
 
-  private static URI parse(String text) {
+  private static URI parse(String role, String text) {
     BadInput unusable =
         new BadInput(
-            "The webhook is not an http or https URL with a host and no user name",
-            "Give one such as https://ntfy.sh/TOPIC, or file:PATH or env:NAME for where it is kept.");
+            "The " + role + " is not an http or https URL with a host and no user name",
+            "Give one such as https://HOST/PATH, or file:PATH or env:NAME for where it is kept.");
     try {
       URI url = new URI(text.strip());
       if (!text.strip().matches("https?://.*")

@@ -1,40 +1,38 @@
 package dev.strixup.runtime.worker;
 
+import dev.strixup.api.Problem;
 import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.Home;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.nodes.StepErrors;
 import dev.strixup.runtime.record.ClusterFolder;
 import dev.strixup.runtime.record.Known;
 import dev.strixup.runtime.record.RecordView;
 import dev.strixup.runtime.runs.EarlierStates;
 import dev.strixup.runtime.runs.Request;
 import dev.strixup.runtime.runs.Run;
-import dev.strixup.runtime.runs.RunPlanner;
 import dev.strixup.runtime.runs.RunStarter;
 import dev.strixup.runtime.runs.Runs;
 import dev.strixup.runtime.runs.Situation;
-import dev.strixup.runtime.state.Applied;
 import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.state.RunKind;
-import dev.strixup.runtime.watch.Alert;
+import dev.strixup.runtime.watch.Check;
 import dev.strixup.runtime.watch.Health;
+import dev.strixup.runtime.watch.Mending;
 import dev.strixup.runtime.watch.WatchRecord;
 import dev.strixup.runtime.watch.WatchSpec;
 import dev.strixup.runtime.watch.Watched;
+import dev.strixup.runtime.watch.Webhook;
 import dev.strixup.workflows.watch.WatchCalls;
 import io.grpc.StatusRuntimeException;
 import io.temporal.activity.Activity;
-import io.temporal.failure.ApplicationFailure;
 import java.time.Duration;
-import java.util.List;
+import java.time.InstantSource;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,100 +45,118 @@ record WatchActivities(
     Home home, Bundles bundles, Runs runs, KeptLogins logins, ScheduledExecutorService timer)
     implements WatchCalls {
   private static final Logger LOG = LoggerFactory.getLogger(WatchActivities.class);
-  private static final Duration SECOND_LOOK = Duration.ofSeconds(5);
+  private static final Look NOT_WATCHED = new Look("not watched", false, false, false);
+  private static final Problem NO_NODES =
+      new Problem(
+          "The state folder no longer names the nodes", "", "Run strixup watch --every again.");
   private static final Request REPAIR = new Request.Again(RunKind.MEND);
 
   @Override
   public Look look(String cluster) {
     long began = System.currentTimeMillis();
-    return perform(cluster, (spec, starter) -> look(cluster, spec, began, starter))
-        .orElse(new Look("not watched", false, false));
+    return WatchSpec.read(home, cluster)
+        .map(spec -> conclude(cluster, spec, began, check(cluster)))
+        .orElse(NOT_WATCHED);
   }
 
-  private Look look(String cluster, WatchSpec spec, long began, RunStarter starter) {
-    Watched watched = new Watched(starter.look());
+  private Check.Result check(String cluster) {
+    Health before = WatchRecord.read(home, cluster).health();
+    return onNodes(cluster, starter -> new Check(starter, InstantSource.system()).make(before))
+        .orElseGet(() -> Check.Result.unmade(Health.unknown(cluster, NO_NODES)));
+  }
+
+  @Override
+  public Look giveUp(String cluster) {
+    Check.Result result = Check.Result.unmade(Health.unknown(cluster, Health.unexplained("")));
+    return WatchSpec.read(home, cluster)
+        .map(spec -> conclude(cluster, spec, System.currentTimeMillis(), result))
+        .orElse(NOT_WATCHED);
+  }
+
+  /** Records the result, and says what follows from it. */
+  private Look conclude(String cluster, WatchSpec spec, long began, Check.Result result) {
+    long ended = System.currentTimeMillis();
     WatchRecord record = WatchRecord.read(home, cluster);
-    Optional<Run> mended = watched.now().latest().filter(run -> run.kind() == RunKind.MEND);
-    if (mended.filter(run -> run.status().reboots() > 0).isPresent()) {
-      record = record.with(record.mending().rebootedBy(mended.get().status().since()));
+    Optional<Run> rebooted =
+        result
+            .watched()
+            .flatMap(watched -> watched.now().latest())
+            .filter(run -> run.kind() == RunKind.MEND && run.status().reboots() > 0);
+    if (rebooted.isPresent()) {
+      record = record.with(record.mending().rebootedBy(rebooted.get().status().since()));
     }
-    if (watched.skip().isPresent()) {
-      return skipped(record, cluster, began, watched.skip().get());
+    Health health = result.health();
+    boolean beat = health.made() && !spec.heartbeat().equals(Webhook.NONE);
+    if (!result.skipped().isEmpty()) {
+      record = record.skipping(began, ended, result.skipped()).save(home, cluster);
+      return new Look("skipped: " + result.skipped(), record.owes(spec.webhook()), false, beat);
     }
-    Health health = health(watched, starter);
-    // One lost packet is no reason to wake anybody.
-    if (health.failing() && !record.health().failing()) {
-      starter.client().sleep(SECOND_LOOK);
-      health = health(watched, starter);
-    }
-    if (!new Watched(starter.look()).unmovedSince(watched)) {
-      return skipped(record, cluster, began, "a run began meanwhile");
-    }
-    starter.client().sleep(Duration.ZERO);
-    record = record.finding(began, health).save(home, cluster);
+    Optional<Watched> watched = result.watched().filter(any -> health.made());
+    Mending mending = record.mending();
+    String next =
+        health.failing() ? watched.map(it -> next(it, spec, health, mending)).orElse("") : "";
     boolean mend =
         spec.mend()
-            && (health.failing()
-                ? obstacle(watched, record).isEmpty()
-                : parkedRepair(watched).isPresent());
-    return new Look(record.state(), record.owes(spec.webhook()), mend);
+            && watched
+                .filter(
+                    it ->
+                        health.failing()
+                            ? obstacle(it, health, mending).isEmpty()
+                            : parkedRepair(it).isPresent())
+                .isPresent();
+    record = record.finding(began, ended, health, next, spec.webhook()).save(home, cluster);
+    return new Look(record.state(), record.owes(spec.webhook()), mend, beat);
   }
 
-  private Look skipped(WatchRecord record, String cluster, long began, String why) {
-    return new Look(
-        record.skipping(began, why).save(home, cluster).state() + ": " + why, false, false);
-  }
-
-  private static Health health(Watched watched, RunStarter starter) {
-    try {
-      Situation now = watched.now();
-      Cluster good =
-          new RunPlanner(now.view(), starter.access(), starter.modules())
-              .replanned(now.states().lastGood().orElseThrow())
-              .at(now.states().owed());
-      // No step of the last good state can judge nodes that have left it on purpose.
-      Manifest checked = Manifest.of(watched.changeIsParked() ? good.with(List.of()) : good);
-      return Health.of(starter.access().to(checked.asRepair()), starter.modules());
-    } catch (RuntimeException | LinkageError thrown) {
-      return Health.unknown(watched.now().cluster(), StepErrors.explain(thrown, "of a module"));
+  /** It asks neither the nodes nor the modules, since they may be what the alert is about. */
+  @Override
+  public void tell(String cluster) {
+    WatchRecord record = WatchRecord.read(home, cluster);
+    Optional<Webhook> webhook =
+        WatchSpec.read(home, cluster).map(WatchSpec::webhook).filter(record::owes);
+    if (webhook.isPresent()) {
+      Optional<String> fault =
+          alive(cluster, heartbeat -> webhook.get().post(record.alert(cluster), home));
+      fault.ifPresent(why -> LOG.warn("The alert about {} is not delivered: {}", cluster, why));
+      fault.map(record::notDelivered).orElse(record.delivered(webhook.get())).save(home, cluster);
     }
   }
 
   @Override
-  public void tell(String cluster) {
-    perform(
-        cluster,
-        (spec, starter) -> {
-          WatchRecord record = WatchRecord.read(home, cluster);
-          if (!record.owes(spec.webhook())) {
-            return record;
-          }
-          String next = spec.mend() ? intent(new Watched(starter.look()), record) : "";
-          Optional<String> fault =
-              spec.webhook().post(new Alert(cluster, record.health().errors(), next), home);
-          fault.ifPresent(why -> LOG.warn("The alert about {} is not delivered: {}", cluster, why));
-          return fault.map(record::untold).orElse(record.told(spec.webhook())).save(home, cluster);
-        });
+  public void beat(String cluster) {
+    Optional<Webhook> url =
+        WatchSpec.read(home, cluster)
+            .map(WatchSpec::heartbeat)
+            .filter(given -> !given.equals(Webhook.NONE));
+    if (url.isPresent()) {
+      Optional<String> fault = alive(cluster, heartbeat -> url.get().beat(home));
+      fault.ifPresent(why -> LOG.warn("The heartbeat of {} is not delivered: {}", cluster, why));
+      WatchRecord.read(home, cluster).afterHeartbeat(fault.orElse("")).save(home, cluster);
+    }
   }
 
   @Override
   public void mend(String cluster) {
-    perform(cluster, (spec, starter) -> spec.mend() && mend(cluster, starter));
+    if (WatchSpec.read(home, cluster).filter(WatchSpec::mend).isPresent()) {
+      onNodes(cluster, starter -> mend(cluster, starter));
+    }
   }
 
-  /** The run goes on by itself, and checks are skipped until it has ended. */
+  /** The run goes on by itself. */
   private boolean mend(String cluster, RunStarter starter) {
     Situation now = starter.look();
     Watched watched = new Watched(now);
     WatchRecord record = WatchRecord.read(home, cluster);
-    if (watched.skip().isPresent() || now.view().foreign().isPresent()) {
+    if (watched.skip().isPresent()
+        || watched.fault().isPresent()
+        || watched.occupant().isPresent()) {
       return false;
     }
     if (!record.health().failing()) {
       // The cluster has recovered by itself, so the parked repair has only to notice that.
       return parkedRepair(watched).map(runs::resume).orElse(false);
     }
-    if (obstacle(watched, record).isPresent()) {
+    if (obstacle(watched, record.health(), record.mending()).isPresent()) {
       return false;
     }
     record
@@ -159,23 +175,26 @@ record WatchActivities(
     return watched.now().parked().filter(run -> run.kind() == RunKind.MEND);
   }
 
-  private static String intent(Watched watched, WatchRecord record) {
+  /** The last line of an alert. */
+  private static String next(Watched watched, WatchSpec spec, Health health, Mending mending) {
+    if (!spec.mend()) {
+      return watched.occupant().orElse("");
+    }
     boolean displaces = watched.now().parked().isPresent() && parkedRepair(watched).isEmpty();
-    return obstacle(watched, record)
+    return obstacle(watched, health, mending)
         .orElse(
             displaces
                 ? "Repairing it now. That ends your parked run, whose cause is in strixup history."
                 : "Repairing it now.");
   }
 
-  private static Optional<String> obstacle(Watched watched, WatchRecord record) {
-    if (watched.now().states().lastApplied().filter(Applied::removing).isPresent()) {
-      return Optional.of(
-          "The repair waits, since a down of yours has not finished. Run it again, or apply.");
+  private static Optional<String> obstacle(Watched watched, Health health, Mending mending) {
+    if (watched.occupant().isPresent()) {
+      return Optional.of(watched.occupant().get() + " No repair starts meanwhile.");
     }
     return watched.changeIsParked()
         ? Optional.of("The repair waits, since a change of yours is parked.")
-        : record.mending().obstacle(record.health(), System.currentTimeMillis());
+        : mending.obstacle(health, System.currentTimeMillis());
   }
 
   @Override
@@ -187,36 +206,36 @@ record WatchActivities(
     }
   }
 
-  /** Nothing if the cluster is not watched. */
-  private <T> Optional<T> perform(String cluster, BiFunction<WatchSpec, RunStarter, T> work) {
-    try (Heartbeat heartbeat = new Heartbeat(Activity.getExecutionContext(), cluster, timer)) {
-      return WatchSpec.read(home, cluster)
-          .map(
-              spec ->
-                  bundles.withAll(
-                      modules ->
-                          logins.during(
-                              Manifest.of(file(cluster)),
-                              access ->
-                                  work.apply(
-                                      spec,
-                                      new RunStarter(
-                                          home,
-                                          access,
-                                          modules,
-                                          new Unattended(this, access, modules, heartbeat))))));
-    }
+  /** Nothing if the state folder does not name the nodes. */
+  private <T> Optional<T> onNodes(String cluster, Function<RunStarter, T> work) {
+    return alive(
+        cluster,
+        heartbeat ->
+            Known.read(new ClusterFolder(home, cluster))
+                .map(Known::file)
+                .or(() -> earlier().file(cluster))
+                .map(file -> onNodes(file, heartbeat, work)));
   }
 
-  private Cluster file(String cluster) {
-    return Known.read(new ClusterFolder(home, cluster))
-        .map(Known::file)
-        .or(() -> earlier().file(cluster))
-        .orElseThrow(
-            () ->
-                ApplicationFailure.newNonRetryableFailure(
-                    "The state folder no longer names the nodes. Run strixup watch --every again.",
-                    "NoNodes"));
+  private <T> T onNodes(Cluster file, Heartbeat heartbeat, Function<RunStarter, T> work) {
+    return bundles.withAll(
+        modules ->
+            logins.during(
+                Manifest.of(file),
+                access ->
+                    work.apply(
+                        new RunStarter(
+                            home,
+                            access,
+                            modules,
+                            new Unattended(this, access, modules, heartbeat)))));
+  }
+
+  /** Tells Temporal meanwhile that the activity is alive. */
+  private <T> T alive(String cluster, Function<Heartbeat, T> work) {
+    try (Heartbeat heartbeat = new Heartbeat(Activity.getExecutionContext(), cluster, timer)) {
+      return work.apply(heartbeat);
+    }
   }
 
   private EarlierStates earlier() {

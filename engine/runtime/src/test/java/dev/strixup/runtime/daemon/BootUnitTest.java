@@ -1,6 +1,7 @@
 package dev.strixup.runtime.daemon;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strixup.runtime.Home;
 import java.nio.file.Path;
@@ -9,6 +10,14 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class BootUnitTest {
+  @Test
+  void noUnitIsWrittenForALauncherThatIsNotThere(@TempDir Path folder) {
+    Home home = Home.of(folder, Map.of("HOME", folder.toString(), "STRIXUP_HOME", folder + "/s"));
+
+    assertThatThrownBy(new BootUnit(home)::install).hasMessageContaining("started at boot");
+    assertThat(folder.resolve(".config")).doesNotExist();
+  }
+
   @Test
   void pathsStayTextAndNoSecretIsKept(@TempDir Path folder) {
     Map<String, String> environment =

@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.lang3.function.Failable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -16,6 +17,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
 /** A server on loopback that keeps what is posted to it. */
 public final class FakeWebhook implements AfterEachCallback {
   public final List<JsonNode> received = new CopyOnWriteArrayList<>();
+  public final AtomicInteger gets = new AtomicInteger();
   public volatile int status = 204;
 
   private final HttpServer server =
@@ -26,7 +28,9 @@ public final class FakeWebhook implements AfterEachCallback {
     server.createContext(
         "/",
         exchange -> {
-          if (status == 204) {
+          if (exchange.getRequestMethod().equals("GET")) {
+            gets.incrementAndGet();
+          } else if (status == 204) {
             received.add(
                 Json.read(
                     new String(exchange.getRequestBody().readAllBytes(), UTF_8), JsonNode.class));

@@ -8,8 +8,8 @@ import org.junit.jupiter.api.Test;
 class MendingTest {
   private static final long MINUTE = 60_000;
   private static final long NOW = 1_000_000 * MINUTE;
-  private static final Health BROKEN = new Health(List.of(), true, false, List.of(), false);
-  private static final Health WEDGED = new Health(List.of(), true, true, List.of(), false);
+  private static final Health BROKEN = new Health(List.of(), true, false, List.of(), false, false);
+  private static final Health WEDGED = new Health(List.of(), true, true, List.of(), false, false);
 
   @Test
   void whatCannotBeMendedIsTriedAFewTimesADay() {
@@ -31,13 +31,15 @@ class MendingTest {
 
   @Test
   void noRunIsStartedToWaitForANodeThatIsAway() {
-    assertThat(Mending.NEVER.obstacle(new Health(List.of(), false, true, List.of(), false), NOW))
+    assertThat(
+            Mending.NEVER.obstacle(
+                new Health(List.of(), false, true, List.of(), false, false), NOW))
         .isPresent();
   }
 
   @Test
   void aRebootThatMayNeedAPersonIsLeftToOne() {
-    Health locked = new Health(List.of(), true, true, List.of("A disk may ask"), false);
+    Health locked = new Health(List.of(), true, true, List.of("A disk may ask"), false, false);
     assertThat(Mending.NEVER.obstacle(locked, NOW).orElseThrow()).endsWith("A disk may ask.");
   }
 }

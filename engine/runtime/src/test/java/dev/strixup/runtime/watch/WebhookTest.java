@@ -78,6 +78,18 @@ class WebhookTest {
   }
 
   @Test
+  void aHeartbeatIsAGetThroughTheProxyAndIsAsSecret() {
+    Home shell = home(Map.of("http_proxy", proxy.url(), "BEAT", "http://beat.invalid/s3cret"));
+    Webhook heartbeat = Webhook.forHeartbeats("env:BEAT", shell);
+
+    Optional<String> fault = heartbeat.beat(home(Map.of()));
+
+    assertThat(proxy.requests).containsExactly("GET http://beat.invalid/s3cret HTTP/1.1");
+    assertThat(fault).contains("The heartbeat answered with status 502");
+    assertThat(Json.write(heartbeat)).doesNotContain("s3cret");
+  }
+
+  @Test
   void oneThatAnEarlierReleaseSavedIsRead() {
     assertThat(Json.read("{\"file\":\"\",\"hidden\":\"\"}", Webhook.class)).isEqualTo(Webhook.NONE);
   }

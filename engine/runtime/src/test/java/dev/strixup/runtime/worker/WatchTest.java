@@ -66,15 +66,9 @@ class WatchTest {
   }
 
   @Test
-  void aClusterThatIsBusyOrWasTakenDownIsSkipped() {
+  void aClusterThatWasTakenDownIsSkipped() {
     watch(true);
-    worker.unplug();
-    engine.start(new Request.Down(false, false));
-    engine.awaiting("Cannot reach node2");
-    assertThat(check()).isEqualTo("skipped: a run is under way");
-
-    worker.plugIn();
-    engine.settled();
+    engine.perform(new Request.Down(false, false));
 
     assertThat(check()).isEqualTo("skipped: it was taken down");
     assertThat(webhook.received).isEmpty();
@@ -120,7 +114,8 @@ class WatchTest {
   }
 
   private void watch(boolean mend) {
-    new WatchSpec(60, Webhook.of(webhook.url(), home), mend).save(home, FakeCluster.NAME);
+    new WatchSpec(60, Webhook.of(webhook.url(), home), Webhook.NONE, mend, 0)
+        .save(home, FakeCluster.NAME);
   }
 
   private String check() {

@@ -27,6 +27,7 @@ final class CallGroup {
   private final RunState run;
   private final BooleanSupplier edited;
   private final List<CancellationScope> scopes = new ArrayList<>();
+  private final Map<String, String> bundles = new HashMap<>();
   private int running;
   private boolean restarted;
 
@@ -77,6 +78,7 @@ final class CallGroup {
   StoredFinding call(String type, Call call) {
     CancellationScope.throwCanceled();
     Outcome outcome = execute(type, call);
+    bundles.put(RunState.key(type, call.nodeName()), outcome.bundle());
     for (StoredChange change : outcome.made()) {
       boolean here = change.node().isEmpty();
       run.log(
@@ -106,9 +108,16 @@ final class CallGroup {
       restarted |= run.sawBoot(inspected.node(), inspected.outcome().bootId());
       run.changes +=
           ChangeCount.proven(run.unproven, inspected.step(), inspected.node(), inspected.outcome());
-      seen.put(RunState.key(inspected.step(), inspected.node()), inspected.outcome().verdict());
+      String key = RunState.key(inspected.step(), inspected.node());
+      seen.put(key, inspected.outcome().verdict());
+      bundles.put(key, inspected.outcome().bundle());
     }
     return seen;
+  }
+
+  /** The revision of the bundle that has answered last for this step on this node. */
+  String bundle(String step, String node) {
+    return bundles.getOrDefault(RunState.key(step, node), "");
   }
 
   private void perform(Runnable task) {

@@ -1,9 +1,10 @@
 package dev.strixup.workflows;
 
-import java.util.HashSet;
+import io.temporal.workflow.Workflow;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 
 /** Takes one step on one node as far as it will go in this pass. */
 final class Convergence {
@@ -43,11 +44,13 @@ final class Convergence {
   }
 
   private StoredFinding converge(StoredFinding first) {
-    Set<List<StoredChange>> tried = new HashSet<>();
+    Map<List<StoredChange>, String> tried = new HashMap<>();
     StoredFinding finding = first;
     for (int rounds = 1; rounds < MOST_CALLS; rounds++) {
       if (finding instanceof StoredFinding.Drift drift) {
-        if (!tried.add(drift.changes())) {
+        String bundle = calls.bundle(step, name);
+        String askedBy = tried.put(drift.changes(), bundle);
+        if (askedBy != null && (askedBy.equals(bundle) || !newBundleMayRepeat())) {
           return didNotTake(drift);
         }
         String summary = StoredChange.describe(drift.changes());
@@ -75,6 +78,14 @@ final class Convergence {
         "The step has not settled after " + MOST_CALLS + " rounds",
         "",
         "See strixup history for what it keeps doing.");
+  }
+
+  /**
+   * A bundle that was replaced meanwhile, as by a new release, may mean something else by the same
+   * summary. Histories without the marker parked.
+   */
+  private static boolean newBundleMayRepeat() {
+    return Workflow.getVersion("new-bundle-may-repeat", Workflow.DEFAULT_VERSION, 1) == 1;
   }
 
   private void noteChange(String summary) {

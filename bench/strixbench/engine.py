@@ -65,13 +65,21 @@ def idle(rig: Rig) -> Figures:
     time.sleep(IDLE_SECONDS)
     used = stopwatch.cpu_seconds(rig.strixup.group) - before
     results: Figures = {"percentOfCore": round(100 * used / IDLE_SECONDS, 2)}
+    processes = {"server": _family(engine["serverPid"]), "worker": [engine["workerPid"]]}
     for field in ("Rss", "Pss"):
         results[f"{field.lower()}Megabytes"] = {
-            part: procfs.megabytes(f"{engine[f'{part}Pid']}/smaps_rollup", field)
-            for part in ("server", "worker")
+            part: sum(procfs.megabytes(f"{pid}/smaps_rollup", field) for pid in pids)
+            for part, pids in processes.items()
         }
     rig.strixup("watch", rig.lab.cluster_file, "--off")
     return results
+
+
+def _family(pid: int) -> list[int]:
+    """A process and its descendants: the server has a relay beside it in its namespace."""
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [int(child) for listed in lists for child in listed.read_text().split()]
+    return [pid, *(member for child in children for member in _family(child))]
 
 
 def reboot(rig: Rig) -> Figures:

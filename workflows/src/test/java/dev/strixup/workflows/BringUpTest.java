@@ -64,6 +64,19 @@ class BringUpTest extends OnTestServer {
   }
 
   @Test
+  void aBundleThatWasReplacedMeanwhileMayAskForTheSameChangeOnceMore() {
+    nodes.script(
+        "a.one",
+        call -> {
+          nodes.bundle = "fake 2";
+          return drift("Write a file");
+        });
+    submit(1, "a.one");
+    assertThat(settled().state()).isEqualTo(Status.State.PARKED);
+    assertThat(nodes.log).filteredOn("a.one n0: Write a file"::equals).hasSize(2);
+  }
+
+  @Test
   void theSameDriftTwiceParksWithItsCauseIfKnown() {
     StoredProblem cause = new StoredProblem("n0", "b.one", "The job failed", "exit 1", "Look.");
     nodes.script("a.one", call -> drift("Write a file"));

@@ -22,6 +22,9 @@ final class FakeWorker implements DynamicActivity {
   private final Set<String> applied = ConcurrentHashMap.newKeySet();
   private final Set<String> heldUp = ConcurrentHashMap.newKeySet();
 
+  /** The revision that answers a step's own calls. */
+  volatile String bundle = "fake 1";
+
   /** By default a sweep sees nothing, which leaves each step to a call of its own. */
   volatile Supplier<List<InitialInspection.Inspected>> sweep = List::of;
 
@@ -116,7 +119,7 @@ final class FakeWorker implements DynamicActivity {
     String bootId = bootId(call);
     return new Outcome(
         bootId,
-        "fake 1",
+        bundle,
         call.changes(),
         scripts.getOrDefault(step, c -> satisfied(step, c)).apply(call),
         0);

@@ -108,7 +108,7 @@ final class BenchCommand extends FileCommand {
 
   private void start(
       CommandContext context, ClusterFile file, ClusterAccess nodes, AsApplied cluster) {
-    Situation now = context.starter(nodes).awaitTurn(RunKind.BENCH);
+    Situation now = context.lookup().starter(nodes).awaitTurn(RunKind.BENCH);
     if (now.action(RunKind.BENCH) == Conflicts.Action.JOIN) {
       context
           .terminal()

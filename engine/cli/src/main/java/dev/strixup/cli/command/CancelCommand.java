@@ -23,13 +23,13 @@ final class CancelCommand extends FileCommand {
   @Override
   int run(CommandContext context, Terminal terminal) {
     ClusterFile file = context.read(path);
-    boolean abandoned = context.abandonForeign(file.name());
+    boolean abandoned = context.lookup().abandonForeign(file.name());
     boolean measuring =
         context.hasEngine() && context.ask(runs -> runs.benches(file.name()).cancel());
     if (measuring) {
       terminal.line("Cancelled the benchmark.");
     }
-    Run run = context.runToSteer(file);
+    Run run = context.lookup().runToSteer(file);
     if (!run.open() && !abandoned && !measuring) {
       terminal.line("No run is under way.");
     }
@@ -38,7 +38,7 @@ final class CancelCommand extends FileCommand {
     if (ended.open()) {
       return follower.report(ended, List.of());
     }
-    RunView view = context.view(ended);
+    RunView view = context.lookup().view(ended);
     terminal.line(view.headline());
     terminal.object(view.json());
     return 0;

@@ -61,7 +61,7 @@ final class DownCommand extends RunCommand {
       login.require(unusable);
       return withoutEngine(request, access, String.valueOf(broken.getMessage()), context);
     }
-    context.abandonForeign(file.name());
+    context.lookup().abandonForeign(file.name());
     Submission submission = new Submission(context, file, access, request.kind());
     if (powerOff && submission.situation().running().filter(DownCommand::switchesOff).isEmpty()) {
       submission.outwait();
@@ -111,7 +111,7 @@ final class DownCommand extends RunCommand {
           "Leave --power-off out to stop serving without it.");
     }
     Terminal terminal = context.terminal();
-    RecordView view = context.record(file);
+    RecordView view = context.lookup().record(file);
     NextRun next = request.plan(new RunPlanner(view.requireOwn(), file, context.modules()));
     Submission.Preview preview = preview(file.to(next.manifest()), context);
     preview.lines().forEach(terminal::tell);

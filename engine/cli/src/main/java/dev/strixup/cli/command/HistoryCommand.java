@@ -53,8 +53,9 @@ final class HistoryCommand extends FileCommand {
     }
     ClusterFile file = context.read(path);
     context.wakeEngine();
-    Situation now = context.situation(context.record(context.accessDespiteSettings(file)));
-    Run latest = context.requireRun(now, file);
+    Situation now =
+        context.lookup().situation(context.lookup().record(context.accessDespiteSettings(file)));
+    Run latest = context.lookup().requireRun(now, file);
     List<RunLine> runs =
         context.hasEngine()
             ? context.ask(engine -> engine.history().runs(now))

@@ -126,7 +126,7 @@ final class ModelsCommand extends LeafCommand {
                   .orElse(served)));
     }
     return new DiskView(
-        DiskUse.of(access, context.modules(), context.record(access).states())
+        DiskUse.of(access, context.modules(), context.lookup().record(access).states())
             .read(engines::containsKey)
             .all());
   }

@@ -17,7 +17,7 @@ final class PlanCommand extends FileCommand {
   int run(CommandContext context, Terminal terminal) {
     ClusterAccess access = context.logIn(context.read(path));
     RunPlanner planner =
-        new RunPlanner(context.record(access).requireOwn(), access, context.modules());
+        new RunPlanner(context.lookup().record(access).requireOwn(), access, context.modules());
     NextRun next = new Request.Apply(access.cluster(), true).plan(planner);
     PlanView plan = context.dryRun(access.to(next.manifest()));
     terminal.lines(plan.text());

@@ -20,7 +20,7 @@ final class ResumeCommand extends FileCommand {
   @Override
   int run(CommandContext context, Terminal terminal) {
     ClusterFile file = context.read(path);
-    Run run = context.runToSteer(file);
+    Run run = context.lookup().runToSteer(file);
     RunFollower follower = new RunFollower(context, run, path);
     if (!run.open()) {
       return follower.report(run, List.of());

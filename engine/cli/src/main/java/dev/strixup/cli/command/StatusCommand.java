@@ -64,14 +64,16 @@ final class StatusCommand extends FileCommand {
       LiveView live = new LiveFollower(context, cluster.access()).awaitApi();
       show(
           context,
-          context.requireRun(context.situation(context.record(nodes)), file),
+          context
+              .lookup()
+              .requireRun(context.lookup().situation(context.lookup().record(nodes)), file),
           cluster,
           live,
           watch);
       return 0;
     }
     LiveLook look = new LiveLook(context, cluster.access());
-    Run run = context.requireRun(context.situation(cluster.view()), file);
+    Run run = context.lookup().requireRun(context.lookup().situation(cluster.view()), file);
     show(context, run, cluster, look.view(), watch);
     return run.status().state() == Status.State.PARKED ? ExitCode.PARKED : 0;
   }
@@ -79,7 +81,7 @@ final class StatusCommand extends FileCommand {
   private void show(
       CommandContext context, Run run, AsApplied cluster, LiveView live, WatchLook watches) {
     Terminal terminal = context.terminal();
-    RunView view = context.view(run);
+    RunView view = context.lookup().view(run);
     List<StoredTable> tables = live.tables();
     Optional<Problem> edited = cluster.edited();
     WatchView watch =

@@ -137,7 +137,7 @@ final class WatchCommand extends FileCommand {
     if (toWatch) {
       context.startEngine();
     }
-    return context.record(context.accessDespiteSettings(file));
+    return context.lookup().record(context.accessDespiteSettings(file));
   }
 
   /** The checks are made with nobody logged in, and find the nodes by what is saved here. */
@@ -148,10 +148,12 @@ final class WatchCommand extends FileCommand {
             .lastGood()
             .orElseThrow(
                 () ->
-                    context.nothingKnown(
-                        view,
-                        file.name() + " has no proven state to watch",
-                        "Bring it up first: strixup apply " + path));
+                    context
+                        .lookup()
+                        .nothingKnown(
+                            view,
+                            file.name() + " has no proven state to watch",
+                            "Bring it up first: strixup apply " + path));
     view.known().save(new ClusterFolder(context.home(), name));
     ClusterFile.Checked checked = new StoredCluster(good).checked(context.modules());
     OwnReboot.requireLastingCredentials(context.home(), checked);

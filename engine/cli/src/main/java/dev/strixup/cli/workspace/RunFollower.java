@@ -120,7 +120,7 @@ public final class RunFollower {
     if (run.failure().isPresent() && !run.progress().causes().isEmpty()) {
       throw ProblemView.failure(run.progress().causes());
     }
-    RunView view = context.view(run);
+    RunView view = context.lookup().view(run);
     terminal.lines(run.succeeded() ? view.findings() : view.pending(start.file()));
     terminal.line("");
     terminal.line(view.headline());

@@ -74,7 +74,7 @@ public final class Submission {
     this.access = access;
     this.kind = kind;
     terminal = context.terminal();
-    starter = context.starter(access);
+    starter = context.lookup().starter(access);
     now = starter.awaitTurn(kind);
   }
 
@@ -92,7 +92,7 @@ public final class Submission {
 
   /** As the nodes have them after the run. */
   public States statesNow() {
-    return context.record(access).states();
+    return context.lookup().record(access).states();
   }
 
   /** Follows the run of this kind, if one is running already. Gives the exit code. */
@@ -117,11 +117,13 @@ public final class Submission {
         .lastGood()
         .orElseThrow(
             () ->
-                context.nothingKnown(
-                    now.view(),
-                    "The %s needs a proven state, and no run of %s has reached one"
-                        .formatted(kind.word(), file.name()),
-                    "Bring it up first: strixup apply " + file.path()));
+                context
+                    .lookup()
+                    .nothingKnown(
+                        now.view(),
+                        "The %s needs a proven state, and no run of %s has reached one"
+                            .formatted(kind.word(), file.name()),
+                        "Bring it up first: strixup apply " + file.path()));
   }
 
   /** A proven state with the steps of today's bundles, and a login to each of its nodes. */
@@ -201,7 +203,7 @@ public final class Submission {
     if (run.line().state() != Status.State.SUPERSEDED || !kind.followsTheFile()) {
       return false;
     }
-    RecordView view = context.record(access);
+    RecordView view = context.lookup().record(access);
     return view.lease().isPresent() && view.record().run(run.id()).isEmpty();
   }
 

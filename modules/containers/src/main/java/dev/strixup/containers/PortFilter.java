@@ -12,6 +12,7 @@ import dev.strixup.toolkit.Digest;
 import dev.strixup.toolkit.ManagedFile;
 import dev.strixup.toolkit.NodeFiles;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -48,8 +49,9 @@ public record PortFilter(UserService service, int group) {
     boolean outdated = inspection.repairing() && service.isOfAnotherRelease(node, wanted);
     Optional<Finding.Drift> run =
         outdated ? service.driftAsInstalled(node) : service.drift(node, wanted);
-    Optional<Change> load = drift(inspection, outside, open);
-    if (load.isEmpty() && run.isEmpty() && outdated) {
+    boolean outdatedGuard = inspection.repairing() && isOfAnotherRelease(node);
+    Optional<Change> load = drift(inspection, outside, open, outdatedGuard);
+    if (load.isEmpty() && run.isEmpty() && (outdated || outdatedGuard)) {
       return Finding.satisfied()
           .warning(
               new Problem(
@@ -70,7 +72,31 @@ public record PortFilter(UserService service, int group) {
     return Finding.drift(changes).because(run.flatMap(Finding.Drift::cause).orElse(unfiltered));
   }
 
-  private Optional<Change> drift(Inspection<?> inspection, OptionalInt outside, OptionalInt open) {
+  /** Whether another release of strixup installed the guard. An edit would break the checksum. */
+  private boolean isOfAnotherRelease(Node node) {
+    return guardFiles().entrySet().stream()
+        .anyMatch(
+            file ->
+                NodeFiles.ROOT
+                    .read(node, file.getKey())
+                    .filter(text -> UnitFile.isIntact(text) && !text.equals(file.getValue()))
+                    .isPresent());
+  }
+
+  /** The text of each file that loads the rules, by its path. */
+  private Map<String, String> guardFiles() {
+    Map<String, String> names =
+        Map.of("name", service.name(), "rules", rulesPath(), "program", programPath());
+    Map<String, String> files = new LinkedHashMap<>();
+    files.put(unitPath(), UnitFile.signed(Template.fill("guard.service", names)));
+    files.put(dropInPath(), UnitFile.signed(Template.fill("guard.conf", names)));
+    files.put(programPath(), UnitFile.signed(Command.resource(PortFilter.class, "guard.sh")));
+    return files;
+  }
+
+  /** With {@code keepGuard}, the installed guard will do for as long as it has the rules loaded. */
+  private Optional<Change> drift(
+      Inspection<?> inspection, OptionalInt outside, OptionalInt open, boolean keepGuard) {
     Node node = inspection.node();
     String nodes =
         String.join(
@@ -101,19 +127,13 @@ public record PortFilter(UserService service, int group) {
                 more,
                 "group",
                 hostGroup));
-    Map<String, String> names =
-        Map.of("name", service.name(), "rules", rulesPath(), "program", programPath());
-    String unit = Template.fill("guard.service", names);
-    String dropIn = Template.fill("guard.conf", names);
 
     Optional<Change> writeRules =
         ManagedFile.system(rulesPath(), UnitFile.signed(rules)).drift(node);
     List<Change> writes = new ArrayList<>(writeRules.stream().toList());
-    ManagedFile.system(unitPath(), UnitFile.signed(unit)).drift(node).ifPresent(writes::add);
-    ManagedFile.system(dropInPath(), UnitFile.signed(dropIn)).drift(node).ifPresent(writes::add);
-    String program = Command.resource(PortFilter.class, "guard.sh");
-    ManagedFile.system(programPath(), UnitFile.signed(program)).drift(node).ifPresent(writes::add);
-    if (writes.isEmpty()
+    guardFiles()
+        .forEach((path, text) -> ManagedFile.system(path, text).drift(node).ifPresent(writes::add));
+    if ((keepGuard ? writeRules.isEmpty() : writes.isEmpty())
         && node.probe(table("list")).stdout().contains(inputs)
         && is(node, "enabled")
         && is(node, "active")) {

@@ -25,6 +25,11 @@ final class UnitFile {
         .formatted(Digest.ofInputs(List.of(text)), text);
   }
 
+  /** Whether a signed file is as some release of strixup wrote it. */
+  static boolean isIntact(String text) {
+    return text.equals(signed(text.substring(text.indexOf('\n') + 1)));
+  }
+
   /** Deletes a signed file, unless it was edited. */
   static Removal removal(Node node, NodeFiles files, String path) {
     Optional<String> found = files.read(node, path);
@@ -33,7 +38,7 @@ final class UnitFile {
     }
     String text = found.get();
     String shown = path.startsWith("/") ? path : "~/" + path;
-    return text.equals(signed(text.substring(text.indexOf('\n') + 1)))
+    return isIntact(text)
         ? Removal.of(List.of(Change.of("Delete " + shown, files.delete(path))))
         : Removal.of(List.of()).leaving(shown + ", which was edited");
   }

@@ -20,6 +20,9 @@ import dev.strixup.testkit.FakeNode;
 import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
 import dev.strixup.toolkit.NodeFiles;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,6 +36,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RepairTest {
   private static final UserService UNIT = LlamaSettings.NAMES.unit();
   private static final String KEY = UNIT.folder() + "/" + Supervisor.KEY;
+  private static final String GUARD = "/etc/systemd/system/strixup-llama-guard.service";
   private static final String WEIGHTS = "/srv/m.gguf";
   private static final String TEMPLATE = "/srv/chat.jinja";
 
@@ -169,6 +173,37 @@ class RepairTest {
     stop(0);
     repair(new StartService()).converge();
     assertThat(nodes.node(0).state()).containsEntry("started " + UNIT.name(), "earlier");
+  }
+
+  @Test
+  void theGuardOfAnEarlierReleaseOnlyWarnsWhileItsRulesAreLoaded() throws IOException {
+    installEarlierGuard();
+    assertThat(warnings())
+        .hasSize(2)
+        .allMatch(warning -> warning.contains("This release's version"));
+    assertThat(on(new StartService()).inspect(0)).isInstanceOf(Finding.Drift.class);
+
+    nodes.node(0).state().remove("table " + UNIT.name());
+    assertThat(repair(new StartService()).inspect(0)).isInstanceOf(Finding.Drift.class);
+  }
+
+  @Test
+  void anEditedGuardIsDrift() {
+    nodes.node(0).files().merge(GUARD, "Restart=no\n", String::concat);
+
+    assertThat(repair(new StartService()).inspect(0)).isInstanceOf(Finding.Drift.class);
+  }
+
+  private void installEarlierGuard() throws IOException {
+    String rules = "/etc/strixup-llama.nft";
+    for (FakeNode node : List.of(nodes.node(0), nodes.node(1))) {
+      String recorded = "../../engine/compatibility/93d5bf6/nodes/node" + (node.index() + 1);
+      node.files().keySet().removeIf(path -> path.startsWith("/usr/local/libexec/"));
+      for (String path : List.of(GUARD, rules)) {
+        node.file(path, Files.readString(Path.of(recorded + path)));
+      }
+      node.state().put("table " + UNIT.name(), node.files().get(rules));
+    }
   }
 
   private void apply() {

@@ -50,6 +50,9 @@ class RepairTest {
           });
   private Scenario<LlamaSettings> nodes = cluster.scenario(new CheckModel(), settings, 2);
 
+  private String report = "{\"phase\": \"serving\"}";
+  private String answer = "{}";
+
   @BeforeEach
   void serve() {
     cluster.header = Gguf.header("block_count=2", 0, "a 0 1024 0");
@@ -97,6 +100,25 @@ class RepairTest {
 
     assertThat(nodes.applied()).containsExactly("Start " + UNIT.name());
     assertThat(nodes.node(0).files()).containsEntry(KEY, "hf_accepted");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {WEIGHTS, TEMPLATE})
+  void aRepairGetsPastThePreflightWithAChangedFileOnlyWhileTheModelAnswers(String file) {
+    report = "";
+    assertThat(repair(new PreflightModel()).inspect(0)).isInstanceOf(Finding.Satisfied.class);
+
+    nodes.node(0).file(file, "500");
+    assertNeedsApply(repair(new PreflightModel()).inspect(0), "is not applied yet");
+    report = "{\"phase\": \"waiting\"}";
+    assertNeedsApply(nodes.inspect(0), "is not applied yet");
+
+    report = "{\"phase\": \"serving\"}";
+    assertThat(nodes.inspect(0)).isInstanceOf(Finding.Satisfied.class);
+    answer = "";
+    assertThat(nodes.inspect(0)).isInstanceOf(Finding.Waiting.class);
+    answer = "{\"refused\": \"HTTP 500\"}";
+    assertNeedsApply(nodes.inspect(0), "is not applied yet");
   }
 
   @Test
@@ -224,7 +246,15 @@ class RepairTest {
 
   /** The step's scenario on the nodes as they are, as a watch inspects it. */
   private Scenario<LlamaSettings> repair(Step<LlamaSettings> step) {
-    return on(step).repairing();
+    Scenario<LlamaSettings> scenario = on(step).repairing();
+    if (step instanceof PreflightModel) {
+      scenario
+          .node(0)
+          .on(
+              "/usr/bin/python3",
+              command -> Program.prints(command.arguments().contains("state") ? report : answer));
+    }
+    return scenario;
   }
 
   private Scenario<LlamaSettings> on(Step<LlamaSettings> step) {

@@ -2,7 +2,6 @@ package dev.strixup.serving.proof;
 
 import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Change;
-import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
@@ -13,7 +12,6 @@ import dev.strixup.serving.live.ServerClient;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.SupervisorReport;
 import dev.strixup.toolkit.Json;
-import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -66,8 +64,7 @@ public record CompletionProof(
   }
 
   private Finding complete(Function<ModelAnswer, Finding> judge) {
-    Command ask = Command.of(supervisor.command("complete")).withTimeout(Duration.ofMinutes(4));
-    Output answer = members.get(0).probe(ask);
+    Output answer = supervisor.complete(members.get(0));
     Optional<JsonObject> found = Json.object(answer.stdout());
     if (found.isEmpty()) {
       // The server is busy, or the supervisor is about to restart it.

@@ -7,6 +7,7 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
+import dev.strixup.api.Output;
 import dev.strixup.containers.Container;
 import dev.strixup.containers.KnownErrors;
 import dev.strixup.containers.UserService;
@@ -17,6 +18,7 @@ import dev.strixup.toolkit.Digest;
 import dev.strixup.toolkit.Json;
 import dev.strixup.toolkit.ManagedFile;
 import dev.strixup.toolkit.NodeFiles;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +61,11 @@ public record Supervisor(ServerNames names) {
   public Optional<SupervisorReport> report(Node node) {
     return Json.object(node.probe(Command.of(command("state"))).stdout())
         .map(SupervisorReport::new);
+  }
+
+  /** Sends the model a short request. It prints a JSON object, unless there is no answer. */
+  public Output complete(Node head) {
+    return head.probe(Command.of(command("complete")).withTimeout(Duration.ofMinutes(4)));
   }
 
   /** What the installed service was told. Empty if there is none. */

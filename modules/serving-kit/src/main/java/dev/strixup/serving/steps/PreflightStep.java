@@ -1,5 +1,6 @@
 package dev.strixup.serving.steps;
 
+import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
@@ -18,7 +19,9 @@ import dev.strixup.serving.service.FreePorts;
 import dev.strixup.serving.service.Notice;
 import dev.strixup.serving.service.ServerInputs;
 import dev.strixup.serving.service.ServerSettings;
+import dev.strixup.serving.service.Supervisor;
 import dev.strixup.toolkit.Checklist;
+import dev.strixup.toolkit.Json;
 import java.util.List;
 import java.util.Optional;
 
@@ -73,6 +76,11 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
   public Finding inspect(Inspection<S> inspection) {
     Checklist checks = new Checklist(inspection);
     ServerInputs<S> inputs = engine.inputs(inspection);
+    Optional<Finding> refusal =
+        inputs.refusalToStart().flatMap(found -> unlessAnswering(inspection.head(), found));
+    if (refusal.isPresent()) {
+      return refusal.get();
+    }
     if (!inspection.repairing()) {
       checkKey(inspection, checks);
     }
@@ -87,6 +95,24 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
     inputs.lostFiles().forEach(path -> checks.fail(FILES_CHECK, lost(path)));
     FreePorts.check(inspection, inspection.settings().api(), this::ports, checks);
     return checks.finding();
+  }
+
+  /**
+   * After a reboot, or the start of a service that it waits for, the supervisor would load the
+   * changed files. So a repair gets no further unless the model answers, which keeps it from
+   * stopping the server. It takes a real request, since a wedged GPU leaves the API up.
+   */
+  private Optional<Finding> unlessAnswering(Node head, Finding refusal) {
+    Supervisor supervisor = engine.supervisor();
+    if (supervisor.report(head).filter(report -> report.phase().equals("serving")).isEmpty()) {
+      return Optional.of(refusal);
+    }
+    Optional<JsonObject> answer = Json.object(supervisor.complete(head).stdout());
+    if (answer.isEmpty()) {
+      // A busy server will answer, and the supervisor will stop one that hangs.
+      return Optional.of(Finding.waiting("Waiting for an answer"));
+    }
+    return answer.filter(found -> found.has("refused")).map(found -> refusal);
   }
 
   private void checkKey(Inspection<S> inspection, Checklist checks) {

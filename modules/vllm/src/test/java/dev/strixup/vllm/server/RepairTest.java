@@ -47,6 +47,8 @@ class RepairTest {
           });
   private Scenario<VllmSettings> nodes = cluster.scenario(new CheckModel(), settings, 2);
 
+  private String report = "{\"phase\": \"serving\"}";
+
   @BeforeEach
   void serve() {
     nodes.node(0).file(WEIGHTS, "size 1000").file("/srv/m/config.json", cluster.config());
@@ -93,6 +95,15 @@ class RepairTest {
 
     assertThat(nodes.applied()).containsExactly("Start " + UNIT.name());
     assertThat(nodes.node(0).files()).containsEntry(KEY, "hf_accepted");
+  }
+
+  @Test
+  void aRepairStartsNoRayForAServerThatWouldThenLoadAChangedModel() {
+    report = "{\"phase\": \"waiting\"}";
+    assertThat(repair(new PreflightModel()).inspect(0)).isInstanceOf(Finding.Satisfied.class);
+    nodes.node(0).file(WEIGHTS, "size 500");
+
+    assertNeedsApply(nodes.inspect(0), "is not applied yet");
   }
 
   @Test
@@ -193,7 +204,15 @@ class RepairTest {
 
   /** The step's scenario on the nodes as they are, as a watch inspects it. */
   private Scenario<VllmSettings> repair(Step<VllmSettings> step) {
-    return on(step).repairing();
+    Scenario<VllmSettings> scenario = on(step).repairing();
+    if (step instanceof PreflightModel) {
+      scenario
+          .node(0)
+          .on(
+              "/usr/bin/python3",
+              command -> Program.prints(command.arguments().contains("state") ? report : "{}"));
+    }
+    return scenario;
   }
 
   private Scenario<VllmSettings> on(Step<VllmSettings> step) {

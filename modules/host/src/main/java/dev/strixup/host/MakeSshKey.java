@@ -11,7 +11,6 @@ import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.toolkit.BatchRead;
-import dev.strixup.toolkit.NodeFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,14 +19,22 @@ import org.osgi.service.component.annotations.Component;
 /**
  * The node has a key of its own for reaching the others. The private half never leaves it. The key
  * is replaced when a peer leaves, since that peer may be out of reach and still accept it.
+ *
+ * <p>A controller that is itself a node may reach its peers by this key, so it must work at every
+ * moment. This step only makes the next key, {@link TrustPeers} lets both in, and {@link ProveSsh}
+ * then makes the {@link #replacement}.
  */
 @Component(service = Step.class)
 public final class MakeSshKey implements Step<NoSettings> {
   static final String KEY = ".ssh/strixup_ed25519";
   private static final String PUBLIC_KEY = KEY + ".pub";
-  private static final Command DELETE = Command.of("rm", "-f", "--", PUBLIC_KEY, KEY);
+  private static final String NEXT_KEY = KEY + "_next";
+  private static final String NEXT_PUBLIC_KEY = NEXT_KEY + ".pub";
+  private static final Command DELETE =
+      Command.of("rm", "-f", "--", NEXT_PUBLIC_KEY, NEXT_KEY, PUBLIC_KEY, KEY);
   private static final Command MAKE = Command.script(MakeSshKey.class, "make-key.sh", KEY);
   private static final Command HAS_KEY = Command.of("test", "-s", KEY);
+  private static final Command HAS_NEXT_KEY = Command.of("test", "-s", NEXT_KEY);
   private static final Command CONNECTION = Command.of("printenv", "SSH_CONNECTION");
 
   private static final Problem FORMER_PEER =
@@ -50,22 +57,22 @@ public final class MakeSshKey implements Step<NoSettings> {
   public Finding inspect(Inspection<NoSettings> inspection) {
     if (inspection.peers().isEmpty()) {
       List<Change> deletion = removal(inspection, Removal.Depth.PURGE).changes();
-      return deletion.isEmpty()
-          ? Finding.satisfied().fact(HostFacts.SSH_IDENTITY, "")
+      Finding.Satisfied alone = Finding.satisfied().fact(HostFacts.SSH_IDENTITY, "");
+      if (deletion.isEmpty()) {
+        return alone;
+      }
+      // Earlier releases left the key on the last node, which is no fault for a watch to repair.
+      return inspection.repairing()
+          ? alone.warning(FORMER_PEER)
           : Finding.drift(deletion).warning(FORMER_PEER);
     }
     BatchRead batch =
         BatchRead.of(
             inspection.node(),
-            List.of(PUBLIC_KEY, SshIdentity.HOST_KEYS, TrustPeers.KNOWN_HOSTS),
+            List.of(PUBLIC_KEY, NEXT_PUBLIC_KEY, SshIdentity.HOST_KEYS, TrustPeers.KNOWN_HOSTS),
             HAS_KEY,
+            HAS_NEXT_KEY,
             CONNECTION);
-    if (hasLostAPeer(inspection, batch)) {
-      // The list of peers goes after the key, so that an interrupted change is still due.
-      Command forget = NodeFiles.ROOT.delete(TrustPeers.KNOWN_HOSTS);
-      return Finding.drift(Change.of("Replace the key ~/" + KEY, DELETE, MAKE, forget))
-          .warning(FORMER_PEER);
-    }
     Optional<String> userKey = SshIdentity.publicKey(batch.text(PUBLIC_KEY));
     if (userKey.isEmpty() || !batch.output(HAS_KEY).ok()) {
       return Finding.drift(Change.of("Make the key ~/" + KEY, MAKE))
@@ -74,6 +81,13 @@ public final class MakeSshKey implements Step<NoSettings> {
                   "strixup has no key here for SSH between the nodes, by which it copies weights",
                   "",
                   "apply makes one; it opens only the cluster's other nodes."));
+    }
+    boolean replacing = batch.output(HAS_NEXT_KEY).ok();
+    Optional<String> nextKey =
+        SshIdentity.publicKey(batch.text(NEXT_PUBLIC_KEY)).filter(key -> replacing);
+    if (nextKey.isEmpty() && (replacing || hasLostAPeer(inspection, batch))) {
+      Command make = Command.script(MakeSshKey.class, "make-key.sh", NEXT_KEY);
+      return Finding.drift(Change.of("Make a key to replace ~/" + KEY, make)).warning(FORMER_PEER);
     }
     // Read over the connection whose host key the controller has verified, so it can be pinned.
     Optional<String> hostKey = SshIdentity.hostKey(batch);
@@ -86,7 +100,12 @@ public final class MakeSshKey implements Step<NoSettings> {
     String[] connection = batch.output(CONNECTION).text().split(" ");
     String port = connection.length == 4 && connection[3].matches("\\d+") ? connection[3] : "22";
     SshIdentity identity =
-        new SshIdentity(inspection.fact(HostFacts.USER_NAME), port, userKey.get(), hostKey.get());
+        new SshIdentity(
+            inspection.fact(HostFacts.USER_NAME),
+            port,
+            nextKey.orElse(userKey.get()),
+            hostKey.get(),
+            userKey.filter(key -> replacing));
     return Finding.satisfied().fact(HostFacts.SSH_IDENTITY, identity.toFact());
   }
 
@@ -101,6 +120,21 @@ public final class MakeSshKey implements Step<NoSettings> {
         depth == Removal.Depth.PURGE && inspection.node().probe(HAS_KEY).ok()
             ? List.of(Change.of("Delete the key ~/" + KEY, DELETE))
             : List.of());
+  }
+
+  /** Puts the next key in the place of the key, if the node has one. */
+  static Optional<Finding> replacement(Node node) {
+    if (!node.probe(HAS_NEXT_KEY).ok()) {
+      return Optional.empty();
+    }
+    // The public halves go first, so that an interruption leaves none beside the wrong key.
+    Change replace =
+        Change.of(
+            "Replace the key ~/" + KEY,
+            Command.of("rm", "-f", "--", PUBLIC_KEY, NEXT_PUBLIC_KEY),
+            Command.of("mv", "-f", "--", NEXT_KEY, KEY),
+            MAKE);
+    return Optional.of(Finding.drift(replace).warning(FORMER_PEER));
   }
 
   /** Each peer accounts for one pinned key, since machines that were cloned share theirs. */

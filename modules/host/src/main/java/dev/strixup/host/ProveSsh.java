@@ -8,16 +8,20 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Output;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
+import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** Each node logs in to the next with no password, which tries every key and every sshd once. */
+/**
+ * Each node logs in to the next with no password, which tries every key and every sshd once. A key
+ * that is due to be replaced is replaced first, now that the peers accept the next one.
+ */
 @Component(service = Step.class)
 public final class ProveSsh implements Step<NoSettings> {
   @Override
   public StepSpec<NoSettings> spec() {
     return StepSpec.of("host.ssh", NoSettings.class)
         .needs(HostFacts.SSH_TRUSTED)
-        .uses(HostFacts.FABRIC_ADDRESS, HostFacts.FABRIC_WORKS)
+        .uses(HostFacts.SSH_IDENTITY, HostFacts.FABRIC_ADDRESS, HostFacts.FABRIC_WORKS)
         .gives(HostFacts.SSH_CONFIG)
         .build();
   }
@@ -32,6 +36,14 @@ public final class ProveSsh implements Step<NoSettings> {
     if (!Boolean.parseBoolean(inspection.fact(HostFacts.SSH_TRUSTED))) {
       return satisfied.note(
           "SSH between the nodes is not set up, as they have no fabric addresses.");
+    }
+    Optional<Finding> replacement =
+        inspection
+            .findFact(inspection.node(), HostFacts.SSH_IDENTITY)
+            .flatMap(fact -> SshIdentity.fromFact(fact).formerKey())
+            .flatMap(former -> MakeSshKey.replacement(inspection.node()));
+    if (replacement.isPresent()) {
+      return replacement.get();
     }
     Command login =
         Command.of("ssh", "-n", "-F", TrustPeers.CONFIG)

@@ -6,8 +6,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** The public side of a node's SSH: how to log in there, and the keys by which it is known. */
-record SshIdentity(String user, String port, String userKey, String hostKey) {
+/**
+ * The public side of a node's SSH: how to log in there, and the keys by which it is known.
+ *
+ * @param formerKey the key that the node logs in with until its peers accept {@code userKey}
+ */
+record SshIdentity(
+    String user, String port, String userKey, String hostKey, Optional<String> formerKey) {
   static final String HOST_KEYS = "/etc/ssh/ssh_host_*_key.pub";
 
   private static final Pattern KEY = Pattern.compile("([\\w@.-]+ [A-Za-z0-9+/]+={0,2})( .*)?");
@@ -27,10 +32,12 @@ record SshIdentity(String user, String port, String userKey, String hostKey) {
 
   static SshIdentity fromFact(String fact) {
     String[] fields = fact.split(",");
-    return new SshIdentity(fields[0], fields[1], fields[2], fields[3]);
+    return new SshIdentity(
+        fields[0], fields[1], fields[2], fields[3], Stream.of(fields).skip(4).findFirst());
   }
 
   String toFact() {
-    return String.join(",", user, port, userKey, hostKey);
+    return String.join(",", user, port, userKey, hostKey)
+        + formerKey.map(key -> "," + key).orElse("");
   }
 }

@@ -18,6 +18,7 @@ import dev.strixup.toolkit.NodeFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
@@ -28,9 +29,17 @@ public final class TrustPeers implements Step<NoSettings> {
   static final String KNOWN_HOSTS = "/etc/ssh/strixup_known_hosts";
   private static final String AUTHORIZED_KEYS = ".ssh/authorized_keys";
   private static final String MARK = " strixup-peer";
+  private static final String FORMER_MARK = " former" + MARK;
   private static final String HEADING = "# Written by strixup, which replaces any edits.\n";
 
-  private record Peer(String address, SshIdentity identity) {}
+  private record Peer(String address, SshIdentity identity) {
+    Stream<String> authorizedKeys() {
+      return Stream.concat(
+              Stream.of(identity.userKey() + MARK),
+              identity.formerKey().map(key -> key + FORMER_MARK).stream())
+          .map(key -> "from=\"%s\" %s".formatted(address, key));
+    }
+  }
 
   @Override
   public StepSpec<NoSettings> spec() {
@@ -59,10 +68,7 @@ public final class TrustPeers implements Step<NoSettings> {
     List<Change> changes = new ArrayList<>();
     batch.drift(knownHosts(peers)).ifPresent(changes::add);
     batch.drift(config(peers, inspection.fact(HostFacts.USER_NAME))).ifPresent(changes::add);
-    List<String> keys =
-        peers.stream()
-            .map(peer -> "from=\"%s\" %s%s".formatted(peer.address, peer.identity.userKey(), MARK))
-            .toList();
+    List<String> keys = peers.stream().flatMap(Peer::authorizedKeys).toList();
     authorize(batch, keys, "Let the other nodes' keys in").ifPresent(changes::add);
     return changes.isEmpty()
         ? Finding.satisfied().fact(HostFacts.SSH_TRUSTED, "true")
@@ -108,7 +114,10 @@ public final class TrustPeers implements Step<NoSettings> {
   private static Optional<Change> authorize(BatchRead batch, List<String> keys, String summary) {
     List<String> marked =
         batch.text(AUTHORIZED_KEYS).lines().filter(line -> line.endsWith(MARK)).toList();
-    if (marked.equals(keys)) {
+    // A former key that its node has destroyed opens nothing, so its line awaits the next rewrite.
+    Predicate<String> counts =
+        line -> keys.isEmpty() || keys.contains(line) || !line.endsWith(FORMER_MARK);
+    if (marked.stream().filter(counts).toList().equals(keys)) {
       return Optional.empty();
     }
     Change.Action rewrite =

@@ -11,6 +11,7 @@ import dev.strixup.testkit.FakeNode;
 import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
 import dev.strixup.testkit.StepContract;
+import java.util.Map;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -65,13 +66,45 @@ class SshBetweenNodesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"2, HOST, GONE", "3, HOST, GONE", "2, HOST, HOST", "1, HOST, HOST"})
-  void theKeyThatAFormerPeerMayStillAcceptIsWithdrawn(int nodes, String first, String second) {
-    Scenario<NoSettings> scenario = pinning(nodes, first, second);
-    scenario.converge();
+  @CsvSource({"2, HOST, GONE", "3, HOST, GONE", "2, HOST, HOST"})
+  void aKeyThatAFormerPeerMayAcceptWorksUntilThePeersAcceptTheNext(
+      int nodes, String first, String second) {
+    Scenario<NoSettings> making = pinning(nodes, first, second);
+    Map<String, String> before = Map.copyOf(making.node(0).files());
+    String identity =
+        ((Finding.Satisfied) making.converge().get(0)).facts().get(HostFacts.SSH_IDENTITY);
+    assertThat(making.node(0).files()).containsAllEntriesOf(before);
 
+    Scenario<NoSettings> trust =
+        addressed(new TrustPeers(), nodes).fact(0, HostFacts.SSH_IDENTITY, identity);
+    trust.converge();
+    assertThat(trust.node(1).files().get(AUTHORIZED))
+        .contains("\"192.168.100.1\" ssh-ed25519 USER ", "\"192.168.100.1\" ssh-ed25519 FORMER ");
+
+    Scenario<NoSettings> proof =
+        addressed(new ProveSsh(), nodes).fact(0, HostFacts.SSH_IDENTITY, identity);
+    FakeNode node = proof.node(0);
+    making.node(0).files().forEach(node::file);
+    node.on("mv", Hosts.doing(words -> node.file(words.get(4), node.files().remove(words.get(3)))))
+        .on("make-key.sh", Hosts.doing(words -> node.file(words.get(1) + ".pub", "USER")));
+    assertThat(proof.converge()).allMatch(Finding.Satisfied.class::isInstance);
+    assertThat(node.files()).containsEntry(MakeSshKey.KEY, "PRIVATE");
+    assertThat(node.files().toString()).doesNotContain("FORMER", "_next");
+
+    trust.fact(0, HostFacts.SSH_IDENTITY, identity.replace(",ssh-ed25519 FORMER", ""));
+    assertThat(trust.inspect(1)).isInstanceOf(Finding.Satisfied.class);
+    trust.remove(Removal.Depth.PURGE);
+    assertThat(trust.node(1).files()).containsEntry(AUTHORIZED, LAPTOP + "\n");
+  }
+
+  @Test
+  void theLastNodeLosesItsKeyInAnApplyAndAWatchOnlyWarnsOfIt() {
+    assertThat(((Finding.Satisfied) pinning(1, "HOST").repairing().inspect(0)).warnings())
+        .hasSize(1);
+
+    Scenario<NoSettings> scenario = pinning(1, "HOST");
+    scenario.converge();
     assertThat(scenario.node(0).files().values()).noneMatch(text -> text.contains("FORMER"));
-    assertThat(scenario.node(0).files().containsKey(MakeSshKey.KEY)).isEqualTo(nodes > 1);
   }
 
   @ParameterizedTest

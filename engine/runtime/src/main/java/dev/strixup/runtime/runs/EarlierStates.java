@@ -14,10 +14,14 @@ import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.state.OneOff;
 import dev.strixup.runtime.state.RunKind;
 import dev.strixup.runtime.state.States;
+import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.trial.TrialSpec;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -69,18 +73,49 @@ public record EarlierStates(Home home, Optional<EarlierRuns> engine) {
 
   /** The cluster's name as it was last applied, since the same nodes may have had several. */
   public States read(Cluster file) {
-    String name =
-        ClusterFolder.all(home).stream()
-            .filter(folder -> folder.cached().isEmpty())
-            .flatMap(folder -> applied(folder.name()).stream())
-            .filter(last -> logins(last.touched.get(0)).equals(logins(file)))
-            .max(Comparator.comparingLong(AppliedFile::at))
-            .map(last -> last.touched.get(0).name())
-            .orElse(file.name());
+    Map<Set<String>, String> names = namesByNodes();
+    String name = names.getOrDefault(logins(file), file.name());
     States states = read(name);
     boolean ours =
         states.all().stream().anyMatch(state -> !Collections.disjoint(logins(state), logins(file)));
-    return ours ? states : States.NONE;
+    if (!ours) {
+      return States.NONE;
+    }
+    // Until another cluster has a record, nothing on its nodes keeps this one's teardown off them.
+    file(name).ifPresent(applied -> names.remove(logins(applied)));
+    Set<String> taken =
+        names.values().stream()
+            .flatMap(other -> read(other).lastApplied().stream())
+            .filter(other -> !other.takenDown())
+            .flatMap(other -> logins(other.cluster()).stream())
+            .collect(toSet());
+    return states.map(state -> withoutStepsOn(taken, state), skipped -> skipped);
+  }
+
+  /** The last name of each set of nodes that has no record yet. */
+  private Map<Set<String>, String> namesByNodes() {
+    Map<Set<String>, String> names = new HashMap<>();
+    ClusterFolder.all(home).stream()
+        .filter(folder -> folder.cached().isEmpty())
+        .flatMap(folder -> applied(folder.name()).stream())
+        .sorted(Comparator.comparingLong(AppliedFile::at))
+        .map(last -> last.touched.get(0))
+        .forEach(cluster -> names.put(logins(cluster), cluster.name()));
+    return names;
+  }
+
+  private static Cluster withoutStepsOn(Set<String> logins, Cluster state) {
+    List<Plan.Entry> steps = new ArrayList<>();
+    for (Plan.Entry step : state.steps()) {
+      List<Integer> nodes =
+          step.nodes().stream()
+              .filter(node -> !logins.contains(state.nodes().get(node).login()))
+              .toList();
+      if (!nodes.isEmpty()) {
+        steps.add(new Plan.Entry(step.id(), nodes, List.of(), List.of()));
+      }
+    }
+    return state.with(steps);
   }
 
   /** The file that was applied last under this name, for a watch that has no other. */

@@ -17,6 +17,7 @@ import dev.strixup.runtime.record.RecordView;
 import dev.strixup.runtime.record.Recorder;
 import dev.strixup.runtime.state.Applied;
 import dev.strixup.runtime.state.Manifest;
+import dev.strixup.runtime.state.OneOff;
 import dev.strixup.runtime.state.RunKind;
 import dev.strixup.runtime.state.RunLine;
 import dev.strixup.runtime.state.States;
@@ -121,6 +122,33 @@ class MigrationTest {
     assertThat(
             fromFiles(file.on(List.of(new Cluster.Member("node1", FakeCluster.endpoint("node1"))))))
         .isEqualTo(States.NONE);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, false, false", "1, true, true", "0, false, true"})
+  void aDroppedNodeIsLeftAloneWhileAnotherClusterHasIt(
+      int firstNodeOfOther, boolean otherIsDown, boolean visited) throws IOException {
+    goBackTo("down");
+    Cluster other =
+        new Cluster(
+            "cellar",
+            "/",
+            file.nodes().subList(firstNodeOfOther, 2),
+            Map.of(),
+            List.of(),
+            List.of());
+    Manifest manifest =
+        otherIsDown
+            ? new Leftovers(other, Optional.empty(), Map.of()).down(OneOff.DOWN)
+            : Manifest.of(other);
+    PrivateFiles.write(
+        new ClusterFolder(home, "cellar").file("applied.json"),
+        Json.write(new EarlierStates.AppliedFile(manifest, List.of(other), 0, true)));
+    Cluster shrunk = file.on(file.nodes().subList(0, 1));
+
+    Manifest apply = new Leftovers(shrunk, fromFiles(shrunk).lastApplied(), Map.of()).apply();
+
+    assertThat(apply.teardowns().containsKey(OneOff.DROPPED_NODES.id())).isEqualTo(visited);
   }
 
   @Test

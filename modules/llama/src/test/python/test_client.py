@@ -35,6 +35,20 @@ def test_a_probe_takes_only_a_slot_that_holds_no_conversation(options_with):
     assert options_with((9000, False), (700, False)) is None
 
 
+@pytest.mark.parametrize(("cached", "sent"), [((9000, 5), [{"id_slot": 1}]), ((9000, 700), [])])
+def test_a_check_of_the_watch_drops_no_conversation(options_with, cached, sent):
+    probes = []
+    engine = SimpleNamespace(
+        signs_of_work=(),
+        probe_options=lambda *_: options_with(*((tokens, False) for tokens in cached)),
+    )
+    server = SimpleNamespace(request=lambda *_: nullcontext(io.BytesIO()))
+    task = SimpleNamespace(probe=lambda options, _: probes.append(options))
+
+    assert importlib.import_module("watchdog").Watchdog(engine, server, task, 4).sees_work()
+    assert probes == sent
+
+
 def test_a_busy_slot_without_progress_is_not_taken_for_an_idle_server(options_with):
     with pytest.raises(HTTPException):
         options_with((9000, True))

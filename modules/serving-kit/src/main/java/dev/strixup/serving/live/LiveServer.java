@@ -4,6 +4,7 @@ import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Command;
 import dev.strixup.api.ModelServer;
 import dev.strixup.api.Node;
+import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Table;
 import dev.strixup.serving.service.Api;
@@ -21,6 +22,7 @@ import java.util.regex.Pattern;
 public final class LiveServer {
   private static final int NO_WORK = 3;
   private static final int SECONDS_FOR_WORK = 240;
+  private static final Duration PATIENCE = Duration.ofSeconds(SECONDS_FOR_WORK).plusMinutes(1);
   private static final Pattern IMAGE = Pattern.compile("@(sha256:\\p{XDigit}{64})");
   private static final Pattern COMMIT = Pattern.compile("/snapshots/(\\p{XDigit}{40})");
 
@@ -61,14 +63,22 @@ public final class LiveServer {
         service, endpoints(node, report, pages), servers(pages), activity(client, pages));
   }
 
-  /** A supervisor of an earlier release lacks the verb, and is taken at its word. */
+  /** Where the supervisor gives no verdict, an ordinary short request decides. */
   public boolean working(Node head) {
-    Command ask =
-        Command.of(supervisor.command("works"))
-            .with(Integer.toString(SECONDS_FOR_WORK))
-            .withTimeout(Duration.ofSeconds(SECONDS_FOR_WORK).plusMinutes(1));
-    return supervisor.report(head).filter(report -> report.phase().equals("serving")).isPresent()
-        && head.probe(ask).exitCode() != NO_WORK;
+    if (supervisor.report(head).filter(report -> report.phase().equals("serving")).isEmpty()) {
+      return false;
+    }
+    if (supervisor.knowsWorks(head)) {
+      Output verdict =
+          head.probe(
+              Command.of(supervisor.command("works"))
+                  .with(Integer.toString(SECONDS_FOR_WORK))
+                  .withTimeout(PATIENCE));
+      if (verdict.ok() || verdict.exitCode() == NO_WORK) {
+        return verdict.ok();
+      }
+    }
+    return head.probe(Command.of(supervisor.command("complete")).withTimeout(PATIENCE)).ok();
   }
 
   /** {@code name}: what the settings call the model, for a server that does not answer now. */

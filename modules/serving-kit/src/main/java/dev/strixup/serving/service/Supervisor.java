@@ -81,6 +81,14 @@ public record Supervisor(ServerNames names) {
     return Task.named(config(head).getString("task", Task.CHAT.toString()));
   }
 
+  /**
+   * Whether the installed supervisor has the verb {@code works}. That of an earlier release, whose
+   * config names no task, takes an unknown verb for {@code run} and would start a second time.
+   */
+  public boolean knowsWorks(Node head) {
+    return config(head).has("task");
+  }
+
   /** The service's container, with the inspected node's GPU and fabric, behind its port filter. */
   public Container container(Inspection<?> inspection) {
     return names.filter().shield(Container.onFabric(inspection)).named(unit().name());

@@ -69,9 +69,13 @@ class Watchdog(threading.Thread):
                 self.require_key(timeout)
             self.probe({}, timeout)
         elif self.counters == before:
-            options = self.engine.probe_options(self.endpoint, timeout)
-            if options is not None:
-                self.probe(options, timeout)
+            self.probe_if_harmless(timeout)
+
+    def probe_if_harmless(self, timeout: float) -> None:
+        """An idle server whose users would pay for a probe is taken to work."""
+        options = self.engine.probe_options(self.endpoint, timeout)
+        if options is not None:
+            self.probe(options, timeout)
 
     def sees_work(self) -> bool:
         """A single look. A probe that has to queue is withdrawn, and the counters decide."""
@@ -80,7 +84,7 @@ class Watchdog(threading.Thread):
             self.counters = self.work_done(self.hang_seconds)
             while (left := deadline - time.monotonic()) > 0 and self.errors < MOST_ERRORS:
                 try:
-                    self.probe({}, min(left, self.hang_seconds / 20))
+                    self.probe_if_harmless(min(left, self.hang_seconds / 20))
                     return True
                 except NO_ANSWER as error:
                     self.errors += isinstance(error, Erred)

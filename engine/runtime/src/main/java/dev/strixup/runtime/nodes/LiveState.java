@@ -90,12 +90,34 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
     return anyServer(ModelServer::starting).orElse(false);
   }
 
+  /** As {@link #serving}, but a head that cannot be asked is an exception and not a no. */
+  public boolean servingOrThrow() {
+    return askHead(ModelServer::serving).orElse(false);
+  }
+
+  /** The same for {@link #working}. */
+  public boolean workingOrThrow() {
+    return askHead(ModelServer::working).orElse(false);
+  }
+
   private Optional<Boolean> anyServer(ServerTest test) {
+    try {
+      return askHead(test);
+    } catch (ConnectionLost | Refusal away) {
+      return Optional.of(false);
+    }
+  }
+
+  private Optional<Boolean> askHead(ServerTest test) {
     try {
       return ask(0, test).stream()
           .flatMap(answer -> answer.value().stream())
           .reduce(Boolean::logicalOr);
     } catch (RuntimeException unseen) {
+      Throwable cause = StepErrors.unwrap(unseen);
+      if (cause instanceof ConnectionLost || cause instanceof Refusal) {
+        throw (RuntimeException) cause;
+      }
       return Optional.of(false);
     }
   }

@@ -10,7 +10,10 @@ import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.LiveState;
 import java.util.function.Predicate;
 
-/** Keeps a repair from stopping a server that answers, however long its queue. */
+/**
+ * Keeps a repair from stopping a server that answers, however long its queue. A head that is out of
+ * reach may still serve, so that exception is passed on, and the call waits.
+ */
 public final class Harmless {
   static final String WAITS = "The model answers, and the repair would stop it";
 
@@ -29,12 +32,12 @@ public final class Harmless {
 
   /** Comes before a change that could stop the server. */
   public static void requireForChange(ClusterAccess access, Bundles bundles) {
-    require(access, bundles, live -> live.serving().orElse(false) || live.working().orElse(false));
+    require(access, bundles, live -> live.servingOrThrow() || live.workingOrThrow());
   }
 
   /** A wedged GPU leaves the API up, so before a reboot only real work counts. */
   public static void requireForReboot(ClusterAccess access, Bundles bundles) {
-    require(access, bundles, live -> live.working().orElse(false));
+    require(access, bundles, LiveState::workingOrThrow);
   }
 
   private static void require(ClusterAccess access, Bundles bundles, Predicate<LiveState> answers) {

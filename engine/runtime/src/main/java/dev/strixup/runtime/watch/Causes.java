@@ -21,6 +21,15 @@ final class Causes {
       return SILENCE;
     }
     String words = CHANGING.matcher(error.problem()).replaceAll("").replaceAll("\\W+", " ");
-    return String.join(" ", error.node(), error.step(), words.strip());
+    return subject(error.node(), error.step()) + " " + words.strip();
+  }
+
+  /** What a check has to look at to see the causes that this step gives on this node. */
+  static String subject(String node, String step) {
+    return node + " " + step;
+  }
+
+  static boolean isAbout(String cause, String subject) {
+    return subject.equals(SILENCE) ? cause.equals(SILENCE) : cause.startsWith(subject + " ");
   }
 }

@@ -1,5 +1,7 @@
 package dev.strixup.runtime.watch;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.ConnectionLost;
@@ -18,6 +20,7 @@ import dev.strixup.runtime.nodes.DryRun;
 import dev.strixup.runtime.nodes.LiveState;
 import dev.strixup.runtime.nodes.StepErrors;
 import dev.strixup.ssh.Refusal;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +40,7 @@ import org.slf4j.LoggerFactory;
  * @param rebootRisks the warnings that come with that
  * @param harmful whether a repair would stop a server that answers
  * @param silent whether the model does not answer, or its head cannot be asked
+ * @param checked the {@linkplain Causes#subject subjects} that the check was able to look at
  */
 public record Health(
     List<Diagnosis.Item> errors,
@@ -44,8 +48,9 @@ public record Health(
     boolean rebootDue,
     List<String> rebootRisks,
     boolean harmful,
-    boolean silent) {
-  static final Health WELL = new Health(List.of(), true, false, List.of(), false, false);
+    boolean silent,
+    List<String> checked) {
+  static final Health WELL = new Health(List.of(), true, false, List.of(), false, false, List.of());
 
   /** In place of a step's id, for the error that the model does not answer. */
   static final String REQUEST = "request";
@@ -53,7 +58,15 @@ public record Health(
   /** The same for the error that the check could not be made. */
   private static final String WATCH = "watch";
 
+  /** The same for the error that a node is out of reach. */
+  private static final String SSH = "ssh";
+
   private static final int LONGEST_TEXT = 600;
+
+  /** strixup 0.1.0 stored fewer fields. */
+  public Health {
+    checked = requireNonNullElse(checked, List.of());
+  }
 
   /** Only reads. */
   public static Health of(ClusterAccess access, Map<String, ModuleContents> modules) {
@@ -84,13 +97,19 @@ public record Health(
         reboots.isEmpty()
             ? interrupts && (working.orElse(false) || live.serving().orElse(false))
             : working.orElse(false);
+    List<String> checked = new ArrayList<>(alwaysChecked(access));
+    checked.add(Causes.SILENCE);
+    inspections.stream()
+        .filter(each -> each.finding().isPresent())
+        .forEach(each -> checked.add(Causes.subject(each.node(), each.step())));
     return new Health(
         errors(access, diagnosis, silent && !absent.contains(0)),
         absent.isEmpty(),
         !reboots.isEmpty(),
         reboots.stream().flatMap(Health::warnings).map(Problem::problem).distinct().toList(),
         harmful,
-        silent);
+        silent,
+        checked);
   }
 
   /** Inspects no step. {@code answers} is asked only if the head is in reach. */
@@ -99,7 +118,16 @@ public record Health(
     Set<Integer> absent = logIn(access, diagnosis);
     boolean silent = absent.contains(0) || !answers.getAsBoolean();
     List<Diagnosis.Item> errors = errors(access, diagnosis, silent && !absent.contains(0));
-    return new Health(errors, absent.isEmpty(), false, List.of(), false, silent);
+    return new Health(
+        errors, absent.isEmpty(), false, List.of(), false, silent, alwaysChecked(access));
+  }
+
+  /** The model's silence is not among these: an API may answer while the model hangs. */
+  private static List<String> alwaysChecked(ClusterAccess access) {
+    return Stream.concat(
+            Stream.of(Causes.subject(access.cluster().name(), WATCH)),
+            access.cluster().nodeNames().stream().map(node -> Causes.subject(node, SSH)))
+        .toList();
   }
 
   /** For a check that could not be made. */
@@ -116,7 +144,7 @@ public record Health(
   }
 
   private static Health unknown(List<Diagnosis.Item> errors) {
-    return new Health(errors, false, false, List.of(), false, false);
+    return new Health(errors, false, false, List.of(), false, false, List.of());
   }
 
   private static Problem explain(Throwable cause) {
@@ -152,6 +180,12 @@ public record Health(
             errors.stream().map(Causes::of), silent ? Stream.of(Causes.SILENCE) : Stream.empty())
         .distinct()
         .toList();
+  }
+
+  /** Whether the check could have seen this cause, and did not. */
+  boolean rulesOut(String cause) {
+    return !causes().contains(cause)
+        && checked.stream().anyMatch(subject -> Causes.isAbout(cause, subject));
   }
 
   /** Whether the other has no cause that this lacks. */
@@ -193,7 +227,7 @@ public record Health(
     for (int node : access.nodeIndexes()) {
       if (logins.get(node).isPresent()) {
         absent.add(node);
-        diagnosis.error(access.cluster().nodeNames().get(node), "ssh", logins.get(node).get());
+        diagnosis.error(access.cluster().nodeNames().get(node), SSH, logins.get(node).get());
       }
     }
     return absent;

@@ -21,7 +21,7 @@ import java.util.stream.Stream;
  * @param health as of the last check that gave one
  * @param next what is being done about that; may be empty
  * @param alarmed the webhook that knows of a failure, and of no recovery yet
- * @param told the causes that it has been sent since the failure began
+ * @param told the causes that it has been sent, and that no check has ruled out since
  * @param undelivered why the last alert did not arrive; else empty
  * @param missedHeartbeat the same for the last heartbeat
  */
@@ -42,7 +42,7 @@ public record WatchRecord(
     requireNonNull(mending);
     endedAt = Math.max(endedAt, checkedAt);
     next = requireNonNullElse(next, "");
-    told = requireNonNullElse(told, union(health.causes(), List.of(Causes.SILENCE)));
+    told = requireNonNullElse(told, health.causes());
     missedHeartbeat = requireNonNullElse(missedHeartbeat, "");
   }
 
@@ -64,10 +64,12 @@ public record WatchRecord(
         began, ended, why, health, next, alarmed, told, undelivered, missedHeartbeat, mending);
   }
 
-  /** What a former webhook was told no longer counts. */
+  /** A cause that has gone is forgotten, and so is all that a former webhook was told. */
   public WatchRecord finding(long began, long ended, Health now, String plan, Webhook webhook) {
     Webhook knows = alarmed.sameAddress(webhook) ? alarmed : Webhook.NONE;
-    boolean moot = webhook.equals(Webhook.NONE) || (!now.failing() && knows.equals(Webhook.NONE));
+    boolean alarm = !knows.equals(Webhook.NONE);
+    List<String> standing = told.stream().filter(cause -> alarm && !now.rulesOut(cause)).toList();
+    boolean moot = webhook.equals(Webhook.NONE) || !isNews(now, alarm, standing);
     return new WatchRecord(
         began,
         ended,
@@ -75,7 +77,7 @@ public record WatchRecord(
         now,
         plan,
         knows,
-        knows.equals(Webhook.NONE) ? List.of() : told,
+        standing,
         moot ? "" : undelivered,
         missedHeartbeat,
         now.failing() ? mending : mending.recovered());
@@ -86,8 +88,16 @@ public record WatchRecord(
     if (webhook.equals(Webhook.NONE) || (!skipped.isEmpty() && undelivered.isEmpty())) {
       return false;
     }
-    boolean knows = alarmed.sameAddress(webhook);
-    return health.failing() ? !knows || !told.containsAll(health.causes()) : knows;
+    return isNews(health, alarmed.sameAddress(webhook), told);
+  }
+
+  /** Whether an alert that this webhook is owed has failed to arrive. */
+  public boolean cannotTell(Webhook webhook) {
+    return !undelivered.isEmpty() && owes(webhook);
+  }
+
+  private static boolean isNews(Health health, boolean alarmed, List<String> told) {
+    return health.failing() ? !alarmed || !told.containsAll(health.causes()) : alarmed;
   }
 
   /** An alert has room for only a few errors, so the new ones come first. */

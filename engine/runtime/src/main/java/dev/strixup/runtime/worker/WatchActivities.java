@@ -122,10 +122,12 @@ record WatchActivities(
     }
   }
 
+  /** While an alert cannot be delivered, a missing heartbeat is all that can reach the owner. */
   @Override
   public void beat(String cluster) {
     Optional<Webhook> url =
         WatchSpec.read(home, cluster)
+            .filter(spec -> !WatchRecord.read(home, cluster).cannotTell(spec.webhook()))
             .map(WatchSpec::heartbeat)
             .filter(given -> !given.equals(Webhook.NONE));
     if (url.isPresent()) {

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.strixup.api.Benchmark;
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
+import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.NoSettings;
@@ -212,11 +213,46 @@ class CheckTest {
     ClusterAccess repair =
         engine.nodes().access().to(Manifest.of(engine.nodes().cluster()).asRepair());
 
-    assertThat(check().health()).isEqualTo(Health.WELL);
+    assertThat(check().health())
+        .usingRecursiveComparison()
+        .ignoringFields("checked")
+        .isEqualTo(Health.WELL);
     assertThatThrownBy(() -> Harmless.requireForChange(repair, engine.bundles()))
         .hasMessageContaining(Harmless.WAITS);
     assertThatThrownBy(() -> Harmless.requireForReboot(repair, engine.bundles()))
         .hasMessageContaining(Harmless.WAITS);
+  }
+
+  @Test
+  void aRepairWaitsForAHeadThatCannotBeAsked() {
+    ClusterAccess repair =
+        engine.nodes().access().to(Manifest.of(engine.nodes().cluster()).asRepair());
+    engine.machine(0).unplug();
+
+    assertThatThrownBy(() -> Harmless.requireForChange(repair, engine.bundles()))
+        .isInstanceOf(ConnectionLost.class);
+    assertThatThrownBy(() -> Harmless.requireForReboot(repair, engine.bundles()))
+        .isInstanceOf(ConnectionLost.class);
+  }
+
+  @Test
+  void aCheckRulesOutOnlyWhatItCouldSee() {
+    finding = Finding.needsOperator("The disk is full", "", "");
+    serving = false;
+    List<String> causes = check().health().causes();
+    assertThat(causes).hasSize(3);
+    finding = Finding.satisfied();
+    serving = true;
+    assertThat(causes).allMatch(check().health()::rulesOut);
+
+    worker.unplug();
+    assertThat(causes)
+        .filteredOn(check().health()::rulesOut)
+        .containsExactly("node1 a.ready The disk is full", Causes.SILENCE);
+
+    engine.start(new Request.Again(RunKind.RESTART));
+    engine.awaiting("Cannot reach node2");
+    assertThat(causes).noneMatch(check().health()::rulesOut);
   }
 
   @Test

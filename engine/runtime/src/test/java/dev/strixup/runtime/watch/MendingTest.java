@@ -8,8 +8,10 @@ import org.junit.jupiter.api.Test;
 class MendingTest {
   private static final long MINUTE = 60_000;
   private static final long NOW = 1_000_000 * MINUTE;
-  private static final Health BROKEN = new Health(List.of(), true, false, List.of(), false, false);
-  private static final Health WEDGED = new Health(List.of(), true, true, List.of(), false, false);
+  private static final Health BROKEN =
+      new Health(List.of(), true, false, List.of(), false, false, List.of());
+  private static final Health WEDGED =
+      new Health(List.of(), true, true, List.of(), false, false, List.of());
 
   @Test
   void whatCannotBeMendedIsTriedAFewTimesADay() {
@@ -33,13 +35,14 @@ class MendingTest {
   void noRunIsStartedToWaitForANodeThatIsAway() {
     assertThat(
             Mending.NEVER.obstacle(
-                new Health(List.of(), false, true, List.of(), false, false), NOW))
+                new Health(List.of(), false, true, List.of(), false, false, List.of()), NOW))
         .isPresent();
   }
 
   @Test
   void aRebootThatMayNeedAPersonIsLeftToOne() {
-    Health locked = new Health(List.of(), true, true, List.of("A disk may ask"), false, false);
+    Health locked =
+        new Health(List.of(), true, true, List.of("A disk may ask"), false, false, List.of());
     assertThat(Mending.NEVER.obstacle(locked, NOW).orElseThrow()).endsWith("A disk may ask.");
   }
 }

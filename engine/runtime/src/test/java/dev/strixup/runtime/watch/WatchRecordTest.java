@@ -25,16 +25,17 @@ class WatchRecordTest {
   private WatchRecord record = WatchRecord.fresh(new Mending(0, 5, 7));
 
   @Test
-  void eachCauseIsToldOnceInAnOutage() {
+  void eachCauseIsToldOnceWhileItStands() {
     assertThat(
             List.of(
                 alerts(failing("Disk full")),
+                alerts(failing("Disk full", "Link down")),
                 alerts(failing("Disk full", "Link down")),
                 alerts(failing("Disk full")),
                 alerts(failing("Disk full", "Link down")),
                 alerts(Health.WELL),
                 alerts(failing("Link down"))))
-        .containsExactly(true, true, false, false, true, true);
+        .containsExactly(true, true, false, false, true, true, true);
   }
 
   @ParameterizedTest
@@ -55,7 +56,26 @@ class WatchRecordTest {
     Health drifted = failing("A change is needed");
     alerts(drifted);
 
-    assertThat(alerts(new Health(drifted.errors(), true, false, List.of(), false, true))).isTrue();
+    assertThat(List.of(alerts(silent(drifted)), alerts(drifted), alerts(silent(drifted))))
+        .containsExactly(true, false, true);
+  }
+
+  @Test
+  void aCheckThatCouldNotSeeACauseDoesNotForgetIt() {
+    Health outage = silent(failing("Disk full"));
+    alerts(outage);
+    alerts(Health.unknown("attic", Health.unexplained("")));
+
+    assertThat(alerts(outage)).isFalse();
+  }
+
+  @Test
+  void anUndeliveredAlertLapsesWithItsCause() {
+    alerts(failing("Disk full"));
+    record = record.finding(0, 0, failing("Disk full", "Link down"), "", HOOK).notDelivered("503");
+
+    assertThat(record.cannotTell(HOOK)).isTrue();
+    assertThat(record.finding(0, 0, failing("Disk full"), "", HOOK).undelivered()).isEmpty();
   }
 
   @Test
@@ -111,6 +131,7 @@ class WatchRecordTest {
 
     assertThat(spec.heartbeat()).isEqualTo(Webhook.NONE);
     assertThat(record.finding(0, 0, record.health(), "", webhook).owes(webhook)).isFalse();
+    assertThat(record.finding(0, 0, silent(record.health()), "", webhook).owes(webhook)).isTrue();
     assertThat(record.finding(0, 0, Health.WELL, "", webhook).owes(webhook)).isTrue();
   }
 
@@ -127,6 +148,11 @@ class WatchRecordTest {
         Stream.of(problems)
             .map(problem -> new Diagnosis.Item("node1", "a.b", "error", problem, "", "", false))
             .toList();
-    return new Health(errors, true, false, List.of(), false, false);
+    return new Health(
+        errors, true, false, List.of(), false, false, List.of("node1 a.b", Causes.SILENCE));
+  }
+
+  private static Health silent(Health health) {
+    return new Health(health.errors(), true, false, List.of(), false, true, health.checked());
   }
 }

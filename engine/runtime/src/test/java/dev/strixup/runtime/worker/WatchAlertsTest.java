@@ -44,11 +44,23 @@ class WatchAlertsTest {
   void eachCheckSendsAHeartbeatAndOneThatIsRefusedIsRecorded() {
     check();
     outside.status = 503;
-    finding = Finding.needsOperator("The disk is full", "", "");
     check();
 
     assertThat(outside.gets).hasValue(2);
     assertThat(WatchRecord.read(home, FakeCluster.NAME).missedHeartbeat()).endsWith("503");
+  }
+
+  @Test
+  void noHeartbeatIsSentUntilTheAlertHasArrived() {
+    outside.status = 503;
+    finding = Finding.needsOperator("The disk is full", "", "");
+    check();
+    assertThat(outside.gets).hasValue(0);
+
+    outside.status = 204;
+    check();
+    assertThat(outside.states()).containsExactly("failing");
+    assertThat(outside.gets).hasValue(1);
   }
 
   @Test

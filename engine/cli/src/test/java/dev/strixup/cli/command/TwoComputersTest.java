@@ -77,6 +77,18 @@ class TwoComputersTest extends OnFakeNodes {
   }
 
   @Test
+  void aSupersededRunThatIsResumedIsListedAlikeOnBothComputers() {
+    desk.apply("");
+    desk.with("flags: bad").run("apply --yes").exits(3);
+    laptop.apply("flags: fast");
+
+    desk.run("resume").exits(1);
+
+    assertThat(desk.run("history --json").exits(0).json().get("runs"))
+        .isEqualTo(laptop.run("history --json").exits(0).json().get("runs"));
+  }
+
+  @Test
   void anApplyWaitsForTheOthersRunAndOtherCommandsAreRefused() {
     desk.apply("");
     CompletableFuture<Commands.Result> first = applySlowly(desk);

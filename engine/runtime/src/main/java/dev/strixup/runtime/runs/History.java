@@ -64,16 +64,19 @@ public final class History {
         now);
   }
 
-  /** The given lines, and those of the record. */
+  /**
+   * The given lines, and those of the record. The record has the last word on a run that it says
+   * has ended, so that every computer shows the same, whatever a superseded run went on to try.
+   */
   public static List<RunLine> runs(List<RunLine> own, Situation now) {
+    List<RunLine> recorded = now.view().record().runs();
     Stream<RunLine> current =
-        Stream.concat(
-                now.own().map(Run::line).filter(line -> !supersededWhileParked(line, now)).stream(),
-                now.latest().map(Run::line).stream())
+        Stream.concat(now.own().stream(), now.latest().stream())
+            .map(Run::line)
             .filter(line -> !isReset(line, own));
+    Stream<RunLine> ended = recorded.stream().filter(line -> !line.state().open());
     return RunLine.merged(
-        Stream.of(own.stream(), now.view().record().runs().stream(), current)
-            .flatMap(lines -> lines));
+        Stream.of(own.stream(), recorded.stream(), current, ended).flatMap(lines -> lines));
   }
 
   /** A reset of a run of strixup 0.1.0 has that run's id, and must not replace its line. */
@@ -82,12 +85,6 @@ public final class History {
         && listed.stream()
             .filter(line -> line.id().equals(run.id()) && !line.state().open())
             .anyMatch(original -> original.endedAt() < run.startedAt());
-  }
-
-  /** Such a run learns of that only when it is resumed or cancelled. */
-  private static boolean supersededWhileParked(RunLine own, Situation now) {
-    return own.state() == Status.State.PARKED
-        && now.view().record().run(own.id()).filter(line -> !line.state().open()).isPresent();
   }
 
   /** What the run was last told to reach, if this engine has its history. */

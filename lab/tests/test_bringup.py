@@ -102,7 +102,8 @@ def test_the_planted_token_is_nowhere_to_be_found(lab, strixup, bring_up, tmp_pa
 def test_a_second_apply_changes_reboots_and_restarts_nothing(lab, strixup, bring_up):
     before = [(node.boot_id(), node(STARTS)) for node in lab.nodes]
     assert all("InvocationID" in starts for _, starts in before)
-    again = strixup.json("apply", lab.cluster_file, "--yes")
+    # The file without the token is an edit, which the record would have to keep.
+    again = strixup.json("apply", lab.folder / "with-token.yaml", "--yes", env={"PLANTED": TOKEN})
     assert (again["state"], again["changes"], again["reboots"]) == ("done", 0, 0)
     assert [(node.boot_id(), node(STARTS)) for node in lab.nodes] == before
     assert strixup.json("plan", lab.cluster_file)["changes"] == 0

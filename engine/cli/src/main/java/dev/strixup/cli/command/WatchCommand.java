@@ -137,7 +137,7 @@ final class WatchCommand extends FileCommand {
     if (toWatch) {
       context.startEngine();
     }
-    return context.lookup().record(context.accessDespiteSettings(file));
+    return context.lookup().logInAndRead(context.accessDespiteSettings(file));
   }
 
   /** The checks are made with nobody logged in, and find the nodes by what is saved here. */

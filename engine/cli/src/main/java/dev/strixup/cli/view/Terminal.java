@@ -1,5 +1,7 @@
 package dev.strixup.cli.view;
 
+import java.util.HashSet;
+import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.strixup.runtime.BadInput;
@@ -67,6 +69,7 @@ public final class Terminal {
   private final PrintStream err;
   private final BufferedReader in;
   private final Screen screen;
+  private final Set<String> declined = new HashSet<>();
   private final Supplier<@Nullable Console> console;
   private final List<Secrets> secrets = new CopyOnWriteArrayList<>();
   private boolean json;
@@ -236,9 +239,13 @@ public final class Terminal {
     }
   }
 
-  /** Asks a person at the keyboard; never true for a script. */
+  /** Asks a person at the keyboard; never true for a script. A "no" is not asked about again. */
   public boolean agrees(String question) {
-    return keyboard() && ask(question + " [y/N]").filter(Terminal::isYes).isPresent();
+    boolean agreed = keyboard() && !declined.contains(question) && ask(question + " [y/N]").filter(Terminal::isYes).isPresent();
+    if (!agreed) {
+      declined.add(question);
+    }
+    return agreed;
   }
 
   public static boolean isYes(String answer) {

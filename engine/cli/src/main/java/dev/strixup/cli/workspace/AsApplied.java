@@ -20,7 +20,7 @@ public record AsApplied(
 
   /** A file with no sections stands for one whose settings no longer pass. */
   public static AsApplied of(CommandContext context, ClusterAccess file) {
-    RecordView view = context.lookup().record(file);
+    RecordView view = context.lookup().logInAndRead(file);
     view.foreign().ifPresent(claim -> context.terminal().note("warning: " + claim.problem()));
     Optional<Applied> found = view.states().lastApplied();
     if (found.isEmpty() || found.get().takenDown()) {

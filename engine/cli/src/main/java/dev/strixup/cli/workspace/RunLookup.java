@@ -24,19 +24,19 @@ public record RunLookup(CommandContext context) {
 
   /** Starts no engine: one that is stopped would take up its runs. */
   public RecordView record(ClusterAccess file) {
-    RecordView view =
-        new RecordView(
-            context.home(), file, context.modules(), () -> earlierStates(file.cluster()));
-    // On a computer that has never met the nodes, their host keys may be unknown yet.
-    boolean firstContact =
-        view.unreachable().isPresent() && view.states().applied() == null && view.refused();
-    if (firstContact
-        && InteractiveLogin.asUser(file, context.terminal()).attempt().size()
-            < file.nodeIndexes().size()) {
-      return new RecordView(
-          context.home(), file, context.modules(), () -> earlierStates(file.cluster()));
-    }
-    return view;
+    return new RecordView(context.home(), file, context.modules(), () -> earlierStates(file.cluster()));
+  }
+
+  /**
+   * For a command that has not logged in yet. On a computer that has never met the nodes, the user
+   * may have to trust their host keys first.
+   */
+  public RecordView logInAndRead(ClusterAccess file) {
+    RecordView view = record(file);
+    boolean firstContact = view.unreachable().isPresent() && view.states().applied() == null && view.refused();
+    return firstContact && InteractiveLogin.asUser(file, context.terminal()).attempt().size() < file.nodeIndexes().size()
+        ? record(file)
+        : view;
   }
 
   private States earlierStates(Cluster file) {
@@ -111,7 +111,7 @@ public record RunLookup(CommandContext context) {
     if (open.isPresent()) {
       return open.get();
     }
-    Run run = requireRun(situation(record(context.accessDespiteSettings(file))), file);
+    Run run = requireRun(situation(logInAndRead(context.accessDespiteSettings(file))), file);
     if (run.open() && !run.here()) {
       throw new CannotContinue(
           "Run %d of %s is %s on another computer"

@@ -29,6 +29,10 @@ public interface RunCalls {
   @ActivityMethod(name = "check that the model answers")
   boolean serving(TrialSpec spec);
 
+  /** Whether the server that runs is another than the last good state's. */
+  @ActivityMethod(name = "check which server runs")
+  boolean replaced(TrialSpec spec);
+
   /** A short benchmark of what the stage serves. Nothing for a cluster that serves no model. */
   @ActivityMethod(name = "plan the benchmark")
   @Nullable BenchPlan benchPlan(TrialSpec spec, TrialSpec.Stage stage);

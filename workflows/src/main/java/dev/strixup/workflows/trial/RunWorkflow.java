@@ -84,6 +84,19 @@ public final class RunWorkflow extends TrialWorkflow implements ClusterRun {
     return calls.serving(trial.spec());
   }
 
+  /**
+   * The change that replaced it may have been another run's, or one whose result was lost with its
+   * pass, and a server that writes nonsense still answers.
+   */
+  @Override
+  boolean replacedUnseen() {
+    try {
+      return trial.reachedServer() && calls.replaced(trial.spec());
+    } catch (ActivityFailure refused) {
+      return true;
+    }
+  }
+
   @Override
   @Nullable BenchPlan benchPlan(TrialSpec.Stage stage) {
     return calls.benchPlan(trial.spec(), stage);

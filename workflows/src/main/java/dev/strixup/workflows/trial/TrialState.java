@@ -95,6 +95,12 @@ final class TrialState {
     return displaced || past.reboots() > 0;
   }
 
+  /** Whether the last bring-up has got as far as a step that takes the old server's place. */
+  boolean reachedServer() {
+    return past.cells().stream()
+        .anyMatch(cell -> cell.phase() != Status.Phase.PENDING && spec().displacing().contains(cell.step()));
+  }
+
   boolean parked() {
     return state == Status.State.PARKED;
   }

@@ -64,6 +64,11 @@ abstract class TrialWorkflow implements Trial {
     return false;
   }
 
+  /** Whether the old server is gone, although the trial's events show no such change. */
+  boolean replacedUnseen() {
+    return false;
+  }
+
   final void perform() {
     if (!Workflow.await(SPEC_DEADLINE, () -> trial.spec.isPresent())) {
       throw ApplicationFailure.newNonRetryableFailure(
@@ -125,7 +130,7 @@ abstract class TrialWorkflow implements Trial {
         && switch (trial.spec().retreat()) {
           case NEVER, FAIL -> false;
           case IF_CANCELLED -> trial.cancelled() && served && (trial.displaced || !serving());
-          case IF_DOWN -> trial.displaced || !serving();
+          case IF_DOWN -> trial.displaced || !serving() || replacedUnseen();
           case ALWAYS -> true;
         };
   }

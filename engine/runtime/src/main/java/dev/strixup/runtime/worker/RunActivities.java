@@ -1,5 +1,8 @@
 package dev.strixup.runtime.worker;
 
+import dev.strixup.runtime.nodes.DryRun;
+import dev.strixup.api.Finding;
+import java.util.Set;
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
@@ -83,6 +86,16 @@ record RunActivities(
     return head.once(
         verified(spec, TrialSpec.Stage.BACK),
         (access, heartbeat) -> withModules(access, live -> live.serving().orElse(true)));
+  }
+
+  @Override
+  public boolean replaced(TrialSpec spec) {
+    return head.once(
+        verified(spec, TrialSpec.Stage.BACK),
+        (access, heartbeat) ->
+            bundles.withAll(modules -> DryRun.of(access, modules, DryRun.Reach.AS_FAR_AS_POSSIBLE, Set.of())).stream()
+                .filter(inspected -> spec.displacing().contains(inspected.step()))
+                .anyMatch(inspected -> !(inspected.finding().orElse(null) instanceof Finding.Satisfied)));
   }
 
   @Override

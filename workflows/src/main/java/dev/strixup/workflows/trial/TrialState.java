@@ -98,7 +98,9 @@ final class TrialState {
   /** Whether the last bring-up has got as far as a step that takes the old server's place. */
   boolean reachedServer() {
     return past.cells().stream()
-        .anyMatch(cell -> cell.phase() != Status.Phase.PENDING && spec().displacing().contains(cell.step()));
+        .anyMatch(
+            cell ->
+                cell.phase() != Status.Phase.PENDING && spec().displacing().contains(cell.step()));
   }
 
   boolean parked() {

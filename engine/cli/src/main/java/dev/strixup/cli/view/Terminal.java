@@ -1,7 +1,5 @@
 package dev.strixup.cli.view;
 
-import java.util.HashSet;
-import java.util.Set;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.strixup.runtime.BadInput;
@@ -15,8 +13,10 @@ import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -241,7 +241,10 @@ public final class Terminal {
 
   /** Asks a person at the keyboard; never true for a script. A "no" is not asked about again. */
   public boolean agrees(String question) {
-    boolean agreed = keyboard() && !declined.contains(question) && ask(question + " [y/N]").filter(Terminal::isYes).isPresent();
+    boolean agreed =
+        keyboard()
+            && !declined.contains(question)
+            && ask(question + " [y/N]").filter(Terminal::isYes).isPresent();
     if (!agreed) {
       declined.add(question);
     }

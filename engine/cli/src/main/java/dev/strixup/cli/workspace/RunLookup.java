@@ -24,7 +24,8 @@ public record RunLookup(CommandContext context) {
 
   /** Starts no engine: one that is stopped would take up its runs. */
   public RecordView record(ClusterAccess file) {
-    return new RecordView(context.home(), file, context.modules(), () -> earlierStates(file.cluster()));
+    return new RecordView(
+        context.home(), file, context.modules(), () -> earlierStates(file.cluster()));
   }
 
   /**
@@ -33,8 +34,11 @@ public record RunLookup(CommandContext context) {
    */
   public RecordView logInAndRead(ClusterAccess file) {
     RecordView view = record(file);
-    boolean firstContact = view.unreachable().isPresent() && view.states().applied() == null && view.refused();
-    return firstContact && InteractiveLogin.asUser(file, context.terminal()).attempt().size() < file.nodeIndexes().size()
+    boolean firstContact =
+        view.unreachable().isPresent() && view.states().applied() == null && view.refused();
+    return firstContact
+            && InteractiveLogin.asUser(file, context.terminal()).attempt().size()
+                < file.nodeIndexes().size()
         ? record(file)
         : view;
   }

@@ -89,6 +89,17 @@ class TwoComputersTest extends OnFakeNodes {
   }
 
   @Test
+  void aBadServerThatAnotherRunHasStartedIsReplacedAlthoughItAnswers() {
+    desk.apply("");
+    desk.with("flags: bad").run("apply --yes --no-restore").exits(3);
+
+    Commands.Result again = laptop.with("flags: bad").run("apply --yes --json").exits(3);
+
+    assertThat(again.at("/restored")).isEqualTo("true");
+    assertServing(USUAL);
+  }
+
+  @Test
   void anApplyWaitsForTheOthersRunAndOtherCommandsAreRefused() {
     desk.apply("");
     CompletableFuture<Commands.Result> first = applySlowly(desk);

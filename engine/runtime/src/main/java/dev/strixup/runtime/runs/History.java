@@ -5,7 +5,6 @@ import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.state.RunLine;
 import dev.strixup.workflows.Call;
-import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredTable;
 import dev.strixup.workflows.trial.TrialSpec;
 import io.temporal.api.history.v1.HistoryEvent;

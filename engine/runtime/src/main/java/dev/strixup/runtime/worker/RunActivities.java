@@ -1,9 +1,7 @@
 package dev.strixup.runtime.worker;
 
-import dev.strixup.runtime.nodes.DryRun;
-import dev.strixup.api.Finding;
-import java.util.Set;
 import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.Finding;
 import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
 import dev.strixup.runtime.Checksum;
@@ -15,6 +13,7 @@ import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.Versions;
 import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.nodes.DryRun;
 import dev.strixup.runtime.nodes.LiveState;
 import dev.strixup.runtime.nodes.StepErrors;
 import dev.strixup.runtime.nodes.StoredProblems;
@@ -36,6 +35,7 @@ import io.temporal.activity.ActivityInfo;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -93,9 +93,14 @@ record RunActivities(
     return head.once(
         verified(spec, TrialSpec.Stage.BACK),
         (access, heartbeat) ->
-            bundles.withAll(modules -> DryRun.of(access, modules, DryRun.Reach.AS_FAR_AS_POSSIBLE, Set.of())).stream()
+            bundles
+                .withAll(
+                    modules ->
+                        DryRun.of(access, modules, DryRun.Reach.AS_FAR_AS_POSSIBLE, Set.of()))
+                .stream()
                 .filter(inspected -> spec.displacing().contains(inspected.step()))
-                .anyMatch(inspected -> !(inspected.finding().orElse(null) instanceof Finding.Satisfied)));
+                .anyMatch(
+                    inspected -> !(inspected.finding().orElse(null) instanceof Finding.Satisfied)));
   }
 
   @Override

@@ -45,7 +45,10 @@ public record Change(String summary, String diff, Kind kind, Action action) {
     return new Change(summary, diff, Kind.AT_NEXT_BOOT, action);
   }
 
-  /** A repair does not make such a change while the model server answers. */
+  /**
+   * A run lets requests in flight finish before such a change. A repair does not make it while the
+   * model server answers.
+   */
   public Change interrupting() {
     return new Change(summary, diff, Kind.INTERRUPTING, action);
   }

@@ -45,13 +45,28 @@ public interface ModelServer<S> {
   /**
    * An OpenAI API.
    *
-   * @param host the address by which the head itself reaches it
+   * @param host the address by which the head itself reaches it, or the absolute path of a Unix
+   *     socket there
+   * @param port also the one that {@code connect} tries first on this machine
    * @param model the name that clients ask for
    * @param notes what else they should know, such as what the model cannot do
+   * @param context the most tokens that one request may have, or 0 if that is not known
+   * @param chatPage whether a browser finds a chat page at the root
    */
-  record Endpoint(String host, int port, String model, boolean needsKey, List<String> notes) {
+  record Endpoint(
+      String host,
+      int port,
+      String model,
+      boolean needsKey,
+      List<String> notes,
+      int context,
+      boolean chatPage) {
     public Endpoint {
       notes = List.copyOf(notes);
+    }
+
+    public Endpoint(String host, int port, String model, boolean needsKey, List<String> notes) {
+      this(host, port, model, needsKey, notes, 0, false);
     }
   }
 }

@@ -30,4 +30,9 @@ public interface Step<S> {
   default boolean holdsTrust() {
     return false;
   }
+
+  /** Whether {@code restart} leaves what the step owns running, since clients depend on it. */
+  default boolean outlastsRestart() {
+    return false;
+  }
 }

@@ -61,7 +61,15 @@ public interface Subject<S> {
     return Optional.empty();
   }
 
-  /** The services whose output {@code logs} can show; the last module's first is the default. */
+  /** The module's entrance, if clients reach the model server through it. */
+  default Optional<Entrance<S>> entrance() {
+    return Optional.empty();
+  }
+
+  /**
+   * The services whose output {@code logs} can show. The default is the serving engine's first, or
+   * else the last module's.
+   */
   default List<Log> logs(S settings, int lines, boolean follow) {
     return List.of();
   }

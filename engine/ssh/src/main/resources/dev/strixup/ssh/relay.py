@@ -26,6 +26,18 @@ def send(kind: int, number: int, payload: bytes = b"") -> None:
         sys.stdout.buffer.flush()
 
 
+def connect(host: str, port: int) -> socket.socket:
+    """A host that is a path names a Unix socket."""
+    if host.startswith("/"):
+        local = socket.socket(socket.AF_UNIX)
+        local.connect(host)
+        return local
+    tcp = socket.create_connection((host, port), CONNECT_SECONDS)
+    tcp.settimeout(None)
+    tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return tcp
+
+
 class Link:
     """One connection to a port. The controller ends each with CLOSE, whichever side ended first."""
 
@@ -53,9 +65,7 @@ class Link:
 
     def run(self, address: str) -> None:
         host, _, port = address.rpartition(":")
-        with suppress(OSError), socket.create_connection((host, int(port)), CONNECT_SECONDS) as tcp:
-            tcp.settimeout(None)
-            tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with suppress(OSError), connect(host, int(port)) as tcp:
             with self.changed:
                 self.server = tcp
             send(OPEN, self.number)

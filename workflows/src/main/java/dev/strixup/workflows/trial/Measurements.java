@@ -128,6 +128,11 @@ final class Measurements {
     if (kept >= least) {
       return Optional.empty();
     }
+    // Histories without the marker rolled back for a figure that other requests had lowered.
+    if (now.disturbed()
+        && Workflow.getVersion("ignore-disturbed", Workflow.DEFAULT_VERSION, 1) == 1) {
+      return Optional.empty();
+    }
     return Optional.of(
         new StoredProblem(
             "",

@@ -129,7 +129,7 @@ final class BenchCommand extends FileCommand {
     Loads loads =
         new Loads(Optional.ofNullable(prompt), Optional.ofNullable(output), depths, concurrencies);
     boolean settled = cluster.view().states().lastApplied().filter(Applied::done).isPresent();
-    BenchPlan plan = model.plan(access.cluster(), settled, loads.within(model.served()), runs);
+    BenchPlan plan = model.plan(access.manifest(), settled, loads.within(model.served()), runs);
     context.ask(all -> access.handover().deliverFor(() -> all.benches(file.name()).start(plan)));
   }
 

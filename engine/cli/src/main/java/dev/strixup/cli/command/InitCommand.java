@@ -13,6 +13,7 @@ import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.cluster.ClusterSettings;
 import dev.strixup.runtime.cluster.ModuleChoice;
 import dev.strixup.runtime.cluster.ModuleContents;
+import dev.strixup.runtime.cluster.Requirement;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.StepContext;
 import dev.strixup.runtime.settings.Keys;
@@ -25,6 +26,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -131,14 +133,15 @@ final class InitCommand extends LeafCommand {
   /** A section would choose an opt-in module, so one that was not asked for is only named. */
   static String sections(
       SortedMap<String, ModuleContents> modules, List<String> asked, List<Node> nodes) {
-    Set<String> chosen = ModuleChoice.usualWith(asked, modules).modules().keySet();
+    Set<String> chosen = new HashSet<>(ModuleChoice.usualWith(asked, modules).modules().keySet());
+    Requirement.of(chosen, modules).forEach(required -> chosen.add(required.module()));
     return String.join(
         "",
         Parallel.map(
             List.copyOf(modules.entrySet()),
             module ->
                 chosen.contains(module.getKey())
-                    ? section(module.getKey(), module.getValue(), nodes)
+                    ? section(module.getKey(), module.getValue(), nodes, asked)
                     : mention(module.getKey(), module.getValue())));
   }
 
@@ -150,7 +153,8 @@ final class InitCommand extends LeafCommand {
         : "";
   }
 
-  private static String section(String module, ModuleContents contents, List<Node> nodes) {
+  private static String section(
+      String module, ModuleContents contents, List<Node> nodes, List<String> asked) {
     Subject.Proposal proposal =
         contents
             .subject()
@@ -164,7 +168,7 @@ final class InitCommand extends LeafCommand {
                 text.append("# ")
                     .append(line.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " "))
                     .append('\n'));
-    if (contents.optIn() || !proposal.settings().isEmpty()) {
+    if ((contents.optIn() && asked.contains(module)) || !proposal.settings().isEmpty()) {
       text.append(module).append(":\n");
       proposal
           .settings()

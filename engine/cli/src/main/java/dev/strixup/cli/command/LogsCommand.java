@@ -16,6 +16,7 @@ import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -99,9 +100,9 @@ final class LogsCommand extends FileCommand {
 
   private Subject.Log choose(CommandContext context, ClusterAccess access) {
     List<Subject.Log> logs = new ArrayList<>();
-    context
-        .subjects(access.cluster().modules())
-        .forEach((module, subject) -> logs.addAll(0, logs(access, module, subject)));
+    context.subjects(access.cluster().modules()).entrySet().stream()
+        .sorted(Comparator.comparing(module -> module.getValue().modelServer().isPresent()))
+        .forEach(module -> logs.addAll(0, logs(access, module.getKey(), module.getValue())));
     return logs.stream()
         .filter(log -> service.isEmpty() || service.equals(log.service()))
         .filter(log -> !nodes(access, log).isEmpty())

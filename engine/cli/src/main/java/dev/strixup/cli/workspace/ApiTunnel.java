@@ -13,6 +13,7 @@ import dev.strixup.runtime.Json;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Controller;
+import dev.strixup.runtime.nodes.Entrances;
 import dev.strixup.runtime.nodes.StepContext;
 import dev.strixup.ssh.Refusal;
 import dev.strixup.ssh.Tunnel;
@@ -35,9 +36,11 @@ public final class ApiTunnel {
     terminal = context.terminal();
     InteractiveLogin.asUser(cluster, terminal).require(0);
     access = context.lasting(cluster);
+    Map<String, Subject<?>> subjects = context.subjects(access.cluster().modules());
     endpoint =
-        context.subjects(access.cluster().modules()).entrySet().stream()
+        subjects.entrySet().stream()
             .flatMap(module -> ask(module.getKey(), module.getValue()).stream())
+            .map(new Entrances(access, subjects)::endpoint)
             .findFirst()
             .orElseThrow(
                 () ->
@@ -68,8 +71,7 @@ public final class ApiTunnel {
     if (onHead && asked.equals(Optional.of(endpoint.port()))) {
       throw new BadInput(
           "This machine is the head, and port " + endpoint.port() + " is its API's own",
-          "Use http://%s:%d/v1 as it is, or choose another --port."
-              .formatted(endpoint.host(), endpoint.port()));
+          "Use the address that strixup status shows, or choose another --port.");
     }
     int first = asked.orElse(endpoint.port() + (onHead ? 1 : 0));
     int last = asked.orElse(Math.min(65_535, first + PORTS_TRIED));

@@ -51,6 +51,7 @@ public final class LiveLook {
     private final StepContext steps = new StepContext(access);
     private final SortedMap<Integer, List<Table>> tables = new ConcurrentSkipListMap<>();
     private final List<Boolean> serving = new CopyOnWriteArrayList<>();
+    private final List<Boolean> reachable = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Boolean> work;
     private final CompletableFuture<LiveView.Node> seen;
 
@@ -86,17 +87,24 @@ public final class LiveLook {
       Inspection<S> inspection =
           steps.inspection(subjects.get(place).getKey(), subject.settings(), node, List.of());
       Runnable status = () -> tables.put(place, subject.status(inspection));
-      return subject
-          .modelServer()
-          .filter(server -> node == 0)
-          .map(server -> List.<Runnable>of(() -> serving.add(server.serving(inspection)), status))
-          .orElse(List.of(status));
+      List<Runnable> questions = new ArrayList<>(List.of(status));
+      if (node == 0) {
+        subject
+            .modelServer()
+            .ifPresent(server -> questions.add(() -> serving.add(server.serving(inspection))));
+        subject
+            .entrance()
+            .ifPresent(
+                entrance -> questions.add(() -> reachable.add(entrance.answers(inspection))));
+      }
+      return questions;
     }
 
     private LiveView.Node soFar(boolean whole) {
       List<StoredTable> told =
           tables.values().stream().flatMap(List::stream).map(Tables::stored).toList();
-      Optional<Boolean> answers = serving.stream().reduce(Boolean::logicalOr);
+      Optional<Boolean> answers =
+          serving.stream().reduce(Boolean::logicalOr).map(any -> any && !reachable.contains(false));
       if (!whole && told.isEmpty() && answers.isEmpty()) {
         return LiveView.Node.silent(name(), "no answer in " + PATIENCE.toSeconds() + " s");
       }

@@ -9,6 +9,7 @@ import dev.strixup.runtime.Json;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.StepContext;
+import dev.strixup.runtime.state.Manifest;
 import dev.strixup.workflows.bench.BenchPlan;
 import dev.strixup.workflows.bench.Load;
 import java.util.LinkedHashMap;
@@ -86,10 +87,10 @@ public record ServedModel(
   }
 
   /** {@code settled}: whether the settings are known to be in effect. */
-  public BenchPlan plan(Cluster cluster, boolean settled, List<Load> loads, int runs) {
-    String manifest = Json.write(cluster.with(List.of()));
+  public BenchPlan plan(Manifest from, boolean settled, List<Load> loads, int runs) {
+    Manifest bare = Manifest.of(from.cluster().with(List.of()));
     return new BenchPlan(
-        manifest,
+        Json.write(from.onTrial() ? bare.asTrial() : bare),
         module,
         served.model(),
         served.commit(),

@@ -48,6 +48,8 @@ final class FelixHost implements AutoCloseable {
   private static final String OPT_IN_HEADER = "Strixup-Opt-In";
   private static final String REPLACES_HEADER = "Strixup-Replaces";
   private static final String DEFAULTS_HEADER = "Strixup-Defaults";
+  private static final String REQUIRES_HEADER = "Strixup-Requires";
+  private static final String SHARES_HEADER = "Strixup-Shares";
 
   /** All of the engine that a bundle can see. */
   private static final String EXPORTS = "dev.strixup.api;version=0.1.0,org.slf4j;version=2.0.20";
@@ -179,7 +181,9 @@ final class FelixHost implements AutoCloseable {
         subject,
         optIn(bundle),
         items(bundle, REPLACES_HEADER),
-        defaults(bundle));
+        defaults(bundle),
+        items(bundle, REQUIRES_HEADER),
+        items(bundle, SHARES_HEADER));
   }
 
   private static Map<String, String> defaults(Bundle bundle) throws Unloadable {

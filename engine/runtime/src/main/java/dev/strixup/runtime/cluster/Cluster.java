@@ -13,6 +13,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param folder where the file's relative paths start
  * @param sections each chosen module's settings as typed, by {@link Value#plain}
  * @param steps those that reach the state, in order
+ * @param required the modules that run because others require them, and so need no section. Like
+ *     the steps, they follow from the installed bundles
  * @param versions those that the state is pinned to; any other stays as the nodes have it
  * @param allowed for a state from the record, the only secrets that it may read
  */
@@ -33,6 +36,7 @@ public record Cluster(
     Map<String, Object> sections,
     List<String> waived,
     List<Plan.Entry> steps,
+    @JsonInclude(JsonInclude.Include.NON_EMPTY) List<Requirement> required,
     @JsonInclude(JsonInclude.Include.NON_EMPTY) Versions versions,
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Secret> allowed) {
 
@@ -42,6 +46,7 @@ public record Cluster(
     nodes = List.copyOf(nodes);
     waived = List.copyOf(waived);
     steps = List.copyOf(steps);
+    required = List.copyOf(requireNonNullElse(required, List.of()));
     versions = requireNonNullElse(versions, Versions.NONE);
   }
 
@@ -53,19 +58,25 @@ public record Cluster(
       Map<String, Object> sections,
       List<String> waived,
       List<Plan.Entry> steps) {
-    this(name, folder, nodes, sections, waived, steps, Versions.NONE, null);
+    this(name, folder, nodes, sections, waived, steps, List.of(), Versions.NONE, null);
   }
 
   public Cluster with(List<Plan.Entry> otherSteps) {
-    return new Cluster(name, folder, nodes, sections, waived, otherSteps, versions, allowed);
+    return new Cluster(
+        name, folder, nodes, sections, waived, otherSteps, required, versions, allowed);
+  }
+
+  public Cluster requiring(List<Requirement> modules) {
+    return new Cluster(name, folder, nodes, sections, waived, steps, modules, versions, allowed);
   }
 
   public Cluster on(List<Member> otherNodes) {
-    return new Cluster(name, folder, otherNodes, sections, waived, steps, versions, allowed);
+    return new Cluster(
+        name, folder, otherNodes, sections, waived, steps, required, versions, allowed);
   }
 
   public Cluster at(Versions wanted) {
-    return new Cluster(name, folder, nodes, sections, waived, steps, wanted, allowed);
+    return new Cluster(name, folder, nodes, sections, waived, steps, required, wanted, allowed);
   }
 
   /** Without this controller's keys, proxies and approvals, which are no business of the nodes. */
@@ -101,7 +112,7 @@ public record Cluster(
 
   /** With the right to read every secret that it names. */
   Cluster approved() {
-    return new Cluster(name, folder, nodes, sections, waived, steps, versions, null);
+    return new Cluster(name, folder, nodes, sections, waived, steps, required, versions, null);
   }
 
   public boolean mayRead(Secret secret) {
@@ -135,7 +146,16 @@ public record Cluster(
     return step.substring(0, Math.max(0, step.indexOf('.')));
   }
 
+  /** The modules that run, in the order of the alphabet. */
+  public Set<String> chosen() {
+    Set<String> chosen = new TreeSet<>(sections.keySet());
+    required.forEach(requirement -> chosen.add(requirement.module()));
+    return chosen;
+  }
+
+  /** With the keys that other modules share with it. */
   public Value section(String module) {
-    return Value.of(sections.getOrDefault(module, Map.of()));
+    return Requirement.section(
+        module, required, name -> Value.of(sections.getOrDefault(name, Map.of())));
   }
 }

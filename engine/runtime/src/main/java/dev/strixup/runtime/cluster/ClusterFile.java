@@ -28,6 +28,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -154,19 +155,28 @@ public final class ClusterFile {
                   sections.keySet(),
                   installed,
                   name -> line(listed.isEmpty() ? name : "modules"));
+          List<Requirement> required = Requirement.of(choice.modules().keySet(), installed);
+          required.forEach(it -> it.requireIn(installed, line(it.by())));
+          Function<String, Value> typed =
+              module ->
+                  choice.withDefaults(
+                      module, sections.getOrDefault(module, new Value.Nothing(top.line())));
           Cluster bare = bare();
           Map<String, Object> settings = new TreeMap<>();
           Map<String, String> fields = new TreeMap<>();
           List<StepSpec<?>> specs = new ArrayList<>();
-          PortClaims ports = new PortClaims(file, top);
+          PortClaims ports = new PortClaims(file, top, required);
           installed.forEach(
               (module, contents) -> {
-                if (choice.modules().containsKey(module)) {
-                  Value typed = sections.getOrDefault(module, new Value.Nothing(top.line()));
-                  Value section = choice.withDefaults(module, typed);
+                boolean isRequired = required.stream().anyMatch(it -> it.module().equals(module));
+                if (isRequired || choice.modules().containsKey(module)) {
+                  Value section = Requirement.section(module, required, typed);
                   fields.putAll(validate(module, contents, section, bare.nodeNames(), ports));
-                  settings.put(module, section.plain());
                   contents.steps().forEach(step -> specs.add(step.spec()));
+                  Object plain = typed.apply(module).plain();
+                  if (!isRequired || !plain.equals(Map.of())) {
+                    settings.put(module, plain);
+                  }
                 } else if (sections.containsKey(module)) {
                   binder.bind(contents.settings(), sections.get(module), module);
                 }
@@ -179,7 +189,8 @@ public final class ClusterFile {
           }
           List<Plan.Entry> steps = Planner.order(specs, bare.nodes().size(), line);
           return new Checked(
-              new Cluster(bare.name(), bare.folder(), bare.nodes(), settings, waived, steps),
+              new Cluster(bare.name(), bare.folder(), bare.nodes(), settings, waived, steps)
+                  .requiring(required),
               fields,
               binder.secrets(),
               Planner.warnings(specs));

@@ -1,5 +1,7 @@
 package dev.strixup.runtime.cluster;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.runtime.settings.Mistake;
@@ -9,7 +11,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,19 +22,29 @@ public record Difference(Cluster applied, Cluster file) {
     if (!logins(applied).equals(logins(file))) {
       keys.add("nodes");
     }
-    if (!applied.sections().keySet().equals(file.sections().keySet())) {
+    // An earlier release's state does not name the modules that are required today.
+    Set<String> required =
+        Stream.concat(applied.required().stream(), file.required().stream())
+            .map(Requirement::module)
+            .collect(toSet());
+    Set<String> then = applied.chosen();
+    Set<String> now = file.chosen();
+    then.addAll(required);
+    now.addAll(required);
+    if (!then.equals(now)) {
       keys.add("modules");
     }
     if (!Set.copyOf(applied.waived()).equals(Set.copyOf(file.waived()))) {
       keys.add("waive");
     }
-    new TreeSet<>(file.sections().keySet())
-        .stream()
-            .filter(applied.sections()::containsKey)
-            .forEach(
-                module ->
-                    keys.addAll(
-                        keys(module, applied.sections().get(module), file.sections().get(module))));
+    now.retainAll(then);
+    for (String module : now) {
+      keys.addAll(
+          keys(
+              module,
+              applied.sections().getOrDefault(module, Map.of()),
+              file.sections().getOrDefault(module, Map.of())));
+    }
     return keys;
   }
 
@@ -42,15 +53,17 @@ public record Difference(Cluster applied, Cluster file) {
    * reached as the file says. Nothing if its modules no longer make a plan.
    */
   public Optional<Cluster> replanned(Map<String, ModuleContents> installed) {
+    Cluster today = applied.requiring(Requirement.of(applied.sections().keySet(), installed));
     List<StepSpec<?>> specs =
         installed.entrySet().stream()
-            .filter(module -> applied.sections().containsKey(module.getKey()))
+            .filter(module -> today.chosen().contains(module.getKey()))
             .flatMap(module -> module.getValue().steps().stream())
             .<StepSpec<?>>map(Step::spec)
             .toList();
     List<Cluster.Member> nodes = applied.nodes().stream().map(this::asListed).toList();
     try {
-      return Optional.of(applied.on(nodes).with(Planner.order(specs, nodes.size(), 0)));
+      today.required().forEach(module -> module.requireIn(installed, 0));
+      return Optional.of(today.on(nodes).with(Planner.order(specs, nodes.size(), 0)));
     } catch (Mistake bundleGone) {
       return Optional.empty();
     }

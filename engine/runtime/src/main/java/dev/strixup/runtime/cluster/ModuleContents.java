@@ -18,13 +18,27 @@ import java.util.function.Predicate;
  * @param optIn whether it runs only for a file that lists it or gives it a section
  * @param replaces the modules that do not run when this one does
  * @param defaults for other modules' settings while this one runs, by {@code module.key}
+ * @param requires the modules that run whenever this one does
+ * @param shares the keys of its section that set the same keys of those modules
  */
 public record ModuleContents(
     List<Step<?>> steps,
     Optional<Subject<?>> subject,
     boolean optIn,
     List<String> replaces,
-    Map<String, String> defaults) {
+    Map<String, String> defaults,
+    List<String> requires,
+    List<String> shares) {
+
+  /** For a module that requires no other. */
+  public ModuleContents(
+      List<Step<?>> steps,
+      Optional<Subject<?>> subject,
+      boolean optIn,
+      List<String> replaces,
+      Map<String, String> defaults) {
+    this(steps, subject, optIn, replaces, defaults, List.of(), List.of());
+  }
 
   /** The record of the module's section. */
   public Class<?> settings() {

@@ -31,9 +31,11 @@ final class PortClaims {
 
   private final Path file;
   private final Value.Fields top;
+  private final List<Requirement> required;
   private final Map<Integer, Claim> claims = new HashMap<>();
 
-  PortClaims(Path file, Value.Fields top) {
+  PortClaims(Path file, Value.Fields top, List<Requirement> required) {
+    this.required = required;
     this.file = file;
     this.top = top;
   }
@@ -62,6 +64,14 @@ final class PortClaims {
     }
     if (typed.isPresent()) {
       return new Claim(module, name, Origin.TYPED, typed.get().line());
+    }
+    for (Requirement requirement : required) {
+      if (requirement.module().equals(module) && requirement.shared().contains(name)) {
+        Claim shared = claim(requirement.by(), name, settings);
+        if (shared.origin() == Origin.TYPED) {
+          return shared;
+        }
+      }
     }
     boolean setting = Key.of(settings).stream().anyMatch(key -> key.name().equals(path.get(0)));
     int line = section.map(Value.Field::line).orElse(0);

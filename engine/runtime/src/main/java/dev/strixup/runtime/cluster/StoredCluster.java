@@ -5,6 +5,7 @@ import dev.strixup.api.Secret;
 import dev.strixup.runtime.settings.Binder;
 import dev.strixup.runtime.settings.Mistake;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ public record StoredCluster(Cluster cluster) {
     Map<String, String> fields = new TreeMap<>();
     installed.forEach(
         (module, contents) -> {
-          if (cluster.sections().containsKey(module)) {
+          if (cluster.chosen().contains(module)) {
             fields.putAll(fields(binder, module, contents));
           }
         });
@@ -90,11 +91,18 @@ public record StoredCluster(Cluster cluster) {
                         spelt.getOrDefault(node.login(), node.endpoint().destination())))
             .map(TreeMap::new)
             .toList());
-    document.put("modules", List.copyOf(cluster.sections().keySet()));
+    document.put("modules", listedModules());
     document.put("waive", cluster.waived());
     document.putAll(cluster.sections());
     document.values().removeIf(value -> value.equals(Map.of()) || value.equals(List.of()));
     return document;
+  }
+
+  /** A module that another requires runs without being listed. */
+  private List<String> listedModules() {
+    List<String> modules = new ArrayList<>(cluster.sections().keySet());
+    cluster.required().forEach(requirement -> modules.remove(requirement.module()));
+    return modules;
   }
 
   /** Every scalar of a cluster file is text, so none needs quotes for looking like a number. */

@@ -76,9 +76,17 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
             .toList());
   }
 
-  /** Whether the API answers. Nothing for a cluster that has none. */
+  /** Whether the API answers clients. Nothing for a cluster that has none. */
   public Optional<Boolean> serving() {
-    return anyServer(ModelServer::serving);
+    try {
+      return askHead(ModelServer::serving).map(serves -> serves && entrances().answer());
+    } catch (ConnectionLost | Refusal away) {
+      return Optional.of(false);
+    }
+  }
+
+  public Entrances entrances() {
+    return new Entrances(access, subjects());
   }
 
   /** Whether the model does real work. Nothing for a cluster that has none. */
@@ -90,7 +98,7 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
     return anyServer(ModelServer::starting).orElse(false);
   }
 
-  /** As {@link #serving}, but a head that cannot be asked is an exception and not a no. */
+  /** Whether the server itself answers. A head that cannot be asked is an exception. */
   public boolean servingOrThrow() {
     return askHead(ModelServer::serving).orElse(false);
   }
@@ -126,7 +134,7 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
   public Map<String, Subject<?>> subjects() {
     Map<String, Subject<?>> subjects = new TreeMap<>();
     installed.forEach((name, module) -> module.subject().ifPresent(it -> subjects.put(name, it)));
-    subjects.keySet().retainAll(access.cluster().sections().keySet());
+    subjects.keySet().retainAll(access.cluster().chosen());
     return subjects;
   }
 

@@ -142,6 +142,7 @@ public final class Teardown {
     try {
       return Optional.ofNullable(modules.get(module))
           .flatMap(contents -> contents.step(place.step()))
+          .filter(step -> kind != OneOff.RESTART || !step.outlastsRestart())
           .filter(step -> !stillWanted.contains(place.bootId()))
           .map(step -> remove(step, place, depth(step, place, listed), change));
     } catch (RuntimeException | LinkageError thrown) {
@@ -188,8 +189,7 @@ public final class Teardown {
     Cluster now = access.cluster();
     String user = place.member().endpoint().user();
     return access.nodeIndexes().stream()
-        .filter(
-            node -> !kind.takesDown() && now.sections().containsKey(Cluster.moduleOf(place.step())))
+        .filter(node -> !kind.takesDown() && now.chosen().contains(Cluster.moduleOf(place.step())))
         .filter(node -> now.nodes().get(node).endpoint().user().equals(user))
         .map(node -> access.connect(node).bootId())
         .collect(toSet());

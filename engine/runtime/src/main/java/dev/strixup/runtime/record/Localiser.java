@@ -55,6 +55,7 @@ record Localiser(
         sections,
         recorded.waived(),
         recorded.steps(),
+        recorded.required(),
         recorded.versions().renamed(names(recorded)),
         known.secrets());
   }

@@ -97,7 +97,7 @@ final class Leftovers {
    * A module sees to its own nodes: its steps may share a service, as a head's and a worker's do.
    */
   private boolean wanted(String step, Cluster.Member node) {
-    return listed(node) && file.sections().containsKey(Cluster.moduleOf(step));
+    return listed(node) && file.chosen().contains(Cluster.moduleOf(step));
   }
 
   private boolean listed(Cluster.Member node) {

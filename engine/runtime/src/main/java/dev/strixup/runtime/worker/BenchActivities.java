@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The activities of a benchmark. Each waits out a lost node, and a server that starts again. */
 record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCalls head)
@@ -113,7 +114,12 @@ record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCa
                 .flatMap(
                     found -> {
                       require(found.isThatOf(plan), "The cluster was changed under the benchmark");
-                      Optional<T> done = work.on(found.benchmark(), heartbeat);
+                      Supplier<Optional<T>> once = () -> work.on(found.benchmark(), heartbeat);
+                      // A run's figures decide whether it rolls back, so clients wait meanwhile.
+                      Optional<T> done =
+                          HeadCalls.isOfRun()
+                              ? new ClientHold(access, bundles, heartbeat, "bench").alone(once)
+                              : once.get();
                       require(
                           done.isPresent() || losses.incrementAndGet() < MOST_LOSSES,
                           "The server has stopped answering "

@@ -86,7 +86,9 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
           verifier.check(run, type, call),
           access ->
               leases.renewing(
-                  access, access.manifest().run(), () -> perform(info, access, call, heartbeat)));
+                  access,
+                  access.manifest().run(),
+                  () -> perform(info, EarlierPlans.complete(access, bundles), call, heartbeat)));
     }
   }
 

@@ -11,7 +11,6 @@ import dev.strixup.workflows.Failures;
 import dev.strixup.workflows.StoredProblem;
 import dev.strixup.workflows.trial.ClusterRun;
 import io.temporal.activity.Activity;
-import io.temporal.activity.ActivityInfo;
 import io.temporal.client.ActivityCompletionException;
 import io.temporal.failure.ApplicationFailure;
 import java.time.Duration;
@@ -27,10 +26,14 @@ record HeadCalls(KeptLogins logins, Leases leases, ScheduledExecutorService time
   /** The largest models load for about a quarter of an hour. */
   private static final Duration LONGEST_RESTART = Duration.ofMinutes(30);
 
+  /** Whether the current activity belongs to a run, rather than to a benchmark of its own. */
+  static boolean isOfRun() {
+    return Activity.getExecutionContext().getInfo().getWorkflowType().equals(ClusterRun.TYPE);
+  }
+
   /** The run keeps its lease meanwhile. A benchmark of its own has none. */
   <T> T once(Manifest manifest, BiFunction<ClusterAccess, Heartbeat, T> question) {
-    ActivityInfo info = Activity.getExecutionContext().getInfo();
-    String run = info.getWorkflowType().equals(ClusterRun.TYPE) ? info.getWorkflowRunId() : "";
+    String run = isOfRun() ? Activity.getExecutionContext().getInfo().getWorkflowRunId() : "";
     return reading(
         manifest,
         (access, heartbeat) ->

@@ -112,7 +112,10 @@ final class InitialInspectionCall {
       report.inSameBoot(own.connection(single.node()));
       Finding finding =
           LeasedStep.ask(
-              bundles, report, found -> own.inspect(found, single.node(), report.facts()));
+              bundles,
+              access.cluster(),
+              report,
+              found -> own.inspect(found, single.node(), report.facts()));
       report.spent(own.busy());
       return Optional.of(report.found(finding));
     } catch (RuntimeException leftToItsOwnCall) {

@@ -17,7 +17,8 @@ final class LeasedStep {
   private LeasedStep() {}
 
   /** Whatever goes wrong becomes a finding, except for trouble on the way to a node. */
-  static Finding ask(Bundles bundles, CallReport report, Function<Step<?>, Finding> question) {
+  static Finding ask(
+      Bundles bundles, Cluster cluster, CallReport report, Function<Step<?>, Finding> question) {
     String module = Cluster.moduleOf(report.step());
     Optional<Revision> leased = bundles.lease(module);
     if (leased.isEmpty()) {
@@ -29,6 +30,9 @@ final class LeasedStep {
     try (Revision revision = leased.get()) {
       report.answeredBy(revision);
       Optional<Step<?>> step = revision.contents().step(report.step());
+      if (step.isEmpty() && !EarlierPlans.lackedBy(cluster, module).isEmpty()) {
+        return EarlierPlans.askInstead(bundles, cluster, module, question);
+      }
       if (step.isEmpty()) {
         return Finding.needsOperator(
             "The bundle " + revision + " has no such step", "", "Run strixup apply to plan anew.");

@@ -13,6 +13,7 @@ import dev.strixup.runtime.nodes.Controller;
 import dev.strixup.runtime.nodes.NodeLock;
 import dev.strixup.runtime.watch.Harmless;
 import dev.strixup.ssh.Connection;
+import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Outcome;
 import java.util.ArrayList;
@@ -29,6 +30,7 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
   private final Heartbeat heartbeat;
   private final Home home;
   private final Bundles bundles;
+  private final ClientHold clients;
   private boolean ordered;
 
   RebootCall(
@@ -44,12 +46,14 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     this.heartbeat = heartbeat;
     this.home = home;
     this.bundles = bundles;
+    clients = new ClientHold(access, bundles, heartbeat, "reboot." + call.node());
   }
 
   @Override
   public Optional<Outcome> get() {
     Connection node = access.connect(call.node());
     if (!node.bootId().equals(call.bootId())) {
+      clients.release(true);
       return Optional.of(report.up(node));
     }
     if (!ordered) {
@@ -67,6 +71,9 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     if (!locks.stream().allMatch(Inhibitor::desktopSession)) {
       return Optional.of(heldBack(locks));
     }
+    if (!ordered) {
+      drain();
+    }
     // A connection to a node that has gone down can take long to fail; a new one fails at once.
     try (node) {
       Command reboot = Command.script(RebootCall.class, "reboot.sh", call.bootId()).asRoot();
@@ -80,11 +87,24 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
         output = new Output(0, "", "");
       }
       if (!output.ok() && output.exitCode() < NodeLock.KILLED) {
+        clients.release(false);
         return Optional.of(refused(output, Inhibitor.parse(node.run(Inhibitor.LIST))));
       }
     }
     heartbeat.away("The node is going down");
     return Optional.empty();
+  }
+
+  /** The head may be rebooting too, and then has no request in flight. */
+  private void drain() {
+    try {
+      clients.drain();
+    } catch (ConnectionLost | Refusal away) {
+      heartbeat.progress("", -1);
+    } catch (RuntimeException calledOff) {
+      clients.release(false);
+      throw calledOff;
+    }
   }
 
   /** systemctl names no holder unless it has a terminal. */

@@ -124,7 +124,7 @@ record RunActivities(
             .map(
                 model ->
                     model.plan(
-                        access.cluster(), true, List.of(Loads.brief(model.served())), BENCH_RUNS));
+                        access.manifest(), true, List.of(Loads.brief(model.served())), BENCH_RUNS));
     return plan.isPresent() ? Optional.of(plan) : Optional.empty();
   }
 

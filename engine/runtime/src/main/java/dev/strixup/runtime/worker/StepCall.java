@@ -63,6 +63,7 @@ final class StepCall implements Supplier<Optional<Outcome>> {
     Finding finding =
         LeasedStep.ask(
             bundles,
+            access.cluster(),
             report,
             step ->
                 call.verb() == Call.Verb.APPLY
@@ -99,15 +100,22 @@ final class StepCall implements Supplier<Optional<Outcome>> {
     if (Harmless.interrupts(step.spec(), finding)) {
       Harmless.requireForChange(access, bundles);
     }
-    Shell shell = context.shell(call.node(), lock);
-    for (Change change : drift.changes()) {
+    boolean finished =
+        new ClientHold(access, bundles, heartbeat, report.step() + "." + call.node())
+            .making(drift.changes(), () -> make(drift.changes(), context.shell(call.node(), lock)));
+    return finished ? context.inspect(step, call.node(), report.facts()) : finding;
+  }
+
+  /** False if the call was called off before the last change. */
+  private boolean make(List<Change> changes, Shell shell) {
+    for (Change change : changes) {
       if (heartbeat.calledOff()) {
-        return finding;
+        return false;
       }
       change.action().apply(shell);
       report.made(report.stored(change));
     }
-    return context.inspect(step, call.node(), report.facts());
+    return true;
   }
 
   /** Commands fail in odd ways on a node that is going down or coming up; that parks nothing. */

@@ -27,9 +27,6 @@ record TeardownCall(
   @Override
   public Optional<Outcome> get() {
     OneOff kind = OneOff.of(report.step()).orElseThrow();
-    if (call.verb() == Call.Verb.APPLY) {
-      Harmless.requireForChange(access, bundles);
-    }
     try {
       return Optional.of(bundles.withAll(modules -> outcome(new Teardown(access, modules, kind))));
     } catch (Teardown.Failure failure) {
@@ -46,15 +43,26 @@ record TeardownCall(
         return report.drift(due);
       }
     } else {
-      teardown.perform(
-          part -> {
-            parts.add(part);
-            changes(part).forEach(report::made);
-            heartbeat.progress("Done with " + part.step(), -1);
-            heartbeat.sleep(Duration.ZERO);
-          });
+      Harmless.requireForChange(access, bundles);
+      List<Change> due =
+          teardown.preview().stream().flatMap(part -> part.changes().stream()).toList();
+      parts.addAll(
+          new ClientHold(access, bundles, heartbeat, report.step())
+              .making(due, () -> perform(teardown)));
     }
     return report.satisfied(Finding.satisfied().table(Teardown.left(parts)), teardown.warnings());
+  }
+
+  private List<Teardown.Part> perform(Teardown teardown) {
+    List<Teardown.Part> parts = new ArrayList<>();
+    teardown.perform(
+        part -> {
+          parts.add(part);
+          changes(part).forEach(report::made);
+          heartbeat.progress("Done with " + part.step(), -1);
+          heartbeat.sleep(Duration.ZERO);
+        });
+    return parts;
   }
 
   private List<StoredChange> changes(Teardown.Part part) {

@@ -1,0 +1,31 @@
+package dev.strixup.api;
+
+/**
+ * What stands between clients and the model server, and can make them wait while that is away. A
+ * module offers it through {@link Subject#entrance}. Each inspection is of the head, and has no
+ * facts.
+ */
+public interface Entrance<S> {
+  /** Whether clients can reach it now, whatever the state of the server behind it. */
+  boolean answers(Inspection<S> inspection);
+
+  /** Where {@code connect} finds the API, given what the server says of itself. */
+  ModelServer.Endpoint endpoint(Inspection<S> inspection, ModelServer.Endpoint server);
+
+  /**
+   * Makes new requests wait. A run calls this before it interrupts the server, and again until the
+   * answer is 0. A hold that is neither renewed nor released must lapse by itself.
+   *
+   * @param holder tells this hold from others
+   * @return how many requests in flight are still worth waiting for
+   */
+  int hold(Inspection<S> inspection, String holder);
+
+  /**
+   * Ends a hold.
+   *
+   * @param interrupted whether the server may have been harmed meanwhile, even if it does not know
+   *     that yet
+   */
+  void release(Inspection<S> inspection, String holder, boolean interrupted);
+}

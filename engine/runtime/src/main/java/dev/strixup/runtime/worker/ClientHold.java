@@ -1,0 +1,77 @@
+package dev.strixup.runtime.worker;
+
+import dev.strixup.api.Change;
+import dev.strixup.api.ConnectionLost;
+import dev.strixup.runtime.bundles.Bundles;
+import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.nodes.Entrances;
+import dev.strixup.runtime.nodes.LiveState;
+import dev.strixup.ssh.Refusal;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/**
+ * Keeps clients away from the model server while a run stops it or measures it. The hold outlasts
+ * the call if the run's versions are on trial, so that clients wait for the verdict.
+ *
+ * @param holder tells this call's hold from those of calls that run beside it
+ */
+record ClientHold(ClusterAccess access, Bundles bundles, Heartbeat heartbeat, String holder) {
+  private static final Duration PAUSE = Duration.ofMillis(200);
+
+  /** For work that makes these changes. If any may stop the server, its requests finish first. */
+  <T> T making(List<Change> changes, Supplier<T> work) {
+    return changes.stream().anyMatch(change -> change.kind() == Change.Kind.INTERRUPTING)
+        ? around(work, true)
+        : work.get();
+  }
+
+  /** For work that needs the server to itself, and leaves it as it is. */
+  <T> T alone(Supplier<T> work) {
+    return around(work, false);
+  }
+
+  /** Makes new requests wait, and returns when those in flight have finished. */
+  void drain() {
+    for (int left = hold(); left > 0; left = hold()) {
+      heartbeat.progress("Waiting for " + left + " request(s) in flight to finish", -1);
+      heartbeat.sleep(PAUSE);
+    }
+  }
+
+  void release(boolean interrupted) {
+    if (access.manifest().onTrial()) {
+      return;
+    }
+    try {
+      withEntrances(
+          entrances -> {
+            entrances.release(holder, interrupted);
+            return true;
+          });
+    } catch (ConnectionLost | Refusal away) {
+      // The hold lapses by itself.
+    }
+  }
+
+  private <T> T around(Supplier<T> work, boolean interrupts) {
+    boolean begun = false;
+    try {
+      drain();
+      begun = true;
+      return work.get();
+    } finally {
+      release(begun && interrupts);
+    }
+  }
+
+  private int hold() {
+    return withEntrances(entrances -> entrances.hold(holder));
+  }
+
+  private <T> T withEntrances(Function<Entrances, T> work) {
+    return bundles.withAll(modules -> work.apply(new LiveState(access, modules).entrances()));
+  }
+}

@@ -44,6 +44,7 @@
     <module>containers</module>
     <module>serving-kit</module>
     <module>toolbox</module>
+    <module>gateway</module>
     <module>ray</module>
     <module>vllm</module>
     <module>llama</module>

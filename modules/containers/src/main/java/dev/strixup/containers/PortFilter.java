@@ -17,11 +17,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.TreeMap;
 
 /**
- * Lets a service's ports answer only the cluster's own nodes, whatever the firewall's zones say.
- * The service's containers run in a group of their own, and an nftables table drops that group's
- * answers to anyone else. A unit of root's puts the table back whenever it is flushed or changed.
+ * Lets a service's ports answer only its own user and root, on its own nodes, whatever the
+ * firewall's zones say. The service's containers run in a group of their own, and an nftables table
+ * drops that group's answers to anyone else. A unit of root's puts the table back whenever it is
+ * flushed or changed.
  *
  * @param group a group id inside the container that nothing else uses
  */
@@ -37,27 +39,23 @@ public record PortFilter(UserService service, int group) {
    * Whether the rules are loaded, now and at boot, and the service runs behind them. The step needs
    * {@link Container#ADDRESS}.
    *
+   * @param members the nodes that run the service
    * @param outside a port that the service opens outside its containers
-   * @param open a port that answers everyone
    */
   public Finding inspectWithService(
       Inspection<?> inspection,
       UserService.Definition wanted,
-      OptionalInt outside,
-      OptionalInt open) {
+      List<Node> members,
+      OptionalInt outside) {
     Node node = inspection.node();
-    boolean outdated = inspection.repairing() && service.isOfAnotherRelease(node, wanted);
+    boolean outdated = service.staysAsInstalled(inspection, wanted);
     Optional<Finding.Drift> run =
         outdated ? service.driftAsInstalled(node) : service.drift(node, wanted);
     boolean outdatedGuard = inspection.repairing() && isOfAnotherRelease(node);
-    Optional<Change> load = drift(inspection, outside, open, outdatedGuard);
+    Optional<Change> load =
+        outdatedGuard ? driftAsInstalled(node) : drift(inspection, members, outside);
     if (load.isEmpty() && run.isEmpty() && (outdated || outdatedGuard)) {
-      return Finding.satisfied()
-          .warning(
-              new Problem(
-                  "This release's version of " + service.name() + " is not applied yet",
-                  "",
-                  "Run `strixup apply`, which restarts it."));
+      return Finding.satisfied().warning(service.notApplied());
     }
     if (load.isEmpty()) {
       return run.isPresent() ? run.get() : Finding.satisfied();
@@ -94,61 +92,58 @@ public record PortFilter(UserService service, int group) {
     return files;
   }
 
-  /** With {@code keepGuard}, the installed guard will do for as long as it has the rules loaded. */
+  private Optional<Change> driftAsInstalled(Node node) {
+    return node.probe(table("list")).ok() && isGuarded(node)
+        ? Optional.empty()
+        : Optional.of(load(List.of()));
+  }
+
   private Optional<Change> drift(
-      Inspection<?> inspection, OptionalInt outside, OptionalInt open, boolean keepGuard) {
+      Inspection<?> inspection, List<Node> members, OptionalInt outside) {
     Node node = inspection.node();
-    String nodes =
+    Map<String, String> gaps = new TreeMap<>();
+    gaps.put("name", service.name());
+    gaps.put(
+        "nodes",
         String.join(
             ", ",
-            inspection.nodes().stream()
-                .map(other -> inspection.fact(other, Container.ADDRESS))
-                .toList());
-    String exception = open.isPresent() ? "tcp sport " + open.getAsInt() + " accept" : "";
-    String more =
+            members.stream().map(other -> inspection.fact(other, Container.ADDRESS)).toList()));
+    gaps.put(
+        "outside",
         outside.isPresent()
             ? "tcp sport " + outside.getAsInt() + " ct direction reply jump answers"
-            : "";
-    String hostGroup = Long.toString(hostGroup(node));
-    String inputs = Digest.ofInputs(List.of(nodes, exception, more, hostGroup));
-    String rules =
-        Template.fill(
-            "guard.nft",
-            Map.of(
-                "name",
-                service.name(),
-                "inputs",
-                inputs,
-                "nodes",
-                nodes,
-                "open",
-                exception,
-                "outside",
-                more,
-                "group",
-                hostGroup));
-
+            : "");
+    gaps.put("user", node.read(Command.of("id", "-u")).strip());
+    gaps.put("group", Long.toString(hostGroup(node)));
+    String inputs = Digest.ofInputs(List.copyOf(gaps.values()));
+    gaps.put("inputs", inputs);
     Optional<Change> writeRules =
-        ManagedFile.system(rulesPath(), UnitFile.signed(rules)).drift(node);
+        ManagedFile.system(rulesPath(), UnitFile.signed(Template.fill("guard.nft", gaps)))
+            .drift(node);
     List<Change> writes = new ArrayList<>(writeRules.stream().toList());
     guardFiles()
         .forEach((path, text) -> ManagedFile.system(path, text).drift(node).ifPresent(writes::add));
-    if ((keepGuard ? writeRules.isEmpty() : writes.isEmpty())
+    if (writes.isEmpty()
         && node.probe(table("list")).stdout().contains(inputs)
-        && is(node, "enabled")
-        && is(node, "active")) {
+        && isGuarded(node)) {
       return Optional.empty();
     }
-    return Optional.of(
-        Change.of(
-                "Close the ports of " + service.name() + " to all but the nodes",
-                shell -> {
-                  writes.forEach(write -> write.action().apply(shell));
-                  shell.run(DAEMON_RELOAD);
-                  shell.run(systemctl("enable"));
-                  shell.run(systemctl("restart"));
-                })
-            .withDiff(writeRules.map(Change::diff).orElse("")));
+    return Optional.of(load(writes).withDiff(writeRules.map(Change::diff).orElse("")));
+  }
+
+  private boolean isGuarded(Node node) {
+    return is(node, "enabled") && is(node, "active");
+  }
+
+  private Change load(List<Change> writes) {
+    return Change.of(
+        "Close the ports of " + service.name() + " to all but the nodes",
+        shell -> {
+          writes.forEach(write -> write.action().apply(shell));
+          shell.run(DAEMON_RELOAD);
+          shell.run(systemctl("enable"));
+          shell.run(systemctl("restart"));
+        });
   }
 
   /** Removes the service and, in a purge, then its filter. */

@@ -7,13 +7,17 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Fills the {@code @word@} gaps of a resource. What is filled in is not searched again. */
-final class Template {
+public final class Template {
   private static final Pattern GAP = Pattern.compile("@([a-z]+)@");
 
   private Template() {}
 
   static String fill(String resource, Map<String, String> values) {
-    return GAP.matcher(Command.resource(Template.class, resource))
+    return fillText(Command.resource(Template.class, resource), values);
+  }
+
+  public static String fillText(String text, Map<String, String> values) {
+    return GAP.matcher(text)
         .replaceAll(
             gap ->
                 Matcher.quoteReplacement(

@@ -3,6 +3,7 @@ package dev.strixup.containers;
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
@@ -21,8 +22,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A systemd unit of the SSH user's that starts at boot and is always restarted. Its container has
- * its {@link #name}, and it starts only behind its {@link PortFilter}.
+ * A systemd unit of the SSH user's that starts at boot and is always restarted. With the usual
+ * template, its container has its {@link #name}, and it starts only behind its {@link PortFilter}.
  */
 public record UserService(String subject) {
   /**
@@ -31,13 +32,31 @@ public record UserService(String subject) {
    * @param cleanup runs after each stop
    * @param files in the service's {@link #folder}; a change to any restarts the service
    * @param liveFiles those that the service reads again as it runs, so that they restart nothing
+   * @param template the unit's text, with the gaps of {@code user.service}
    */
   public record Definition(
       String description,
       List<String> command,
       List<String> cleanup,
       List<ManagedFile> files,
-      List<ManagedFile> liveFiles) {
+      List<ManagedFile> liveFiles,
+      String template) {
+
+    public Definition(
+        String description,
+        List<String> command,
+        List<String> cleanup,
+        List<ManagedFile> files,
+        List<ManagedFile> liveFiles) {
+      this(
+          description,
+          command,
+          cleanup,
+          files,
+          liveFiles,
+          Command.resource(UserService.class, "user.service"));
+    }
+
     public Definition(
         String description, List<String> command, List<String> cleanup, List<ManagedFile> files) {
       this(description, command, cleanup, files, List.of());
@@ -94,6 +113,11 @@ public record UserService(String subject) {
   /** The same folder, as containers see it. */
   public String folderInside() {
     return "/strixup/" + subject;
+  }
+
+  /** For files that no container may see. A purge deletes it too. */
+  public String stateFolder() {
+    return ".local/state/strixup/" + subject;
   }
 
   public ManagedFile file(String name, String text) {
@@ -168,9 +192,14 @@ public record UserService(String subject) {
                     : notRunning(node)));
   }
 
-  /** Whether another release of strixup installed it. An edit would leave the unit's hash alone. */
-  boolean isOfAnotherRelease(Node node, Definition wanted) {
-    return NodeFiles.USER
+  /**
+   * Whether this is a repair of what another release of strixup installed. An edit would leave the
+   * unit's hash alone.
+   */
+  public boolean staysAsInstalled(Inspection<?> inspection, Definition wanted) {
+    Node node = inspection.node();
+    return inspection.repairing()
+        && NodeFiles.USER
             .read(node, unitPath())
             .filter(unit -> !unit.contains(wanted.inputs()))
             .isPresent()
@@ -178,11 +207,19 @@ public record UserService(String subject) {
   }
 
   /** What would make the service run as it is installed, unless it does. */
-  Optional<Finding.Drift> driftAsInstalled(Node node) {
+  public Optional<Finding.Drift> driftAsInstalled(Node node) {
     return state(node).started()
         ? Optional.empty()
         : Optional.of(
             Finding.drift(Change.of(startSummary(), restart())).because(notRunning(node)));
+  }
+
+  /** The warning for a service that {@link #staysAsInstalled}. */
+  public Problem notApplied() {
+    return new Problem(
+        "This release's version of " + name() + " is not applied yet",
+        "",
+        "Run `strixup apply`, which restarts it.");
   }
 
   /** Whether the change would start the service, or restart it. */
@@ -263,13 +300,13 @@ public record UserService(String subject) {
     if (depth == Removal.Depth.PURGE) {
       Removal unit = UnitFile.removal(node, NodeFiles.USER, unitPath());
       left.addAll(unit.left());
-      if (!unit.changes().isEmpty() || exists(node, folder())) {
+      if (!unit.changes().isEmpty() || exists(node, folder()) || exists(node, stateFolder())) {
         changes.addAll(unit.changes());
         changes.add(
             Change.of(
                 "Delete ~/" + folder(),
                 control("forget"),
-                Command.of("rm", "-rf", "--", ".local/state/strixup/" + subject, folder())));
+                Command.of("rm", "-rf", "--", stateFolder(), folder())));
       }
       if (exists(node, unitPath() + ".d")) {
         left.add("~/" + unitPath() + ".d, your own additions to the unit");
@@ -280,8 +317,8 @@ public record UserService(String subject) {
 
   private String unit(Definition wanted) {
     return UnitFile.signed(
-        Template.fill(
-            "user.service",
+        Template.fillText(
+            wanted.template(),
             Map.of(
                 "name", name(),
                 "description", wanted.description(),

@@ -3,28 +3,56 @@ package dev.strixup.containers;
 import dev.strixup.api.InvalidSetting;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
 /** Checks the environment variables that a user gives to a service. */
 public final class Variables {
   private static final Set<String> SECRETS =
       Set.of("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", "VLLM_API_KEY", "RAY_AUTH_TOKEN");
 
+  private static final Pattern SECRET_NAME =
+      Pattern.compile("(?i)(.*_)?(PASSWORD|PASSWD|SECRET|TOKEN|(API|ACCESS|SECRET)_?KEY)");
+
+  /** Switches, numbers and paths have such names too. */
+  private static final Pattern HARMLESS_VALUE = Pattern.compile("(?i)-?\\d{0,7}|true|false|/.*");
+
+  /** A URL with a password, or a header with a token. */
+  private static final Pattern CREDENTIAL =
+      Pattern.compile("(?i)://[^/@\\s:]*:[^/\\s]+@|\\b(Bearer|Basic)( |%20)\\S");
+
   private Variables() {}
 
-  /** Returns a copy of the setting {@code env}, or refuses it. */
+  /** Returns a copy of the setting {@code env}, or refuses it. No message repeats a value. */
   public static Map<String, String> checked(Map<String, String> variables) {
-    for (String name : variables.keySet()) {
+    requireNames("env", variables.keySet());
+    variables.forEach(
+        (name, value) -> {
+          if (CREDENTIAL.matcher(value).find()
+              || (SECRET_NAME.matcher(name).matches()
+                  && !HARMLESS_VALUE.matcher(value).matches())) {
+            throw new InvalidSetting(
+                "env." + name,
+                "this is a secret, and env shows in argument lists and in the history",
+                "Put the value in a file, and write secret-env: {%s: {file: PATH}} in the engine's section."
+                    .formatted(name));
+          }
+        });
+    return Map.copyOf(variables);
+  }
+
+  /** Refuses what cannot name a variable, and the secrets that have settings of their own. */
+  public static void requireNames(String key, Set<String> names) {
+    for (String name : names) {
       if (!name.matches("[A-Za-z_]\\w*")) {
         throw new InvalidSetting(
-            "env", "\"" + name + "\" cannot name a variable", "Use letters, digits and _.");
+            key, "\"" + name + "\" cannot name a variable", "Use letters, digits and _.");
       }
       if (SECRETS.contains(name)) {
         throw new InvalidSetting(
-            "env",
-            name + " is a secret, and variables show in argument lists",
-            "Use vllm.hf-token or vllm.api-key. Ray's token is made on the head.");
+            key,
+            name + " is a secret that has a setting of its own",
+            "Use hf-token or gateway.keys. Ray's token is made on the head.");
       }
     }
-    return Map.copyOf(variables);
   }
 }

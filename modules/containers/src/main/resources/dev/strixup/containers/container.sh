@@ -108,6 +108,8 @@ for cache in vllm triton; do
 done
 share "$HOME/.local/share/strixup" /strixup:ro
 share "$HOME/.local/state/strixup/ray" /tmp/ray
+# A server listens here and on no port, so that only the user's own gateway reaches it.
+share "$runtime/sockets" /run/strixup/sockets
 # The server and the rank that Ray starts beside it are in two containers, and meet at sockets here.
 options+=(--env=VLLM_RPC_BASE_PATH=/dev/shm)
 options+=(--env=HOME=/root --env=HF_HUB_CACHE=/root/.cache/huggingface/hub
@@ -156,6 +158,7 @@ given=
 for word in "${options[@]}" "$@"; do
   [[ $word == -* ]] || break
   if [[ $word =~ ^--env=([[:alnum:]_]+) ]]; then given+=" ${BASH_REMATCH[1]}"; fi
+  if [[ $word == --env-file=* ]]; then given+=" $(cut -d= -f1 "${word#*=}" | paste -sd' ')"; fi
 done
 # shellcheck disable=SC2016 # expanded inside
 options+=("--env=STRIXUP_GIVEN=$given" "--env=STRIXUP_ENTER=$(declare -f enter copy_out_aiter)"

@@ -4,7 +4,6 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 import dev.strixup.toolkit.ManagedFile;
 import java.util.List;
-import java.util.Optional;
 
 /** strixup's instance of node_exporter on a node, and the service that writes strixup's series. */
 record Exporter(Node node, MetricsSettings settings) {
@@ -12,15 +11,6 @@ record Exporter(Node node, MetricsSettings settings) {
   static final String SERIES_UNIT = "strixup-metrics-series.service";
   static final String SERIES_PROGRAM = "/usr/local/libexec/strixup-metrics-series";
   static final String UNITS = "/etc/systemd/system/";
-
-  private static final List<String> PROGRAMS =
-      List.of("/usr/bin/prometheus-node-exporter", "/usr/bin/node_exporter");
-
-  static Optional<String> program(Node node) {
-    return PROGRAMS.stream()
-        .filter(path -> node.probe(Command.of("test", "-e", path)).ok())
-        .findFirst();
-  }
 
   static Command systemctl(String... words) {
     return Command.of("systemctl").with(words).asRoot();

@@ -49,7 +49,8 @@ public final class RunExporter implements Step<MetricsSettings> {
     Node node = inspection.node();
     Exporter exporter = new Exporter(node, inspection.settings());
     String program =
-        Exporter.program(node)
+        InstallExporter.PACKAGE
+            .program(node)
             .orElseThrow(
                 () ->
                     new StepFailure(

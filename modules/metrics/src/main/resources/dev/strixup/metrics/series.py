@@ -97,13 +97,23 @@ def page(samples: list[Sample]) -> str:
     return "\n".join(lines) + "\n"
 
 
+def pages_of_services(runtime: Path) -> str:
+    """A service with series of its own keeps them in a file, which it deletes when it stops."""
+    text = ""
+    for file in sorted(runtime.glob("strixup/*.prom")):
+        with suppress(OSError):
+            text += file.read_text("utf-8")
+    return text
+
+
 def main(file: Path) -> None:
     runtime = Path(f"/run/user/{os.getuid()}")
     draft = file.with_suffix(".new")
     while True:
         servers = of_servers(server_states(runtime), time.monotonic())
         services = of_services(show_services(runtime))
-        draft.write_text(page([*servers, *services, *of_rdma_ports(RDMA_DEVICES)]), "utf-8")
+        own = page([*servers, *services, *of_rdma_ports(RDMA_DEVICES)])
+        draft.write_text(own + pages_of_services(runtime), "utf-8")
         draft.replace(file)
         time.sleep(SECONDS_APART)
 

@@ -81,8 +81,8 @@ final class Ray {
                 SERVICE.file("allreduce.py", Container.allReduceProgram()),
                 SERVICE.file("cluster.py", Command.resource(Ray.class, "cluster.py"))));
     return SERVICE.noticeOfRestart(
-        FILTER.inspectWithService(inspection, definition, OptionalInt.empty(), OptionalInt.empty()),
-        "Ray restarts. The API of a server on Ray will be away until its model has loaded again.");
+        FILTER.inspectWithService(inspection, definition, inspection.nodes(), OptionalInt.empty()),
+        "Ray restarts. Clients of a server on Ray wait until its model has loaded again.");
   }
 
   /** Runs {@code cluster.py} beside the head. */

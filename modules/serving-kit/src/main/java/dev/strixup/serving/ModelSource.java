@@ -4,6 +4,7 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Secret;
+import dev.strixup.toolkit.HeaderSecret;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

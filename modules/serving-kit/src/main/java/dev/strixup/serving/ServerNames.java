@@ -28,6 +28,16 @@ public record ServerNames(String engine, int group, int index) {
     return new PortFilter(unit(), group + NUMBERS_PER_SERVER * index);
   }
 
+  /** The name of the Unix socket at which the server answers the gateway. */
+  public String socket() {
+    return numbered(engine) + ".sock";
+  }
+
+  /** That socket's path, as the server's container sees it. */
+  public String socketInside() {
+    return "/run/strixup/sockets/" + socket();
+  }
+
   /** Where the head's supervisor waits for the others, on the fabric. */
   public int supervisorPort() {
     return port(0);

@@ -2,7 +2,6 @@ package dev.strixup.llama.model;
 
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
-import dev.strixup.api.Problem;
 import dev.strixup.api.Step;
 import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.serving.CacheOwners;
@@ -33,17 +32,6 @@ public final class PreflightModel extends PreflightStep<LlamaSettings> {
   @Override
   protected List<Integer> ports(Node node) {
     return List.of(node.isHead() ? LlamaSettings.NAMES.supervisorPort() : LlamaSettings.RPC_PORT);
-  }
-
-  @Override
-  protected Optional<Problem> refusalOf(String key) {
-    return key.startsWith("#")
-        ? Optional.of(
-            new Problem(
-                "llama.api-key starts with #, so llama.cpp would take it for a comment",
-                "",
-                "Choose another key."))
-        : Optional.empty();
   }
 
   /** That the cache holds only one quantisation does not show that it is the one that is meant. */

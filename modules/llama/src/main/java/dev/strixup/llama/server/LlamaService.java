@@ -56,6 +56,7 @@ public final class LlamaService {
   Launch launch() {
     Map<String, Object> config = new TreeMap<>();
     config.put("listens", List.of(inspection.fact(Container.ADDRESS), LlamaSettings.RPC_PORT));
+    config.put("capacity", ServeCommand.CAPACITY);
     config.put("gpu", serve.gpu());
     return new Launch(
         OWN_FILES.stream()

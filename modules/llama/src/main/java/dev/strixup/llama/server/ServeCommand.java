@@ -9,7 +9,6 @@ import dev.strixup.serving.HubCache;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.flags.Flag;
 import dev.strixup.serving.flags.NamedFiles;
-import dev.strixup.serving.service.Supervisor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -45,6 +44,14 @@ record ServeCommand(
   /** Where the head's container has the files of a model that is not from the hub. */
   static final String MOUNTED = "/models";
 
+  /**
+   * The most requests that the gateway passes on at once. Each takes one of the server's HTTP
+   * threads, also while it waits for a slot. With none to spare, the supervisor could not read the
+   * counters, and would take a busy server for a hung one.
+   */
+  static final int CAPACITY = 128;
+
+  private static final int SPARE_THREADS = 32;
   private static final int EVERY_LAYER = 9999;
 
   /** Only from this level does the log say where the layers are. */
@@ -78,10 +85,8 @@ record ServeCommand(
     add(words, "--alias", settings.servedName().orElse(served.name()));
     served.projector(model).ifPresent(file -> add(words, "--mmproj", folder + file.name()));
     tuning(words);
-    add(words, "--host", settings.listen(), "--port", "" + settings.port(), "--metrics");
-    if (settings.apiKey().isPresent()) {
-      add(words, "--api-key-file", LlamaService.UNIT.folderInside() + "/" + Supervisor.KEY);
-    }
+    add(words, "--host", LlamaSettings.NAMES.socketInside(), "--metrics");
+    add(words, "--threads-http", "" + (CAPACITY + SPARE_THREADS));
     words.addAll(flags());
     return words;
   }

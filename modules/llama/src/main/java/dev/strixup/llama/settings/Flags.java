@@ -7,6 +7,7 @@ import dev.strixup.serving.flags.FlagLine;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -28,8 +29,9 @@ public final class Flags {
       new TreeMap<>(
           Map.of(
               "--reuse-port", "one server listens on the port",
-              "--api-key(-file)?", "set api-key",
-              "--api-prefix|--ssl-.*", "put a proxy in front",
+              "--api-key(-file)?", "set gateway.keys",
+              "--api-prefix", "the gateway passes on the routes as they are",
+              "--ssl-.*", "set gateway.tls",
               "-hft|--hf-token", "set hf-token",
               "-dr|-hff|--models-.*|--docker-repo|--hf-file", "set model",
               "-mmu?|--mmproj(-url)?", "set projector",
@@ -89,15 +91,15 @@ public final class Flags {
   }
 
   /** llama.cpp reads most of its options from variables too. */
-  static Map<String, String> checkedVariables(Map<String, String> variables) {
-    for (String name : variables.keySet()) {
+  static void checkVariables(String key, Set<String> names) {
+    for (String name : names) {
       SettingChecks.require(
           !name.matches("LLAMA_(ARG_.*|API_KEY)|HF_TOKEN"),
-          "env",
+          key,
           name + " would set an option unchecked",
-          "Use the setting, such as llama.api-key, or else llama.flags.");
+          "Use the setting, such as gateway.keys, or else llama.flags.");
     }
-    return Variables.checked(variables);
+    Variables.requireNames(key, names);
   }
 
   private static boolean isImplied(Flag flag) {

@@ -2,11 +2,11 @@ package dev.strixup.llama.settings;
 
 import dev.strixup.api.Secret;
 import dev.strixup.api.Setting;
+import dev.strixup.containers.Variables;
 import dev.strixup.serving.HubName;
 import dev.strixup.serving.ServerNames;
 import dev.strixup.serving.SettingChecks;
 import dev.strixup.serving.flags.FlagLine;
-import dev.strixup.serving.service.Api;
 import dev.strixup.serving.service.ServerSettings;
 import java.util.List;
 import java.util.Map;
@@ -43,20 +43,16 @@ public record LlamaSettings(
     @Setting("The processor threads on each node. Default: llama.cpp's choice.")
         Optional<Integer> threads,
     @Setting("Variables for llama.cpp on every node.") Map<String, String> env,
+    @Setting("Variables of the server that are secret, each as `{file: PATH}` or `{env: NAME}`.")
+        Map<String, Secret> secretEnv,
     @Setting("More arguments for `llama-server`: a line as for a shell, or a list of words.")
         List<String> flags,
-    @Setting(
-            value =
-                "The head's IPv4 address for the API, or 0.0.0.0. Any but loopback needs a key.",
-            byDefault = "127.0.0.1")
-        String listen,
-    @Setting(value = "The API's port.", byDefault = "8000") int port,
+    @Setting(value = "The same as `gateway.listen`.", byDefault = "127.0.0.1") String listen,
+    @Setting(value = "The same as `gateway.port`.", byDefault = "8000") int port,
     @Setting("The name that clients ask for, whichever model serves. Default: the model's own.")
         Optional<String> servedName,
-    @Setting("The key that every route but /health and the web page asks for.")
-        Optional<Secret> apiKey,
-    @Setting(value = "Lets the API answer the network without a key.", byDefault = "false")
-        boolean allowNoKey,
+    @Setting("The same as `gateway.api-key`.") Optional<Secret> apiKey,
+    @Setting(value = "The same as `gateway.allow-no-key`.", byDefault = "false") boolean allowNoKey,
     @Setting(
             value =
                 "A server that does no work for this long is restarted; while it loads, twice as long.",
@@ -95,15 +91,10 @@ public record LlamaSettings(
         "Write a number from 1, or all. Left out, it is as few as the model fits on.");
     SettingChecks.positive("context", context.orElse(1));
     SettingChecks.positive("threads", threads.orElse(1));
-    new Api("llama", listen, port, apiKey)
-        .check(allowNoKey, List.of(NAMES.supervisorPort(), RPC_PORT));
     SettingChecks.hangSeconds(hangSeconds);
-    env = Flags.checkedVariables(env);
-  }
-
-  @Override
-  public Api api() {
-    return new Api("llama", listen, port, apiKey);
+    Flags.checkVariables("env", env.keySet());
+    Flags.checkVariables("secret-env", secretEnv.keySet());
+    env = Variables.checked(env);
   }
 
   public boolean isFile() {

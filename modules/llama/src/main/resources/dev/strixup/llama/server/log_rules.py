@@ -75,7 +75,7 @@ class LlamaLog(Log):
         if not line or CHATTER.search(line):
             return []
         if not self.loaded or not ROUTINE.match(line):
-            self.loaded |= "listening on http" in line
+            self.loaded |= "listening on " in line
             return [line]
         if PROMPT_SPEED.search(line):
             self.prompt_speed = line

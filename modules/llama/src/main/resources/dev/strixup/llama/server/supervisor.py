@@ -25,7 +25,6 @@ class Llama(Engine):
     log = LlamaLog
     # A long prompt is decoded in batches, and only the first count grows meanwhile.
     signs_of_work = ("llamacpp:n_decode_total", "llamacpp:tokens_predicted_total")
-    keyed_request = ("/metrics", None)
     proof_tokens = 8
 
     def role(self, rank: int) -> str:

@@ -28,7 +28,7 @@ import java.util.regex.Pattern;
 
 /**
  * Measures a supervisor's server with {@code measure.py} on the head, so that no distance to the
- * controller is in the figures, and the API's key stays where it is.
+ * controller is in the figures.
  */
 public final class ServerBenchmark implements Benchmark {
   private static final int AWAY = 3;
@@ -180,8 +180,8 @@ public final class ServerBenchmark implements Benchmark {
         nodes
             .get(0)
             .probe(
-                Command.of("env", "--chdir", supervisor.unit().folder(), "/usr/bin/python3", "-Bc")
-                    .with(Command.resource(ServerBenchmark.class, "measure.py"), verb)
+                supervisor
+                    .client(Command.resource(ServerBenchmark.class, "measure.py"), verb)
                     .withInput(JsonWriter.string(input))
                     .withTimeout(input.getBoolean("alone") ? LONGEST_ROUND : LONGEST_QUESTION));
     if (output.exitCode() == AWAY) {

@@ -5,11 +5,11 @@ import dev.strixup.api.Command;
 import dev.strixup.api.ModelServer;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
-import dev.strixup.api.Problem;
 import dev.strixup.api.Table;
-import dev.strixup.serving.service.Api;
+import dev.strixup.serving.service.ServerSettings;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.SupervisorReport;
+import dev.strixup.toolkit.Listeners;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,6 +20,7 @@ import java.util.regex.Pattern;
 
 /** An engine's part of {@code status} and {@code connect}. */
 public final class LiveServer {
+  private static final String HEALTH = "/health";
   private static final int NO_WORK = 3;
   private static final int SECONDS_FOR_WORK = 240;
   private static final Duration PATIENCE = Duration.ofSeconds(SECONDS_FOR_WORK).plusMinutes(1);
@@ -27,13 +28,11 @@ public final class LiveServer {
   private static final Pattern COMMIT = Pattern.compile("/snapshots/(\\p{XDigit}{40})");
 
   private final Supervisor supervisor;
-  private final Api api;
   private final Gauges gauges;
   private final JsonObject dialect;
 
-  public LiveServer(Supervisor supervisor, Api api, Gauges gauges) {
+  public LiveServer(Supervisor supervisor, Gauges gauges) {
     this.supervisor = supervisor;
-    this.api = api;
     this.gauges = gauges;
     dialect = gauges.dialect();
   }
@@ -46,7 +45,7 @@ public final class LiveServer {
           supervisor.unit().statusRow(node, supervisor.unit().state(node).summary(), ""));
     }
     SupervisorReport report = found.get();
-    boolean serves = report.phase().equals("serving") && node.isHead();
+    boolean serves = report.open() && node.isHead();
     Table service =
         supervisor
             .unit()
@@ -56,11 +55,16 @@ public final class LiveServer {
       return List.of(service);
     }
     ServerClient client = new ServerClient(supervisor, node);
-    List<String> paths = new ArrayList<>(List.of(path("model"), path("version"), path("context")));
+    List<String> paths = new ArrayList<>(List.of(path("version"), path("context")));
     paths.addAll(counters());
     Pages pages = client.get(serves ? paths : List.of());
-    return List.of(
-        service, endpoints(node, report, pages), servers(pages), activity(client, pages));
+    return List.of(service, servers(pages), activity(client, pages));
+  }
+
+  /** A server's own word is not enough: it may stay healthy without its workers. */
+  public boolean serving(Node head) {
+    return supervisor.report(head).filter(SupervisorReport::open).isPresent()
+        && new ServerClient(supervisor, head).get(List.of(HEALTH)).answered(HEALTH);
   }
 
   /** Where the supervisor gives no verdict, an ordinary short request decides. */
@@ -82,37 +86,18 @@ public final class LiveServer {
   }
 
   /** {@code name}: what the settings call the model, for a server that does not answer now. */
-  public ModelServer.Endpoint endpoint(Node head, String name) {
+  public ModelServer.Endpoint endpoint(Node head, ServerSettings settings, String name) {
     ServerClient client = new ServerClient(supervisor, head);
-    List<String> notes =
-        new ArrayList<>(
-            supervisor.task(head).note().map(List::of).orElseGet(() -> gauges.limits(client)));
-    if (api.isExposed()) {
-      notes.add("Without the tunnel, the API is at " + api.realUrl(head));
-    }
-    String model = lookUp(client.get(List.of(path("model"))), "model").orElse(name);
+    Optional<String> noChat = supervisor.task(head).note();
+    Pages pages = client.get(List.of(path("model"), path("context")));
     return new ModelServer.Endpoint(
-        api.ownAddress(), api.port(), model, api.key().isPresent(), notes);
-  }
-
-  private Table endpoints(Node head, SupervisorReport report, Pages pages) {
-    String model = report.text("model");
-    return Table.of(
-            "endpoints",
-            "Endpoint",
-            Table.text("model", "Model"),
-            Table.text("url", "Address"),
-            Table.text("node", "On"),
-            Table.text("key", "Key"),
-            Table.text("servedName", "Served as"),
-            Table.text("lastFailure", "Last failure"))
-        .row(
-            model,
-            api.realUrl(head),
-            head.name(),
-            api.key().isPresent() ? "needed" : "",
-            lookUp(pages, "model").filter(name -> !name.equals(model)).orElse(""),
-            report.failure().map(Problem::problem).orElse(""));
+        settings.listen().equals(Listeners.EVERY_ADDRESS) ? "127.0.0.1" : settings.listen(),
+        settings.port(),
+        lookUp(pages, "model").orElse(name),
+        settings.apiKey().isPresent(),
+        noChat.map(List::of).orElseGet(() -> gauges.limits(client)),
+        pages.value(Integer.class, dialect.getArray("context")).orElse(0),
+        noChat.isEmpty() && dialect.getBoolean("chatPage"));
   }
 
   private Table servers(Pages pages) {

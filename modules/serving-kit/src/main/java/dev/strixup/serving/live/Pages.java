@@ -36,9 +36,8 @@ public record Pages(JsonObject fields) {
     }
   }
 
-  /** Whether the server has answered or refused this request. */
-  boolean has(String path) {
-    return !(part("answers", path) + refusal(path)).isEmpty();
+  boolean answered(String path) {
+    return fields.getObject("answers", new JsonObject()).has(path);
   }
 
   /** The words with which the server refused a request. */

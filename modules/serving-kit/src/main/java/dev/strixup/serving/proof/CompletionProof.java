@@ -8,7 +8,6 @@ import dev.strixup.api.Output;
 import dev.strixup.containers.KnownErrors;
 import dev.strixup.containers.UserService;
 import dev.strixup.serving.WeightCheck;
-import dev.strixup.serving.live.ServerClient;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.SupervisorReport;
 import dev.strixup.toolkit.Json;
@@ -80,15 +79,9 @@ public record CompletionProof(
               "The server completes a prompt, but fails a chat",
               completion.getString("chatFailure")));
     }
-    Optional<ModelAnswer> given =
-        ModelAnswer.judge(completion, new ServerClient(supervisor, members.get(0)));
-    if (given.isEmpty()) {
-      return Finding.waiting("Waiting for a second answer");
-    }
-    Finding judged = judge.apply(given.get());
-    return judged instanceof Finding.NeedsOperator && !given.get().makesSense()
-        ? failed(judged)
-        : judged;
+    ModelAnswer given = new ModelAnswer(completion);
+    Finding judged = judge.apply(given);
+    return judged instanceof Finding.NeedsOperator && !given.makesSense() ? failed(judged) : judged;
   }
 
   private Finding failed(Finding finding) {

@@ -5,75 +5,24 @@ import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.Benchmark;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Table;
-import dev.strixup.serving.live.Pages;
-import dev.strixup.serving.live.ServerClient;
+import dev.strixup.serving.service.Supervisor;
 import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.Json;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/**
- * What a model answered to the proof: a completion, or the scores of two texts.
- *
- * @param chat what it answered in a chat, if it had to be asked
- */
-public record ModelAnswer(JsonObject fields, boolean makesSense, String chat) {
-  public static final String CHECK = "answer";
-
+/** What a model answered to the proof: a completion, or the scores of two texts. */
+public record ModelAnswer(JsonObject fields) {
   private static final String REMEDY =
       "A flag or a faulty build can cause this, and so can a model that is too small. Check the"
           + " flags, or try other weights or another toolbox.image.";
 
-  private static final String COMPLETIONS = "/v1/completions";
-  private static final String CHAT = "/v1/chat/completions";
-  private static final Pattern PARIS = Pattern.compile("(?i)paris");
-  private static final Pattern MONTHS = Pattern.compile("^\\W*May\\W+June\\W+July");
-
-  /** A model that gets the first question wrong is given others. Empty while it does not answer. */
-  static Optional<ModelAnswer> judge(JsonObject fields, ServerClient server) {
-    if (fields.has("scores")) {
-      List<Double> scores =
-          Json.list(fields, "scores", JsonObject.class).stream().map(ModelAnswer::score).toList();
-      return Optional.of(new ModelAnswer(fields, scores.get(1) > scores.get(0), ""));
-    }
-    if (PARIS.matcher(fields.getString("text")).find()) {
-      return Optional.of(new ModelAnswer(fields, true, ""));
-    }
-    // The smallest models know no capitals.
-    Optional<Boolean> knowsMonths = months(server).map(text -> MONTHS.matcher(text).find());
-    if (knowsMonths.orElse(true) || !fields.getBoolean("chats")) {
-      return knowsMonths.map(right -> new ModelAnswer(fields, right, ""));
-    }
-    // Some models make sense only in a chat, and some think aloud before they answer.
-    return capital(server).map(text -> new ModelAnswer(fields, PARIS.matcher(text).find(), text));
-  }
-
-  private static Optional<String> months(ServerClient server) {
-    String prompt = "The months are January, February, March, April,";
-    return server
-        .generate(COMPLETIONS, Map.of("prompt", prompt, "max_tokens", 8, "temperature", 0))
-        .map(pages -> text(pages, COMPLETIONS, "choices", 0, "text"));
-  }
-
-  private static Optional<String> capital(ServerClient server) {
-    Object question = List.of(Map.of("role", "user", "content", "What is the capital of France?"));
-    return server
-        .generate(CHAT, Map.of("messages", question, "max_tokens", 200, "temperature", 0))
-        .map(
-            pages ->
-                Stream.of("reasoning", "reasoning_content", "content")
-                    .map(part -> text(pages, CHAT, "choices", 0, "message", part))
-                    .collect(Collectors.joining()));
-  }
-
-  private static String text(Pages pages, Object... way) {
-    return pages.value(String.class, List.of(way)).orElse("");
+  /** The supervisor judges, since it must do so with no controller. That of 0.1.0 does not. */
+  public boolean makesSense() {
+    return fields.getBoolean("makesSense", true);
   }
 
   private static double score(JsonObject row) {
@@ -87,14 +36,14 @@ public record ModelAnswer(JsonObject fields, boolean makesSense, String chat) {
   }
 
   /**
-   * Shows the answer, and fails {@link #CHECK} if it makes no sense.
+   * Shows the answer, and fails {@link Supervisor#ANSWER_CHECK} if it makes no sense.
    *
    * @param speed measures a model that generates text; the answer was the warm-up
    */
   public void report(Checklist checks, Supplier<Optional<Benchmark.Sample>> speed) {
     checks.table(isText() ? completion(speed.get()) : scoreTable());
     if (!makesSense()) {
-      checks.fail(CHECK, isText() ? wrongText() : wrongScores());
+      checks.fail(Supervisor.ANSWER_CHECK, isText() ? wrongText() : wrongScores());
     }
   }
 
@@ -132,7 +81,9 @@ public record ModelAnswer(JsonObject fields, boolean makesSense, String chat) {
     return new Problem(
         "The model does not say that the capital of France is Paris",
         "It completed: %s\nIt answered: %s"
-            .formatted(JsonWriter.string(fields.getString("text")), JsonWriter.string(chat)),
+            .formatted(
+                JsonWriter.string(fields.getString("text")),
+                JsonWriter.string(fields.getString("chat", ""))),
         REMEDY);
   }
 

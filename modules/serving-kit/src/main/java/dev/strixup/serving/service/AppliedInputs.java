@@ -21,9 +21,9 @@ import java.util.TreeMap;
  *
  * @param source tells which settings the model is for
  * @param files the {@link NamedFiles#listing} of the flags
- * @param keyDigest empty if the API has no key
+ * @param secretsDigest empty without {@code secret-env}
  */
-record AppliedInputs(String source, Model model, List<String> files, String keyDigest) {
+record AppliedInputs(String source, Model model, List<String> files, String secretsDigest) {
   private static final String FILE = "applied.json";
 
   static Optional<AppliedInputs> read(Node head, UserService unit) {
@@ -37,18 +37,25 @@ record AppliedInputs(String source, Model model, List<String> files, String keyD
                     found.getString("source", ""),
                     ModelPins.parse(found.getObject("model", new JsonObject())),
                     Json.list(found, "files", String.class),
-                    found.getString("key", "")));
+                    found.getString("secrets", "")));
   }
 
-  static String digest(String key) {
-    return Digest.ofInputs(List.of(key));
+  static String digest(String secrets) {
+    return Digest.ofInputs(List.of(secrets));
   }
 
-  /** It is as private as the key, which could be guessed from its digest if it is weak. */
+  /** It is as private as the secrets, since a weak one could be guessed from its digest. */
   ManagedFile file(UserService unit) {
     Map<String, Object> fields =
         Map.of(
-            "source", source, "model", ModelPins.fields(model), "files", files, "key", keyDigest);
+            "source",
+            source,
+            "model",
+            ModelPins.fields(model),
+            "files",
+            files,
+            "secrets",
+            secretsDigest);
     return unit.file(FILE, JsonWriter.string(new TreeMap<>(fields)) + "\n").asSecret();
   }
 }

@@ -20,7 +20,7 @@ public final class Notice {
   public static final String WANTED_IMAGE = "toolbox.wanted-image";
 
   static final String AWAY =
-      "The API will be away while the server restarts and loads its model, which can take minutes.";
+      "Clients wait while the server restarts and loads its model, which can take minutes.";
 
   private Notice() {}
 

@@ -12,9 +12,8 @@ import java.util.Optional;
  *
  * @param command what starts its container, with the image, the variables and the arguments
  * @param address the head's, on the fabric
- * @param url the API's, as {@link Api#url} gives it
  */
-public record RunningServer(String model, List<String> command, String address, String url) {
+public record RunningServer(String model, List<String> command, String address) {
   /** Empty if none runs, or if it fails to start, so that there is nothing to lose. */
   public static Optional<RunningServer> on(Node head) {
     return Json.object(head.probe(Command.script(RunningServer.class, "running.sh")).stdout())
@@ -25,8 +24,7 @@ public record RunningServer(String model, List<String> command, String address, 
                 new RunningServer(
                     config.getString("model", ""),
                     Json.list(part(config, "stages"), "server", String.class),
-                    config.getString("head", ""),
-                    config.getString("url", "")));
+                    config.getString("head", "")));
   }
 
   public boolean endsWith(List<String> words) {

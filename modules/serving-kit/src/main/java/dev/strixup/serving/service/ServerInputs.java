@@ -14,11 +14,12 @@ import dev.strixup.toolkit.NodeFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /**
  * What a server is started with that can change without an edit to the cluster file: the model's
- * files, the files that flags name, and the API's key. A run gets them as they are now. A repair
+ * files, the files that flags name, and secret variables. A run gets them as they are now. A repair
  * gets them as they were applied, so that a change is no drift and is not put into service.
  */
 public final class ServerInputs<S extends ServerSettings> {
@@ -84,30 +85,49 @@ public final class ServerInputs<S extends ServerSettings> {
         : List.of();
   }
 
-  /** Empty if the API has no key. */
-  Optional<String> key() {
-    if (!inspection.repairing() || settings.api().key().isEmpty()) {
-      return settings.api().revealKey(inspection);
+  /** The lines of {@code secret-env}. Empty if it is not set. */
+  Optional<String> secrets() {
+    if (!inspection.repairing() || settings.secretEnv().isEmpty()) {
+      return revealSecrets();
     }
-    Optional<String> digest = applied.map(AppliedInputs::keyDigest);
-    Predicate<String> isApplied = key -> digest.equals(Optional.of(AppliedInputs.digest(key)));
+    Optional<String> digest = applied.map(AppliedInputs::secretsDigest);
+    Predicate<String> isApplied = text -> digest.equals(Optional.of(AppliedInputs.digest(text)));
     return Optional.of(
         NodeFiles.USER
-            .read(head, unit.folder() + "/" + Supervisor.KEY)
-            .filter(key -> digest.isEmpty() ? !key.isBlank() : isApplied.test(key))
-            .or(() -> currentKey().filter(isApplied))
+            .read(head, engine.supervisor().secretsPath())
+            .filter(isApplied)
+            .or(() -> currentSecrets().filter(isApplied))
             .orElseThrow(
                 () ->
                     new StepFailure(
                         new Problem(
-                            "The head has lost the API key that was applied",
-                            "%s does not hold that key".formatted(engine.id("api-key")),
+                            "The head has lost the secrets that were applied",
+                            "%s has other values now".formatted(engine.id("secret-env")),
                             APPLY))));
   }
 
+  /** As the controller has them now. Throws if one cannot be read. */
+  public Optional<String> revealSecrets() {
+    StringBuilder lines = new StringBuilder();
+    new TreeMap<>(settings.secretEnv())
+        .forEach(
+            (name, secret) -> {
+              String value = inspection.reveal(secret).strip();
+              if (value.matches("(?s).*\\p{Cntrl}.*")) {
+                throw new StepFailure(
+                    new Problem(
+                        engine.id("secret-env." + name) + " must be one line of text",
+                        "It is read from " + secret.reference(),
+                        "Keep nothing but the secret there."));
+              }
+              lines.append(name).append('=').append(value).append('\n');
+            });
+    return Optional.of(lines.toString()).filter(text -> !text.isEmpty());
+  }
+
   /** The record for later repairs. A repair itself leaves it as it is. */
-  Optional<ManagedFile> record(Model model, NamedFiles files, Optional<String> key) {
-    String digest = key.map(AppliedInputs::digest).orElse("");
+  Optional<ManagedFile> record(Model model, NamedFiles files, Optional<String> secrets) {
+    String digest = secrets.map(AppliedInputs::digest).orElse("");
     return inspection.repairing()
         ? Optional.empty()
         : Optional.of(new AppliedInputs(source(), model, files.listing(), digest).file(unit));
@@ -129,8 +149,8 @@ public final class ServerInputs<S extends ServerSettings> {
   /** In a repair: a warning for each input that has changed. */
   public List<Problem> notApplied() {
     List<String> changed = new ArrayList<>(changedFiles());
-    if (inspection.repairing() && !key().equals(currentKey())) {
-      changed.add(engine.id("api-key"));
+    if (inspection.repairing() && !secrets().equals(currentSecrets())) {
+      changed.add(engine.id("secret-env"));
     }
     return changed.stream()
         .map(
@@ -184,9 +204,9 @@ public final class ServerInputs<S extends ServerSettings> {
     return NamedFiles.on(head, engine.flags(settings), engine.writingOptions());
   }
 
-  private Optional<String> currentKey() {
+  private Optional<String> currentSecrets() {
     try {
-      return settings.api().revealKey(inspection);
+      return revealSecrets();
     } catch (StepFailure missingOrEmpty) {
       return Optional.empty();
     }

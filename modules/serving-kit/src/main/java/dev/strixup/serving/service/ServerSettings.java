@@ -1,12 +1,21 @@
 package dev.strixup.serving.service;
 
+import dev.strixup.api.Secret;
+import java.util.Map;
 import java.util.Optional;
 
 /** What every engine's section of the cluster file says. */
 public interface ServerSettings {
   String model();
 
-  Api api();
+  /** Where a server of strixup 0.1.0 listens. Today these are the gateway's settings. */
+  String listen();
+
+  int port();
+
+  Optional<Secret> apiKey();
+
+  Map<String, Secret> secretEnv();
 
   Optional<String> servedName();
 

@@ -31,8 +31,11 @@ import java.util.TreeMap;
  * its rules (see {@code engine.py}) to the one loop.
  */
 public record Supervisor(ServerNames names) {
-  /** In the service's folder. */
-  public static final String KEY = "key/key";
+  /** What a server of strixup 0.1.0 has of the API's key, in the service's folder. */
+  private static final String EARLIER_KEY = "key";
+
+  /** The check that the model's answers make sense. */
+  public static final String ANSWER_CHECK = "answer";
 
   private static final String CONFIG = "service.json";
   private static final String LAUNCHER = "container.sh";
@@ -42,6 +45,7 @@ public record Supervisor(ServerNames names) {
           "head.py",
           "member.py",
           "link.py",
+          "listing.py",
           "stage.py",
           "engine.py",
           "endpoint.py",
@@ -55,6 +59,18 @@ public record Supervisor(ServerNames names) {
 
   public List<String> command(String verb) {
     return List.of("/usr/bin/python3", "-B", unit().folder() + "/supervisor.py", verb);
+  }
+
+  /** Runs a Python program on the head, against the server that is installed there. */
+  public Command client(String source, String... arguments) {
+    return Command.of("env", "--chdir", unit().folder(), "/usr/bin/python3", "-Bc")
+        .with(Command.resource(Supervisor.class, "installed.py"), source)
+        .with(arguments);
+  }
+
+  /** The file with the variables of {@code secret-env}. No container sees its folder. */
+  String secretsPath() {
+    return unit().stateFolder() + "/secret-env";
   }
 
   /** Empty unless it runs. */
@@ -90,8 +106,12 @@ public record Supervisor(ServerNames names) {
   }
 
   /** The service's container, with the inspected node's GPU and fabric, behind its port filter. */
-  public Container container(Inspection<?> inspection) {
-    return names.filter().shield(Container.onFabric(inspection)).named(unit().name());
+  public Container container(Inspection<? extends ServerSettings> inspection) {
+    Container container =
+        names.filter().shield(Container.onFabric(inspection)).named(unit().name());
+    return inspection.settings().secretEnv().isEmpty()
+        ? container
+        : container.with("--env-file=" + secretsPath());
   }
 
   /** A stage's command. */
@@ -103,22 +123,23 @@ public record Supervisor(ServerNames names) {
   public <S extends ServerSettings> Finding inspect(
       Engine<S> engine, Inspection<S> inspection, Launch.Planner planner) {
     Node node = inspection.node();
-    Api api = inspection.settings().api();
     Finding finding =
         names
             .filter()
             .inspectWithService(
                 inspection,
                 definition(engine, inspection, planner),
-                node.isHead() ? OptionalInt.of(names.supervisorPort()) : OptionalInt.empty(),
-                node.isHead() && api.isExposed()
-                    ? OptionalInt.of(api.port())
-                    : OptionalInt.empty());
-    String key = unit().folder() + "/key";
-    if (finding instanceof Finding.Satisfied
-        && api.key().isEmpty()
-        && node.probe(Command.of("test", "-e", key)).ok()) {
-      return Finding.drift(Change.of("Delete the old API key", Command.of("rm", "-rf", "--", key)));
+                engine.members(inspection),
+                node.isHead() ? OptionalInt.of(names.supervisorPort()) : OptionalInt.empty());
+    if (finding instanceof Finding.Satisfied && !inspection.repairing()) {
+      List<String> unused = new ArrayList<>(List.of(unit().folder() + "/" + EARLIER_KEY));
+      if (inspection.settings().secretEnv().isEmpty()) {
+        unused.add(secretsPath());
+      }
+      if (!node.probe(Command.of("ls", "-d", "--").with(unused)).stdout().isEmpty()) {
+        return Finding.drift(
+            Change.of("Delete unused secrets", Command.of("rm", "-rf", "--").with(unused)));
+      }
     }
     return unit().noticeOfRestart(finding, Notice.AWAY);
   }
@@ -134,13 +155,15 @@ public record Supervisor(ServerNames names) {
     files.add(unit().file("known_errors.py", KnownErrors.program()));
     files.add(unit().file("signatures.json", launch.knownErrors().json()));
     files.add(unit().file(LAUNCHER, Container.launcher()));
+    Optional<String> secrets = inputs.secrets();
+    secrets.ifPresent(text -> files.add(ManagedFile.user(secretsPath(), text).asSecret()));
     List<ManagedFile> live = new ArrayList<>();
     if (inspection.node().isHead()) {
-      Optional<String> key = inputs.key();
-      key.ifPresent(text -> files.add(unit().file(KEY, text).asSecret()));
-      Map<String, Integer> limit = Map.of("hangSeconds", inspection.settings().hangSeconds());
-      live.add(unit().file("watch.json", JsonWriter.string(limit) + "\n"));
-      inputs.record(model, named, key).ifPresent(live::add);
+      Map<String, Object> settings = new TreeMap<>();
+      settings.put("hangSeconds", inspection.settings().hangSeconds());
+      settings.put("anyAnswer", inspection.waived(ANSWER_CHECK));
+      live.add(unit().file("watch.json", JsonWriter.string(settings) + "\n"));
+      inputs.record(model, named, secrets).ifPresent(live::add);
     }
     files.add(configFile(engine, inspection, launch));
     return new UserService.Definition(
@@ -149,7 +172,6 @@ public record Supervisor(ServerNames names) {
 
   private <S extends ServerSettings> ManagedFile configFile(
       Engine<S> engine, Inspection<S> inspection, Launch launch) {
-    Api api = inspection.settings().api();
     Map<String, Object> config = new TreeMap<>(launch.config());
     config.putIfAbsent("rankContainers", List.of(unit().name()));
     config.put("section", names.engine());
@@ -157,14 +179,12 @@ public record Supervisor(ServerNames names) {
     config.put("task", launch.task().toString());
     config.put("cluster", Digest.ofInputs(launch.agreement()));
     config.put("stages", new TreeMap<>(launch.stages()));
-    config.put("url", api.url(inspection.head()));
+    config.put("servedName", inspection.settings().servedName().orElse(""));
     config.put("nodes", engine.members(inspection).stream().map(Node::name).toList());
     config.put("rank", inspection.node().index());
     config.put("head", inspection.fact(inspection.head(), Container.ADDRESS));
     config.put("port", names.supervisorPort());
-    config.put("apiHost", api.ownAddress());
-    config.put("apiPort", api.port());
-    config.put("keyed", inspection.node().isHead() && api.key().isPresent());
+    config.put("socket", names.socket());
     config.put(
         "remove",
         List.of(

@@ -14,6 +14,11 @@ public record SupervisorReport(JsonObject fields) {
     return text("phase");
   }
 
+  /** Whether the server runs and its answers were found right, so that clients are given it. */
+  public boolean open() {
+    return phase().equals("serving") && text("doubt").isEmpty();
+  }
+
   public String text(String field) {
     return fields.getString(field, "");
   }

@@ -3,7 +3,6 @@ package dev.strixup.serving.steps;
 import dev.strixup.api.Benchmark;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.ModelServer;
-import dev.strixup.api.Node;
 import dev.strixup.api.Storage;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
@@ -53,38 +52,31 @@ public abstract class EngineSubject<S extends ServerSettings>
   @Override
   public Map<String, Integer> ports(S settings) {
     Map<String, Integer> ports = new TreeMap<>(ownPorts());
-    ports.put("port", settings.api().port());
     ports.put("the supervisor", engine.names().supervisorPort());
     return ports;
   }
 
   @Override
   public List<Table> status(Inspection<S> inspection) {
-    return live(inspection).status(inspection.node());
+    return live().status(inspection.node());
   }
 
   @Override
   public Endpoint endpoint(Inspection<S> inspection) {
     S settings = inspection.settings();
-    return live(inspection)
-        .endpoint(inspection.head(), settings.servedName().orElse(engine.modelName(settings)));
+    return live()
+        .endpoint(
+            inspection.head(), settings, settings.servedName().orElse(engine.modelName(settings)));
   }
 
-  /** A server's own word is not enough: it may stay healthy without its workers. */
   @Override
   public boolean serving(Inspection<S> inspection) {
-    Node head = inspection.head();
-    return engine
-            .supervisor()
-            .report(head)
-            .filter(report -> report.phase().equals("serving"))
-            .isPresent()
-        && inspection.settings().api().answers(head);
+    return live().serving(inspection.head());
   }
 
   @Override
   public boolean working(Inspection<S> inspection) {
-    return live(inspection).working(inspection.head());
+    return live().working(inspection.head());
   }
 
   @Override
@@ -129,7 +121,7 @@ public abstract class EngineSubject<S extends ServerSettings>
             paths(settings)));
   }
 
-  private LiveServer live(Inspection<S> inspection) {
-    return new LiveServer(engine.supervisor(), inspection.settings().api(), gauges);
+  private LiveServer live() {
+    return new LiveServer(engine.supervisor(), gauges);
   }
 }

@@ -15,13 +15,14 @@ import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelAccess;
 import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.service.Engine;
-import dev.strixup.serving.service.FreePorts;
 import dev.strixup.serving.service.Notice;
+import dev.strixup.serving.service.RunningServer;
 import dev.strixup.serving.service.ServerInputs;
 import dev.strixup.serving.service.ServerSettings;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.Json;
+import dev.strixup.toolkit.Listeners;
 import java.util.List;
 import java.util.Optional;
 
@@ -31,6 +32,8 @@ import java.util.Optional;
  */
 public abstract class PreflightStep<S extends ServerSettings> implements Step<S> {
   public static final String FILES_CHECK = "flag-files";
+
+  private static final String PORT_CHECK = "port";
 
   private final Engine<S> engine;
 
@@ -48,11 +51,6 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
   protected abstract void check(
       Inspection<S> inspection, Model model, Optional<Model> known, Checklist checks);
 
-  /** Why the engine cannot use this key, if it cannot. */
-  protected Optional<Problem> refusalOf(String key) {
-    return Optional.empty();
-  }
-
   /** Whether a model that the hub's own client left in the cache is the one that is meant. */
   protected boolean trustsCache(S settings) {
     return true;
@@ -68,7 +66,7 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
         .uses(CacheSpace.IMAGE_STORE, CacheSpace.IMAGE_BYTES, Notice.WANTED_IMAGE)
         .gives(notice())
         .checks(checks().toArray(String[]::new))
-        .checks(FreePorts.CHECK, FILES_CHECK)
+        .checks(PORT_CHECK, FILES_CHECK)
         .build();
   }
 
@@ -82,7 +80,7 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
       return refusal.get();
     }
     if (!inspection.repairing()) {
-      checkKey(inspection, checks);
+      checkSecrets(inputs, checks);
     }
     try {
       Optional<Finding.Waiting> waiting = checkModel(inspection, inputs, checks);
@@ -93,7 +91,7 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
       checks.fail(failure.problem());
     }
     inputs.lostFiles().forEach(path -> checks.fail(FILES_CHECK, lost(path)));
-    FreePorts.check(inspection, inspection.settings().api(), this::ports, checks);
+    checkPorts(inspection, checks);
     return checks.finding();
   }
 
@@ -115,14 +113,22 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
     return answer.filter(found -> found.has("refused")).map(found -> refusal);
   }
 
-  private void checkKey(Inspection<S> inspection, Checklist checks) {
+  /** A server that runs has its ports already. The gateway checks the API's. */
+  private void checkPorts(Inspection<S> inspection, Checklist checks) {
+    if (RunningServer.on(inspection.head()).isPresent()) {
+      return;
+    }
+    for (Node node : inspection.nodes()) {
+      for (int port : ports(node)) {
+        Listeners.inTheWay(node, Listeners.EVERY_ADDRESS, port, ", or move it to another port")
+            .ifPresent(problem -> checks.fail(PORT_CHECK, problem));
+      }
+    }
+  }
+
+  private void checkSecrets(ServerInputs<S> inputs, Checklist checks) {
     try {
-      inspection
-          .settings()
-          .api()
-          .revealKey(inspection)
-          .flatMap(this::refusalOf)
-          .ifPresent(checks::fail);
+      inputs.revealSecrets();
     } catch (StepFailure failure) {
       checks.fail(failure.problem());
     }

@@ -16,6 +16,7 @@ import dev.strixup.serving.proof.CompletionProof;
 import dev.strixup.serving.proof.ModelAnswer;
 import dev.strixup.serving.service.Engine;
 import dev.strixup.serving.service.ServerSettings;
+import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.SupervisorReport;
 import dev.strixup.toolkit.Checklist;
 import java.util.List;
@@ -56,11 +57,12 @@ public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
             engine
                 .step("ready")
                 .on(Targets.HEAD)
-                .after(engine.id("service"), engine.id("port"))
+                .after(engine.id("service"), "gateway.service")
+                .before("gateway.ready")
                 .needs(engine.modelFact(), Container.ACCELERATOR, Container.TRANSPORT)
                 .needs(Container.IMAGE, Container.STORED)
                 .uses(Container.CACHE)
-                .checks(ModelAnswer.CHECK))
+                .checks(Supervisor.ANSWER_CHECK))
         .build();
   }
 
@@ -99,12 +101,14 @@ public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
                 nodesInUse(inspection),
                 inspection.nodes().size(),
                 layout(inspection)));
-    checks.note(inspection.settings().api().howToReach(inspection.head()));
     if (!answer.isText()) {
       engine.supervisor().task(inspection.head()).note().ifPresent(checks::note);
     }
     answer.report(checks, new ServerBenchmark(engine.supervisor(), inspection, gauges)::glance);
     describe(inspection, report, answer, checks);
-    return checks.finding();
+    Finding finding = checks.finding();
+    return finding instanceof Finding.Satisfied && !report.open()
+        ? Finding.waiting("Waiting for the supervisor to check the answers again")
+        : finding;
   }
 }

@@ -13,6 +13,7 @@ import dev.strixup.serving.flags.NamedFiles;
 import dev.strixup.serving.service.Engine;
 import dev.strixup.serving.service.Launch;
 import dev.strixup.serving.service.ServerSettings;
+import dev.strixup.serving.service.Supervisor;
 import java.util.List;
 
 /** Each node that serves runs the service. The old model serves until the new one has arrived. */
@@ -34,7 +35,10 @@ public abstract class ServiceStep<S extends ServerSettings> implements Step<S> {
             engine
                 .step("service")
                 .displaces()
-                .after("toolbox.proof", "network")
+                .after("toolbox.proof", "network", "gateway.settings")
+                // A server of strixup 0.1.0 holds the API's port until this step has replaced it.
+                .before("gateway.service")
+                .checks(Supervisor.ANSWER_CHECK)
                 .needs(engine.modelFact(), Container.IMAGE, Container.ACCELERATOR)
                 .needs(Container.ADDRESS, Container.TRANSPORT)
                 .uses(Container.CACHE))

@@ -1,4 +1,4 @@
-"""Measures the server on this node. Runs in the service's folder: measure.py VERB < REQUEST
+"""Measures the server on this node. installed.py runs it, with a verb.
 
 The request's "dialect" says where an engine keeps what the OpenAI API lacks. Exits with AWAY if the
 server does not answer.
@@ -12,7 +12,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from http.client import HTTPException
-from pathlib import Path
 from statistics import mean
 from typing import Any
 
@@ -147,22 +146,16 @@ class Server:
         return {"answers": answers}
 
 
-def main(verb: str, request: dict[str, Any]) -> Any:
+def main(endpoint: Endpoint, _: object, request: dict[str, Any], verb: str) -> Any:
+    server = Server(endpoint, request.pop("dialect"))
     with open("service.json") as file:
-        config = json.load(file)
-        key = Path("key/key").read_text().strip() if config["keyed"] else ""
-        server = Server(Endpoint(config["apiHost"], config["apiPort"], key), request.pop("dialect"))
         if request.pop("alone", False):
             # A round whose connection was cut runs on, and would spoil its repeat.
             fcntl.flock(file, fcntl.LOCK_EX)
-        return getattr(server, verb)(**request)
-
-
-if __name__ == "__main__":
-    try:
-        print(json.dumps(main(sys.argv[1], json.load(sys.stdin))))
-    except Refused as refusal:
-        sys.exit(str(refusal))
-    except NO_ANSWER as error:
-        print(error, file=sys.stderr)
-        sys.exit(AWAY)
+        try:
+            return getattr(server, verb)(**request)
+        except Refused as refusal:
+            sys.exit(str(refusal))
+        except NO_ANSWER as error:
+            print(error, file=sys.stderr)
+            sys.exit(AWAY)

@@ -54,8 +54,6 @@ class Engine:
     log: type[Log]
     # The Prometheus series of which one changes whenever the server works.
     signs_of_work: tuple[str, ...]
-    # A request that the server refuses without the API key: its path, and its body or None.
-    keyed_request: tuple[str, object]
     proof_tokens: int
 
     def role(self, rank: int) -> str:

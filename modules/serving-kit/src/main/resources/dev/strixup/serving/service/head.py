@@ -10,13 +10,15 @@ from pathlib import Path
 from endpoint import Endpoint
 from engine import SERVER, Config, Engine, Problem
 from link import Link, Lost, Message
-from member import SHORT_TICK, TICK, Member, listens, say
+from listing import Listing
+from member import SHORT_TICK, TICK, Member, say
 from proof import Task
 from watchdog import Watchdog
 
 FIRST_PAUSE, LONGEST_PAUSE = 5, 300
 SECONDS_FOR_LAST_WORDS = 2
-LIMIT_FILE = Path(__file__).with_name("watch.json")
+SECONDS_TO_GATHER = 180
+LIVE_SETTINGS = Path(__file__).with_name("watch.json")
 
 
 class Failed(Exception):
@@ -36,13 +38,32 @@ class Head(Member):
         self.workers: dict[int, Link] = {}
         self.failures = 0
         self.progress: tuple[list[object], float] = ([], 0.0)
-        self.last_hang_seconds: int = json.loads(LIMIT_FILE.read_text())["hangSeconds"]
+        self.listing = Listing(config, endpoint)
+        self.first_round = True
+        self.last_settings: Config = json.loads(LIVE_SETTINGS.read_text())
+
+    def settings(self) -> Config:
+        """Read each time, so that a new value needs no restart."""
+        with suppress(OSError, ValueError):
+            self.last_settings = json.loads(LIVE_SETTINGS.read_text())
+        return self.last_settings
 
     def hang_seconds(self) -> int:
-        """Read each time, so that a new value needs no restart."""
-        with suppress(OSError, ValueError, KeyError):
-            self.last_hang_seconds = json.loads(LIMIT_FILE.read_text())["hangSeconds"]
-        return self.last_hang_seconds
+        return int(self.settings()["hangSeconds"])
+
+    def show(self, phase: str, detail: str, **more: object) -> None:
+        """Clients wait for the first round. After that, a server that is away has failed."""
+        self.first_round &= phase != "backing-off" and self.state.get("phase") != "serving"
+        if phase == self.state.get("phase") == "waiting":
+            self.first_round &= time.monotonic() - self.state["since"] < SECONDS_TO_GATHER
+        if phase == "serving":
+            state = "failed" if more["doubt"] else "open"
+        else:
+            state = "starting" if self.first_round else "failed"
+        last = (self.state | more).get("failure")
+        failure = f"{last['problem']} (on {last['node']})" if last else ""
+        self.listing.show(state, str(more.get("doubt") or failure))
+        super().show(phase, detail, **more)
 
     def run(self) -> None:
         while True:
@@ -118,15 +139,7 @@ class Head(Member):
 
     def check(self) -> None:
         """Runs what must succeed before the model loads."""
-        self.show("checking", "the API's port")
-        if listens(self.endpoint.host, self.endpoint.port):
-            setting = f"{self.config['section']}.port"
-            problem = {
-                "problem": f"Another program listens on port {self.endpoint.port}",
-                "evidence": "",
-                "remedy": f"Stop it (`ss -ltnp` shows it), or change {setting}.",
-            }
-            raise Failed(self.name, problem)
+        self.endpoint.socket().unlink(missing_ok=True)
         for stage in self.config.get("checks", []):
             self.show("checking", stage)
             while not all(report["done"] for report in self.tick(stage)):
@@ -155,7 +168,9 @@ class Head(Member):
             if self.stage:
                 self.stage.forget_errors()
             while self.seconds_without_work(watchdog) < watchdog.hang_seconds:
-                self.show("serving", self.config["url"], failures=0, **self.facts())
+                watchdog.any_answer = self.settings()["anyAnswer"]
+                doubt = watchdog.doubt()
+                self.show("serving", doubt, doubt=doubt, failures=0, **self.facts())
                 self.tick(SERVER)
                 watchdog.allow(self.hang_seconds())
             if watchdog.last_error:
@@ -165,7 +180,7 @@ class Head(Member):
             watchdog.ended.set()
 
     def load(self, watchdog: Watchdog) -> None:
-        """Returns once the server has answered its first request."""
+        """Returns once the server has answered its first requests, rightly or not."""
         self.show("loading", f"starting {self.engine.program}")
         while not watchdog.last_work:
             self.tick(SERVER)

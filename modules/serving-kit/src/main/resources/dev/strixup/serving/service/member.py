@@ -1,7 +1,6 @@
 """What the supervisor of every node does: runs the stage that is due, and tells how it goes."""
 
 import json
-import os
 import shutil
 import socket
 import subprocess
@@ -10,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from endpoint import runtime_folder
 from engine import SERVER, Config, Engine
 from link import Link, Lost, Message
 from stage import Activity, Stage
@@ -17,10 +17,6 @@ from stage import Activity, Stage
 TICK = 0.5
 # Until the server has been started, every pause adds to the API's outage.
 SHORT_TICK = 0.1
-
-
-def runtime_folder() -> Path:
-    return Path(os.environ.get("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}"), "strixup")
 
 
 def state_file() -> Path:
@@ -58,7 +54,7 @@ class Member:
         self.due = ""
         self.stage: Stage | None = None
         self.activity = Activity()
-        self.state: dict[str, Any] = {key: config[key] for key in ("model", "url")}
+        self.state: dict[str, Any] = {"model": config["model"]}
 
     def show(self, phase: str, detail: str, **more: object) -> None:
         """Keeps the state that `strixup` reads, and logs each new phase."""

@@ -1,7 +1,8 @@
-"""The requests that show a model to work: a cheap probe, and one whose answer strixup judges."""
+"""The requests that show a model to work: a cheap probe, and a proof whose answer is judged."""
 
 import json
 import math
+import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,6 +14,7 @@ from engine import Engine
 
 PROMPT = "The capital of France is"
 QUESTION = "What is the capital of France?"
+MONTHS = "The months are January, February, March, April,"
 UNRELATED, RELATED = "Stir the soup until the onions are soft.", "Paris is the capital of France."
 TRIES = 3
 
@@ -40,7 +42,7 @@ class Task(Protocol):
         """Makes the server do the least real work. The options are the engine's own."""
 
     def prove(self, timeout: float) -> dict[str, Any]:
-        """What the model answered."""
+        """What the model answered, and under makesSense whether that is right."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,32 @@ class Chat:
         # The chat is first: if it failed because the server is ending, so does the completion.
         proof = self.try_chat(timeout) | {"prompt": PROMPT}
         tokens = self.engine.proof_tokens
-        return proof | {"text": retried(lambda: self.stream({"prompt": PROMPT}, tokens, timeout))}
+        proof["text"] = retried(lambda: self.stream({"prompt": PROMPT}, tokens, timeout))
+        right = "paris" in proof["text"].lower() or self.knows_months(timeout)
+        if not right and proof.get("chats"):
+            # Some models make sense only in a chat.
+            proof["chat"] = self.name_capital(timeout)
+            right = "paris" in proof["chat"].lower()
+        return proof | {"makesSense": right}
+
+    def knows_months(self, timeout: float) -> bool:
+        """The smallest models know no capitals."""
+        text = retried(lambda: self.stream({"prompt": MONTHS}, 8, timeout))
+        return bool(re.match(r"\W*May\W+June\W+July", text))
+
+    def name_capital(self, timeout: float) -> str:
+        """With the model's reasoning, since some think aloud before they answer."""
+        try:
+            message = self.chat(QUESTION, 200, timeout)["choices"][0]["message"]
+        except (Refused, Erred, LookupError):
+            return ""
+        parts = ("reasoning", "reasoning_content", "content")
+        return "".join(filter(None, map(message.get, parts)))
+
+    def chat(self, text: str, tokens: int, timeout: float) -> Any:
+        messages = [{"role": "user", "content": text}]
+        body = {"messages": messages, "max_tokens": tokens, "temperature": 0}
+        return retried(lambda: post(self.endpoint, "/v1/chat/completions", body, timeout))
 
     def stream(self, request: dict[str, Any], tokens: int, timeout: float) -> str:
         """Streams a completion, as most clients do."""
@@ -84,10 +111,8 @@ class Chat:
 
         Only the server knows whether a model can chat: it may have a template of its own.
         """
-        messages = [{"role": "user", "content": "Say hello."}]
-        body = {"messages": messages, "max_tokens": 8, "temperature": 0}
         try:
-            answer = retried(lambda: post(self.endpoint, "/v1/chat/completions", body, timeout))
+            answer = self.chat("Say hello.", 8, timeout)
         except (Refused, Erred) as error:
             if self.engine.cannot_chat(str(error)):
                 return {"chats": False}
@@ -114,7 +139,7 @@ class Scoring:
         scores = retried(lambda: self.scores({}, timeout))
         texts = zip((UNRELATED, RELATED), scores, strict=True)
         shown = [{"text": text, "score": str(score)} for text, score in texts]
-        return {"query": QUESTION, "scores": shown}
+        return {"query": QUESTION, "scores": shown, "makesSense": scores[1] > scores[0]}
 
     def results(self, path: str, body: object, key: str, timeout: float) -> list[dict[str, Any]]:
         answer = post(self.endpoint, path, body, timeout)

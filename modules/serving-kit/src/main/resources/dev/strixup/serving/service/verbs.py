@@ -10,9 +10,10 @@ from pathlib import Path
 from endpoint import NO_ANSWER, Endpoint, Erred, Refused
 from engine import Config, Engine
 from head import Head
+from listing import listing_file
 from member import Worker, free_shared_memory, state_file
 from proof import Task, task_named
-from watchdog import Watchdog
+from watchdog import SECONDS_FOR_PROOF, Watchdog
 
 HERE = Path(__file__).parent
 NO_WORK = 3
@@ -40,7 +41,7 @@ def state(_: Engine) -> None:
 def complete(engine: Engine) -> None:
     _, task = client(engine, read_config())
     try:
-        print(json.dumps(task.prove(timeout=90)))
+        print(json.dumps(task.prove(SECONDS_FOR_PROOF)))
     except (Refused, Erred) as refusal:
         print(json.dumps({"refused": str(refusal)}))
     except NO_ANSWER as error:
@@ -54,6 +55,7 @@ def works(engine: Engine) -> None:
 
 
 def clean(_: Engine) -> None:
+    listing_file().unlink(missing_ok=True)
     state_file().unlink(missing_ok=True)
     free_shared_memory(read_config())
 
@@ -65,6 +67,5 @@ def read_config() -> Config:
 
 
 def client(engine: Engine, config: Config) -> tuple[Endpoint, Task]:
-    key = (HERE / "key" / "key").read_text().strip() if config["keyed"] else ""
-    endpoint = Endpoint(config["apiHost"], config["apiPort"], key)
+    endpoint = Endpoint(config["socket"])
     return endpoint, task_named(config["task"], endpoint, engine)

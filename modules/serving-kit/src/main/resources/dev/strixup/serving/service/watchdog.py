@@ -2,7 +2,7 @@
 
 import threading
 import time
-from dataclasses import replace
+from typing import Any
 
 from endpoint import MARK, NO_ANSWER, Endpoint, Erred, Refused
 from engine import Engine
@@ -10,6 +10,7 @@ from proof import Task
 
 # A server that has loaded, and fails this many probes before it passes one, will never pass.
 MOST_ERRORS = 10
+SECONDS_FOR_PROOF = 90
 
 
 class Watchdog(threading.Thread):
@@ -27,7 +28,16 @@ class Watchdog(threading.Thread):
         self.last_work = 0.0
         self.errors = 0
         self.last_error = ""
+        self.proof: dict[str, Any] = {}
+        self.any_answer = False
         self.ended = threading.Event()
+
+    def doubt(self) -> str:
+        """Why clients must not be given this server, once it has answered; empty if they may."""
+        if "chatFailure" in self.proof:
+            return "The server completes a prompt, but fails a chat"
+        sound = self.proof["makesSense"] or self.any_answer
+        return "" if sound else "The model's answers make no sense"
 
     def fault(self) -> str:
         """Why the server will not serve as it was started; empty while it still may."""
@@ -64,10 +74,9 @@ class Watchdog(threading.Thread):
     def check(self, timeout: float) -> None:
         before, self.counters = self.counters, self.work_done(timeout)
         self.loaded = True
-        if not self.last_work:
-            if self.endpoint.key:
-                self.require_key(timeout)
+        if not self.last_work or self.doubt():
             self.probe({}, timeout)
+            self.proof = self.task.prove(max(timeout, SECONDS_FOR_PROOF))
         elif self.counters == before:
             self.probe_if_harmless(timeout)
 
@@ -105,16 +114,6 @@ class Watchdog(threading.Thread):
         except Refused:
             return []
         return [line for line in lines if line.startswith(self.engine.signs_of_work)]
-
-    def require_key(self, timeout: float) -> None:
-        path, body = self.engine.keyed_request
-        try:
-            with replace(self.endpoint, key="").request(path + MARK, body, timeout):
-                pass
-        except Refused as refusal:
-            if str(refusal).startswith("401"):
-                return
-        raise Refused(f"{path} answers without the API key")
 
     def probe(self, options: dict[str, object], timeout: float) -> None:
         """The probe's own work, even that of one which fails, is no sign of other work."""

@@ -32,7 +32,7 @@ public final class Rehearse extends RehearsalStep<VllmSettings> {
 
   @Override
   protected StepSpec.Builder<VllmSettings> order(StepSpec.Builder<VllmSettings> spec) {
-    return spec.after("toolbox.proof").before("ray.head");
+    return spec.after("toolbox.proof", "gateway.settings").before("ray.head");
   }
 
   /** Adds the line that allows remote code, if that is what the image lacks. */

@@ -131,9 +131,7 @@ record ServeCommand(
     if (rank > 0) {
       words.add("--headless");
     } else {
-      words.add("--host=" + settings.listen());
-      words.add("--port=" + settings.port());
-      settings.apiKey().ifPresent(key -> words.add("--middleware=strixup_key.RequireKey"));
+      words.add("--uds=" + VllmSettings.NAMES.socketInside());
     }
     return words;
   }

@@ -53,14 +53,10 @@ public final class VllmService {
   }
 
   Launch launch() {
-    List<ManagedFile> files = new ArrayList<>(List.of(program("", "supervisor.py")));
-    files.add(program("", "log_rules.py"));
-    files.add(program("", "await_ray.py"));
+    List<ManagedFile> files = new ArrayList<>(List.of(program("supervisor.py")));
+    files.add(program("log_rules.py"));
+    files.add(program("await_ray.py"));
     files.add(UNIT.file("allreduce.py", Container.allReduceProgram()));
-    if (keyed()) {
-      files.add(program("key/", "strixup_key.py"));
-      files.add(program("key/", "with-key.sh"));
-    }
     Task task = ModelTask.of(serve.model(), settings).task();
     Map<String, List<String>> stages = stages();
     return new Launch(files, knownErrors(), task, agreement(), stages, config(stages.keySet()));
@@ -71,8 +67,8 @@ public final class VllmService {
     return KnownErrors.beside(VllmService.class).then(KnownErrors.shared());
   }
 
-  private static ManagedFile program(String folder, String name) {
-    return UNIT.file(folder + name, Command.resource(VllmService.class, name));
+  private static ManagedFile program(String name) {
+    return UNIT.file(name, Command.resource(VllmService.class, name));
   }
 
   private Map<String, Object> config(Set<String> stages) {
@@ -98,11 +94,7 @@ public final class VllmService {
           container.env(Map.of("NCCL_DEBUG", "INFO", "NCCL_DEBUG_SUBSYS", "INIT,NET"));
       stages.put(ALL_REDUCE, SUPERVISOR.stage(verbose, program));
     }
-    List<String> server = new ArrayList<>();
-    if (keyed()) {
-      server.addAll(List.of("bash", UNIT.folderInside() + "/key/with-key.sh"));
-    }
-    server.addAll(serve.words(rank, headAddress()));
+    List<String> server = serve.words(rank, headAddress());
     Map<String, String> vocabulary = FetchVocabulary.variables(inspection);
     String[] files =
         rank == 0 ? serve.files().named().options().toArray(String[]::new) : new String[0];
@@ -125,10 +117,6 @@ public final class VllmService {
     inputs.addAll(addresses());
     inputs.addAll(List.of(container.image(), container.transport(), variables.toString()));
     return inputs;
-  }
-
-  private boolean keyed() {
-    return rank == 0 && settings.apiKey().isPresent();
   }
 
   private List<String> addresses() {

@@ -13,13 +13,13 @@ final class Flags {
   private static final SortedMap<String, String> TAKEN =
       new TreeMap<>(
           Map.ofEntries(
-              Map.entry("--host", "set vllm.listen"),
-              Map.entry("--uds", "set vllm.listen"),
+              Map.entry("--host", "set gateway.listen"),
+              Map.entry("--uds", "set gateway.listen"),
               Map.entry("--grpc", "strixup proves and watches the server over HTTP"),
-              Map.entry("--ssl-certfile", "put a proxy in front for TLS"),
-              Map.entry("--ssl-keyfile", "put a proxy in front for TLS"),
-              Map.entry("--port", "set vllm.port"),
-              Map.entry("--api-key", "set vllm.api-key"),
+              Map.entry("--ssl-certfile", "set gateway.tls"),
+              Map.entry("--ssl-keyfile", "set gateway.tls"),
+              Map.entry("--port", "set gateway.port"),
+              Map.entry("--api-key", "set gateway.keys"),
               Map.entry("--hf-token", "set vllm.hf-token"),
               Map.entry("--model", "set vllm.model"),
               Map.entry("--revision", "set vllm.revision"),

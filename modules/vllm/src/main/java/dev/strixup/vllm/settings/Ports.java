@@ -2,7 +2,7 @@ package dev.strixup.vllm.settings;
 
 import java.util.List;
 
-/** The head's ports on the fabric, which the API therefore cannot have. */
+/** The head's ports on the fabric. */
 public final class Ports {
   public static final int ALL_REDUCE = VllmSettings.NAMES.port(1);
   public static final int RENDEZVOUS = VllmSettings.NAMES.port(2);

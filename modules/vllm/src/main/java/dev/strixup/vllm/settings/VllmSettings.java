@@ -6,7 +6,6 @@ import dev.strixup.containers.Variables;
 import dev.strixup.serving.ServerNames;
 import dev.strixup.serving.SettingChecks;
 import dev.strixup.serving.flags.FlagLine;
-import dev.strixup.serving.service.Api;
 import dev.strixup.serving.service.ServerSettings;
 import java.util.List;
 import java.util.Map;
@@ -46,23 +45,20 @@ public record VllmSettings(
         Optional<Boolean> trustRemoteCode,
     @Setting("Variables for vLLM and all its ranks. They win over ray.env and the recipe's.")
         Map<String, String> env,
+    @Setting("Variables of the server that are secret, each as `{file: PATH}` or `{env: NAME}`.")
+        Map<String, Secret> secretEnv,
     @Setting(
             "More arguments for `vllm serve`: a line as for a shell, or a list of words. They win over the recipe's.")
         List<String> flags,
     @Setting(
             "Recipes by model. What one leaves out comes from the shipped recipe, if there is one.")
         Map<String, Recipe> recipes,
-    @Setting(
-            value =
-                "The head's IPv4 address for the API, or 0.0.0.0. Any but loopback needs a key.",
-            byDefault = "127.0.0.1")
-        String listen,
-    @Setting(value = "The API's port.", byDefault = "8000") int port,
+    @Setting(value = "The same as `gateway.listen`.", byDefault = "127.0.0.1") String listen,
+    @Setting(value = "The same as `gateway.port`.", byDefault = "8000") int port,
     @Setting("The name that clients ask for, whichever model serves. Default: the model's own.")
         Optional<String> servedName,
-    @Setting("The key that every route but /health asks for.") Optional<Secret> apiKey,
-    @Setting(value = "Lets the API answer the network without a key.", byDefault = "false")
-        boolean allowNoKey,
+    @Setting("The same as `gateway.api-key`.") Optional<Secret> apiKey,
+    @Setting(value = "The same as `gateway.allow-no-key`.", byDefault = "false") boolean allowNoKey,
     @Setting(
             value =
                 "A server that does no work for this long is restarted; while it loads, twice as long.",
@@ -106,15 +102,10 @@ public record VllmSettings(
         "memory-utilization",
         memoryUtilization + " is not a share of the memory",
         "Choose a number above 0 and at most 1, such as 0.9.");
-    new Api("vllm", listen, port, apiKey).check(allowNoKey, Ports.ALL);
     SettingChecks.hangSeconds(hangSeconds);
     env = Variables.checked(env);
+    Variables.requireNames("secret-env", secretEnv.keySet());
     recipes = Map.copyOf(recipes);
-  }
-
-  @Override
-  public Api api() {
-    return new Api("vllm", listen, port, apiKey);
   }
 
   public Recipe recipe() {

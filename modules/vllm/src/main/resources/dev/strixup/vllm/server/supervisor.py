@@ -21,7 +21,6 @@ class Vllm(Engine):
         "vllm:prompt_tokens_total",
         "vllm:kv_cache_usage_perc",
     )
-    keyed_request: tuple[str, object] = ("/invocations", {})
     proof_tokens = 24
 
     def before_round(self) -> None:

@@ -1,4 +1,4 @@
-package dev.strixup.serving.service;
+package dev.strixup.gateway;
 
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;

@@ -1,4 +1,4 @@
-package dev.strixup.serving.steps;
+package dev.strixup.gateway;
 
 import dev.strixup.api.Change;
 import dev.strixup.api.Finding;
@@ -8,12 +8,7 @@ import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
-import dev.strixup.api.Targets;
 import dev.strixup.containers.Container;
-import dev.strixup.serving.ServerNames;
-import dev.strixup.serving.service.Api;
-import dev.strixup.serving.service.Engine;
-import dev.strixup.serving.service.ServerSettings;
 import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.NodeFiles;
 import dev.strixup.toolkit.firewall.Barrier;
@@ -22,52 +17,39 @@ import dev.strixup.toolkit.firewall.Opening;
 import dev.strixup.toolkit.firewall.PacketFilter;
 import dev.strixup.toolkit.firewall.Traffic;
 import java.util.List;
+import org.osgi.service.component.annotations.Component;
 
 /** An API that the user has exposed is open in the head's firewall, and only then. */
-public abstract class PortStep<S extends ServerSettings> implements Step<S> {
+@Component(service = Step.class)
+public final class OpenPort extends GatewayStep {
   private static final String CHECK = "firewall";
+  private static final HostFirewall.Owner OWNER =
+      new HostFirewall.Owner("strixup API", NodeFiles.USER, ".local/state/strixup/opened-port");
 
-  private final Engine<S> engine;
-
-  protected PortStep(Engine<S> engine) {
-    this.engine = engine;
+  @Override
+  public StepSpec<GatewaySettings> spec() {
+    return step("port").after("gateway.service").uses(Container.ADDRESS).checks(CHECK).build();
   }
 
   @Override
-  public StepSpec<S> spec() {
-    return engine
-        .step("port")
-        .on(Targets.HEAD)
-        .after(engine.id("service"))
-        .uses(Container.ADDRESS)
-        .checks(CHECK)
-        .build();
-  }
-
-  @Override
-  public Finding inspect(Inspection<S> inspection) {
-    Api api = inspection.settings().api();
-    List<Opening> wanted = api.isExposed() ? List.of(Opening.port(api.port())) : List.of();
+  Finding examine(Inspection<GatewaySettings> inspection) {
+    GatewaySettings settings = inspection.settings();
+    List<Opening> wanted =
+        settings.isExposed() ? List.of(Opening.port(settings.port())) : List.of();
     List<Change> changes = changes(inspection.node(), wanted);
     if (!changes.isEmpty()) {
       return Finding.drift(changes);
     }
-    return api.isExposed() ? otherRules(inspection, api.port()) : Finding.satisfied();
+    return settings.isExposed() ? otherRules(inspection, settings.port()) : Finding.satisfied();
   }
 
   @Override
-  public Removal removal(Inspection<S> inspection, Removal.Depth depth) {
+  public Removal removal(Inspection<GatewaySettings> inspection, Removal.Depth depth) {
     return Removal.of(changes(inspection.node(), List.of()));
   }
 
-  private List<Change> changes(Node node, List<Opening> wanted) {
-    ServerNames names = engine.names();
-    HostFirewall.Owner owner =
-        new HostFirewall.Owner(
-            names.numbered("strixup API"),
-            NodeFiles.USER,
-            names.numbered(".local/state/strixup/opened-port"));
-    return HostFirewall.on(node, owner).stream()
+  private static List<Change> changes(Node node, List<Opening> wanted) {
+    return HostFirewall.on(node, OWNER).stream()
         .flatMap(firewall -> firewall.changes(wanted).stream())
         .toList();
   }

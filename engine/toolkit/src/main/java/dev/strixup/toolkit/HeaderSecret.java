@@ -1,4 +1,4 @@
-package dev.strixup.serving;
+package dev.strixup.toolkit;
 
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Problem;

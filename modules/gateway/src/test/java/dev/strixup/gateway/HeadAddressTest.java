@@ -1,4 +1,4 @@
-package dev.strixup.serving.service;
+package dev.strixup.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

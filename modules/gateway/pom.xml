@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.strixup</groupId>
+    <artifactId>strixup-modules</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>strixup-module-gateway</artifactId>
+  <description>nginx and a scheduler between the clients and the model server.</description>
+
+  <properties>
+    <strixup.module>gateway</strixup.module>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.strixup</groupId>
+      <artifactId>strixup-containers</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,33 @@
+package dev.strixup.gateway;
+
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.api.Targets;
+
+/** A step on the head. A {@code restart} leaves the gateway running, so that clients can wait. */
+abstract class GatewayStep implements Step<GatewaySettings> {
+  static StepSpec.Builder<GatewaySettings> step(String name) {
+    return StepSpec.of("gateway." + name, GatewaySettings.class).on(Targets.HEAD);
+  }
+
+  abstract Finding examine(Inspection<GatewaySettings> inspection);
+
+  /** What a repair finds on a cluster that was applied before there was a gateway. */
+  Finding beforeFirstApply() {
+    return Finding.satisfied();
+  }
+
+  @Override
+  public final Finding inspect(Inspection<GatewaySettings> inspection) {
+    return inspection.repairing() && !Services.wereInstalled(inspection.node())
+        ? beforeFirstApply()
+        : examine(inspection);
+  }
+
+  @Override
+  public final boolean outlastsRestart() {
+    return true;
+  }
+}

@@ -1,0 +1,67 @@
+package dev.strixup.gateway;
+
+import dev.strixup.api.Finding;
+import dev.strixup.api.Inspection;
+import dev.strixup.api.Node;
+import dev.strixup.api.Removal;
+import dev.strixup.api.Step;
+import dev.strixup.api.StepSpec;
+import dev.strixup.containers.UserService;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.osgi.service.component.annotations.Component;
+
+/** nginx and the scheduler run, and start at boot. */
+@Component(service = Step.class)
+public final class RunGateway extends GatewayStep {
+  @Override
+  public StepSpec<GatewaySettings> spec() {
+    return step("service").after("gateway.settings").build();
+  }
+
+  @Override
+  Finding examine(Inspection<GatewaySettings> inspection) {
+    UserService.Definition scheduler = Services.scheduler();
+    boolean outdated = Services.SCHEDULER.staysAsInstalled(inspection, scheduler);
+    Node head = inspection.node();
+    Optional<Finding.Drift> due =
+        outdated
+            ? Services.SCHEDULER
+                .driftAsInstalled(head)
+                .or(() -> Services.NGINX.driftAsInstalled(head))
+            : Services.SCHEDULER
+                .drift(head, scheduler)
+                .or(() -> Services.NGINX.drift(head, Services.nginx()));
+    if (due.isPresent()) {
+      return due.get();
+    }
+    return outdated
+        ? Finding.satisfied().warning(Services.SCHEDULER.notApplied())
+        : Finding.satisfied();
+  }
+
+  @Override
+  Finding beforeFirstApply() {
+    return Finding.satisfied().warning(Services.NGINX.notApplied());
+  }
+
+  @Override
+  public boolean holdsTrust() {
+    return true;
+  }
+
+  /** A purge of nginx's service also deletes the {@link SettingsFiles}. */
+  @Override
+  public Removal removal(Inspection<GatewaySettings> inspection, Removal.Depth depth) {
+    Node head = inspection.node();
+    List<Removal> parts = new ArrayList<>(List.of(Services.NGINX.removal(head, depth)));
+    parts.add(Services.SCHEDULER.removal(head, depth));
+    if (depth == Removal.Depth.PURGE) {
+      parts.add(Services.socketUnit().removal(head));
+    }
+    return new Removal(
+        parts.stream().flatMap(part -> part.changes().stream()).toList(),
+        parts.stream().flatMap(part -> part.left().stream()).toList());
+  }
+}

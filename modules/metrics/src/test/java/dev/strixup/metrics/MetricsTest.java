@@ -41,9 +41,9 @@ class MetricsTest {
 
     assertThat(scenario.node(0).files())
         .containsKey(PROGRAM)
-        .doesNotContainKey(InstallExporter.HOLD.path());
+        .doesNotContainKey(InstallExporter.PACKAGE.hold().path());
     assertThat(scenario.node(0).state().keySet())
-        .noneMatch(key -> key.endsWith(InstallExporter.STOCK_UNIT));
+        .noneMatch(key -> key.endsWith(InstallExporter.PACKAGE.unit()));
   }
 
   @Test
@@ -154,9 +154,9 @@ class MetricsTest {
 
   /** As Debian's package does, this enables its service and starts it. */
   private static Output install(FakeNode node) {
-    node.file(PROGRAM, "").state().put("enabled " + InstallExporter.STOCK_UNIT, "");
-    if (!node.files().containsKey(InstallExporter.HOLD.path())) {
-      node.state().put("active " + InstallExporter.STOCK_UNIT, "");
+    node.file(PROGRAM, "").state().put("enabled " + InstallExporter.PACKAGE.unit(), "");
+    if (!node.files().containsKey(InstallExporter.PACKAGE.hold().path())) {
+      node.state().put("active " + InstallExporter.PACKAGE.unit(), "");
     }
     return Program.prints("");
   }

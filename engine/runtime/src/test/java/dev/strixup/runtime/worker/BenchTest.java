@@ -160,7 +160,7 @@ class BenchTest {
     ClusterAccess access = engine.nodes().access();
     return ServedModel.of(access, Map.of("a", server))
         .orElseThrow()
-        .plan(access.cluster(), true, LOADS, 2);
+        .plan(access.manifest(), true, LOADS, 2);
   }
 
   private Benches.Look bench(BenchPlan plan) {

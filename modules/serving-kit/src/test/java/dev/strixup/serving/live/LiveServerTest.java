@@ -7,7 +7,6 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
 import dev.strixup.serving.ServerNames;
-import dev.strixup.serving.service.Api;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.SupervisorReport;
 import dev.strixup.testkit.Program;
@@ -21,7 +20,6 @@ class LiveServerTest {
   private final LiveServer server =
       new LiveServer(
           new Supervisor(ServerNames.first("any", 1)),
-          new Api("any", "127.0.0.1", 8000, Optional.empty()),
           new NoGauges());
 
   @ParameterizedTest

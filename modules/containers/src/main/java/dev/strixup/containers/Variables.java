@@ -11,14 +11,14 @@ public final class Variables {
       Set.of("HF_TOKEN", "HUGGING_FACE_HUB_TOKEN", "VLLM_API_KEY", "RAY_AUTH_TOKEN");
 
   private static final Pattern SECRET_NAME =
-      Pattern.compile("(?i)(.*_)?(PASSWORD|PASSWD|SECRET|TOKEN|(API|ACCESS|SECRET)_?KEY)");
+      Pattern.compile("(?i).*PASSW(OR)?D|(.*_)?(SECRET|TOKEN|(API|ACCESS|SECRET)_?KEY)");
 
   /** Switches, numbers and paths have such names too. */
   private static final Pattern HARMLESS_VALUE = Pattern.compile("(?i)-?\\d{0,7}|true|false|/.*");
 
   /** A URL with a password, or a header with a token. */
   private static final Pattern CREDENTIAL =
-      Pattern.compile("(?i)://[^/@\\s:]*:[^/\\s]+@|\\b(Bearer|Basic)( |%20)\\S");
+      Pattern.compile("(?i)://[^/@\\s:]*:[^/\\s]+@|(\\bBearer|(^|[:=] ?)Basic)( |%20)\\S");
 
   private Variables() {}
 

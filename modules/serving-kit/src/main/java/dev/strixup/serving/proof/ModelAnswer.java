@@ -20,9 +20,9 @@ public record ModelAnswer(JsonObject fields) {
       "A flag or a faulty build can cause this, and so can a model that is too small. Check the"
           + " flags, or try other weights or another toolbox.image.";
 
-  /** The supervisor judges, since it must do so with no controller. That of 0.1.0 does not. */
+  /** The supervisor judges, since it must do so with no controller. That of 0.1.0 says right. */
   public boolean makesSense() {
-    return fields.getBoolean("makesSense", true);
+    return fields.getBoolean("makesSense", fields.getBoolean("right", true));
   }
 
   private static double score(JsonObject row) {
@@ -83,7 +83,7 @@ public record ModelAnswer(JsonObject fields) {
         "It completed: %s\nIt answered: %s"
             .formatted(
                 JsonWriter.string(fields.getString("text")),
-                JsonWriter.string(fields.getString("chat", ""))),
+                JsonWriter.string(fields.getString("chat", fields.getString("answer", "")))),
         REMEDY);
   }
 

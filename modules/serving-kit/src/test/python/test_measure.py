@@ -1,18 +1,21 @@
-"""measure.py against a server on loopback that can be told to misbehave."""
+"""measure.py and ask.py, as installed.py runs them, against a server that can misbehave."""
 
 import importlib
 import json
 import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from socketserver import ThreadingUnixStreamServer
 
 import pytest
 
 RESOURCES = Path(__file__).parents[2] / "main/resources/dev/strixup/serving"
+RELEASED = Path(__file__).parents[5] / "engine/compatibility/93d5bf6"
 DIALECT = {"text": "content", "uncached": {}}
 
 
@@ -22,7 +25,7 @@ class Answer(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.headers["Authorization"] != "Bearer sesame":
+        if self.headers["Authorization"] != self.server.authorization:
             self.send_error(401)
         elif self.path.startswith("/tokenize"):
             self.reply(json.dumps({"tokens": [hash(word) for word in body["content"].split()]}))
@@ -51,31 +54,60 @@ class Answer(BaseHTTPRequestHandler):
         pass
 
 
-@pytest.fixture
-def server(tmp_path):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Answer) as server:
+def todays_server(folder):
+    (folder / "strixup/sockets").mkdir(parents=True)
+    server = ThreadingUnixStreamServer(f"{folder}/strixup/sockets/any.sock", Answer)
+    server.authorization = None
+    shutil.copy(RESOURCES / "service/endpoint.py", folder)
+    return server, {"socket": "any.sock", "stages": {"server": ["serve"]}}
+
+
+def released_server(folder):
+    """That of strixup 0.1.0 has a port and a key."""
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Answer)
+    server.authorization = "Bearer sesame"
+    (folder / "key").mkdir()
+    (folder / "key/key").write_text("sesame\n")
+    shutil.copy(RELEASED / "supervisor/endpoint.py", folder)
+    config = RELEASED / "nodes/node1/home/ops/.local/share/strixup/llama/service.json"
+    return server, json.loads(config.read_text()) | {"keyed": True, "apiPort": server.server_port}
+
+
+@pytest.fixture(params=[todays_server, released_server])
+def server(request):
+    """The path of a test's own folder may be too long for a socket."""
+    with tempfile.TemporaryDirectory() as folder:
+        server, config = request.param(Path(folder))
         vars(server).update(prompts=[], generated=0, most=99, dies=False)
-        server.lock, server.folder = threading.Lock(), tmp_path
-        config = {"keyed": True, "apiHost": "127.0.0.1", "apiPort": server.server_port}
-        (tmp_path / "service.json").write_text(json.dumps(config))
-        (tmp_path / "key").mkdir()
-        (tmp_path / "key/key").write_text("sesame\n")
-        shutil.copy(RESOURCES / "service/endpoint.py", tmp_path)
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield server
-        server.shutdown()
+        server.lock, server.folder = threading.Lock(), folder
+        Path(folder, "service.json").write_text(json.dumps(config))
+        with server:
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+            yield server
+            server.shutdown()
+
+
+def run(server, program, request, *arguments):
+    sources = [(RESOURCES / name).read_text() for name in ("service/installed.py", program)]
+    return subprocess.run(
+        [sys.executable, "-Bc", *sources, *arguments],
+        cwd=server.folder,
+        env={"XDG_RUNTIME_DIR": server.folder},
+        input=json.dumps(request),
+        capture_output=True,
+        text=True,
+    )
 
 
 def measure(server):
     request = {"dialect": DIALECT, "prompt": 300, "output": 5, "concurrency": 3, "alone": True}
-    return subprocess.run(
-        [sys.executable, "-Bc", (RESOURCES / "bench/measure.py").read_text(), "measure"],
-        cwd=server.folder,
-        env={},
-        input=json.dumps(request | {"paths": ["/metrics"]}),
-        capture_output=True,
-        text=True,
-    )
+    return run(server, "bench/measure.py", request | {"paths": ["/metrics"]}, "measure")
+
+
+def test_pages_are_asked_for_with_and_without_a_body(server):
+    requests = {"/metrics": None, "/tokenize": {"content": ""}}
+    found = json.loads(run(server, "live/ask.py", requests, "0", "60").stdout)
+    assert found["answers"] == {"/metrics": "tokens 0", "/tokenize": '{"tokens": []}'}
 
 
 def test_every_prompt_has_the_length_asked_for_and_a_start_of_its_own(server):

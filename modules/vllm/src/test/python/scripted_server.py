@@ -1,19 +1,20 @@
-"""Answers like vLLM, for tests of the supervisor alone: scripted_server.py PORT FOLDER
+"""Answers like vLLM, for tests of the supervisor alone: scripted_server.py SOCKET FOLDER
 
 While FOLDER/stuck exists no completion ends, and while FOLDER/busy exists its counter runs.
 FOLDER/chat holds the status and the body with which a chat is answered, a line for each try.
 While FOLDER/erring exists every request fails, is logged, and moves the counter.
+FOLDER/texts holds the completion for each prompt, by the prompt's last word.
 FOLDER/scores holds the body with which an embedding or a reranking is answered.
 """
 
 import json
 import sys
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingUnixStreamServer
 
-FOLDER = Path(sys.argv[2])
-CHUNK = {"model": "m", "choices": [{"text": "word"}], "usage": {"completion_tokens": 1}}
+SOCKET, FOLDER = map(Path, sys.argv[1:])
 ERRORS = []
 
 
@@ -25,7 +26,7 @@ class Answer(BaseHTTPRequestHandler):
         self.reply(f"vllm:generation_tokens_total {tokens}\n")
 
     def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
+        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         print("a request", flush=True)
         if (FOLDER / "erring").exists():
             ERRORS.append(self.path)
@@ -42,7 +43,9 @@ class Answer(BaseHTTPRequestHandler):
             return
         while (FOLDER / "stuck").exists():
             time.sleep(0.1)
-        self.reply(f"data: {json.dumps(CHUNK)}\n\ndata: [DONE]\n")
+        text = json.loads((FOLDER / "texts").read_text()).get(request["prompt"].split()[-1], "word")
+        chunk = {"model": "m", "choices": [{"text": text}], "usage": {"completion_tokens": 1}}
+        self.reply(f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n")
 
     def reply(self, text, status=200):
         self.send_response(status)
@@ -53,4 +56,5 @@ class Answer(BaseHTTPRequestHandler):
         pass
 
 
-ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Answer).serve_forever()
+SOCKET.parent.mkdir(parents=True, exist_ok=True)
+ThreadingUnixStreamServer(str(SOCKET), Answer).serve_forever()

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -17,6 +18,7 @@ SOURCE = HERE.parents[1] / "main/resources/dev/strixup/vllm/server"
 PARTS = HERE.parents[3] / "serving-kit/src/main/resources/dev/strixup/serving/service"
 SHARED = HERE.parents[4] / "modules/containers/src/main/resources/dev/strixup/containers"
 IDLE = ["sleep", "600"]
+PARIS = {"is": " Paris."}
 
 
 def prints(text, code=0):
@@ -39,13 +41,20 @@ def eventually(condition):
 class Pair:
     def __init__(self, folder):
         self.folder, self.processes = folder, {}
-        self.port, self.api_port = free_port(), free_port()
-        self.server = [
-            sys.executable,
-            f"{HERE}/scripted_server.py",
-            f"{self.api_port}",
-            f"{folder}",
-        ]
+        self.port = free_port()
+        self.socket = folder / "0/strixup/sockets/vllm.sock"
+        self.server = [sys.executable, f"{HERE}/scripted_server.py", f"{self.socket}", f"{folder}"]
+        self.answer(PARIS)
+
+    def answer(self, texts, chat=None):
+        message = {"choices": [{"message": chat or {"content": "Hello"}}]}
+        self.write("texts", json.dumps(texts))
+        self.write("chat", f"200 {json.dumps(message)}")
+
+    def write(self, name, text):
+        """In one step, since the programs that read it may be running."""
+        (self.folder / "draft").write_text(text)
+        (self.folder / "draft").replace(self.folder / name)
 
     def start(self, rank, server=None, all_reduce=None, hang_seconds=60, **changes):
         home = self.folder / str(rank)
@@ -54,20 +63,16 @@ class Pair:
             shutil.copytree(source, service, dirs_exist_ok=True)
         for name in ("signatures.json", "known_errors.py"):
             shutil.copy(SHARED / name, service)
-        (service / "key").mkdir(exist_ok=True)
-        (service / "key/key").write_text("key")
         config = {
             "model": "m",
             "task": "chat",
-            "url": "url",
+            "servedName": "local",
             "nodes": ["head", "worker"],
             "rank": rank,
             "cluster": "same",
             "head": "127.0.0.1",
             "port": self.port,
-            "apiHost": "127.0.0.1",
-            "apiPort": self.api_port,
-            "keyed": False,
+            "socket": "vllm.sock",
             "rdma": True,
             "stages": {
                 "all-reduce": all_reduce or prints('via NET/IB/0\nall-reduce: {"ranks": 2}'),
@@ -88,18 +93,29 @@ class Pair:
             start_new_session=True,
         )
 
-    def allow(self, hang_seconds):
-        (self.folder / "0/vllm/watch.json").write_text(json.dumps({"hangSeconds": hang_seconds}))
+    def allow(self, hang_seconds, any_answer=False):
+        settings = {"hangSeconds": hang_seconds, "anyAnswer": any_answer}
+        self.write("0/vllm/watch.json", json.dumps(settings))
 
     def stop(self, rank):
         process = self.processes.pop(rank)
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()
 
+    def verb(self, *words):
+        command = [sys.executable, self.folder / "0/vllm/supervisor.py", *words]
+        variables = {"XDG_RUNTIME_DIR": f"{self.folder}/0", "HOME": f"{self.folder}/0"}
+        return subprocess.run(command, env=variables, stdout=subprocess.PIPE, check=False)
+
     def proof(self):
-        command = [sys.executable, self.folder / "0/vllm/supervisor.py", "complete"]
-        dead_proxy = {"http_proxy": f"http://127.0.0.1:{free_port()}"}
-        return json.loads(subprocess.check_output(command, env=dead_proxy))
+        return json.loads(self.verb("complete").stdout)
+
+    def listing(self):
+        file = self.folder / "0/strixup/servers/vllm.json"
+        return json.loads(file.read_text()) if file.exists() else {}
+
+    def is_listed(self, state):
+        return eventually(lambda: (found := self.listing()).get("state") == state and found)
 
     def state(self):
         file = self.folder / "0/strixup/vllm.json"
@@ -110,11 +126,13 @@ class Pair:
 
 
 @pytest.fixture
-def pair(tmp_path):
-    pair = Pair(tmp_path)
-    yield pair
-    for rank in list(pair.processes):
-        pair.stop(rank)
+def pair():
+    """The path of a test's own folder may be too long for a socket."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        pair = Pair(Path(folder))
+        yield pair
+        for rank in list(pair.processes):
+            pair.stop(rank)
 
 
 @pytest.mark.parametrize("lost", [0, 1])
@@ -139,8 +157,7 @@ def test_a_server_works_if_it_answers_or_its_counters_move_for_others(pair, sign
     for sign in signs:
         (pair.folder / sign).touch()
 
-    command = [sys.executable, pair.folder / "0/vllm/supervisor.py", "works", "4"]
-    assert subprocess.run(command, check=False).returncode == code
+    assert pair.verb("works", "4").returncode == code
 
 
 def test_a_worker_with_other_settings_is_not_admitted(pair):
@@ -164,10 +181,12 @@ def test_the_head_starts_its_server_only_once_the_worker_listens(pair):
         pair.reaches("serving")
 
 
-def test_another_program_on_the_apis_port_is_not_taken_for_the_server(pair):
-    with socket.create_server(("127.0.0.1", pair.api_port)):
-        pair.start(0, nodes=["head"])
-        assert "Another program listens" in pair.reaches("backing-off")["failure"]["problem"]
+def test_a_socket_that_a_killed_server_left_is_not_in_the_way(pair):
+    pair.socket.parent.mkdir(parents=True)
+    with socket.socket(socket.AF_UNIX) as stale:
+        stale.bind(str(pair.socket))
+    pair.start(0, nodes=["head"])
+    assert "failure" not in pair.reaches("serving")
 
 
 def test_a_round_frees_only_the_shared_memory_of_its_own_ranks(pair):
@@ -267,10 +286,87 @@ def test_a_new_limit_holds_for_the_server_that_runs(pair):
     assert "no work for 4 s" in pair.reaches("backing-off")["failure"]["problem"]
 
 
-def test_a_server_that_ignores_the_key_is_stopped(pair):
-    pair.start(0, keyed=True)
+def test_a_server_is_listed_as_starting_until_it_has_answered_and_unlisted_at_its_end(pair):
+    (pair.folder / "stuck").touch()
+    pair.start(0, capacity=128)
+    pair.reaches("waiting")
+    assert pair.listing()["state"] == "starting"
     pair.start(1)
-    assert "without the API key" in pair.reaches("backing-off")["failure"]["evidence"]
+    pair.reaches("probing")
+    assert pair.listing()["state"] == "starting"
+
+    (pair.folder / "stuck").unlink()
+    listed = pair.is_listed("open")
+    del listed["since"]
+    assert listed == {
+        "state": "open",
+        "failure": "",
+        "model": "m",
+        "served_name": "local",
+        "capacity": 128,
+        "node": "head",
+        "socket": str(pair.socket),
+    }
+
+    pair.stop(0)
+    assert pair.verb("clean").returncode == 0
+    assert pair.listing() == {}
+
+
+def test_a_server_that_crashes_is_listed_as_failed_also_while_it_loads_again(pair):
+    pair.start(0, nodes=["head"], server=prints("torch.OutOfMemoryError: HIP out of memory", 1))
+    failed = pair.is_listed("failed")
+    assert failed["failure"] == "The model does not fit in memory (on head)"
+    pair.reaches("backing-off")
+    pair.reaches("loading")
+    assert pair.listing() == failed
+
+
+def test_a_server_that_has_lost_a_worker_is_listed_as_failed_until_it_answers_again(pair):
+    pair.start(1)
+    pair.start(0)
+    pair.is_listed("open")
+    pair.stop(1)
+    pair.reaches("waiting")
+    assert pair.listing()["state"] == "failed"
+    pair.start(1)
+    pair.is_listed("open")
+
+
+def test_nonsense_is_not_opened_to_clients_until_a_waiver_which_needs_no_restart(pair):
+    pair.answer({})
+    pair.start(0, nodes=["head"])
+    assert pair.reaches("serving")["doubt"] == "The model's answers make no sense"
+    assert pair.listing()["state"] == "failed"
+    assert pair.listing()["failure"] == "The model's answers make no sense"
+
+    started = pair.socket.stat().st_ctime_ns
+    pair.allow(60, any_answer=True)
+    assert pair.is_listed("open")["failure"] == ""
+    assert pair.socket.stat().st_ctime_ns == started
+
+
+def test_no_waiver_opens_a_server_whose_chats_fail_and_it_opens_once_they_work(pair):
+    pair.write("chat", "400 no vocabulary")
+    pair.start(0, nodes=["head"], hang_seconds=10)
+    pair.allow(10, any_answer=True)
+    assert "fails a chat" in pair.is_listed("failed")["failure"]
+    pair.answer(PARIS)
+    pair.is_listed("open")
+
+
+def test_a_model_that_misses_the_first_question_may_pass_with_another(pair):
+    def makes_sense(texts, chat=None):
+        pair.answer(texts, chat)
+        return pair.proof()["makesSense"]
+
+    pair.start(0, nodes=["head"], hang_seconds=86400)
+    pair.reaches("serving")
+    assert makes_sense(PARIS)
+    assert makes_sense({"April,": " May, June, July,"})
+    assert makes_sense({}, {"content": None, "reasoning": "Paris."})
+    assert not makes_sense({"is": " Lyon", "April,": " June, May"}, {"content": "Lyon"})
+    assert pair.proof()["chat"] == "Lyon"
 
 
 def test_the_proof_tells_a_model_that_cannot_chat_from_a_chat_that_fails(pair):
@@ -320,20 +416,22 @@ def ranking(*scores):
 
 
 @pytest.mark.parametrize(
-    ("task", "answer", "scores"),
+    ("task", "answer", "scores", "state"),
     [
-        ("embedding", embeddings([1, 0], [0, 1], [3, 4]), ["0.0", "0.6"]),
-        ("embedding", embeddings([1, 0], [0, 0], [None, None]), ["nan", "nan"]),
-        ("rerank", ranking(-9.5, None), ["-9.5", "nan"]),
+        ("embedding", embeddings([1, 0], [0, 1], [3, 4]), ["0.0", "0.6"], "open"),
+        ("embedding", embeddings([1, 0], [0, 0], [None, None]), ["nan", "nan"], "failed"),
+        ("rerank", ranking(-9.5, None), ["-9.5", "nan"], "failed"),
+        ("rerank", ranking(0.8, 0.8), ["0.8", "0.8"], "failed"),
     ],
 )
-def test_a_model_that_scores_is_probed_and_proven_with_its_own_request(pair, task, answer, scores):
+def test_a_model_that_scores_is_probed_and_proven_with_its_own_request(pair, task, answer, scores, state):
     (pair.folder / "stuck").touch()
     (pair.folder / "scores").write_text(json.dumps(answer))
     pair.start(0, nodes=["head"], task=task)
     pair.reaches("serving")
 
     assert [row["score"] for row in pair.proof()["scores"]] == scores
+    assert pair.listing()["state"] == state
 
 
 def test_a_round_starts_without_the_kernel_locks_of_the_last(pair):

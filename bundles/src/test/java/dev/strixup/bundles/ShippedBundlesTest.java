@@ -3,12 +3,17 @@ package dev.strixup.bundles;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
+import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.Home;
+import dev.strixup.runtime.Json;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
+import dev.strixup.runtime.cluster.Difference;
+import dev.strixup.runtime.cluster.FileEdit;
 import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.workflows.Plan;
 import java.io.IOException;
@@ -23,6 +28,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -55,7 +61,16 @@ class ShippedBundlesTest {
     assertThat(bundles.list())
         .extracting(Bundles.Listed::name)
         .containsExactly(
-            "firmware", "host", "kernel", "llama", "metrics", "network", "ray", "toolbox", "vllm");
+            "firmware",
+            "gateway",
+            "host",
+            "kernel",
+            "llama",
+            "metrics",
+            "network",
+            "ray",
+            "toolbox",
+            "vllm");
   }
 
   @Test
@@ -104,8 +119,9 @@ class ShippedBundlesTest {
     Cluster plan = plan(engine + ": {model: org/model}");
 
     assertThat(plan.modules())
-        .containsExactlyInAnyOrder(("host firmware kernel network toolbox " + own).split(" "));
-    assertThat(ancestors(engine + ".ready", plan).stream().map(Cluster::moduleOf))
+        .containsExactlyInAnyOrder(
+            ("host firmware kernel network toolbox gateway " + own).split(" "));
+    assertThat(ancestors("gateway.ready", plan).stream().map(Cluster::moduleOf))
         .containsAll(plan.modules());
   }
 
@@ -128,6 +144,74 @@ class ShippedBundlesTest {
   void aClusterMayStopShortOfServing(String modules) throws IOException {
     assertThat(plan("modules: [" + modules + "]").modules())
         .containsExactlyInAnyOrder(modules.split(", "));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"vllm", "llama"})
+  void anEnginesOwnKeysForTheApiAreTheGateways(String engine) throws IOException {
+    String keys = "listen: 0.0.0.0, port: 9000, api-key: {env: KEY}, allow-no-key: true";
+
+    assertThat(plan(engine + ": {model: org/model, " + keys + "}").section("gateway").plain())
+        .isEqualTo(
+            plan(engine + ": {model: org/model}\ngateway: {" + keys + "}")
+                .section("gateway")
+                .plain());
+    assertThatThrownBy(() -> plan(engine + ":\n  model: org/model\n  listen: 0.0.0.0"))
+        .hasMessageContainingAll("cluster.yaml:4", "would answer anyone");
+    assertThatThrownBy(() -> plan(engine + ":\n  model: org/model\n  port: 29400"))
+        .hasMessageContainingAll("cluster.yaml:4", engine + ".port", "wanted twice");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "vllm: {model: org/model, env: {WANDB_API_KEY: hunter2}}",
+        "vllm: {model: org/model, recipes: {org/model: {env: {WANDB_API_KEY: hunter2}}}}",
+        "vllm: {model: org/model}\nray: {env: {HTTP_PROXY: 'http://me:hunter2@proxy.invalid'}}",
+        "llama: {model: org/model, env: {DB_PASSWORD: hunter2}}"
+      })
+  void aSecretAmongTheVariablesIsRefusedAndNotRepeated(String settings) {
+    assertThatThrownBy(() -> plan(settings))
+        .isInstanceOfSatisfying(
+            BadInput.class,
+            refusal ->
+                assertThat(refusal.getMessage() + refusal.suggestion())
+                    .contains("secret-env")
+                    .doesNotContain("hunter2"));
+  }
+
+  @Test
+  void aStateOfTheLastReleaseMatchesItsFileAndIsPlannedWithTheGateway() throws IOException {
+    Path released = Path.of(System.getProperty("strixup.root"), "engine/compatibility/93d5bf6");
+    JsonNode stored =
+        Json.readFile(released.resolve("state/clusters/attic/applied.json"), JsonNode.class)
+            .orElseThrow();
+    Cluster applied = Json.read(stored.get("manifest").toString(), Cluster.class);
+    Path config =
+        Files.writeString(
+            folder.resolve("ssh_config"),
+            applied.nodes().stream()
+                .map(
+                    node ->
+                        "Host %s\n  HostName 127.0.0.1\n  User ops\n  Port %d\n"
+                            .formatted(node.name(), node.endpoint().port()))
+                .collect(Collectors.joining()));
+    ClusterFile file =
+        ClusterFile.parse(
+            folder.resolve("cluster.yaml"),
+            Files.readString(released.resolve("cluster.yaml"))
+                .replace("/tmp/attic/ssh_config", config.toString()));
+    Cluster today = file.check(modules()).cluster();
+    Difference difference = new Difference(applied, today);
+
+    assertThat(applied.steps()).extracting(Plan.Entry::id).contains("llama.port");
+    assertThat(difference.keys()).isEmpty();
+    assertThat(FileEdit.of(file, today, applied)).isEmpty();
+    assertThat(difference.replanned(modules()).orElseThrow().steps())
+        .isEqualTo(today.steps())
+        .extracting(Plan.Entry::id)
+        .contains("gateway.ready")
+        .doesNotContain("llama.port");
   }
 
   private static Cluster plan(String settings) throws IOException {

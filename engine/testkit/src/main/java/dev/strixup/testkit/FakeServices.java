@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * The user services and port guards on a fake node. A running service shows in the node's state as
@@ -27,6 +28,10 @@ public final class FakeServices {
     node.on("service.sh", services::control)
         .on("systemctl", services::guard)
         .on("nft", services::table)
+        .on(
+            "id",
+            command -> Program.prints(command.arguments().contains("-u") ? "1000\n" : "ops\n"))
+        .on("ls", services::existing)
         .on("journalctl", command -> Program.prints(node.state().getOrDefault("journal", "")))
         .on("podman", command -> Program.prints("0 1000 1\n1 100000 65536\n"));
   }
@@ -59,6 +64,17 @@ public final class FakeServices {
       default -> {}
     }
     return Program.prints("");
+  }
+
+  /** {@code ls -d}: those of the paths that are files or folders. */
+  private Output existing(Command command) {
+    return Program.prints(
+        command.arguments().stream()
+            .filter(
+                path ->
+                    node.files().keySet().stream()
+                        .anyMatch(file -> (file + "/").startsWith(path + "/")))
+            .collect(Collectors.joining("\n")));
   }
 
   private Output guard(Command command) {

@@ -15,10 +15,9 @@ public final class Choices {
   public Optional<String> nodes = Optional.empty();
   public Optional<Integer> context = Optional.empty();
   public Map<String, String> env = Map.of();
+  public Map<String, Secret> secretEnv = Map.of();
   public List<String> flags = List.of();
-  public String listen = "127.0.0.1";
   public Optional<String> servedName = Optional.empty();
-  public Optional<Secret> key = Optional.empty();
 
   public static LlamaSettings usual() {
     return with(choices -> {});
@@ -37,11 +36,12 @@ public final class Choices {
         c.context,
         Optional.empty(),
         c.env,
+        c.secretEnv,
         c.flags,
-        c.listen,
+        "127.0.0.1",
         8000,
         c.servedName,
-        c.key,
+        Optional.empty(),
         false,
         300);
   }

@@ -19,12 +19,12 @@ public final class Choices {
   public Optional<Integer> context = Optional.empty();
   public Optional<Boolean> trust = Optional.empty();
   public Map<String, String> env = Map.of();
+  public Map<String, Secret> secretEnv = Map.of();
   public List<String> flags = List.of();
   public Map<String, Recipe> recipes = Map.of();
   public String listen = "127.0.0.1";
   public Optional<String> servedName = Optional.empty();
   public Optional<Secret> key = Optional.empty();
-  public boolean allowNoKey;
   public int hangSeconds = 300;
 
   public static VllmSettings usual() {
@@ -46,13 +46,14 @@ public final class Choices {
         0.9,
         c.trust,
         c.env,
+        c.secretEnv,
         c.flags,
         c.recipes,
         c.listen,
         8000,
         c.servedName,
         c.key,
-        c.allowNoKey,
+        false,
         c.hangSeconds);
   }
 }

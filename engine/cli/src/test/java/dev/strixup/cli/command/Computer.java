@@ -226,6 +226,7 @@ final class Computer implements AutoCloseable {
   private synchronized Bundles bundles() {
     if (bundles.isEmpty()) {
       StepBundle.install(home, "app", app.contents());
+      app.door.ifPresent(door -> StepBundle.install(home, "door", door.contents()));
       bundles = Optional.of(new Bundles(home));
     }
     return bundles.get();

@@ -60,6 +60,9 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
 
   volatile boolean badWorks;
 
+  /** The module {@code door}, which this one then requires. Set it before the first command. */
+  volatile Optional<FakeDoor> door = Optional.empty();
+
   /** Teaches a node the two programs that the steps use. */
   static void equip(FakeNode node) {
     node.on(
@@ -81,7 +84,9 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
         Optional.of(this),
         false,
         List.of(),
-        Map.of());
+        Map.of(),
+        door.isPresent() ? List.of("door") : List.of(),
+        List.of("key"));
   }
 
   private static StepSpec.Builder<Settings> step(String name) {
@@ -105,6 +110,7 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
       return Removal.of(
           own.filter(file -> FakeStep.has(inspection.node(), file))
               .map(file -> Change.of("Remove " + file, Command.of("rm", "-f", file)))
+              .map(change -> spec.displaces() ? change.interrupting() : change)
               .toList());
     }
   }
@@ -137,6 +143,9 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
                 settings.key().map(on::reveal).orElse(""))
             .strip();
     List<Change> due = put(on.node(), SERVICE, wanted);
+    if (FakeStep.has(on.node(), SERVICE)) {
+      due = due.stream().map(Change::interrupting).toList();
+    }
     return due.isEmpty() ? Finding.satisfied() : Finding.drift(due);
   }
 
@@ -161,7 +170,7 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
     return List.of(read(on.head(), SERVICE).orElse("").split(" ")).contains(word);
   }
 
-  private static List<Change> put(Node node, String file, String text) {
+  static List<Change> put(Node node, String file, String text) {
     return read(node, file).equals(Optional.of(text))
         ? List.of()
         : List.of(Change.of("Write " + file, Command.of("put", file).withInput(text)));

@@ -36,6 +36,9 @@ public final class FakeServer extends FakeEngine {
   public volatile boolean fetchFails;
   public volatile boolean startFails;
 
+  /** Whether other requests run beside the benchmark of a slow version. */
+  public volatile boolean disturbed;
+
   /** Whether every version gives wrong answers, each in its own words. */
   public volatile boolean oddModel;
 
@@ -132,7 +135,7 @@ public final class FakeServer extends FakeEngine {
           @Override
           public Optional<Sample> measure(int prompt, int output, int concurrency) {
             boolean slow = version.equals("slow") && slowRounds.getAndDecrement() > 0;
-            return Optional.of(new Sample(100, slow ? 79 : 100, 10, false));
+            return Optional.of(new Sample(100, slow ? 79 : 100, 10, slow && disturbed));
           }
         });
   }

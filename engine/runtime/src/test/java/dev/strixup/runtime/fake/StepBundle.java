@@ -26,13 +26,26 @@ public final class StepBundle implements BundleActivator {
   public static void install(Home home, String module, ModuleContents contents) {
     List<Object> services = new ArrayList<>(contents.steps());
     contents.subject().ifPresent(services::add);
-    PrivateFiles.write(home.bundles().resolve(module + ".jar"), jar(module, services));
+    PrivateFiles.write(
+        home.bundles().resolve(module + ".jar"), jar(module, services, headers(contents)));
+  }
+
+  private static Map<String, String> headers(ModuleContents contents) {
+    return contents.requires().isEmpty()
+        ? Map.of()
+        : Map.of(
+            "Strixup-Requires", String.join(", ", contents.requires()),
+            "Strixup-Shares", String.join(", ", contents.shares()));
+  }
+
+  static byte[] jar(String module, List<?> steps) {
+    return jar(module, steps, Map.of());
   }
 
   /**
    * A bundle shares only the JDK and the API with a test, so the steps wait among the properties.
    */
-  static byte[] jar(String module, List<?> steps) {
+  private static byte[] jar(String module, List<?> steps, Map<String, String> headers) {
     String key = UUID.randomUUID().toString();
     System.getProperties().put(key, steps);
     Manifest manifest = new Manifest();
@@ -54,6 +67,7 @@ public final class StepBundle implements BundleActivator {
             KEY,
             key)
         .forEach(manifest.getMainAttributes()::putValue);
+    headers.forEach(manifest.getMainAttributes()::putValue);
     String entry = StepBundle.class.getName().replace('.', '/') + ".class";
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (JarOutputStream jar = new JarOutputStream(bytes, manifest);

@@ -98,6 +98,15 @@ class UpgradeTrialTest {
   }
 
   @Test
+  void aFigureThatOtherRequestsHaveLoweredBlamesNoVersion() {
+    cluster.old.disturbed = true;
+
+    assertThat(upgrade("slow").succeeded()).isTrue();
+    assertThat(cluster.old.running()).hasValue("slow");
+    assertThat(engine.states().skipped().isEmpty()).isTrue();
+  }
+
+  @Test
   void oneSlowMeasurementDecidesNothing() {
     cluster.old.slowRounds.set(4);
 

@@ -16,6 +16,7 @@ import dev.strixup.testkit.Scenario;
 import dev.strixup.testkit.StepContract;
 import dev.strixup.toolkit.Space;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -177,10 +178,12 @@ class CheckModelTest {
   }
 
   @Test
-  void aKeyThatLlamaCppWouldDropIsRefused() {
-    cluster.secret = "#secret";
+  void aSecretThatWouldSetASecondVariableIsRefusedAndNotRepeated() {
+    cluster.secret = "hunter2\nOTHER=1";
 
-    assertThat(refusal(c -> c.key = Optional.of(FakeCluster.SECRET)).problem()).contains("comment");
+    assertThat(refusal(c -> c.secretEnv = Map.of("TOKEN", FakeCluster.SECRET)).toString())
+        .contains("llama.secret-env.TOKEN must be one line")
+        .doesNotContain("hunter2");
   }
 
   @Test

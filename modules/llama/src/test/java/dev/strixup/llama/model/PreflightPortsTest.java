@@ -10,7 +10,6 @@ import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class PreflightPortsTest {
@@ -18,45 +17,28 @@ class PreflightPortsTest {
 
   @Test
   void aPortThatAnotherProgramHoldsIsRefusedOnTheNodeThatNeedsIt() {
-    assertThat(problems(Choices.usual()))
+    assertThat(problems())
         .containsExactly(
-            "Another program listens on port 8000 of node1",
             "Another program listens on port 29400 of node1",
             "Another program listens on port 29403 of node2");
   }
 
   @Test
-  void aServerThatStaysAtItsAddressHoldsItsOwnPorts() {
-    running = "{\"config\": {\"url\": \"http://127.0.0.1:8000/v1\"}}";
+  void aServerThatRunsHoldsItsOwnPorts() {
+    running = "{\"config\": {\"model\": \"m\"}}";
 
-    assertThat(problems(Choices.usual())).isEmpty();
-  }
-
-  @Test
-  void anAddressThatTheHeadLacksIsRefusedOnlyWhileAServerIsAtStake() {
-    LlamaSettings elsewhere =
-        Choices.with(
-            c -> {
-              c.listen = "192.168.100.1";
-              c.key = Optional.of(FakeCluster.SECRET);
-            });
-    String problem = "llama.listen is 192.168.100.1, which is not an address of the head";
-
-    assertThat(problems(elsewhere)).doesNotContain(problem);
-    running = "{\"config\": {\"url\": \"http://127.0.0.1:8000/v1\"}}";
-    assertThat(problems(elsewhere)).contains(problem);
+    assertThat(problems()).isEmpty();
   }
 
   /** On nodes where every port is taken. */
-  private List<String> problems(LlamaSettings settings) {
+  private List<String> problems() {
     Scenario<LlamaSettings> scenario =
         new FakeCluster()
-            .scenario(new PreflightModel(), settings, 2)
+            .scenario(new PreflightModel(), Choices.usual(), 2)
             .fact("model.cache", "/home/ops/hub")
             .eachNode(
                 node ->
                     node.on("running.sh", command -> Program.prints(running))
-                        .on("ip", command -> Program.prints("fab0 UP 192.168.100.10/24"))
                         .on(
                             "listeners.sh",
                             command ->

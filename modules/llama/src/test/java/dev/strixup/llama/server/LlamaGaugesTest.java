@@ -57,12 +57,13 @@ class LlamaGaugesTest {
 
   @Test
   void aClientIsToldTheServedNameAndWhatTheTemplateLacks() {
+    reply(0, Map.of("/v1/models", "{\"data\": [{\"id\": \"local\"}]}", "/props", PROPERTIES));
     reply(0, Map.of("/props", PROPERTIES));
-    reply(0, Map.of("/v1/models", "{\"data\": [{\"id\": \"local\"}]}"));
 
     ModelServer.Endpoint endpoint = new LlamaSubject().endpoint(head());
 
     assertThat(endpoint.model()).isEqualTo("local");
+    assertThat(endpoint.chatPage()).isTrue();
     assertThat(endpoint.notes()).singleElement().asString().contains("cannot call tools");
   }
 

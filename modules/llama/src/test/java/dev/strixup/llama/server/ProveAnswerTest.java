@@ -14,7 +14,6 @@ import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
 import dev.strixup.testkit.StepContract;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -33,8 +32,6 @@ class ProveAnswerTest {
   private List<String> placement = List.of(ON_WORKER, ON_HEAD, EMBEDDINGS);
   private List<String> overRdma = List.of("node2");
   private Map<String, Object> answer = completion("Paris");
-  private final Map<String, String> laterAnswers =
-      new HashMap<>(Map.of("/v1/completions", "{}", "/v1/chat/completions", "{}"));
 
   @TestFactory
   Stream<DynamicTest> keepsTheContract() {
@@ -77,21 +74,17 @@ class ProveAnswerTest {
     assertThat(problem()).contains("does not say where the layers are");
   }
 
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          /v1/completions      | {"choices": [{"text": " May, June, July,"}]}
-          /v1/chat/completions | {"choices": [{"message": {"content": null, "reasoning": "Paris."}}]}
-          """)
-  void aModelThatMissesTheFirstQuestionMayPassWithAnother(String path, String reply) {
-    answer = completion("Lyon");
-    laterAnswers.put(path, reply);
+  @Test
+  void theSupervisorsVerdictCountsAlsoUnderTheNameThatAnEarlierReleaseGivesIt() {
+    answer = Map.of("prompt", "?", "text", "Lyon", "chats", true, "makesSense", true);
     assertThat(scenario().inspect(0)).isInstanceOf(Finding.Satisfied.class);
-
-    laterAnswers.remove(path);
-    assertThat(scenario().inspect(0)).isInstanceOf(Finding.Waiting.class);
+    answer = Map.of("prompt", "?", "text", "Paris", "chats", true, "right", true);
+    assertThat(scenario().inspect(0)).isInstanceOf(Finding.Satisfied.class);
+    answer = Map.of("prompt", "?", "text", "Lyon", "chats", true, "right", false, "answer", "Nice");
+    assertThat(scenario().inspect(0))
+        .isInstanceOf(Finding.NeedsOperator.class)
+        .asString()
+        .contains("Lyon", "Nice");
   }
 
   @Test
@@ -111,7 +104,7 @@ class ProveAnswerTest {
 
   @Test
   void anEmbeddingModelIsProvenByItsScores() {
-    answer = scores("1e-05", "0.0002");
+    answer = scores("1e-05", "0.0002", true);
     Scenario<LlamaSettings> scenario = scenario();
     scenario
         .node(0)
@@ -122,9 +115,9 @@ class ProveAnswerTest {
     assertThat(proof.tables().get(0).rows())
         .containsExactly(List.of("far", "0.000"), List.of("near", "0.000"));
     assertThat(proof.notes()).anyMatch(note -> note.contains("/v1/embeddings"));
-    answer = scores("nan", "0.8");
+    answer = scores("nan", "0.8", false);
     assertThat(problem()).contains("above an unrelated text");
-    answer = scores("0.8", "0.8");
+    answer = scores("0.8", "0.8", false);
     assertThat(problem()).contains("above an unrelated text");
   }
 
@@ -159,11 +152,13 @@ class ProveAnswerTest {
   }
 
   private static Map<String, Object> completion(String text) {
-    return Map.of("prompt", "?", "text", text, "chats", true);
+    return Map.of("prompt", "?", "text", text, "chats", true, "makesSense", text.equals("Paris"));
   }
 
-  private static Map<String, Object> scores(String far, String near) {
+  private static Map<String, Object> scores(String far, String near, boolean right) {
     return Map.of(
+        "makesSense",
+        right,
         "query",
         "?",
         "scores",
@@ -178,12 +173,11 @@ class ProveAnswerTest {
     String state =
         JsonWriter.string(Map.of("phase", "serving", "placement", placement, "overRdma", overRdma));
     String completion = JsonWriter.string(answer);
-    String later = JsonWriter.string(Map.of("answers", laterAnswers));
     return new FakeCluster()
         .pinned(new ProveAnswer(), Choices.usual(), 2)
         .eachNode(
             node ->
-                node.on("env", command -> Program.prints(later))
+                node.on("env", command -> Program.prints("{}"))
                     .on(
                         "/usr/bin/python3",
                         command ->

@@ -10,7 +10,7 @@ import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
 import dev.strixup.testkit.StepContract;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -40,7 +40,7 @@ class RehearseTest {
     LlamaSettings settings =
         Choices.with(
             c -> {
-              c.key = Optional.of(FakeCluster.SECRET);
+              c.secretEnv = Map.of("TOKEN", FakeCluster.SECRET);
               c.flags = List.of("--device", "RPC0", "-ctk", "q8_0", "-ot", "exps=ROCm0");
             });
 
@@ -52,7 +52,7 @@ class RehearseTest {
     assertThat(question)
         .containsSequence("rehearse.sh", "test")
         .endsWith("--flash-attn", "on", "--metrics", "-ctk", "q8_0")
-        .doesNotContain("--rpc", "--host", "--api-key-file", "--mmproj");
+        .doesNotContain("--rpc", "--host", "--threads-http", "--mmproj");
   }
 
   @Test

@@ -15,7 +15,6 @@ import dev.strixup.llama.model.PreflightModel;
 import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.llama.weights.ChooseCache;
 import dev.strixup.llama.weights.DownloadWeights;
-import dev.strixup.serving.service.Supervisor;
 import dev.strixup.testkit.FakeNode;
 import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
@@ -25,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A watch's check and repair put nothing into service that was not applied. */
 class RepairTest {
   private static final UserService UNIT = LlamaSettings.NAMES.unit();
-  private static final String KEY = UNIT.folder() + "/" + Supervisor.KEY;
+  private static final String SECRETS = UNIT.stateFolder() + "/secret-env";
   private static final String GUARD = "/etc/systemd/system/strixup-llama-guard.service";
   private static final String WEIGHTS = "/srv/m.gguf";
   private static final String TEMPLATE = "/srv/chat.jinja";
@@ -46,7 +46,7 @@ class RepairTest {
           c -> {
             c.model = WEIGHTS;
             c.flags = List.of("--chat-template-file", TEMPLATE);
-            c.key = Optional.of(FakeCluster.SECRET);
+            c.secretEnv = Map.of("TOKEN", FakeCluster.SECRET);
           });
   private Scenario<LlamaSettings> nodes = cluster.scenario(new CheckModel(), settings, 2);
 
@@ -90,16 +90,16 @@ class RepairTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"another-key", "", "two words"})
-  void aChangedKeyOnlyWarnsAndAStoppedServerStartsWithTheAppliedOne(String key) {
+  @ValueSource(strings = {"another-key", "", "two\nlines"})
+  void aChangedSecretOnlyWarnsAndAStoppedServerStartsWithTheAppliedOne(String key) {
     cluster.secret = key.isEmpty() ? "\n\n\n" : key;
-    assertThat(warnings()).containsExactly("A change to llama.api-key is not applied yet");
+    assertThat(warnings()).containsExactly("A change to llama.secret-env is not applied yet");
 
     stop(0);
     repair(new StartService()).converge();
 
     assertThat(nodes.applied()).containsExactly("Start " + UNIT.name());
-    assertThat(nodes.node(0).files()).containsEntry(KEY, "hf_accepted");
+    assertThat(nodes.node(0).files()).containsEntry(SECRETS, "TOKEN=hf_accepted\n");
   }
 
   @ParameterizedTest
@@ -122,15 +122,15 @@ class RepairTest {
   }
 
   @Test
-  void aLostKeyIsWrittenAgainOnlyIfTheControllerHasTheAppliedOne() {
+  void aLostSecretIsWrittenAgainOnlyIfTheControllerHasTheAppliedOne() {
     stop(0);
-    nodes.node(0).files().remove(KEY);
+    nodes.node(0).files().remove(SECRETS);
     cluster.secret = "another-key";
-    assertNeedsApply(repair(new StartService()).converge().get(0), "lost the API key");
+    assertNeedsApply(repair(new StartService()).converge().get(0), "lost the secrets");
 
     cluster.secret = "hf_accepted";
     repair(new StartService()).converge();
-    assertThat(nodes.node(0).files()).containsEntry(KEY, "hf_accepted");
+    assertThat(nodes.node(0).files()).containsEntry(SECRETS, "TOKEN=hf_accepted\n");
   }
 
   @Test
@@ -216,6 +216,21 @@ class RepairTest {
     assertThat(repair(new StartService()).inspect(0)).isInstanceOf(Finding.Drift.class);
   }
 
+  @Test
+  void aRepairLoadsTheRulesOfAnEarlierReleaseAsTheyAreAndAnApplyReplacesThem() throws IOException {
+    installEarlierGuard();
+    String table = "table " + UNIT.name();
+    String earlier = nodes.node(0).state().remove(table);
+    Map<String, String> files = Map.copyOf(nodes.node(0).files());
+
+    assertThat(repair(new StartService()).converge()).allMatch(Finding.Satisfied.class::isInstance);
+    assertThat(nodes.node(0).state()).containsEntry(table, earlier);
+    assertThat(nodes.node(0).files()).isEqualTo(files);
+
+    on(new StartService()).converge();
+    assertThat(nodes.node(0).state().get(table)).contains("jump stranger").isNotEqualTo(earlier);
+  }
+
   private void installEarlierGuard() throws IOException {
     String rules = "/etc/strixup-llama.nft";
     for (FakeNode node : List.of(nodes.node(0), nodes.node(1))) {
@@ -263,7 +278,7 @@ class RepairTest {
     return nodes.eachNode(
         node -> {
           earlier.node(node.index()).files().forEach(node::file);
-          for (String path : List.of(KEY, UNIT.folder() + "/applied.json")) {
+          for (String path : List.of(SECRETS, UNIT.folder() + "/applied.json")) {
             Optional.ofNullable(node.files().get(path))
                 .ifPresent(text -> node.execute(NodeFiles.USER.write(path, "600", text)));
           }

@@ -35,15 +35,9 @@ class StartServiceTest {
 
   @TestFactory
   Stream<DynamicTest> keepsTheContract() {
-    LlamaSettings exposed =
-        Choices.with(
-            c -> {
-              c.listen = "0.0.0.0";
-              c.key = Optional.of(FakeCluster.SECRET);
-            });
+    LlamaSettings withSecret = Choices.with(c -> c.secretEnv = Map.of("TOKEN", FakeCluster.SECRET));
     return Stream.of(
-            StepContract.of(() -> cluster.pinned(new StartService(), exposed, 2)),
-            StepContract.of(() -> cluster.scenario(new OpenPort(), Choices.usual(), 2)),
+            StepContract.of(() -> cluster.pinned(new StartService(), withSecret, 2)),
             StepContract.of(() -> withImage(HELP, Choices.usual())))
         .flatMap(tests -> tests);
   }
@@ -80,7 +74,7 @@ class StartServiceTest {
     assertThat(command(scenario, 0))
         .contains("--rpc 192.168.100.2:29403,192.168.100.3:29403", "--n-gpu-layers 9999")
         .contains("/model-Q4_K_M.gguf", "/mmproj-F16.gguf", "--ctx-size 32768")
-        .contains("--host 127.0.0.1 --port 8000", "--load-mode dio --fit off")
+        .contains("--host /run/strixup/sockets/llama.sock ", "--load-mode dio --fit off")
         .doesNotContain("--no-mmap", "--offline");
     assertThat(command(scenario, 2))
         .contains("--user=0:60123")
@@ -152,6 +146,16 @@ class StartServiceTest {
         .asString()
         .contains("A container of the image does not start")
         .doesNotContain("toolbox.image");
+  }
+
+  @Test
+  void theServerHasMoreThreadsThanTheGatewayMayTake() {
+    Scenario<LlamaSettings> scenario = cluster.pinned(new StartService(), Choices.usual(), 1);
+    scenario.converge();
+
+    assertThat(command(scenario, 0)).contains("--threads-http 160");
+    assertThat(scenario.node(0).files().get(LlamaService.UNIT.folder() + "/service.json"))
+        .containsPattern("\"capacity\": ?128");
   }
 
   private Finding afterHelp(Output withGpu) {

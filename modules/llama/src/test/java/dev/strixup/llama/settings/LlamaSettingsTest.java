@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.strixup.api.InvalidSetting;
 import dev.strixup.llama.Choices;
+import dev.strixup.llama.FakeCluster;
 import dev.strixup.llama.LlamaSubject;
 import java.util.List;
 import java.util.Map;
@@ -19,8 +20,8 @@ class LlamaSettingsTest {
   @CsvSource({
     "--host 0.0.0.0, set listen: 0.0.0.0",
     "--port=8080, set port: 8080",
-    "--api_key=secret, set api-key",
-    "--jinja --api-key secret, set api-key",
+    "--api_key=secret, set gateway.keys",
+    "--jinja --api-key secret, set gateway.keys",
     "-ngl 20, every layer on a GPU",
     "--ctx-size many, set context",
     "-c 1024 -c 2048, keep only one",
@@ -103,7 +104,8 @@ class LlamaSettingsTest {
     assertThat(refusal(c -> c.model = "/srv/folder/").key()).isEqualTo("model");
     assertThat(refusal(c -> c.nodes = Optional.of("0")).key()).isEqualTo("nodes");
     assertThat(refusal(c -> c.projector = "yes").key()).isEqualTo("projector");
-    assertThat(refusal(c -> c.listen = "0.0.0.0").suggestion()).contains("api-key");
+    assertThat(refusal(c -> c.secretEnv = Map.of("LLAMA_API_KEY", FakeCluster.SECRET)).key())
+        .isEqualTo("secret-env");
     assertThat(refusal(c -> c.env = Map.of("LLAMA_ARG_HOST", "0.0.0.0")).key()).isEqualTo("env");
     assertThat(refusal(c -> c.nodes = Optional.of("3")).getMessage()).contains("the cluster has 2");
   }

@@ -18,9 +18,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class LiveServerTest {
   private final LiveServer server =
-      new LiveServer(
-          new Supervisor(ServerNames.first("any", 1)),
-          new NoGauges());
+      new LiveServer(new Supervisor(ServerNames.first("any", 1)), new NoGauges());
 
   @ParameterizedTest
   @CsvSource({

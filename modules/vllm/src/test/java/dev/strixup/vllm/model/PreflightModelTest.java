@@ -17,6 +17,7 @@ import dev.strixup.vllm.Choices;
 import dev.strixup.vllm.FakeCluster;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -39,7 +40,13 @@ class PreflightModelTest {
   void missingSecretsHideNothingElse() {
     cluster.heads = 9;
     cluster.weightBytes = 2000 * Space.GIB;
-    assertThat(problems(fresh(Choices.with(c -> c.token = c.key = Optional.of(MISSING)))))
+    VllmSettings settings =
+        Choices.with(
+            c -> {
+              c.token = Optional.of(MISSING);
+              c.secretEnv = Map.of("TOKEN", MISSING);
+            });
+    assertThat(problems(fresh(settings)))
         .extracting(Problem::problem)
         .containsExactly(
             "No such secret: " + MISSING,
@@ -95,7 +102,7 @@ class PreflightModelTest {
     assertThat(notice(other))
         .hasSize(3)
         .startsWith("The model openai/gpt-oss-20b replaces org/model.")
-        .anyMatch(line -> line.startsWith("The API will be away"));
+        .anyMatch(line -> line.startsWith("Clients wait while"));
   }
 
   @Test

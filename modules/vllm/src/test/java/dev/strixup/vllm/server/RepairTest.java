@@ -7,7 +7,6 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Output;
 import dev.strixup.api.Step;
 import dev.strixup.containers.UserService;
-import dev.strixup.serving.service.Supervisor;
 import dev.strixup.testkit.FakeNode;
 import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
@@ -23,6 +22,7 @@ import dev.strixup.vllm.weights.CopyWeights;
 import dev.strixup.vllm.weights.DownloadWeights;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A watch's check and repair put nothing into service that was not applied. */
 class RepairTest {
   private static final UserService UNIT = VllmSettings.NAMES.unit();
-  private static final String KEY = UNIT.folder() + "/" + Supervisor.KEY;
+  private static final String SECRETS = UNIT.stateFolder() + "/secret-env";
   private static final String WEIGHTS = "/srv/m/model.safetensors";
   private static final String TEMPLATE = "/srv/chat.jinja";
 
@@ -43,7 +43,7 @@ class RepairTest {
           c -> {
             c.model = "/srv/m";
             c.flags = List.of("--chat-template", TEMPLATE);
-            c.key = Optional.of(FakeCluster.SECRET);
+            c.secretEnv = Map.of("TOKEN", FakeCluster.SECRET);
           });
   private Scenario<VllmSettings> nodes = cluster.scenario(new CheckModel(), settings, 2);
 
@@ -85,16 +85,16 @@ class RepairTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"another-key", "", "two words"})
-  void aChangedKeyOnlyWarnsAndAStoppedServerStartsWithTheAppliedOne(String key) {
+  @ValueSource(strings = {"another-key", "", "two\nlines"})
+  void aChangedSecretOnlyWarnsAndAStoppedServerStartsWithTheAppliedOne(String key) {
     cluster.secret = key.isEmpty() ? "\n\n\n" : key;
-    assertThat(warnings()).containsExactly("A change to vllm.api-key is not applied yet");
+    assertThat(warnings()).containsExactly("A change to vllm.secret-env is not applied yet");
 
     stop(0);
     repair(new StartService()).converge();
 
     assertThat(nodes.applied()).containsExactly("Start " + UNIT.name());
-    assertThat(nodes.node(0).files()).containsEntry(KEY, "hf_accepted");
+    assertThat(nodes.node(0).files()).containsEntry(SECRETS, "TOKEN=hf_accepted\n");
   }
 
   @Test
@@ -107,15 +107,15 @@ class RepairTest {
   }
 
   @Test
-  void aLostKeyIsWrittenAgainOnlyIfTheControllerHasTheAppliedOne() {
+  void aLostSecretIsWrittenAgainOnlyIfTheControllerHasTheAppliedOne() {
     stop(0);
-    nodes.node(0).files().remove(KEY);
+    nodes.node(0).files().remove(SECRETS);
     cluster.secret = "another-key";
-    assertNeedsApply(repair(new StartService()).converge().get(0), "lost the API key");
+    assertNeedsApply(repair(new StartService()).converge().get(0), "lost the secrets");
 
     cluster.secret = "hf_accepted";
     repair(new StartService()).converge();
-    assertThat(nodes.node(0).files()).containsEntry(KEY, "hf_accepted");
+    assertThat(nodes.node(0).files()).containsEntry(SECRETS, "TOKEN=hf_accepted\n");
   }
 
   @Test
@@ -221,7 +221,7 @@ class RepairTest {
     return nodes.eachNode(
         node -> {
           earlier.node(node.index()).files().forEach(node::file);
-          for (String path : List.of(KEY, UNIT.folder() + "/applied.json")) {
+          for (String path : List.of(SECRETS, UNIT.folder() + "/applied.json")) {
             Optional.ofNullable(node.files().get(path))
                 .ifPresent(text -> node.execute(NodeFiles.USER.write(path, "600", text)));
           }

@@ -39,7 +39,8 @@ class RestartTest {
         edited(
             c -> {
               c.token = Optional.of(FakeCluster.SECRET);
-              c.allowNoKey = true;
+              c.listen = "0.0.0.0";
+              c.key = Optional.of(FakeCluster.SECRET);
               c.tensor = Optional.of(2);
               c.context = Optional.of(32768);
               c.trust = Optional.of(false);
@@ -51,13 +52,13 @@ class RestartTest {
   }
 
   @Test
-  void aRestartSaysThatTheApiWillBeAwayAndAFirstStartDoesNot() {
+  void aRestartSaysThatClientsWaitAndAFirstStartDoesNot() {
     assertThat(((Finding.Drift) running.inspect(0)).facts()).isEmpty();
     running.converge();
 
     Finding finding = edited(c -> c.flags = List.of("--seed=1")).inspect(0);
 
-    assertThat(((Finding.Drift) finding).facts().get("vllm.notice")).contains("API will be away");
+    assertThat(((Finding.Drift) finding).facts().get("vllm.notice")).contains("Clients wait while");
   }
 
   private Scenario<VllmSettings> edited(Consumer<Choices> edit) {

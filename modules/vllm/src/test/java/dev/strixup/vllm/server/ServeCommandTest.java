@@ -39,7 +39,7 @@ class ServeCommandTest {
     assertThat(words(Choices.usual(), 2, 0))
         .contains(
             "--enforce-eager",
-            "--host=127.0.0.1",
+            "--uds=/run/strixup/sockets/vllm.sock",
             "--max-model-len=32768",
             "--tensor-parallel-size=2",
             "--distributed-executor-backend=ray")
@@ -174,7 +174,7 @@ class ServeCommandTest {
   void nativeWorkersAreHeadless() {
     assertThat(words(Choices.with(c -> c.executor = VllmSettings.Executor.NATIVE), 2, 1))
         .contains("--headless", "--nnodes=2", "--node-rank=1", "--master-addr=192.168.100.1")
-        .noneMatch(word -> word.startsWith("--host"));
+        .noneMatch(word -> word.startsWith("--uds"));
   }
 
   @ParameterizedTest
@@ -246,16 +246,17 @@ class ServeCommandTest {
   }
 
   @Test
-  void theNetworkNeedsAKeyOrAnOptOut() {
-    assertThatThrownBy(() -> Choices.with(c -> c.listen = "0.0.0.0"))
-        .hasMessageContaining("would answer anyone");
-    VllmSettings open =
+  void theServerGetsNoneOfTheGatewaysSettings() {
+    VllmSettings exposed =
         Choices.with(
             c -> {
               c.listen = "0.0.0.0";
-              c.allowNoKey = true;
+              c.key = Optional.of(FakeCluster.SECRET);
             });
-    assertThat(words(open, 2, 0)).contains("--host=0.0.0.0");
+
+    assertThat(words(exposed, 2, 0))
+        .isEqualTo(words(Choices.usual(), 2, 0))
+        .noneMatch(word -> word.matches("--(host|port).*"));
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.strixup.vllm.server;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.grack.nanojson.JsonObject;
+import dev.strixup.api.Change;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Removal;
 import dev.strixup.testkit.FakeNode;
@@ -28,18 +29,11 @@ class VllmServiceTest {
       """
       {"phase": "serving", "rdma": true, "allReduce": {"ranks": 2, "backend": "nccl", "millis": 1}}
       """;
-  private static final VllmSettings EXPOSED =
-      Choices.with(
-          c -> {
-            c.listen = "0.0.0.0";
-            c.key = Optional.of(FakeCluster.SECRET);
-          });
+  private static final String SECRETS = VllmService.UNIT.stateFolder() + "/secret-env";
+  private static final VllmSettings WITH_SECRET =
+      Choices.with(c -> c.secretEnv = Map.of("TOKEN", FakeCluster.SECRET));
 
-  private static final String ANSWERS =
-      """
-      {"firstTokenMillis": 80, "tokensPerSecond": 21.5,
-       "answers": {"/v1/completions": "{}", "/v1/chat/completions": "{}"}}
-      """;
+  private static final String SPEED = "{\"firstTokenMillis\": 80, \"tokensPerSecond\": 21.5}";
 
   private final FakeCluster cluster = new FakeCluster();
   private boolean workersCopyIsDamaged;
@@ -48,7 +42,7 @@ class VllmServiceTest {
 
   @TestFactory
   Stream<DynamicTest> startingKeepsTheContract() {
-    return StepContract.of(() -> cluster.pinned(new StartService(), EXPOSED, 2));
+    return StepContract.of(() -> cluster.pinned(new StartService(), WITH_SECRET, 2));
   }
 
   @TestFactory
@@ -57,21 +51,76 @@ class VllmServiceTest {
   }
 
   @Test
-  void theKeyLiesInOneFileOnTheHead() {
-    Scenario<VllmSettings> scenario = cluster.pinned(new StartService(), EXPOSED, 2);
+  void aSecretVariableIsInOneFileOnEachNodeAndInNoArgumentListOrDiff() {
+    Scenario<VllmSettings> scenario = cluster.pinned(new StartService(), WITH_SECRET, 2);
+    scenario.node(0).file(SECRETS, "TOKEN=the-earlier-one\n");
+
+    assertThat(((Finding.Drift) scenario.inspect(0)).changes())
+        .extracting(change -> change.summary() + change.diff())
+        .noneMatch(text -> text.contains(cluster.secret) || text.contains("the-earlier-one"));
     scenario.converge();
-    assertThat(scenario.node(0).files().values())
-        .filteredOn(text -> text.contains(cluster.secret))
-        .hasSize(1);
-    assertThat(scenario.node(1).files().values()).noneMatch(text -> text.contains(cluster.secret));
-    assertThat(scenario.node(0).state().get("table strixup-vllm"))
-        .contains("tcp sport 8000 accept");
-    assertThat(scenario.node(1).state().get("table strixup-vllm")).doesNotContain("8000 accept");
+
+    for (FakeNode node : List.of(scenario.node(0), scenario.node(1))) {
+      assertThat(node.files()).containsEntry(SECRETS, "TOKEN=" + cluster.secret + "\n");
+      assertThat(node.files().values())
+          .filteredOn(text -> text.contains(cluster.secret))
+          .hasSize(1);
+      assertThat(node.commands())
+          .noneMatch(command -> command.arguments().toString().contains(cluster.secret));
+    }
+    assertThat(stage(scenario.node(0), "server")).contains("--env-file=" + SECRETS);
+  }
+
+  @Test
+  void secretsThatAreNoLongerSetAndTheKeyOfAnEarlierReleaseAreDeleted() {
+    Scenario<VllmSettings> scenario = cluster.pinned(new StartService(), Choices.usual(), 2);
+    String key = VllmService.UNIT.folder() + "/key/key";
+    scenario.eachNode(node -> node.file(SECRETS, "TOKEN=unused\n")).node(0).file(key, "unused");
+
+    assertThat(scenario.converge()).allMatch(Finding.Satisfied.class::isInstance);
+
+    assertThat(scenario.node(0).files()).doesNotContainKeys(SECRETS, key);
+    assertThat(scenario.node(1).files()).doesNotContainKey(SECRETS);
+    assertThat(stage(scenario.node(0), "server")).noneMatch(word -> word.startsWith("--env-file"));
+  }
+
+  @Test
+  void theApisKeyAndPortAreNoBusinessOfTheServer() {
+    VllmSettings exposed =
+        Choices.with(
+            c -> {
+              c.listen = "0.0.0.0";
+              c.key = Optional.of(FakeCluster.SECRET);
+            });
+    Scenario<VllmSettings> scenario = cluster.pinned(new StartService(), exposed, 2);
+    scenario.converge();
+
+    assertThat(scenario.node(0).files().values()).noneMatch(text -> text.contains(cluster.secret));
+    assertThat(scenario.node(0).state().get("table strixup-vllm")).doesNotContain("sport 8000");
+  }
+
+  @Test
+  void aWaiverReachesTheSupervisorWithoutARestart() {
+    Scenario<VllmSettings> scenario = cluster.pinned(new StartService(), Choices.usual(), 2);
+    scenario.converge();
+
+    assertThat(((Finding.Drift) scenario.waive("answer").inspect(0)).changes())
+        .noneMatch(change -> change.kind() == Change.Kind.INTERRUPTING);
+    scenario.converge();
+    assertThat(scenario.node(0).files().get(VllmService.UNIT.folder() + "/watch.json"))
+        .contains("\"anyAnswer\":true");
+  }
+
+  @Test
+  void aRightAnswerIsNotEnoughWhileTheSupervisorKeepsClientsAway() {
+    assertThat(
+            reporting(SERVING.replace("\"rdma\"", "\"doubt\": \"Nonsense\", \"rdma\"")).inspect(0))
+        .isInstanceOf(Finding.Waiting.class);
   }
 
   @Test
   void onRayOnlyTheHeadRunsAServerAndAllAgreeOnTheCluster() {
-    Scenario<VllmSettings> scenario = cluster.pinned(new StartService(), EXPOSED, 2);
+    Scenario<VllmSettings> scenario = cluster.pinned(new StartService(), WITH_SECRET, 2);
     scenario.converge();
     JsonObject head = config(scenario.node(0));
     JsonObject worker = config(scenario.node(1));
@@ -176,11 +225,10 @@ class VllmServiceTest {
   }
 
   @Test
-  void theProofShowsTheTextTheSpeedAndTheWayIn() {
+  void theProofShowsTheTextAndTheSpeed() {
     Finding.Satisfied done = (Finding.Satisfied) reporting(SERVING).inspect(0);
     assertThat(done.tables().get(0).rows()).containsExactly(List.of("Paris. [2J", "80", "21.5"));
-    assertThat(done.notes().toString())
-        .contains("over RDMA", "127.0.0.1:8000/v1 on node1", "strixup connect");
+    assertThat(done.notes().toString()).contains("over RDMA");
     assertThat(done.warnings()).isEmpty();
   }
 
@@ -251,14 +299,14 @@ class VllmServiceTest {
   private Scenario<VllmSettings> reporting(String report) {
     String completion =
         """
-        {"model": "org/model", "prompt": "p", "text": " %s.\\n\\u001b[2J", %s}
+        {"model": "org/model", "prompt": "p", "text": " %s.\\n\\u001b[2J", "makesSense": %s, %s}
         """
-            .formatted(text, chat);
+            .formatted(text, text.equals("Paris"), chat);
     return cluster
         .pinned(new ProveCompletion(), Choices.usual(), 2)
         .eachNode(
             node ->
-                node.on("env", command -> Program.prints(ANSWERS))
+                node.on("env", command -> Program.prints(SPEED))
                     .on(
                         "/usr/bin/python3",
                         command ->

@@ -11,7 +11,9 @@ PAGE_FILE = re.compile(
 )
 HEALTH = "/health"
 # No outside DNS server can point one of these names at this machine.
-LOOPBACK_NAME = re.compile(r"(.+\.)?localhost|127(\.\d+){3}|::1|host\.(docker|containers)\.internal")
+LOOPBACK_NAME = re.compile(
+    r"(.+\.)?localhost|127(\.\d+){3}|::1|host\.(docker|containers)\.internal"
+)
 PRIVATE_NAME = re.compile(r"[^.]+|\d+(\.\d+){3}|.+\.(local|lan|internal|home\.arpa)")
 NO_KEY = "none"
 
@@ -36,12 +38,16 @@ class Request:
     def path(self) -> str:
         return self.uri.partition("?")[0]
 
+    def has_body(self) -> bool:
+        """nginx keeps a body in memory, so nobody may send one without a key."""
+        return self.header("x-body") not in ("", "0")
+
     def is_preflight(self) -> bool:
-        return self.method == "OPTIONS" and bool(self.header("origin"))
+        return self.method == "OPTIONS" and bool(self.header("origin")) and not self.has_body()
 
     def is_public(self) -> bool:
-        path = self.path()
-        return self.method in ("GET", "HEAD") and (path == HEALTH or bool(PAGE_FILE.fullmatch(path)))
+        reads = self.method in ("GET", "HEAD") and not self.has_body()
+        return reads and (self.path() == HEALTH or bool(PAGE_FILE.fullmatch(self.path())))
 
     def host_name(self) -> str:
         return re.sub(r":\d*$", "", self.header("x-host").lower()).strip("[]")

@@ -13,12 +13,15 @@ import sys
 import time
 from contextlib import closing, suppress
 from dataclasses import asdict, dataclass, field
+from http import HTTPStatus
 from pathlib import Path
+from typing import Any
 
 from access import Caller, Denied, Request
-from node import Node, connections, server_metrics, tell_systemd_alive
 from tally import Tally
 from traffic import Traffic, Verdict
+
+from node import Node, connections, server_metrics, tell_systemd_alive
 
 QUESTIONS_SOCKET, ENDINGS_SOCKET = 3, 4
 CHECK = "/_strixup/check"
@@ -44,7 +47,8 @@ class Reply:
         headers = self.headers | {"Content-Length": str(len(body))}
         if body:
             headers["Content-Type"] = self.content_type
-        lines = [f"HTTP/1.0 {self.status}", *(f"{name}: {text}" for name, text in headers.items())]
+        status_line = f"HTTP/1.0 {self.status} {HTTPStatus(self.status).phrase}"
+        lines = [status_line, *(f"{name}: {text}" for name, text in headers.items())]
         return "\r\n".join([*lines, "", ""]).encode("latin-1", "replace") + body
 
 
@@ -150,12 +154,13 @@ class Scheduler:
 
     async def await_turn(self, ticket: str, client: asyncio.StreamReader) -> Verdict:
         """nginx closes the connection when the client leaves, and its request is then dropped."""
-        verdict = self.verdicts[ticket] = asyncio.get_running_loop().create_future()
+        verdict = self.verdicts[ticket] = asyncio.Future[Verdict]()
         self.traffic.arrive(ticket, time.monotonic())
         self.advance()
         if not verdict.done():
             gone = asyncio.create_task(client.read())
-            await asyncio.wait([verdict, gone], return_when=asyncio.FIRST_COMPLETED)
+            either: list[asyncio.Future[Any]] = [verdict, gone]
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not gone.cancel():
                 self.traffic.leave(ticket)
                 self.verdicts.pop(ticket, None)
@@ -165,7 +170,9 @@ class Scheduler:
     def forward(self, request: Request) -> Reply:
         server = self.traffic.server
         target = f"{server.socket}:{request.uri}"
-        return Reply(200, {"X-Accel-Redirect": "@server", "X-Target": target, "X-Node": server.node})
+        return Reply(
+            200, {"X-Accel-Redirect": "@server", "X-Target": target, "X-Node": server.node}
+        )
 
     def obey(self, verb: str, holder: str = "") -> Reply:
         """For strixup's own commands. Each is answered with the whole state."""

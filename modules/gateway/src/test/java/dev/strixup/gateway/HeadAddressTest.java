@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
-import java.util.Optional;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -41,7 +40,6 @@ class HeadAddressTest {
           }
         };
 
-    assertThat(new Api("any", "0.0.0.0", 8000, Optional.empty()).howToReach(head))
-        .isEqualTo("The OpenAI API is at http://" + shown + ":8000/v1");
+    assertThat(new Address(Choices.EXPOSED, head).url()).isEqualTo("https://" + shown + ":8000/v1");
   }
 }

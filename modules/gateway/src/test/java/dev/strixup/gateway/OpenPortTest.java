@@ -1,4 +1,4 @@
-package dev.strixup.vllm.server;
+package dev.strixup.gateway;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,10 +9,6 @@ import dev.strixup.testkit.FakeNode;
 import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
 import dev.strixup.testkit.StepContract;
-import dev.strixup.vllm.Choices;
-import dev.strixup.vllm.FakeCluster;
-import dev.strixup.vllm.settings.VllmSettings;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
@@ -21,12 +17,6 @@ import org.junit.jupiter.api.TestFactory;
 
 class OpenPortTest {
   private static final String SAVED = "/etc/firewalld/zones/public.xml";
-  private static final VllmSettings EXPOSED =
-      Choices.with(
-          c -> {
-            c.listen = "0.0.0.0";
-            c.key = Optional.of(FakeCluster.SECRET);
-          });
 
   @TestFactory
   Stream<DynamicTest> keepsTheContract() {
@@ -35,7 +25,7 @@ class OpenPortTest {
 
   @Test
   void downClosesThePortInEitherFirewall() {
-    Scenario<VllmSettings> scenario =
+    Scenario<GatewaySettings> scenario =
         exposed(FakeFirewalls::firewalld).eachNode(FakeFirewalls::ufw);
     scenario.converge();
     scenario.remove(Removal.Depth.STOP);
@@ -49,8 +39,16 @@ class OpenPortTest {
   }
 
   @Test
+  void anApiOnLoopbackOpensNothing() {
+    Scenario<GatewaySettings> scenario =
+        Scenario.of(new OpenPort(), Choices.DEFAULTS, 2).eachNode(FakeFirewalls::firewalld);
+
+    assertThat(scenario.inspect(0)).isEqualTo(Finding.satisfied());
+  }
+
+  @Test
   void aPortThatTheUserSavedSurvivesDown() {
-    Scenario<VllmSettings> scenario = exposed(FakeFirewalls::firewalld);
+    Scenario<GatewaySettings> scenario = exposed(FakeFirewalls::firewalld);
     scenario.node(0).file(SAVED, "\"8000/tcp\"");
     scenario.converge();
     scenario.remove(Removal.Depth.PURGE);
@@ -75,13 +73,13 @@ class OpenPortTest {
   }
 
   private static Finding behind(String rule) {
-    Scenario<VllmSettings> scenario = exposed(FakeFirewalls::none);
+    Scenario<GatewaySettings> scenario = exposed(FakeFirewalls::none);
     String saved = "*filter\n:INPUT DROP [0:0]\n" + rule + "\nCOMMIT\n";
     scenario.node(0).on("iptables-save", command -> Program.prints(saved));
     return scenario.inspect(0);
   }
 
-  private static Scenario<VllmSettings> exposed(Consumer<FakeNode> firewall) {
-    return Scenario.of(new OpenPort(), EXPOSED, 2).eachNode(firewall);
+  private static Scenario<GatewaySettings> exposed(Consumer<FakeNode> firewall) {
+    return Scenario.of(new OpenPort(), Choices.EXPOSED, 2).eachNode(firewall);
   }
 }

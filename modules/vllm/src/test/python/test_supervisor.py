@@ -424,7 +424,9 @@ def ranking(*scores):
         ("rerank", ranking(0.8, 0.8), ["0.8", "0.8"], "failed"),
     ],
 )
-def test_a_model_that_scores_is_probed_and_proven_with_its_own_request(pair, task, answer, scores, state):
+def test_a_model_that_scores_is_probed_and_proven_with_its_own_request(
+    pair, task, answer, scores, state
+):
     (pair.folder / "stuck").touch()
     (pair.folder / "scores").write_text(json.dumps(answer))
     pair.start(0, nodes=["head"], task=task)

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from strixbench import aging, comparison, engine, heavy, setting, supplies, waits
+from strixbench import aging, comparison, engine, heavy, proxies, setting, supplies, waits
 from strixbench.figures import Figures
 from strixbench.results import Results
 from strixbench.rig import assembled
@@ -38,7 +38,8 @@ HEAVY: Parts = {
     "switch": waits.switch,
     "weights": waits.weights,
 }
-PARTS = USUAL | HEAVY
+WITHOUT_NODES: Parts = {"gateway": proxies.gateway}
+PARTS = WITHOUT_NODES | USUAL | HEAVY
 
 
 def _arguments() -> argparse.Namespace:
@@ -48,7 +49,8 @@ def _arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="bench/run",
         description=__doc__,
-        epilog=f"parts that run by default:\n{listing(USUAL)}\nonly when named:\n{listing(HEAVY)}",
+        epilog=f"parts that run by default:\n{listing(USUAL)}\n"
+        f"only when named:\n{listing(HEAVY | WITHOUT_NODES)}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
@@ -59,7 +61,7 @@ def _arguments() -> argparse.Namespace:
         type=int,
         choices=range(2, 65),
         metavar="N",
-        help="for the parts that run only when named, except aged",
+        help="for the parts that run only when named, except aged and gateway",
     )
     add("--age", type=int, metavar="N", help=f"the runs that aged makes (default: {aging.MANY})")
     add("--json", action="store_true", help="print every figure as one object, not the table")
@@ -92,17 +94,24 @@ def _built_checkout() -> Path:
 
 
 def _measure(arguments: argparse.Namespace, results: Results) -> None:
+    def keep(name: str, where: Figures, *given: object) -> None:
+        say(f"== {name}: {PARTS[name].__doc__}")
+        moment, started = setting.moment(), time.monotonic()
+        results.keep(name, PARTS[name](*given) | moment | where)
+        say(f"== {name} took {time.monotonic() - started:.0f} s")
+
     prerequisites.require_root()
+    chosen = [name for name in PARTS if name in (arguments.parts or USUAL)]
+    for name in (name for name in chosen if name in WITHOUT_NODES):
+        keep(name, {"machine": setting.machine()}, arguments.runs)
+    if not (on_nodes := [name for name in chosen if name not in WITHOUT_NODES]):
+        return
     launcher = arguments.strixup.resolve() if arguments.strixup else _built_checkout()
     where = {"machine": setting.machine(), "versions": setting.versions(launcher)}
     with assembled(Instance.selected("bench"), launcher, arguments.runs) as rig:
-        for name in (name for name in PARTS if name in (arguments.parts or USUAL)):
-            say(f"== {name}: {PARTS[name].__doc__}")
+        for name in on_nodes:
             given = arguments.age if name == "aged" else arguments.nodes
-            size = [given] if given and name in HEAVY else []
-            moment, started = setting.moment(), time.monotonic()
-            results.keep(name, PARTS[name](rig, *size) | moment | where)
-            say(f"== {name} took {time.monotonic() - started:.0f} s")
+            keep(name, where, rig, *([given] if given and name in HEAVY else []))
 
 
 def main() -> None:

@@ -35,6 +35,7 @@ def markdown(parts: Figures) -> str:
     tables = [
         _table(["Two nodes", "strixup", "Ansible", "pyinfra"], jobs),
         _table(["Measure", "Figure", "Target"], [*_light(parts), *_heavy(parts), *_waits(parts)]),
+        _table(["Gateway", "No proxy", "strixup", "LiteLLM"], list(_gateway(parts))),
     ]
     return "\n".join(filter(None, tables))
 
@@ -98,6 +99,28 @@ def _waits(parts: Figures) -> Iterator[Row]:
             share = part["lineSeconds"] / times["strixup"]["seconds"]["median"]
             figure = f"{against(times, 'hf', '`hf download`,')}; {share:.0%} of the line"
             yield f"Weights, {delay} ms away", figure, "At most 1x; 90%"
+
+
+def _gateway(parts: Figures) -> Iterator[Row]:
+    def cell(spread: Figures, unit: str = "") -> str:
+        digits = 1 if spread["median"] < 100 else 0
+        median, least, most = (f"{spread[key]:,.{digits}f}" for key in ("median", "min", "max"))
+        return f"{median}{unit} ({least} to {most})"
+
+    if not (part := parts.get("gateway")):
+        return
+    loads = {
+        f"{'4 MB' if load['promptBytes'] > 1e6 else 'small'}, {load['streams']} at once": load
+        for load in part["loads"]
+    }
+    for title, load in loads.items():
+        added = (f"+{cell(each, ' ms')}" for each in load["addedMillis"].values())
+        yield f"First token: {title}", cell(load["firstTokenMillis"]["direct"], " ms"), *added
+    for title, load in loads.items():
+        yield f"Tokens a second: {title}", *map(cell, load["tokensPerSecond"].values())
+    for moment in ("idle", "peak"):
+        sizes = (f"{each[moment]:,.0f} MB" for each in part["rssMegabytes"].values())
+        yield f"Memory, {moment}", "", *sizes
 
 
 def _beside(times: Figures, reference: Figures, digits: int = 1) -> str:

@@ -93,7 +93,7 @@ def test_an_exposed_api_asks_for_its_key(cluster, tmp_path):
     assert not cluster.completes()
     assert KEY not in cluster.head("ps -eo args; journalctl -q --identifier=strixup-llama")
     cluster.apply()
-    assert cluster.head.run("test -e .local/share/strixup/llama/key").returncode == 1
+    assert cluster.completes()
 
 
 def test_a_file_on_the_head_serves_on_the_nodes_asked_for(cluster):

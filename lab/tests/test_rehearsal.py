@@ -73,7 +73,7 @@ def notices(cluster, file):
 def test_a_bad_flag_is_refused(cluster):
     with undisturbed(cluster):
         for flags, named in BAD_FLAGS[cluster.ENGINE]:
-            assert "API will be away" in notices(cluster, cluster.file(flags=flags))
+            assert "Clients wait" in notices(cluster, cluster.file(flags=flags))
             refusal = cluster.refusal(flags=flags)
             assert "refuses an option" in refusal and named in refusal
         assert cluster.apply()["changes"] == 0

@@ -16,6 +16,8 @@ MOTD = CHECKOUT / "engine/compatibility" / COMMIT / "state/bundles/motd.jar"
 # Nodes no longer sleep, and the services' units and port filters differ, so they restart.
 INTENDED = {"host.awake", "ray.head", "ray.workers", "ray.proof", "vllm.service", "vllm.ready"}
 INTENDED |= {"vllm.early-rehearsal", "vllm.rehearsal"}
+# The gateway is new. A run that an earlier release planned sets it up in the step vllm.port.
+INTENDED |= {"vllm.port"}
 F16 = "lab/SmolLM2-135M-Instruct-GGUF:F16"
 RUN = ("number", "id", "kind", "state")
 

@@ -7,7 +7,7 @@ import time
 import openai
 import pytest
 
-from cluster import ANY_SPEED, BABBLE, REQUEST, Cluster, LlamaCluster
+from cluster import ANY_SPEED, BABBLE, MODEL, REQUEST, Cluster, LlamaCluster
 from harness import eventually, execute
 from streams import streaming
 
@@ -35,7 +35,7 @@ def llama(new_lab, strixup):
 @pytest.fixture(scope="module")
 def vllm(new_lab, strixup):
     cluster = serve(new_lab, strixup, Cluster)
-    cluster.steer_hub(models={"lab/other": {}})
+    cluster.steer_hub(models={"lab/other": {"of": MODEL}})
     return cluster
 
 
@@ -77,8 +77,7 @@ def test_clients_do_not_disturb_an_upgrades_benchmark_and_wait_for_a_workers_reb
         assert shown.count("tokens/s") == 2 and "beside other requests" not in shown
         carry_on()
         boot = llama.worker.boot_id()
-        llama.worker("sudo sed -i 's/ iommu=pt//' /proc/cmdline 2>/dev/null; sudo gpasswd -d ops video")
-        llama.worker("sudo sed -i 's/pcie_aspm=off//' /etc/default/grub.d/*strixup*; sudo update-grub")
+        llama.worker("sudo mount --bind /dev/null /proc/cmdline")
         llama.apply()
         assert llama.worker.boot_id() != boot
 

@@ -1,5 +1,7 @@
 package dev.strixup.api;
 
+import java.util.List;
+
 /**
  * What stands between clients and the model server, and can make them wait while that is away. A
  * module offers it through {@link Subject#entrance}. Each inspection is of the head, and has no
@@ -17,9 +19,11 @@ public interface Entrance<S> {
    * answer is 0. A hold that is neither renewed nor released must lapse by itself.
    *
    * @param holder tells this hold from others
+   * @param servers their {@linkplain Scope#number numbers}; 0 is the only server of a cluster
+   *     without {@code models}
    * @return how many requests in flight are still worth waiting for
    */
-  int hold(Inspection<S> inspection, String holder);
+  int hold(Inspection<S> inspection, String holder, List<Integer> servers);
 
   /**
    * Ends a hold.
@@ -28,4 +32,12 @@ public interface Entrance<S> {
    *     that yet
    */
   void release(Inspection<S> inspection, String holder, boolean interrupted);
+
+  /**
+   * Ends every hold, since the run has stopped. Each server then answers clients, or fails them.
+   */
+  void releaseAll(Inspection<S> inspection);
+
+  /** Has an on-demand server load its model, and keep it for some minutes. */
+  void wake(Inspection<S> inspection, int server);
 }

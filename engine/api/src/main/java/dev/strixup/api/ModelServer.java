@@ -8,7 +8,7 @@ import java.util.Optional;
  * {@link Subject#modelServer}. It only reads. Each inspection is of the head, and has no facts.
  */
 public interface ModelServer<S> {
-  /** Whether the API answers now. */
+  /** Whether the API answers now, or would once an on-demand model has been loaded. */
   boolean serving(Inspection<S> inspection);
 
   /**
@@ -27,6 +27,18 @@ public interface ModelServer<S> {
     return false;
   }
 
+  /** For {@code status}. */
+  default Condition condition(Inspection<S> inspection) {
+    State state =
+        serving(inspection) ? State.SERVING : starting(inspection) ? State.LOADING : State.FAILED;
+    return new Condition(state, inspection.nodes().size());
+  }
+
+  /** Empty if the module cannot serve one of several models. */
+  default Optional<Sizing<S>> sizing() {
+    return Optional.empty();
+  }
+
   /** Where {@code connect} finds the API. */
   Endpoint endpoint(Inspection<S> inspection);
 
@@ -41,6 +53,17 @@ public interface ModelServer<S> {
 
   /** Whether a model that the user names would fit. */
   List<Table> fit(Inspection<S> inspection, String model);
+
+  /** What a server does now. An unloaded one is ready to load its model when that is asked for. */
+  enum State {
+    SERVING,
+    LOADING,
+    UNLOADED,
+    FAILED
+  }
+
+  /** A server's state, and how many nodes it has, from its head on. */
+  record Condition(State state, int nodes) {}
 
   /**
    * An OpenAI API.

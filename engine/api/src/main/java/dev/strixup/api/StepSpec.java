@@ -39,6 +39,7 @@ public final class StepSpec<S> {
   private final Targets targets;
   private final Phase phase;
   private final boolean displaces;
+  private final boolean oneAtATime;
   private final List<String> after;
   private final List<String> before;
   private final List<String> needs;
@@ -52,6 +53,7 @@ public final class StepSpec<S> {
     targets = builder.targets;
     phase = builder.phase;
     displaces = builder.displaces;
+    oneAtATime = builder.oneAtATime;
     after = List.copyOf(builder.after);
     before = List.copyOf(builder.before);
     needs = List.copyOf(builder.needs);
@@ -100,6 +102,10 @@ public final class StepSpec<S> {
     return displaces;
   }
 
+  public boolean oneAtATime() {
+    return oneAtATime;
+  }
+
   public List<String> after() {
     return after;
   }
@@ -131,6 +137,7 @@ public final class StepSpec<S> {
     private Targets targets = Targets.ALL;
     private Phase phase = Phase.MAIN;
     private boolean displaces;
+    private boolean oneAtATime;
     private final List<String> after = new ArrayList<>();
     private final List<String> before = new ArrayList<>();
     private final List<String> needs = new ArrayList<>();
@@ -172,6 +179,12 @@ public final class StepSpec<S> {
      */
     public Builder<S> displaces() {
       displaces = true;
+      return this;
+    }
+
+    /** Such steps of one module never run for two models at once where these share a node. */
+    public Builder<S> oneAtATime() {
+      oneAtATime = true;
       return this;
     }
 

@@ -1,6 +1,7 @@
 package dev.strixup.cli.command;
 
 import dev.strixup.api.StepFailure;
+import dev.strixup.cli.view.PlacementView;
 import dev.strixup.cli.view.PlanView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.CommandContext;
@@ -8,12 +9,16 @@ import dev.strixup.cli.workspace.InteractiveLogin;
 import dev.strixup.cli.workspace.OwnReboot;
 import dev.strixup.cli.workspace.Submission;
 import dev.strixup.runtime.BadInput;
+import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.runs.Conflicts;
 import dev.strixup.runtime.runs.Request;
+import dev.strixup.runtime.state.Applied;
 import dev.strixup.runtime.state.RunKind;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -59,17 +64,21 @@ final class ApplyCommand extends RunCommand {
     boolean blind = joins && !unusable.isEmpty();
     return submission.perform(
         new Request.Apply(checked.cluster(), !noRestore),
-        next -> blind ? BLIND : preview(context, access.to(next.manifest())),
+        next -> blind ? BLIND : preview(context, access.to(next.manifest()), submission),
         yes,
         detach);
   }
 
   /** With --yes, the plan is worked out only to learn whether this machine will be rebooted. */
-  private Submission.Preview preview(CommandContext context, ClusterAccess access) {
+  private Submission.Preview preview(
+      CommandContext context, ClusterAccess access, Submission submission) {
+    Optional<Cluster> before = submission.situation().states().lastApplied().map(Applied::cluster);
+    List<String> lines = new ArrayList<>(new PlacementView(access.cluster(), before).text());
     if (yes && OwnReboot.ownNode(access, node -> true).isEmpty()) {
-      return Submission.Preview.of(List.of());
+      return Submission.Preview.of(lines);
     }
     PlanView plan = context.dryRun(access);
-    return new Submission.Preview(plan.text(), plan::reboots, true);
+    lines.addAll(plan.text());
+    return new Submission.Preview(lines, plan::reboots, true);
   }
 }

@@ -1,5 +1,6 @@
 package dev.strixup.cli.command;
 
+import dev.strixup.api.Scope;
 import dev.strixup.cli.view.BenchPage;
 import dev.strixup.cli.view.BenchView;
 import dev.strixup.cli.view.ExitCode;
@@ -8,13 +9,17 @@ import dev.strixup.cli.workspace.AsApplied;
 import dev.strixup.cli.workspace.BenchFollower;
 import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.InteractiveLogin;
+import dev.strixup.cli.workspace.ModelChoice;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.CannotContinue;
+import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.bench.Comparison;
 import dev.strixup.runtime.bench.Loads;
 import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.cluster.ClusterFile;
+import dev.strixup.runtime.cluster.Models;
 import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.nodes.LiveState;
 import dev.strixup.runtime.record.BenchResults;
 import dev.strixup.runtime.runs.Conflicts;
 import dev.strixup.runtime.runs.Situation;
@@ -22,6 +27,7 @@ import dev.strixup.runtime.state.Applied;
 import dev.strixup.runtime.state.RunKind;
 import dev.strixup.workflows.bench.BenchPlan;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +35,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -76,6 +83,8 @@ final class BenchCommand extends FileCommand {
       description = "Also write an HTML page with charts.")
   @Nullable Path report;
 
+  @Mixin ModelOption model = new ModelOption();
+
   @Override
   int run(CommandContext context, Terminal terminal) {
     checkOptions();
@@ -88,7 +97,10 @@ final class BenchCommand extends FileCommand {
       start(context, file, access, applied);
       new BenchFollower(context, file, results).follow();
     }
-    List<Comparison> all = Comparison.of(results.all());
+    List<Comparison> all =
+        Comparison.of(results.all()).stream()
+            .filter(it -> model.name == null || ServedModel.isOf(it.result(), model.name))
+            .toList();
     List<BenchView> shown =
         all.stream().skip(history ? 0 : all.size() - 1).map(BenchView::new).toList();
     for (BenchView view : shown) {
@@ -118,8 +130,8 @@ final class BenchCommand extends FileCommand {
     ClusterAccess access = cluster.access();
     InteractiveLogin login = new InteractiveLogin(access, context.terminal());
     login.require(login.attempt().headMap(1));
-    ServedModel model =
-        ServedModel.of(access, context.subjects(access.cluster().modules()))
+    ServedModel served =
+        served(context, access)
             .orElseThrow(
                 () ->
                     new CannotContinue(
@@ -129,8 +141,33 @@ final class BenchCommand extends FileCommand {
     Loads loads =
         new Loads(Optional.ofNullable(prompt), Optional.ofNullable(output), depths, concurrencies);
     boolean settled = cluster.view().states().lastApplied().filter(Applied::done).isPresent();
-    BenchPlan plan = model.plan(access.manifest(), settled, loads.within(model.served()), runs);
+    BenchPlan plan = served.plan(access.manifest(), settled, loads.within(served.served()), runs);
     context.ask(all -> access.handover().deliverFor(() -> all.benches(file.name()).start(plan)));
+  }
+
+  /** A replica of the chosen model. An on-demand one is loaded first. */
+  private Optional<ServedModel> served(CommandContext context, ClusterAccess access) {
+    LiveState live = new LiveState(access, context.modules());
+    List<ClusterAccess> servers = ModelChoice.servers(access, model.name);
+    List<String> names = Models.of(access.cluster()).names();
+    if (model.name == null && names.size() > 1) {
+      throw new BadInput(
+          access.cluster().name() + " has several models",
+          "Choose one with --model: " + String.join(", ", names) + ".");
+    }
+    for (ClusterAccess server : servers) {
+      while (live.of(server).serving().orElse(true) || live.of(server).starting()) {
+        Optional<Scope> scope =
+            Optional.ofNullable(server.cluster().scope()).filter(Scope::onDemand);
+        scope.ifPresent(live.entrances()::wake);
+        Optional<ServedModel> found = ServedModel.of(server, context.subjects(server.cluster()));
+        if (found.isPresent() || scope.isEmpty()) {
+          return found;
+        }
+        Parallel.sleep(Duration.ofSeconds(1));
+      }
+    }
+    return Optional.empty();
   }
 
   private void checkOptions() {

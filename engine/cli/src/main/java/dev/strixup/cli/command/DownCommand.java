@@ -157,7 +157,7 @@ final class DownCommand extends RunCommand {
   }
 
   private Teardown teardown(ClusterAccess access, CommandContext context) {
-    return new Teardown(access, context.modules(), purge ? OneOff.PURGE : OneOff.DOWN);
+    return new Teardown(access, context.modules(), (purge ? OneOff.PURGE : OneOff.DOWN).id());
   }
 
   private static Stream<String> lines(Teardown.Part part) {

@@ -3,10 +3,13 @@ package dev.strixup.cli.command;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.strixup.api.Scope;
 import dev.strixup.api.Subject;
 import dev.strixup.cli.view.ExitCode;
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.workspace.AsApplied;
 import dev.strixup.cli.workspace.CommandContext;
+import dev.strixup.cli.workspace.ModelChoice;
 import dev.strixup.cli.workspace.NodeLogs;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.nodes.ClusterAccess;
@@ -17,12 +20,15 @@ import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.Option;
@@ -69,6 +75,15 @@ final class LogsCommand extends FileCommand {
       description = "The service (default: the one that serves the model).")
   String service = "";
 
+  @Mixin ModelOption model = new ModelOption();
+
+  /** A service's log, and the view of the cluster whose nodes have it. */
+  private record Source(ClusterAccess view, Subject.Log log) {
+    Optional<String> model() {
+      return Optional.ofNullable(view.cluster().scope()).map(Scope::model);
+    }
+  }
+
   record Report(List<String> lines, String node, String service) {}
 
   @Override
@@ -79,48 +94,87 @@ final class LogsCommand extends FileCommand {
     Optional<String> start =
         Optional.ofNullable(since)
             .map(when -> Since.forJournal(when, ZonedDateTime.now(ZoneId.systemDefault())));
-    ClusterAccess access = context.access(context.check(path));
-    List<String> names = access.cluster().nodeNames();
+    ClusterAccess whole = context.access(context.check(path));
+    List<String> names = whole.cluster().nodeNames();
     if (!node.isEmpty() && !names.contains(node)) {
       throw new BadInput("No node is called " + Mistake.quote(node), Keys.suggest(node, names));
     }
-    Subject.Log log = choose(context, access);
-    List<Integer> nodes = nodes(access, log);
+    List<Source> sources = choose(context, whole);
+    Subject.Log log = sources.get(0).log();
+    List<Integer> nodes =
+        sources.stream().flatMap(it -> nodes(it).stream()).map(names::indexOf).toList();
     List<String> kept = new ArrayList<>();
     NodeLogs logs =
         new NodeLogs(
-            access,
+            whole,
             terminal,
-            start.map(from -> startingAt(from, log)).orElse(log.command()),
+            at -> {
+              Subject.Log own =
+                  sources.stream()
+                      .filter(it -> nodes(it).contains(names.get(at)))
+                      .findFirst()
+                      .orElseThrow()
+                      .log();
+              return start.map(from -> startingAt(from, own)).orElse(own.command());
+            },
             json ? kept::add : terminal::verbatim);
-    boolean whole = all ? logs.ofAll(nodes, follow) : logs.ofOne(nodes.get(0));
+    boolean complete = all ? logs.ofAll(nodes, follow) : logs.ofOne(nodes.get(0));
     terminal.object(new Report(kept, all ? "" : names.get(nodes.get(0)), log.service()));
-    return whole ? 0 : ExitCode.FAILED;
+    return complete ? 0 : ExitCode.FAILED;
   }
 
-  private Subject.Log choose(CommandContext context, ClusterAccess access) {
-    List<Subject.Log> logs = new ArrayList<>();
-    context.subjects(access.cluster().modules()).entrySet().stream()
-        .sorted(Comparator.comparing(module -> module.getValue().modelServer().isPresent()))
-        .forEach(module -> logs.addAll(0, logs(access, module.getKey(), module.getValue())));
-    return logs.stream()
-        .filter(log -> service.isEmpty() || service.equals(log.service()))
-        .filter(log -> !nodes(access, log).isEmpty())
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new BadInput(
-                    "There is no such service" + (node.isEmpty() ? "" : " on " + node),
-                    logs.isEmpty()
-                        ? "None of the chosen modules runs one."
-                        : Keys.suggest(
-                            service, logs.stream().map(Subject.Log::service).distinct().toList())));
+  /** One service, of each replica that has it on a wanted node. */
+  private List<Source> choose(CommandContext context, ClusterAccess file) {
+    ClusterAccess access =
+        file.cluster().placement() == null ? file : AsApplied.of(context, file).access();
+    Set<ClusterAccess> views = new LinkedHashSet<>(ModelChoice.servers(access, model.name));
+    if (model.name == null) {
+      views.add(access);
+    }
+    List<Source> known = new ArrayList<>();
+    for (ClusterAccess view : views) {
+      List<Subject.Log> logs = new ArrayList<>();
+      context.subjects(view.cluster()).entrySet().stream()
+          .sorted(Comparator.comparing(module -> module.getValue().modelServer().isPresent()))
+          .forEach(module -> logs.addAll(0, logs(view, module.getKey(), module.getValue())));
+      logs.forEach(log -> known.add(new Source(view, log)));
+    }
+    List<Source> matching =
+        known.stream()
+            .filter(it -> service.isEmpty() || service.equals(it.log().service()))
+            .filter(it -> !nodes(it).isEmpty())
+            .toList();
+    if (matching.isEmpty()) {
+      List<String> services = known.stream().map(it -> it.log().service()).distinct().toList();
+      throw new BadInput(
+          "There is no such service" + (node.isEmpty() ? "" : " on " + node),
+          known.isEmpty()
+              ? "None of the chosen modules runs one."
+              : Keys.suggest(service, services));
+    }
+    Source first = matching.get(0);
+    first
+        .model()
+        .filter(name -> model.name == null)
+        .ifPresent(
+            name ->
+                context
+                    .terminal()
+                    .note("This is the log of " + name + ". --model chooses another."));
+    return matching.stream()
+        .filter(
+            it ->
+                it.model().equals(first.model())
+                    && it.log().service().equals(first.log().service()))
+        .toList();
   }
 
-  private List<Integer> nodes(ClusterAccess access, Subject.Log log) {
-    return access.nodeIndexes().stream()
-        .filter(log.targets()::includes)
-        .filter(index -> node.isEmpty() || node.equals(access.cluster().nodeNames().get(index)))
+  /** By name. */
+  private List<String> nodes(Source source) {
+    return source.view().nodeIndexes().stream()
+        .filter(source.log().targets()::includes)
+        .map(source.view().cluster().nodeNames()::get)
+        .filter(name -> node.isEmpty() || node.equals(name))
         .toList();
   }
 

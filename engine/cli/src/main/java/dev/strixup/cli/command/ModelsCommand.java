@@ -11,6 +11,7 @@ import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.cluster.ModuleChoice;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.DiskUse;
+import dev.strixup.runtime.nodes.LiveState;
 import dev.strixup.runtime.nodes.StepContext;
 import dev.strixup.runtime.nodes.Tables;
 import dev.strixup.workflows.StoredTable;
@@ -114,7 +115,8 @@ final class ModelsCommand extends LeafCommand {
             Table.text("model", "Model"),
             Table.text("commit", "Commit"),
             Table.number("context", "Context"));
-    if (ServedModel.offered(access, engines)) {
+    if (access.cluster().placement() == null
+        && ServedModel.measurable(new LiveState(access, context.modules())).findAny().isPresent()) {
       add(
           List.of(
               ServedModel.of(access, engines)

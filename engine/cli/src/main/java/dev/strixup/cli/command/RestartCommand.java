@@ -3,12 +3,15 @@ package dev.strixup.cli.command;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Words;
 import dev.strixup.cli.workspace.CommandContext;
+import dev.strixup.cli.workspace.ModelChoice;
 import dev.strixup.cli.workspace.Submission;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.runs.Request;
 import dev.strixup.runtime.state.RunKind;
 import java.util.List;
+import java.util.Optional;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -26,8 +29,11 @@ final class RestartCommand extends RunCommand {
   @Option(names = "--reboot", description = "Reboot every node.")
   boolean reboot;
 
+  @Mixin ModelOption model = new ModelOption();
+
   @Override
   int run(CommandContext context, Terminal terminal) {
+    refuseIf(reboot && model.name != null, "--reboot and --model exclude each other");
     RunKind kind = reboot ? RunKind.REBOOT : RunKind.RESTART;
     Submission submission = Submission.fromRecord(context, context.read(path), kind);
     return submission.join().orElseGet(() -> restart(submission, kind, terminal));
@@ -35,13 +41,17 @@ final class RestartCommand extends RunCommand {
 
   private int restart(Submission submission, RunKind kind, Terminal terminal) {
     Cluster good = submission.logIn(submission::lastGood).cluster();
+    ModelChoice.require(good, model.name);
     if (submission.fileDiffers()) {
       terminal.note(
           "warning: the file differs from the last good state, which this brings back. To change it, use apply.");
     }
-    String notice = (reboot ? REBOOTS : RESTARTS).formatted(Words.nodes(good.nodeNames()));
+    String notice =
+        model.name != null
+            ? "This restarts the model " + model.name + ", and proves it."
+            : (reboot ? REBOOTS : RESTARTS).formatted(Words.nodes(good.nodeNames()));
     return submission.perform(
-        new Request.Again(kind),
+        new Request.Again(kind, Optional.ofNullable(model.name)),
         next -> new Submission.Preview(List.of(notice), node -> reboot, true),
         yes,
         false);

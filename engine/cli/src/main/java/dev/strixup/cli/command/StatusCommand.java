@@ -103,6 +103,7 @@ final class StatusCommand extends FileCommand {
     object.put("fileDiffers", edited.isPresent());
     object.put("watch", watch.spec().isPresent() ? watch.json() : NullNode.getInstance());
     TableView.addReadings(object, tables);
+    object.put("models", live.modelsAsJson());
     object.putIfAbsent("usage", List.of());
     terminal.object(object);
   }

@@ -1,18 +1,27 @@
 package dev.strixup.cli.view;
 
+import dev.strixup.api.ModelServer;
 import dev.strixup.api.Table;
 import dev.strixup.cli.view.Terminal.Style;
 import dev.strixup.runtime.nodes.Tables;
 import dev.strixup.workflows.StoredTable;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** What the nodes show now, the head first. */
-public record LiveView(String cluster, List<Node> nodes) {
+/**
+ * What the nodes show now, the head first.
+ *
+ * @param servers one for each replica of each model
+ * @param several whether the cluster file has {@code models}
+ */
+public record LiveView(String cluster, List<Node> nodes, List<Model> servers, boolean several) {
   public static final String UP = "up";
 
   /** The tables that change from one moment to the next, the most telling first. */
@@ -22,22 +31,57 @@ public record LiveView(String cluster, List<Node> nodes) {
    * One node.
    *
    * @param state {@link #UP}, or the reason why not
-   * @param serving whether its API answers, if it has one
+   * @param admits false if it cannot be asked, or if clients come in there and cannot
    */
-  public record Node(
-      String name, String state, List<StoredTable> tables, Optional<Boolean> serving) {
+  public record Node(String name, String state, List<StoredTable> tables, boolean admits) {
     public static Node silent(String name, String why) {
-      return new Node(name, why, List.of(), Optional.empty());
+      return new Node(name, why, List.of(), false);
     }
   }
 
+  /** A model, or one of its replicas. */
+  public record Model(String name, ModelServer.State state, List<String> nodes) {
+    boolean usable() {
+      return state == ModelServer.State.SERVING || state == ModelServer.State.UNLOADED;
+    }
+  }
+
+  /** Whether clients can use every model. */
   public boolean serving() {
-    return nodes.get(0).serving().orElse(false);
+    return nodes.get(0).admits() && !servers.isEmpty() && models().stream().allMatch(Model::usable);
+  }
+
+  /** Each is in the best state of any of its replicas, and has the nodes of those in that state. */
+  private List<Model> models() {
+    Map<String, Model> byName = new LinkedHashMap<>();
+    for (Model replica : servers) {
+      byName.merge(
+          replica.name(),
+          replica,
+          (one, other) ->
+              one.state() == other.state()
+                  ? new Model(
+                      one.name(),
+                      one.state(),
+                      Stream.concat(one.nodes().stream(), other.nodes().stream()).toList())
+                  : Collections.min(List.of(one, other), Comparator.comparing(Model::state)));
+    }
+    return List.copyOf(byName.values());
+  }
+
+  public List<Map<String, Object>> modelsAsJson() {
+    return models().stream()
+        .map(
+            it ->
+                Map.<String, Object>of(
+                    "name", it.name(), "state", Words.lower(it.state()), "nodes", it.nodes()))
+        .<Map<String, Object>>map(TreeMap::new)
+        .toList();
   }
 
   /** Whether the head answers, and has no API. */
   public boolean servesNothing() {
-    return nodes.get(0).state().equals(UP) && nodes.get(0).serving().isEmpty();
+    return nodes.get(0).state().equals(UP) && servers.isEmpty();
   }
 
   /** One screen of {@code status --follow}: what moves, then whole tables while there is room. */
@@ -85,6 +129,15 @@ public record LiveView(String cluster, List<Node> nodes) {
           + Style.GREEN.on("serving")
           + (silent.isEmpty() ? "." : ", but " + who + ".");
     }
+    List<String> away = models().stream().filter(it -> !it.usable()).map(Model::name).toList();
+    if (nodes.get(0).admits() && away.size() < models().size()) {
+      return "%s is %s: not %s%s."
+          .formatted(
+              name,
+              Style.YELLOW.on("partly serving"),
+              String.join(", ", away),
+              silent.isEmpty() ? "" : ", and " + who);
+    }
     if (takenDown) {
       return name + " was taken down" + (silent.isEmpty() ? "." : ", and " + who + ".");
     }
@@ -102,8 +155,20 @@ public record LiveView(String cluster, List<Node> nodes) {
     for (Node node : nodes) {
       reach = reach.row(node.name(), node.state());
     }
+    Table models =
+        Table.of(
+            "replicas",
+            "Models",
+            Table.text("name", "Name"),
+            Table.text("state", "State"),
+            Table.text("on", "On"));
+    for (Model server : servers) {
+      models =
+          models.row(server.name(), Words.lower(server.state()), String.join(", ", server.nodes()));
+    }
     return Stream.concat(
-            Stream.of(Tables.stored(reach)), nodes.stream().flatMap(node -> node.tables().stream()))
+            (several ? Stream.of(reach, models) : Stream.of(reach)).map(Tables::stored),
+            nodes.stream().flatMap(node -> node.tables().stream()))
         .toList();
   }
 }

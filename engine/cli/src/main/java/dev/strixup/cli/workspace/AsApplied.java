@@ -4,6 +4,7 @@ import dev.strixup.api.Problem;
 import dev.strixup.cli.view.Words;
 import dev.strixup.runtime.cluster.Difference;
 import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.placement.Placer;
 import dev.strixup.runtime.record.RecordView;
 import dev.strixup.runtime.state.Applied;
 import java.util.Optional;
@@ -19,8 +20,10 @@ public record AsApplied(
     RecordView view, ClusterAccess access, Optional<Problem> edited, Optional<Long> downSince) {
 
   /** A file with no sections stands for one whose settings no longer pass. */
-  public static AsApplied of(CommandContext context, ClusterAccess file) {
-    RecordView view = context.lookup().logInAndRead(file);
+  public static AsApplied of(CommandContext context, ClusterAccess unplaced) {
+    RecordView view = context.lookup().logInAndRead(unplaced);
+    ClusterAccess file =
+        unplaced.to(new Placer(unplaced, context.modules(), view.states()).asApplied());
     view.foreign().ifPresent(claim -> context.terminal().note("warning: " + claim.problem()));
     Optional<Applied> found = view.states().lastApplied();
     if (found.isEmpty() || found.get().takenDown()) {

@@ -27,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -214,6 +215,13 @@ public final class CommandContext implements AutoCloseable {
   }
 
   /** The chosen modules that have a subject, in the order of the plan. */
+  public Map<String, Subject<?>> subjects(Cluster cluster) {
+    List<String> chosen = new ArrayList<>(cluster.chosen());
+    chosen.retainAll(modules().keySet());
+    chosen.sort(Comparator.comparingInt(cluster.modules()::indexOf));
+    return subjects(chosen);
+  }
+
   public Map<String, Subject<?>> subjects(List<String> chosen) {
     Map<String, Subject<?>> subjects = new LinkedHashMap<>();
     for (String name : chosen) {

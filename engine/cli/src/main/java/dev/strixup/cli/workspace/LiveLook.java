@@ -1,10 +1,14 @@
 package dev.strixup.cli.workspace;
 
 import dev.strixup.api.Inspection;
+import dev.strixup.api.ModelServer;
+import dev.strixup.api.Scope;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
 import dev.strixup.cli.view.LiveView;
 import dev.strixup.runtime.Parallel;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.cluster.StoredCluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.StepContext;
 import dev.strixup.runtime.nodes.StepErrors;
@@ -17,27 +21,60 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 
 /** Asks the modules' subjects what each node shows now. It begins at once, and goes on aside. */
 public final class LiveLook {
   private static final Duration PATIENCE = Duration.ofSeconds(15);
 
   private final ClusterAccess access;
-  private final List<Map.Entry<String, Subject<?>>> subjects;
+  private final List<Part> parts = new ArrayList<>();
+  private final List<LiveView.Model> unasked = new ArrayList<>();
+  private final Map<Integer, LiveView.Model> models = new ConcurrentHashMap<>();
   private final List<NodeLook> looks;
+
+  /** A module's subject, and the view of the cluster that it has. */
+  private record Part(ClusterAccess view, String module, Subject<?> subject, int server) {}
 
   public LiveLook(CommandContext context, ClusterAccess access) {
     this.access = access;
-    subjects = List.copyOf(context.subjects(access.cluster().modules()).entrySet());
+    for (ClusterAccess view : access.views()) {
+      Cluster cluster = view.cluster();
+      context
+          .subjects(cluster)
+          .forEach(
+              (module, subject) -> {
+                parts.add(new Part(view, module, subject, unasked.size()));
+                if (subject.modelServer().isPresent()) {
+                  String name =
+                      Optional.ofNullable(cluster.scope())
+                          .map(Scope::model)
+                          .orElseGet(
+                              () ->
+                                  new StoredCluster(cluster)
+                                      .checked(context.modules())
+                                      .fields()
+                                      .getOrDefault("model", module));
+                  unasked.add(
+                      new LiveView.Model(name, ModelServer.State.FAILED, cluster.nodeNames()));
+                }
+              });
+    }
     looks = access.nodeIndexes().stream().map(NodeLook::new).toList();
   }
 
   public LiveView view() {
+    List<LiveView.Node> nodes = looks.stream().map(look -> Parallel.join(look.seen)).toList();
+    List<LiveView.Model> servers =
+        IntStream.range(0, unasked.size())
+            .mapToObj(at -> models.getOrDefault(at, unasked.get(at)))
+            .toList();
     return new LiveView(
-        access.cluster().name(), looks.stream().map(look -> Parallel.join(look.seen)).toList());
+        access.cluster().name(), nodes, servers, access.cluster().placement() != null);
   }
 
   /** Waits for answers that came too late, so that a slow node's questions do not pile up. */
@@ -48,9 +85,7 @@ public final class LiveLook {
   /** A node that is slow is shown with what it has said in time. */
   private final class NodeLook {
     private final int node;
-    private final StepContext steps = new StepContext(access);
     private final SortedMap<Integer, List<Table>> tables = new ConcurrentSkipListMap<>();
-    private final List<Boolean> serving = new CopyOnWriteArrayList<>();
     private final List<Boolean> reachable = new CopyOnWriteArrayList<>();
     private final CompletableFuture<Boolean> work;
     private final CompletableFuture<LiveView.Node> seen;
@@ -69,10 +104,12 @@ public final class LiveLook {
     }
 
     private boolean askAll() {
-      steps.connection(node);
+      access.connect(node);
       List<Runnable> questions = new ArrayList<>();
-      for (int place = 0; place < subjects.size(); place++) {
-        questions.addAll(questions(place, subjects.get(place).getValue()));
+      for (int place = 0; place < parts.size(); place++) {
+        if (parts.get(place).view().cluster().nodeNames().contains(name())) {
+          questions.addAll(questions(place, parts.get(place).subject()));
+        }
       }
       Parallel.map(
           questions,
@@ -84,14 +121,17 @@ public final class LiveLook {
     }
 
     private <S> List<Runnable> questions(int place, Subject<S> subject) {
+      Part part = parts.get(place);
+      List<String> names = part.view().cluster().nodeNames();
       Inspection<S> inspection =
-          steps.inspection(subjects.get(place).getKey(), subject.settings(), node, List.of());
-      Runnable status = () -> tables.put(place, subject.status(inspection));
+          new StepContext(part.view())
+              .inspection(part.module(), subject.settings(), names.indexOf(name()), List.of());
+      Runnable status = () -> tables.put(place, labelled(part, subject.status(inspection)));
       List<Runnable> questions = new ArrayList<>(List.of(status));
-      if (node == 0) {
+      if (inspection.node().isHead()) {
         subject
             .modelServer()
-            .ifPresent(server -> questions.add(() -> serving.add(server.serving(inspection))));
+            .ifPresent(server -> questions.add(() -> note(part, server.condition(inspection))));
         subject
             .entrance()
             .ifPresent(
@@ -103,13 +143,26 @@ public final class LiveLook {
     private LiveView.Node soFar(boolean whole) {
       List<StoredTable> told =
           tables.values().stream().flatMap(List::stream).map(Tables::stored).toList();
-      Optional<Boolean> answers =
-          serving.stream().reduce(Boolean::logicalOr).map(any -> any && !reachable.contains(false));
-      if (!whole && told.isEmpty() && answers.isEmpty()) {
+      if (!whole && told.isEmpty() && models.isEmpty()) {
         return LiveView.Node.silent(name(), "no answer in " + PATIENCE.toSeconds() + " s");
       }
-      return new LiveView.Node(
-          name(), LiveView.UP, told, whole ? answers : Optional.of(answers.orElse(false)));
+      return new LiveView.Node(name(), LiveView.UP, told, !reachable.contains(false));
+    }
+
+    private void note(Part part, ModelServer.Condition now) {
+      LiveView.Model model = unasked.get(part.server());
+      List<String> nodes = model.nodes().stream().limit(now.nodes()).toList();
+      models.put(part.server(), new LiveView.Model(model.name(), now.state(), nodes));
+    }
+
+    /** The tables of one of several models get a first column with its name. */
+    private List<Table> labelled(Part part, List<Table> own) {
+      Scope server = part.view().cluster().scope();
+      return server == null
+          ? own
+          : own.stream()
+              .map(it -> Tables.withColumn(it, Table.text("name", "Name"), server.label()))
+              .toList();
     }
 
     private String name() {

@@ -18,12 +18,16 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Passes on what a log's command prints. Each method tells whether it ran well everywhere. */
 public record NodeLogs(
-    ClusterAccess access, Terminal terminal, Command command, Consumer<String> reader) {
+    ClusterAccess access,
+    Terminal terminal,
+    IntFunction<Command> command,
+    Consumer<String> reader) {
   /** Older journals write the zone without a colon. */
   private static final Pattern STAMP =
       Pattern.compile("(\\d{4}-\\d\\d-\\d\\dT[\\d:]{8}[-+]\\d\\d):?(\\d\\d) ");
@@ -78,7 +82,7 @@ public record NodeLogs(
 
   private boolean stream(int node, Consumer<String> lines) {
     try (LineSink sink = new LineSink(lines)) {
-      return access.connect(node).stream(command, sink) == 0;
+      return access.connect(node).stream(command.apply(node), sink) == 0;
     }
   }
 

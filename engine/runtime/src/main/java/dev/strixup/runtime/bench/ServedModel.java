@@ -3,20 +3,24 @@ package dev.strixup.runtime.bench;
 import dev.strixup.api.Benchmark;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Problem;
+import dev.strixup.api.Scope;
 import dev.strixup.api.StepFailure;
 import dev.strixup.api.Subject;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.nodes.LiveState;
 import dev.strixup.runtime.nodes.StepContext;
 import dev.strixup.runtime.state.Manifest;
 import dev.strixup.workflows.bench.BenchPlan;
+import dev.strixup.workflows.bench.BenchResult;
 import dev.strixup.workflows.bench.Load;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * What a cluster serves now, and the means to measure it.
@@ -26,11 +30,36 @@ import java.util.TreeMap;
 public record ServedModel(
     String module, Benchmark benchmark, Benchmark.Served served, Map<String, String> conditions) {
   private static final String SETTING = "setting ";
+  private static final String SERVER = "server";
 
-  /** Whether any of the modules serves a model that generates text, and so can be measured. */
-  public static boolean offered(ClusterAccess access, Map<String, Subject<?>> subjects) {
-    return engines(subjects).entrySet().stream()
-        .anyMatch(each -> benchmark(access, each.getKey(), each.getValue()).isPresent());
+  /**
+   * The servers whose model generates text, and so can be measured. Each is a view of the cluster.
+   */
+  public static Stream<ClusterAccess> measurable(LiveState live) {
+    return live.access().servers().stream()
+        .filter(
+            server ->
+                engines(live.of(server).subjects()).entrySet().stream()
+                    .anyMatch(
+                        each -> benchmark(server, each.getKey(), each.getValue()).isPresent()));
+  }
+
+  /** The server that a plan measures. */
+  public static ClusterAccess of(ClusterAccess whole, BenchPlan plan) {
+    return whole.servers().stream()
+        .filter(
+            server -> label(server.cluster()).equals(plan.conditions().getOrDefault(SERVER, "")))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** Whether a result is of this entry under {@code models}. */
+  public static boolean isOf(BenchResult result, String model) {
+    return result.conditions().getOrDefault(SERVER, "").replaceFirst("\\+\\d+$", "").equals(model);
+  }
+
+  private static String label(Cluster view) {
+    return Optional.ofNullable(view.scope()).map(Scope::label).orElse("");
   }
 
   /** Those of the subjects that serve a model of any kind. */
@@ -76,6 +105,9 @@ public record ServedModel(
               conditions.put(
                   SETTING + key, value instanceof String text ? text : Json.write(value)));
     }
+    if (cluster.scope() != null) {
+      conditions.put(SERVER, label(cluster));
+    }
     return new ServedModel(module, benchmark, served, conditions);
   }
 
@@ -88,13 +120,15 @@ public record ServedModel(
 
   /** {@code settled}: whether the settings are known to be in effect. */
   public BenchPlan plan(Manifest from, boolean settled, List<Load> loads, int runs) {
+    Map<String, String> known = new TreeMap<>(conditions);
+    known.keySet().removeIf(name -> !settled && name.startsWith(SETTING));
     Manifest bare = Manifest.of(from.cluster().with(List.of()));
     return new BenchPlan(
         Json.write(from.onTrial() ? bare.asTrial() : bare),
         module,
         served.model(),
         served.commit(),
-        settled ? conditions : new TreeMap<>(served.conditions()),
+        known,
         loads,
         runs,
         "");

@@ -21,6 +21,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -50,6 +51,7 @@ final class FelixHost implements AutoCloseable {
   private static final String DEFAULTS_HEADER = "Strixup-Defaults";
   private static final String REQUIRES_HEADER = "Strixup-Requires";
   private static final String SHARES_HEADER = "Strixup-Shares";
+  private static final String MODELS_HEADER = "Strixup-With-Models";
 
   /** All of the engine that a bundle can see. */
   private static final String EXPORTS = "dev.strixup.api;version=0.1.0,org.slf4j;version=2.0.20";
@@ -183,7 +185,16 @@ final class FelixHost implements AutoCloseable {
         items(bundle, REPLACES_HEADER),
         defaults(bundle),
         items(bundle, REQUIRES_HEADER),
-        items(bundle, SHARES_HEADER));
+        items(bundle, SHARES_HEADER),
+        withModels(bundle));
+  }
+
+  private static ModuleContents.WithModels withModels(Bundle bundle) throws Unloadable {
+    String value = requireNonNullElse(bundle.getHeaders().get(MODELS_HEADER), "once").strip();
+    if (!value.matches("once|each|never")) {
+      throw new Unloadable("its " + MODELS_HEADER + " header is not once, each or never");
+    }
+    return ModuleContents.WithModels.valueOf(value.toUpperCase(Locale.ROOT));
   }
 
   private static Map<String, String> defaults(Bundle bundle) throws Unloadable {

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.strixup.api.InvalidSetting;
 import dev.strixup.api.Secret;
-import dev.strixup.api.StepSpec;
 import dev.strixup.api.Subject;
 import dev.strixup.runtime.settings.Binder;
 import dev.strixup.runtime.settings.Key;
@@ -15,7 +14,6 @@ import dev.strixup.runtime.settings.SourceText;
 import dev.strixup.runtime.settings.Value;
 import dev.strixup.runtime.settings.YamlTree;
 import dev.strixup.ssh.SshConfig;
-import dev.strixup.workflows.Plan;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -31,7 +29,6 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** A cluster file: read at once, and checked in full against the installed modules on demand. */
 public final class ClusterFile {
@@ -143,58 +140,74 @@ public final class ClusterFile {
   }
 
   public Checked check(SortedMap<String, ModuleContents> installed) {
-    return placed(
-        file,
-        () -> {
-          Map<String, Value> sections = sections(installed.keySet());
-          List<String> listed = names("modules", "module", header.modules(), installed.keySet());
-          List<String> waived = names("waive", "check", header.waive(), checks(installed.values()));
-          ModuleChoice choice =
-              ModuleChoice.of(
-                  listed,
-                  sections.keySet(),
-                  installed,
-                  name -> line(listed.isEmpty() ? name : "modules"));
-          List<Requirement> required = Requirement.of(choice.modules().keySet(), installed);
-          required.forEach(it -> it.requireIn(installed, line(it.by())));
-          Function<String, Value> typed =
-              module ->
-                  choice.withDefaults(
-                      module, sections.getOrDefault(module, new Value.Nothing(top.line())));
-          Cluster bare = bare();
-          Map<String, Object> settings = new TreeMap<>();
-          Map<String, String> fields = new TreeMap<>();
-          List<StepSpec<?>> specs = new ArrayList<>();
-          PortClaims ports = new PortClaims(file, top, required);
-          installed.forEach(
-              (module, contents) -> {
-                boolean isRequired = required.stream().anyMatch(it -> it.module().equals(module));
-                if (isRequired || choice.modules().containsKey(module)) {
-                  Value section = Requirement.section(module, required, typed);
-                  fields.putAll(validate(module, contents, section, bare.nodeNames(), ports));
-                  contents.steps().forEach(step -> specs.add(step.spec()));
-                  Object plain = typed.apply(module).plain();
-                  if (!isRequired || !plain.equals(Map.of())) {
-                    settings.put(module, plain);
-                  }
-                } else if (sections.containsKey(module)) {
-                  binder.bind(contents.settings(), sections.get(module), module);
-                }
-              });
-          int line = line("modules");
-          if (specs.isEmpty() && !installed.isEmpty()) {
-            String names = String.join(", ", installed.keySet());
-            throw new Mistake(
-                line, "no module is chosen", "List some under \"modules\": " + names + ".");
+    return placed(file, () -> checkAll(installed));
+  }
+
+  private Checked checkAll(SortedMap<String, ModuleContents> installed) {
+    Map<String, Value> sections = sections(installed.keySet());
+    List<String> listed = names("modules", "module", header.modules(), installed.keySet());
+    List<String> waived = names("waive", "check", header.waive(), checks(installed.values()));
+    Cluster bare = bare();
+    Map<String, Object> settings = new TreeMap<>();
+    SortedMap<String, ModuleContents> once = new TreeMap<>(installed);
+    Optional<Value> models = Optional.ofNullable(sections.remove(Models.KEY));
+    if (models.isPresent()) {
+      settings.put(
+          Models.KEY,
+          new ModelsSection(models.get(), sections, installed, bare.nodeNames(), binder).resolve());
+      once.values().removeIf(module -> module.withModels() != ModuleContents.WithModels.ONCE);
+      List<Requirement> sharing = ModelsSection.requirements(sections, installed);
+      for (Requirement requirement : sharing) {
+        String module = requirement.module();
+        sections.put(module, Requirement.section(module, sharing, name -> typed(sections, name)));
+      }
+    }
+    ModuleChoice choice =
+        ModuleChoice.of(
+            listed, sections.keySet(), once, name -> line(listed.isEmpty() ? name : "modules"));
+    choice.modules().keySet().forEach(module -> settings.put(module, Map.of()));
+    Cluster draft =
+        new Cluster(bare.name(), bare.folder(), bare.nodes(), settings, waived, List.of());
+    List<Requirement> required = Requirement.of(draft, installed);
+    required.forEach(it -> it.requireIn(installed, line(it.by())));
+    Function<String, Value> typed = module -> choice.withDefaults(module, typed(sections, module));
+    Map<String, String> fields = new TreeMap<>();
+    PortClaims ports = new PortClaims(file, top, required);
+    once.forEach(
+        (module, contents) -> {
+          boolean isRequired = required.stream().anyMatch(it -> it.module().equals(module));
+          if (isRequired || choice.modules().containsKey(module)) {
+            Value section = Requirement.section(module, required, typed);
+            fields.putAll(validate(module, contents, section, bare.nodeNames(), ports));
+            settings.put(module, typed.apply(module).plain());
+            if (isRequired) {
+              settings.remove(module, Map.of());
+            }
+          } else if (sections.containsKey(module)) {
+            binder.bind(contents.settings(), sections.get(module), module);
           }
-          List<Plan.Entry> steps = Planner.order(specs, bare.nodes().size(), line);
-          return new Checked(
-              new Cluster(bare.name(), bare.folder(), bare.nodes(), settings, waived, steps)
-                  .requiring(required),
-              fields,
-              binder.secrets(),
-              Planner.warnings(specs));
         });
+    Cluster cluster =
+        new Cluster(bare.name(), bare.folder(), bare.nodes(), settings, waived, List.of())
+            .requiring(required);
+    if (models.isPresent()) {
+      cluster = cluster.placed(Models.of(cluster).sketch());
+      fields.putAll(Models.of(cluster).fields());
+    }
+    if (cluster.allModules().isEmpty() && !installed.isEmpty()) {
+      String names = String.join(", ", installed.keySet());
+      throw new Mistake(
+          line("modules"), "no module is chosen", "List some under \"modules\": " + names + ".");
+    }
+    return new Checked(
+        cluster.with(Planner.order(cluster, installed, line("modules"))),
+        fields,
+        binder.secrets().stream().distinct().toList(),
+        Planner.warnings(Planner.specs(cluster.allModules(), installed)));
+  }
+
+  private Value typed(Map<String, Value> sections, String module) {
+    return sections.getOrDefault(module, new Value.Nothing(top.line()));
   }
 
   private Map<String, String> validate(
@@ -220,9 +233,11 @@ public final class ClusterFile {
       if (inHeader(field) || key.startsWith("x-")) {
         continue;
       }
-      if (!modules.contains(key)) {
-        throw Binder.unknown(
-            field, "", Stream.concat(headerKeys().stream(), modules.stream()).toList());
+      if (!modules.contains(key) && !key.equals(Models.KEY)) {
+        List<String> known = new ArrayList<>(headerKeys());
+        known.add(Models.KEY);
+        known.addAll(modules);
+        throw Binder.unknown(field, "", known);
       }
       if (sections.put(key, field.value()) != null) {
         throw Binder.duplicate(field.key(), field.line(), top.find(key).orElseThrow().line());

@@ -2,8 +2,6 @@ package dev.strixup.runtime.cluster;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.strixup.api.Step;
-import dev.strixup.api.StepSpec;
 import dev.strixup.runtime.settings.Mistake;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +36,7 @@ public record Difference(Cluster applied, Cluster file) {
       keys.add("waive");
     }
     now.retainAll(then);
+    now.add(Models.KEY);
     for (String module : now) {
       keys.addAll(
           keys(
@@ -53,17 +52,11 @@ public record Difference(Cluster applied, Cluster file) {
    * reached as the file says. Nothing if its modules no longer make a plan.
    */
   public Optional<Cluster> replanned(Map<String, ModuleContents> installed) {
-    Cluster today = applied.requiring(Requirement.of(applied.sections().keySet(), installed));
-    List<StepSpec<?>> specs =
-        installed.entrySet().stream()
-            .filter(module -> today.chosen().contains(module.getKey()))
-            .flatMap(module -> module.getValue().steps().stream())
-            .<StepSpec<?>>map(Step::spec)
-            .toList();
+    Cluster today = applied.requiring(Requirement.of(applied, installed));
     List<Cluster.Member> nodes = applied.nodes().stream().map(this::asListed).toList();
     try {
       today.required().forEach(module -> module.requireIn(installed, 0));
-      return Optional.of(today.on(nodes).with(Planner.order(specs, nodes.size(), 0)));
+      return Optional.of(today.on(nodes).with(Planner.order(today, installed, 0)));
     } catch (Mistake bundleGone) {
       return Optional.empty();
     }

@@ -77,8 +77,8 @@ public record ModuleChoice(SortedMap<String, ModuleContents> modules) {
     return fields.isEmpty() ? section : new Value.Fields(fields, line);
   }
 
-  private static void addUnlessSet(List<Value.Field> fields, Value.Field field) {
-    Predicate<Value.Field> same = other -> Keys.plain(other.key()).equals(field.key());
+  static void addUnlessSet(List<Value.Field> fields, Value.Field field) {
+    Predicate<Value.Field> same = other -> Keys.plain(other.key()).equals(Keys.plain(field.key()));
     fields.removeIf(same.and(other -> other.value() instanceof Value.Nothing));
     if (fields.stream().noneMatch(same)) {
       fields.add(field);

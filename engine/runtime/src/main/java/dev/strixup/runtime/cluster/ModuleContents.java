@@ -2,6 +2,7 @@ package dev.strixup.runtime.cluster;
 
 import static java.util.stream.Collectors.toCollection;
 
+import dev.strixup.api.ModelServer;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.api.Subject;
@@ -19,7 +20,8 @@ import java.util.function.Predicate;
  * @param replaces the modules that do not run when this one does
  * @param defaults for other modules' settings while this one runs, by {@code module.key}
  * @param requires the modules that run whenever this one does
- * @param shares the keys of its section that set the same keys of those modules
+ * @param shares the settings of those modules, as {@code module.key}, that the same key of its own
+ *     section sets
  */
 public record ModuleContents(
     List<Step<?>> steps,
@@ -28,7 +30,15 @@ public record ModuleContents(
     List<String> replaces,
     Map<String, String> defaults,
     List<String> requires,
-    List<String> shares) {
+    List<String> shares,
+    WithModels withModels) {
+
+  /** How often a module runs in a cluster that has {@code models}. */
+  public enum WithModels {
+    ONCE,
+    EACH,
+    NEVER
+  }
 
   /** For a module that requires no other. */
   public ModuleContents(
@@ -37,7 +47,7 @@ public record ModuleContents(
       boolean optIn,
       List<String> replaces,
       Map<String, String> defaults) {
-    this(steps, subject, optIn, replaces, defaults, List.of(), List.of());
+    this(steps, subject, optIn, replaces, defaults, List.of(), List.of(), WithModels.ONCE);
   }
 
   /** The record of the module's section. */
@@ -46,10 +56,23 @@ public record ModuleContents(
   }
 
   public Optional<Step<?>> step(String id) {
-    return steps.stream().filter(step -> step.spec().id().equals(id)).findFirst();
+    return steps.stream().filter(step -> step.spec().id().equals(StepIds.plain(id))).findFirst();
   }
 
-  /** The ids of the steps, in any of the modules, whose specs pass the test. */
+  /** Whether it can serve one of several models. */
+  public boolean isEngine() {
+    return withModels == WithModels.EACH
+        && subject.flatMap(Subject::modelServer).flatMap(ModelServer::sizing).isPresent();
+  }
+
+  /** Holds for the ids of the steps, in any of the modules, whose specs pass the test. */
+  public static Predicate<String> whose(
+      Map<String, ModuleContents> modules, Predicate<StepSpec<?>> test) {
+    Set<String> ids = stepIds(modules, test);
+    return id -> ids.contains(StepIds.plain(id));
+  }
+
+  /** The same as a set, without the ids that these steps have for each model. */
   public static Set<String> stepIds(
       Map<String, ModuleContents> modules, Predicate<StepSpec<?>> test) {
     return modules.values().stream()

@@ -1,9 +1,12 @@
 package dev.strixup.runtime.cluster;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.strixup.api.Scope;
+import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.api.StepSpec.Phase;
 import dev.strixup.runtime.settings.Mistake;
@@ -15,56 +18,95 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Puts steps in order, from what each says that it follows, precedes and reads. */
 final class Planner {
   private static final String NO_SUCH_STEP =
       "%s is ordered by the step %s, which that module lacks, so it may run out of turn";
 
-  private final SortedMap<String, StepSpec<?>> specs = new TreeMap<>();
+  /**
+   * A step as the plan has it.
+   *
+   * @param server null for a step of the whole cluster
+   * @param nodes the places in the cluster of the nodes that the step sees
+   */
+  private record Task(StepSpec<?> spec, @Nullable Scope server, List<Integer> nodes) {
+    String id() {
+      return server == null ? spec.id() : StepIds.of(spec.id(), server);
+    }
+
+    /** A fact's name among all those of the plan. */
+    String fact(String name) {
+      return server == null ? name : StepIds.of(name, server);
+    }
+  }
+
+  private final SortedMap<String, Task> tasks = new TreeMap<>();
   private final Map<String, String> producers = new HashMap<>();
   private final int line;
 
-  private Planner(List<StepSpec<?>> all, int line) {
+  private Planner(List<Task> all, int line) {
     this.line = line;
-    all.forEach(spec -> specs.put(spec.id(), spec));
-    for (StepSpec<?> spec : specs.values()) {
-      for (String fact : spec.gives()) {
-        String other = producers.put(fact, spec.id());
+    all.forEach(task -> tasks.put(task.id(), task));
+    for (Task task : tasks.values()) {
+      for (String fact : task.spec.gives()) {
+        String other = producers.put(task.fact(fact), task.id());
         if (other != null) {
-          throw conflict(other + " and " + spec.id() + " both give the fact " + fact);
+          throw conflict(other + " and " + task.id() + " both give the fact " + fact);
         }
       }
     }
   }
 
   /**
-   * Every step after its predecessors, and otherwise by id.
+   * Every step of a cluster after its predecessors, and otherwise by id. The steps of its models'
+   * modules are repeated for each server.
    *
    * @param line where the file chooses its modules
    */
-  static List<Plan.Entry> order(List<StepSpec<?>> specs, int nodeCount, int line) {
-    if (specs.isEmpty()) {
+  static List<Plan.Entry> order(Cluster cluster, Map<String, ModuleContents> installed, int line) {
+    List<Task> tasks = new ArrayList<>();
+    List<Integer> all = IntStream.range(0, cluster.nodes().size()).boxed().toList();
+    specs(cluster.chosen(), installed).forEach(spec -> tasks.add(new Task(spec, null, all)));
+    for (Scope server : cluster.scopes()) {
+      List<Integer> nodes = server.nodes().stream().map(cluster.nodeNames()::indexOf).toList();
+      specs(cluster.in(server).chosen(), installed)
+          .forEach(spec -> tasks.add(new Task(spec, server, nodes)));
+    }
+    return new Planner(tasks, line).order();
+  }
+
+  static List<StepSpec<?>> specs(Set<String> modules, Map<String, ModuleContents> installed) {
+    return modules.stream()
+        .flatMap(module -> Stream.ofNullable(installed.get(module)))
+        .flatMap(contents -> contents.steps().stream())
+        .<StepSpec<?>>map(Step::spec)
+        .toList();
+  }
+
+  private List<Plan.Entry> order() {
+    if (tasks.isEmpty()) {
       throw new Mistake(line, "no module is installed", "Install one: strixup bundles install JAR");
     }
-    Planner planner = new Planner(specs, line);
     List<Plan.Entry> left = new ArrayList<>();
-    planner.specs.values().forEach(spec -> left.add(planner.entry(spec, nodeCount)));
-    planner.specs.values().stream()
-        .filter(spec -> spec.phase() == Phase.LAST)
-        .forEach(spec -> putLast(spec.id(), left));
+    tasks.values().forEach(task -> left.add(entry(task)));
+    tasks.values().stream()
+        .filter(task -> task.spec.phase() == Phase.LAST)
+        .forEach(task -> putLast(task, left));
     Map<String, Plan.Entry> ordered = new LinkedHashMap<>();
     while (!left.isEmpty()) {
       List<Plan.Entry> ready =
           left.stream().filter(step -> ordered.keySet().containsAll(step.after())).toList();
       if (ready.isEmpty()) {
-        throw planner.conflict(
+        throw conflict(
             "these steps wait for each other: "
                 + left.stream().map(Plan.Entry::id).collect(joining(", ")));
       }
@@ -90,10 +132,10 @@ final class Planner {
     return warnings;
   }
 
-  private Plan.Entry entry(StepSpec<?> spec, int nodeCount) {
-    Set<String> sources = new TreeSet<>();
+  private Plan.Entry entry(Task task) {
+    StepSpec<?> spec = task.spec;
     for (String fact : spec.needs()) {
-      if (!producers.containsKey(fact)) {
+      if (producer(task, fact).isEmpty()) {
         throw new Mistake(
             line,
             "the step " + spec.id() + " needs " + fact + ", which no chosen module gives",
@@ -102,22 +144,43 @@ final class Planner {
                 + ".");
       }
     }
+    Set<String> sources = new TreeSet<>();
     Stream.concat(spec.needs().stream(), spec.uses().stream())
-        .flatMap(fact -> Stream.ofNullable(producers.get(fact)))
+        .flatMap(fact -> producer(task, fact).stream())
         .forEach(sources::add);
+    List<Task> before =
+        tasks.values().stream()
+            .filter(other -> !other.equals(task) && follows(task, other))
+            .toList();
+    // Each model brings preflight steps, and naming all of them everywhere would swell the plan.
+    boolean implied =
+        task.server != null
+            && Stream.concat(before.stream(), sources.stream().map(tasks::get))
+                .anyMatch(other -> !requireNonNull(other).spec.phase().early());
     Set<String> after = new TreeSet<>(sources);
-    for (StepSpec<?> other : specs.values()) {
-      if (!other.equals(spec) && follows(spec, other)) {
-        after.add(other.id());
-      }
-    }
+    before.stream()
+        .filter(other -> !(implied && other.spec.phase().early()))
+        .forEach(other -> after.add(other.id()));
     List<Integer> nodes =
-        IntStream.range(0, nodeCount).filter(spec.targets()::includes).boxed().toList();
-    return new Plan.Entry(spec.id(), nodes, List.copyOf(after), List.copyOf(sources));
+        IntStream.range(0, task.nodes.size())
+            .filter(spec.targets()::includes)
+            .mapToObj(task.nodes::get)
+            .toList();
+    return new Plan.Entry(task.id(), nodes, List.copyOf(after), List.copyOf(sources));
   }
 
-  private static void putLast(String id, List<Plan.Entry> steps) {
-    Set<String> later = new HashSet<>(Set.of(id));
+  /** In the step's own scope first, and then in the cluster. */
+  private Optional<String> producer(Task reader, String fact) {
+    return Optional.ofNullable(producers.getOrDefault(reader.fact(fact), producers.get(fact)));
+  }
+
+  /** The last steps of different models do not wait for each other. */
+  private void putLast(Task task, List<Plan.Entry> steps) {
+    String id = task.id();
+    Set<String> later = new HashSet<>();
+    tasks.values().stream()
+        .filter(other -> other.spec.id().equals(task.spec.id()))
+        .forEach(other -> later.add(other.id()));
     for (int known = 0; known < later.size(); ) {
       known = later.size();
       steps.stream()
@@ -134,12 +197,40 @@ final class Planner {
     return new Plan.Entry(step.id(), step.nodes(), List.copyOf(after), step.sources());
   }
 
+  private static boolean follows(Task step, Task other) {
+    Scope own = step.server;
+    Scope others = other.server;
+    if (own == null || others == null || own.equals(others)) {
+      // A later replica starts after the first one's proof, so what leads to that cannot wait for
+      // it.
+      boolean startsLate =
+          own == null && others != null && others.replica() > 1 && other.spec.displaces();
+      return !startsLate && follows(step.spec, other.spec);
+    }
+    boolean takesTurns =
+        step.spec.oneAtATime()
+            && other.spec.oneAtATime()
+            && step.spec.module().equals(other.spec.module())
+            && own.number() > others.number()
+            && !Collections.disjoint(step.nodes, other.nodes);
+    boolean nextReplica =
+        step.spec.displaces()
+            && other.spec.phase() == Phase.MAIN
+            && own.model().equals(others.model())
+            && own.replica() == others.replica() + 1;
+    return takesTurns || nextReplica || isInLaterPhase(step.spec, other.spec);
+  }
+
+  private static boolean isInLaterPhase(StepSpec<?> step, StepSpec<?> other) {
+    return other.phase().early() && step.phase().compareTo(other.phase()) > 0;
+  }
+
   private static boolean follows(StepSpec<?> step, StepSpec<?> other) {
     // Outside the early phases a step may follow any other, and putLast adds the rest of the order.
     boolean apart =
         step.phase() != other.phase() && (step.phase().early() || other.phase().early());
     return apart
-        ? step.phase().compareTo(other.phase()) > 0
+        ? isInLaterPhase(step, other)
         : names(step.after(), other) || names(other.before(), step);
   }
 

@@ -7,6 +7,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 
@@ -27,9 +28,27 @@ public record Requirement(String module, String by, List<String> shared) {
               if (chosen.contains(name)) {
                 contents
                     .requires()
-                    .forEach(module -> all.add(new Requirement(module, name, contents.shares())));
+                    .forEach(
+                        module -> all.add(new Requirement(module, name, shared(contents, module))));
               }
             });
+    return all;
+  }
+
+  private static List<String> shared(ModuleContents contents, String module) {
+    return contents.shares().stream()
+        .filter(setting -> Cluster.moduleOf(setting).equals(module))
+        .map(setting -> setting.substring(module.length() + 1))
+        .toList();
+  }
+
+  /** What a state requires, by today's bundles. Its models' sections have their shared keys. */
+  public static List<Requirement> of(Cluster state, Map<String, ModuleContents> installed) {
+    List<Requirement> all = of(state.sections().keySet(), installed);
+    Set<String> perModel = Models.of(state).modules();
+    of(perModel, installed).stream()
+        .filter(requirement -> !perModel.contains(requirement.module))
+        .forEach(it -> all.add(new Requirement(it.module, it.by, List.of())));
     return all;
   }
 

@@ -1,10 +1,10 @@
 package dev.strixup.runtime.cluster;
 
 import dev.strixup.api.InvalidSetting;
+import dev.strixup.api.Scope;
 import dev.strixup.api.Secret;
 import dev.strixup.runtime.settings.Binder;
 import dev.strixup.runtime.settings.Mistake;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,15 +23,14 @@ import org.yaml.snakeyaml.resolver.Resolver;
 public record StoredCluster(Cluster cluster) {
   /** With what its modules say of it today. A module that is gone or refuses says nothing. */
   public ClusterFile.Checked checked(Map<String, ModuleContents> installed) {
-    Binder binder = new Binder(Path.of(cluster.folder()));
-    Map<String, String> fields = new TreeMap<>();
-    installed.forEach(
-        (module, contents) -> {
-          if (cluster.chosen().contains(module)) {
-            fields.putAll(fields(binder, module, contents));
-          }
-        });
-    List<Secret> readable = binder.secrets().stream().filter(cluster::mayRead).toList();
+    Binder binder = cluster.binder();
+    Map<String, String> fields = new TreeMap<>(fields(binder, installed));
+    for (Scope server : cluster.scopes()) {
+      // Only their secrets count.
+      new StoredCluster(cluster.in(server)).fields(binder.within(server, null), installed);
+    }
+    fields.putAll(Models.of(cluster).fields());
+    List<Secret> readable = binder.secrets().stream().distinct().filter(cluster::mayRead).toList();
     return new ClusterFile.Checked(cluster, fields, readable, List.of());
   }
 
@@ -48,6 +47,17 @@ public record StoredCluster(Cluster cluster) {
         .entries()
         .forEach(held -> fields.put(held.name() + " on " + held.node(), held.version()));
     fields.put("nodes", String.join(", ", cluster.nodeNames()));
+    return fields;
+  }
+
+  private Map<String, String> fields(Binder binder, Map<String, ModuleContents> installed) {
+    Map<String, String> fields = new TreeMap<>();
+    installed.forEach(
+        (module, contents) -> {
+          if (cluster.chosen().contains(module)) {
+            fields.putAll(fields(binder, module, contents));
+          }
+        });
     return fields;
   }
 
@@ -100,7 +110,7 @@ public record StoredCluster(Cluster cluster) {
 
   /** A module that another requires runs without being listed. */
   private List<String> listedModules() {
-    List<String> modules = new ArrayList<>(cluster.sections().keySet());
+    List<String> modules = new ArrayList<>(cluster.chosen());
     cluster.required().forEach(requirement -> modules.remove(requirement.module()));
     return modules;
   }

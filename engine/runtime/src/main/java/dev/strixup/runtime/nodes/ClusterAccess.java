@@ -3,6 +3,7 @@ package dev.strixup.runtime.nodes;
 import static java.util.stream.Collectors.toMap;
 
 import dev.strixup.api.Problem;
+import dev.strixup.api.Scope;
 import dev.strixup.api.Secret;
 import dev.strixup.api.StepFailure;
 import dev.strixup.runtime.cluster.Cluster;
@@ -14,10 +15,10 @@ import dev.strixup.runtime.trust.Secrets;
 import dev.strixup.ssh.Connection;
 import dev.strixup.ssh.Connections;
 import dev.strixup.ssh.Refusal;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A cluster with what is being done to it, and the means to log in to its nodes. */
 public record ClusterAccess(Manifest manifest, Connections connections, SecretHandover handover) {
@@ -58,6 +59,27 @@ public record ClusterAccess(Manifest manifest, Connections connections, SecretHa
     return new ClusterAccess(other, connections, handover);
   }
 
+  /** The same logins, for the cluster as one of its servers sees it. */
+  public ClusterAccess in(Scope scope) {
+    return to(manifest.with(cluster().in(scope)));
+  }
+
+  /** As the step of this id sees it. */
+  public ClusterAccess forStep(String id) {
+    return cluster().scopeOf(id).map(this::in).orElse(this);
+  }
+
+  /** The whole cluster, and then each of its {@link #servers}. Each has modules of its own. */
+  public List<ClusterAccess> views() {
+    return Stream.concat(Stream.of(this), cluster().scopes().stream().map(this::in)).toList();
+  }
+
+  /** A view for each server under {@code models}, or else only this. */
+  public List<ClusterAccess> servers() {
+    List<ClusterAccess> views = views();
+    return views.size() == 1 ? views : views.subList(1, views.size());
+  }
+
   public Secrets secrets() {
     return handover.secrets();
   }
@@ -80,7 +102,7 @@ public record ClusterAccess(Manifest manifest, Connections connections, SecretHa
 
   /** A module's settings, as the given record. */
   public <S> S settings(String module, Class<S> type) {
-    Binder binder = new Binder(Path.of(cluster().folder()));
+    Binder binder = cluster().binder();
     try {
       S settings = binder.bind(type, cluster().section(module), module);
       binder.secrets().stream().filter(cluster()::mayRead).forEach(handover::find);

@@ -112,8 +112,9 @@ public record DiskUse(
   /** Asks those of the installed modules that pass the test. */
   public Reading read(Predicate<String> asked) {
     Set<String> needed = new HashSet<>();
-    for (Cluster state : Stream.concat(Stream.of(access.cluster()), spared.stream()).toList()) {
-      for (String module : state.sections().keySet()) {
+    for (Cluster state :
+        views(Stream.concat(Stream.of(access.cluster()), spared.stream())).toList()) {
+      for (String module : state.chosen()) {
         needed.addAll(needs(new Source(module, access.to(withListedHead(state)))));
       }
     }
@@ -126,7 +127,7 @@ public record DiskUse(
     Map<String, StoredProblem> unread = new ConcurrentSkipListMap<>();
     for (Source source : sources) {
       // No record says what such a module served, so whatever it claims on the head is kept.
-      if (!source.state().cluster().sections().containsKey(source.module())) {
+      if (!source.state().cluster().chosen().contains(source.module())) {
         tolerating(source, 0, unread, () -> needs(source)).ifPresent(needed::addAll);
       }
     }
@@ -147,8 +148,8 @@ public record DiskUse(
       return Optional.of(new Source(module, access));
     }
     Stream<ClusterAccess> recorded =
-        Stream.concat(spared.stream(), former.stream())
-            .filter(state -> state.sections().containsKey(module))
+        views(Stream.of(List.of(access.cluster()), spared, former).flatMap(List::stream))
+            .filter(state -> state.chosen().contains(module))
             .map(state -> access.to(state.on(access.cluster().nodes()).at(Versions.NONE)));
     return contents(module)
         .subject()
@@ -158,6 +159,12 @@ public record DiskUse(
                     .filter(state -> suits(state, module, subject))
                     .findFirst())
         .map(state -> new Source(module, state));
+  }
+
+  /** Each state, and each of its servers as a cluster of its own. */
+  private static Stream<Cluster> views(Stream<Cluster> states) {
+    return states.flatMap(
+        state -> Stream.concat(Stream.of(state), state.scopes().stream().map(state::in)));
   }
 
   /** What a state needs is asked of its head, for which the present one can stand in. */
@@ -243,7 +250,7 @@ public record DiskUse(
   }
 
   private boolean chosen(String module) {
-    return access.cluster().sections().containsKey(module);
+    return access.cluster().chosen().contains(module);
   }
 
   private String name(int node) {

@@ -10,7 +10,6 @@ import dev.strixup.api.StepSpec;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ModuleContents;
-import dev.strixup.runtime.state.OneOff;
 import dev.strixup.workflows.Facts;
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.StoredProblem;
@@ -69,9 +68,8 @@ public final class DryRun {
 
   private Result look(Plan.Entry entry, Map<String, Result> before) {
     boolean inTurn = before.values().stream().allMatch(Result::satisfied);
-    Optional<OneOff> oneOff = OneOff.of(entry.id());
-    if (oneOff.isPresent()) {
-      return new Result(preview(oneOff.get()), List.of(), inTurn);
+    if (entry.oneOff()) {
+      return new Result(preview(entry.id()), List.of(), inTurn);
     }
     Step<?> step = step(entry.id());
     List<Facts> known = new ArrayList<>();
@@ -90,7 +88,7 @@ public final class DryRun {
                     entry.id(),
                     access.cluster().nodes().get(node).name(),
                     possible && !absent.contains(node)
-                        ? inspect(step, node, known, inTurn)
+                        ? inspect(entry.id(), node, known, inTurn)
                         : Optional.empty()));
     List<Facts> given = new ArrayList<>();
     for (int index = 0; index < nodes.size(); index++) {
@@ -111,8 +109,8 @@ public final class DryRun {
   }
 
   /** It needs no facts, so it is known out of turn, and later steps are shown as they stand. */
-  private List<Inspected> preview(OneOff kind) {
-    Teardown teardown = new Teardown(access, modules, kind);
+  private List<Inspected> preview(String id) {
+    Teardown teardown = new Teardown(access, modules, id);
     List<Inspected> found = new ArrayList<>();
     try {
       for (Teardown.Part part : teardown.preview()) {
@@ -144,9 +142,10 @@ public final class DryRun {
         .allMatch(node -> satisfied(node) || facts(node).keySet().containsAll(wanted));
   }
 
-  private Optional<Finding> inspect(Step<?> step, int node, List<Facts> known, boolean inTurn) {
+  private Optional<Finding> inspect(String id, int node, List<Facts> known, boolean inTurn) {
+    Step<?> step = step(id);
     try {
-      return Optional.of(new StepContext(access).inspect(step, node, known));
+      return Optional.of(new StepContext(access).forStep(id).inspect(step, node, known));
     } catch (RuntimeException | LinkageError thrown) {
       // Out of turn, a step may fail merely for want of what an earlier one would have set up.
       return inTurn

@@ -3,6 +3,7 @@ package dev.strixup.runtime.nodes;
 import dev.strixup.api.Entrance;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.ModelServer;
+import dev.strixup.api.Scope;
 import dev.strixup.api.Subject;
 import java.util.List;
 import java.util.Map;
@@ -20,8 +21,16 @@ public record Entrances(ClusterAccess access, Map<String, Subject<?>> subjects) 
       return entrance.endpoint(head, server);
     }
 
-    int hold(String holder) {
-      return entrance.hold(head, holder);
+    void releaseAll() {
+      entrance.releaseAll(head);
+    }
+
+    void wake(int server) {
+      entrance.wake(head, server);
+    }
+
+    int hold(String holder, List<Integer> servers) {
+      return entrance.hold(head, holder, servers);
     }
 
     void release(String holder, boolean interrupted) {
@@ -39,8 +48,16 @@ public record Entrances(ClusterAccess access, Map<String, Subject<?>> subjects) 
   }
 
   /** See {@link Entrance#hold}. */
-  public int hold(String holder) {
-    return all().mapToInt(entrance -> entrance.hold(holder)).sum();
+  public int hold(String holder, List<Integer> servers) {
+    return all().mapToInt(entrance -> entrance.hold(holder, servers)).sum();
+  }
+
+  public void releaseAll() {
+    all().forEach(OnHead::releaseAll);
+  }
+
+  public void wake(Scope server) {
+    all().filter(any -> server.onDemand()).forEach(entrance -> entrance.wake(server.number()));
   }
 
   public void release(String holder, boolean interrupted) {

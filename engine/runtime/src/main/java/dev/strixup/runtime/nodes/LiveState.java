@@ -3,6 +3,7 @@ package dev.strixup.runtime.nodes;
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.ModelServer;
+import dev.strixup.api.Scope;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Upgrade;
 import dev.strixup.runtime.Parallel;
@@ -10,10 +11,15 @@ import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.cluster.Versions;
 import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.StoredProblem;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** What a cluster's modules say of its nodes now. */
@@ -40,8 +46,20 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
 
   /** A node that is out of reach has none. */
   public Versions versions() {
-    return Versions.of(
-        Parallel.map(access.nodeIndexes(), this::versions).stream().flatMap(List::stream));
+    return Versions.of(onEachNode(LiveState::versions).stream());
+  }
+
+  /** Asks about each node of the cluster, and then about each node of each of its servers. */
+  private <A> List<A> onEachNode(BiFunction<LiveState, Integer, List<A>> question) {
+    List<Supplier<List<A>>> questions = new ArrayList<>();
+    for (ClusterAccess view : access.views()) {
+      view.nodeIndexes().forEach(node -> questions.add(() -> question.apply(of(view), node)));
+    }
+    return Parallel.map(questions, Supplier::get).stream().flatMap(List::stream).toList();
+  }
+
+  public LiveState of(ClusterAccess view) {
+    return new LiveState(view, installed);
   }
 
   private List<Versions.Entry> versions(int node) {
@@ -62,10 +80,7 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
             return subject.newer(inspection, part);
           }
         };
-    List<Answer<Upgrade>> answers =
-        Parallel.map(access.nodeIndexes(), node -> ask(node, newer)).stream()
-            .flatMap(List::stream)
-            .toList();
+    List<Answer<Upgrade>> answers = onEachNode((view, node) -> view.ask(node, newer));
     return new Offer(
         Versions.of(answers.stream().flatMap(it -> entries(it.node(), it.value().versions()))),
         answers.stream()
@@ -73,13 +88,14 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
                 it ->
                     it.value().warnings().stream()
                         .map(warning -> StoredProblems.at(it.node(), it.module(), warning)))
+            .distinct()
             .toList());
   }
 
-  /** Whether the API answers clients. Nothing for a cluster that has none. */
+  /** Whether clients can use every model. Nothing for a cluster that has none. */
   public Optional<Boolean> serving() {
     try {
-      return askHead(ModelServer::serving).map(serves -> serves && entrances().answer());
+      return everyModel(ModelServer::serving).map(serves -> serves && entrances().answer());
     } catch (ConnectionLost | Refusal away) {
       return Optional.of(false);
     }
@@ -89,23 +105,45 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
     return new Entrances(access, subjects());
   }
 
-  /** Whether the model does real work. Nothing for a cluster that has none. */
+  /** Whether every model does real work. Nothing for a cluster that has none. */
   public Optional<Boolean> working() {
-    return anyServer(ModelServer::working);
+    return everyModel(ModelServer::working);
   }
 
   public boolean starting() {
-    return anyServer(ModelServer::starting).orElse(false);
+    return access.servers().stream()
+        .anyMatch(server -> of(server).anyServer(ModelServer::starting).orElse(false));
   }
 
-  /** Whether the server itself answers. A head that cannot be asked is an exception. */
+  /** Whether any server itself answers. A head that cannot be asked is an exception. */
   public boolean servingOrThrow() {
-    return askHead(ModelServer::serving).orElse(false);
+    return anyOrThrow(ModelServer::serving);
   }
 
   /** The same for {@link #working}. */
   public boolean workingOrThrow() {
-    return askHead(ModelServer::working).orElse(false);
+    return anyOrThrow(ModelServer::working);
+  }
+
+  private boolean anyOrThrow(ServerTest test) {
+    return access.servers().stream().anyMatch(server -> of(server).askHead(test).orElse(false));
+  }
+
+  /** One replica of each is enough. */
+  private Optional<Boolean> everyModel(ServerTest test) {
+    List<Scope> servers = access.cluster().scopes();
+    if (servers.isEmpty()) {
+      return anyServer(test);
+    }
+    Set<String> passing = ConcurrentHashMap.newKeySet();
+    Parallel.each(
+        servers,
+        server -> {
+          if (of(access.in(server)).anyServer(test).orElse(false)) {
+            passing.add(server.model());
+          }
+        });
+    return Optional.of(servers.stream().map(Scope::model).allMatch(passing::contains));
   }
 
   private Optional<Boolean> anyServer(ServerTest test) {

@@ -31,22 +31,28 @@ import java.util.stream.Stream;
  */
 public final class StepContext {
   private final ClusterAccess access;
+  private final ClusterAccess view;
   private final Map<Integer, Connection> connections;
   private final Stopwatch commands = new Stopwatch();
   private final Set<Problem> cuts = new CopyOnWriteArraySet<>();
 
   public StepContext(ClusterAccess access) {
-    this(access, new ConcurrentHashMap<>());
+    this(access, access, new ConcurrentHashMap<>());
   }
 
-  private StepContext(ClusterAccess access, Map<Integer, Connection> connections) {
+  private StepContext(
+      ClusterAccess access, ClusterAccess view, Map<Integer, Connection> connections) {
+    this.view = view;
     this.access = access;
     this.connections = connections;
   }
 
-  /** Another step's view of the same boots. */
-  public StepContext alongside() {
-    return new StepContext(access, connections);
+  /**
+   * The same boots, as the step of this id sees them. Its callers go on counting nodes by their
+   * places in the whole cluster.
+   */
+  public StepContext forStep(String id) {
+    return new StepContext(access, access.forStep(id), connections);
   }
 
   public Connection connection(int node) {
@@ -70,7 +76,12 @@ public final class StepContext {
 
   /** Nodes that can only be read. */
   public List<Node> nodes() {
-    return access.nodeIndexes().stream().<Node>map(Reader::new).toList();
+    return places().stream().<Node>map(Reader::new).toList();
+  }
+
+  /** Where the cluster has the nodes that the step sees. */
+  private List<Integer> places() {
+    return view.cluster().nodeNames().stream().map(access.cluster().nodeNames()::indexOf).toList();
   }
 
   /** A shell that writes, for as long as the lock's claim on the node stands. */
@@ -80,7 +91,7 @@ public final class StepContext {
 
   public <S> Inspection<S> inspection(
       String module, Class<S> type, int node, Collection<Facts> facts) {
-    return new View<>(access, access.settings(module, type), nodes(), node, facts);
+    return new View<>(access, view.settings(module, type), nodes(), places(), node, facts);
   }
 
   public <S> Inspection<S> inspection(Step<S> step, int node, Collection<Facts> facts) {
@@ -120,9 +131,11 @@ public final class StepContext {
 
   private class Reader implements Node {
     final int index;
+    private final int indexInView;
 
     Reader(int index) {
       this.index = index;
+      indexInView = places().indexOf(index);
     }
 
     @Override
@@ -132,7 +145,7 @@ public final class StepContext {
 
     @Override
     public int index() {
-      return index;
+      return indexInView;
     }
 
     @Override
@@ -183,12 +196,17 @@ public final class StepContext {
 
     @Override
     public Shell on(Node other) {
-      return new Writer(other.index(), lock);
+      return new Writer(places().get(other.index()), lock);
     }
   }
 
   private record View<S>(
-      ClusterAccess access, S settings, List<Node> nodes, int index, Collection<Facts> facts)
+      ClusterAccess access,
+      S settings,
+      List<Node> nodes,
+      List<Integer> places,
+      int place,
+      Collection<Facts> facts)
       implements Inspection<S> {
 
     @Override
@@ -198,13 +216,13 @@ public final class StepContext {
 
     @Override
     public Node node() {
-      return nodes.get(index);
+      return nodes.get(places.indexOf(place));
     }
 
     @Override
     public Optional<String> findFact(Node about, String name) {
       return facts.stream()
-          .filter(given -> given.node() == about.index())
+          .filter(given -> given.node() == places.get(about.index()))
           .flatMap(given -> Stream.ofNullable(given.values().get(name)))
           .findFirst();
     }

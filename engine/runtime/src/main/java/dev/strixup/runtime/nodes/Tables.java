@@ -5,6 +5,7 @@ import dev.strixup.workflows.StoredTable;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A step's tables in the form that histories hold and the terminal shows. */
 public final class Tables {
@@ -31,5 +32,16 @@ public final class Tables {
     return IntStream.range(0, row.size())
         .mapToObj(i -> table.columns().get(i).numeric() ? row.get(i) : eachText.apply(row.get(i)))
         .toList();
+  }
+
+  /** With a first column that has the same cell in every row. */
+  public static Table withColumn(Table table, Table.Column column, String cell) {
+    return new Table(
+        table.key(),
+        table.title(),
+        Stream.concat(Stream.of(column), table.columns().stream()).toList(),
+        table.rows().stream()
+            .map(row -> Stream.concat(Stream.of(cell), row.stream()).toList())
+            .toList());
   }
 }

@@ -6,6 +6,7 @@ import dev.strixup.api.Change;
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Removal;
+import dev.strixup.api.Scope;
 import dev.strixup.api.Shell;
 import dev.strixup.api.Step;
 import dev.strixup.api.Table;
@@ -60,14 +61,16 @@ public final class Teardown {
 
   private final ClusterAccess access;
   private final Map<String, ModuleContents> modules;
+  private final String id;
   private final OneOff kind;
   private final Map<String, StoredProblem> givenUp = new ConcurrentHashMap<>();
 
   /** The access is to the manifest that has this teardown. */
-  public Teardown(ClusterAccess access, Map<String, ModuleContents> modules, OneOff kind) {
+  public Teardown(ClusterAccess access, Map<String, ModuleContents> modules, String id) {
     this.access = access;
     this.modules = modules;
-    this.kind = kind;
+    this.id = id;
+    kind = OneOff.of(id).orElseThrow();
   }
 
   /** Changes nothing. */
@@ -83,6 +86,15 @@ public final class Teardown {
     for (List<Place> step : lastFirst()) {
       Parallel.map(step, place -> visit(place, true)).forEach(part -> part.ifPresent(done));
     }
+  }
+
+  /** The numbers of the servers that it may stop. */
+  public List<Integer> servers() {
+    return lastFirst().stream()
+        .flatMap(List::stream)
+        .map(place -> place.access().cluster().scopeOf(place.step()).map(Scope::number).orElse(0))
+        .distinct()
+        .toList();
   }
 
   /** What could not be taken off, so far. */
@@ -104,7 +116,7 @@ public final class Teardown {
 
   private List<List<Place>> lastFirst() {
     List<List<Place>> steps = new ArrayList<>();
-    for (Cluster former : access.manifest().teardowns().getOrDefault(kind.id(), List.of())) {
+    for (Cluster former : access.manifest().teardowns().getOrDefault(id, List.of())) {
       ClusterAccess then = access.to(former);
       List<Integer> affected =
           former.steps().stream().flatMap(entry -> entry.nodes().stream()).distinct().toList();
@@ -169,7 +181,7 @@ public final class Teardown {
   }
 
   private <S> Part remove(Step<S> step, Place place, Removal.Depth depth, boolean change) {
-    StepContext context = new StepContext(place.access());
+    StepContext context = new StepContext(place.access()).forStep(place.step());
     Removal removal = step.removal(context.inspection(step, place.node(), List.of()), depth);
     if (change) {
       NodeLock lock = new NodeLock(access, place.step() + "." + place.node());
@@ -189,7 +201,8 @@ public final class Teardown {
     Cluster now = access.cluster();
     String user = place.member().endpoint().user();
     return access.nodeIndexes().stream()
-        .filter(node -> !kind.takesDown() && now.chosen().contains(Cluster.moduleOf(place.step())))
+        .filter(
+            node -> !kind.takesDown() && now.allModules().contains(Cluster.moduleOf(place.step())))
         .filter(node -> now.nodes().get(node).endpoint().user().equals(user))
         .map(node -> access.connect(node).bootId())
         .collect(toSet());

@@ -49,15 +49,18 @@ record Localiser(
 
   private Cluster state(Cluster recorded, String folder, Map<String, Object> sections) {
     return new Cluster(
-        known.file().name(),
-        folder,
-        recorded.nodes().stream().map(this::node).toList(),
-        sections,
-        recorded.waived(),
-        recorded.steps(),
-        recorded.required(),
-        recorded.versions().renamed(names(recorded)),
-        known.secrets());
+            known.file().name(),
+            folder,
+            recorded.nodes(),
+            sections,
+            recorded.waived(),
+            recorded.steps(),
+            recorded.required(),
+            recorded.versions().renamed(names(recorded)),
+            known.secrets(),
+            recorded.placement(),
+            null)
+        .renamed(recorded.nodes().stream().map(this::node).toList());
   }
 
   private Map<String, String> names(Cluster recorded) {

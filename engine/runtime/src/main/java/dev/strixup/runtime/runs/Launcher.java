@@ -38,7 +38,7 @@ record Launcher(WorkflowClient client, String taskQueue, Cluster cluster, RunLab
         "Nodes: `%s`\n\nModules: `%s`"
             .formatted(
                 String.join("`, `", cluster.nodeNames()),
-                String.join("`, `", cluster.sections().keySet()));
+                String.join("`, `", cluster.allModules()));
     return WorkflowOptions.newBuilder()
         .setWorkflowId(workflowId)
         .setTaskQueue(taskQueue)

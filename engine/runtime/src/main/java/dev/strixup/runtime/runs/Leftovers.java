@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -42,11 +41,11 @@ final class Leftovers {
 
   /** The state's steps, and the stop of whatever it has dropped. */
   Manifest apply() {
-    Set<String> displacing = ModuleContents.stepIds(modules, StepSpec::displaces);
-    boolean displaces = file.steps().stream().anyMatch(step -> displacing.contains(step.id()));
+    Predicate<String> displacing = ModuleContents.whose(modules, StepSpec::displaces);
+    boolean displaces = file.steps().stream().anyMatch(step -> displacing.test(step.id()));
     return Manifest.of(file)
-        .tearingDown(OneOff.DROPPED_MODULES, standing, displaces ? displacing::contains : late())
-        .tearingDown(OneOff.DROPPED_NODES, departed, late());
+        .tearingDown(OneOff.DROPPED_MODULES.id(), standing, displaces ? displacing : late())
+        .tearingDown(OneOff.DROPPED_NODES.id(), departed, late());
   }
 
   /** A purge also takes what modules left that were dropped, and stopped, long ago. */
@@ -56,7 +55,7 @@ final class Leftovers {
     all.addAll(standing);
     all.addAll(departed);
     return Manifest.of(file.with(List.of()))
-        .tearingDown(kind, all.stream().distinct().toList(), step -> false);
+        .tearingDown(kind.id(), all.stream().distinct().toList(), step -> false);
   }
 
   Applied applied(Manifest manifest) {
@@ -66,7 +65,7 @@ final class Leftovers {
 
   /** Holds for the steps that follow the preflight. */
   Predicate<String> late() {
-    return not(ModuleContents.stepIds(modules, step -> step.phase().early())::contains);
+    return not(ModuleContents.whose(modules, step -> step.phase().early()));
   }
 
   /** Each state with only those of its steps and nodes that the file lacks and the test passes. */
@@ -81,7 +80,7 @@ final class Leftovers {
   private Cluster unwanted(Cluster former, Predicate<Cluster.Member> test) {
     List<Plan.Entry> steps = new ArrayList<>();
     for (Plan.Entry step : former.steps()) {
-      Predicate<Cluster.Member> gone = node -> !wanted(step.id(), node) && test.test(node);
+      Predicate<Cluster.Member> gone = node -> !wanted(former, step.id(), node) && test.test(node);
       List<Integer> nodes =
           step.nodes().stream().filter(node -> gone.test(former.nodes().get(node))).toList();
       if (!nodes.isEmpty() && !step.oneOff()) {
@@ -90,14 +89,27 @@ final class Leftovers {
     }
     return former
         .with(steps)
-        .on(former.nodes().stream().map(node -> asListed(node).orElse(node)).toList());
+        .renamed(former.nodes().stream().map(node -> asListed(node).orElse(node)).toList());
   }
 
   /**
    * A module sees to its own nodes: its steps may share a service, as a head's and a worker's do.
    */
-  private boolean wanted(String step, Cluster.Member node) {
-    return listed(node) && file.chosen().contains(Cluster.moduleOf(step));
+  private boolean wanted(Cluster former, String step, Cluster.Member node) {
+    // A server's services are named after its number.
+    Stream<Cluster> heirs =
+        former
+            .scopeOf(step)
+            .map(
+                old ->
+                    file.scopes().stream()
+                        .filter(now -> now.number() == old.number())
+                        .map(file::in))
+            .orElse(Stream.of(file));
+    return heirs.anyMatch(
+        heir ->
+            heir.nodes().stream().anyMatch(node::sameLogin)
+                && heir.chosen().contains(Cluster.moduleOf(step)));
   }
 
   private boolean listed(Cluster.Member node) {

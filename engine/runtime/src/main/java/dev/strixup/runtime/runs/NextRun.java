@@ -66,7 +66,8 @@ public record NextRun(
     List<String> steps =
         goal.steps().stream().filter(step -> !step.oneOff()).map(Plan.Entry::id).toList();
     return Checksum.of(
-        Json.write(List.of(kind, goal.with(List.of()).at(Versions.NONE), steps, moves)));
+        Json.write(
+            List.of(kind, goal.with(List.of()).placed(null).at(Versions.NONE), steps, moves)));
   }
 
   /** The manifest for a command that does the run's work itself, and so has no workflow. */

@@ -5,6 +5,7 @@ import dev.strixup.runtime.cluster.Versions;
 import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.state.RunKind;
 import java.util.List;
+import java.util.Optional;
 
 /** What a command or a watch wants done to a cluster. */
 public sealed interface Request {
@@ -52,10 +53,15 @@ public sealed interface Request {
   }
 
   /** Of the services, the nodes, or only what has drifted: a restart, a reboot or a repair. */
-  record Again(RunKind kind) implements Request {
+  record Again(RunKind kind, Optional<String> model) implements Request {
+    /** For the whole cluster. */
+    public Again(RunKind kind) {
+      this(kind, Optional.empty());
+    }
+
     @Override
     public NextRun plan(RunPlanner planner) {
-      return planner.again(kind);
+      return planner.again(kind, model);
     }
   }
 

@@ -3,16 +3,19 @@ package dev.strixup.runtime.runs;
 import static java.util.stream.Collectors.joining;
 
 import dev.strixup.api.Problem;
+import dev.strixup.api.Scope;
 import dev.strixup.api.StepFailure;
 import dev.strixup.api.StepSpec;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.Difference;
 import dev.strixup.runtime.cluster.ModuleContents;
+import dev.strixup.runtime.cluster.StepIds;
 import dev.strixup.runtime.cluster.StoredCluster;
 import dev.strixup.runtime.cluster.Versions;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.DiskUse;
 import dev.strixup.runtime.nodes.LiveState;
+import dev.strixup.runtime.placement.Placer;
 import dev.strixup.runtime.record.RecordView;
 import dev.strixup.runtime.state.Applied;
 import dev.strixup.runtime.state.Manifest;
@@ -26,7 +29,10 @@ import dev.strixup.workflows.trial.TrialSpec.Retreat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,8 +45,9 @@ import org.jspecify.annotations.Nullable;
 public record RunPlanner(
     RecordView view, ClusterAccess access, Map<String, ModuleContents> modules) {
 
-  NextRun apply(Cluster file, boolean restore) {
+  NextRun apply(Cluster unplaced, boolean restore) {
     States states = view.states();
+    Cluster file = new Placer(access.to(unplaced), modules, states).place();
     if (states.good() == null || states.isGood(file)) {
       return reprove(RunKind.APPLY, file, manifest -> manifest, restore);
     }
@@ -68,13 +75,11 @@ public record RunPlanner(
    * A restart stops the services after the preflight, so a cluster that could not come up again
    * serves on. A reboot comes first, since it may cure what a preflight step would park on.
    */
-  NextRun again(RunKind kind) {
+  NextRun again(RunKind kind, Optional<String> model) {
     Cluster good = replanned(good());
     UnaryOperator<Manifest> work =
         switch (kind) {
-          case RESTART ->
-              manifest ->
-                  manifest.tearingDown(OneOff.RESTART, List.of(good), leftovers(good).late());
+          case RESTART -> manifest -> restarting(manifest, good, model);
           case REBOOT ->
               manifest ->
                   manifest
@@ -83,6 +88,25 @@ public record RunPlanner(
           default -> Manifest::asRepair;
         };
     return reprove(kind, good, work, true);
+  }
+
+  /** The servers under {@code models} stop one by one, each just before it is started again. */
+  private Manifest restarting(Manifest manifest, Cluster good, Optional<String> model) {
+    if (good.placement() == null) {
+      return manifest.tearingDown(OneOff.RESTART.id(), List.of(good), leftovers(good).late());
+    }
+    Predicate<String> displaces = ModuleContents.whose(modules, StepSpec::displaces);
+    Manifest all = manifest;
+    for (Scope server : good.scopes()) {
+      Predicate<String> own = id -> good.scopeOf(id).filter(server::equals).isPresent();
+      if (model.orElse(server.model()).equals(server.model())) {
+        Cluster part =
+            good.with(good.steps().stream().filter(step -> own.test(step.id())).toList());
+        String id = StepIds.ofOneOff(OneOff.RESTART.id(), server);
+        all = all.tearingDown(id, List.of(part), own.and(displaces));
+      }
+    }
+    return all;
   }
 
   NextRun prune(List<Manifest.Deletion> agreed) {
@@ -98,7 +122,7 @@ public record RunPlanner(
 
   NextRun down(RunKind kind, boolean powerOff) {
     States states = view.states();
-    Leftovers leftovers = leftovers(access.cluster());
+    Leftovers leftovers = leftovers(new Placer(access, modules, states).asApplied());
     Manifest manifest = leftovers.down(kind == RunKind.PURGE ? OneOff.PURGE : OneOff.DOWN);
     Applied next = leftovers.applied(manifest);
     if (powerOff) {
@@ -140,7 +164,7 @@ public record RunPlanner(
         new NextRun.Stage(manifest, plain.during(), plain.done()),
         Optional.of(plain).filter(stage -> !manifest.cluster().equals(plain.manifest().cluster())),
         wayBack ? Retreat.IF_CANCELLED : Retreat.NEVER,
-        kind == RunKind.RESTART ? ids(goal) : displacing(),
+        kind == RunKind.RESTART ? ids(goal) : displacing(goal),
         null,
         List.of(),
         Optional.empty(),
@@ -175,7 +199,7 @@ public record RunPlanner(
         good.map(
             state -> stage(from, state, from.owed(), next.during().lastApplied(), States::proving)),
         impossible.isPresent() ? Retreat.NEVER : goal.retreat,
-        displacing(),
+        displacing(goal.cluster, good()),
         goal.leastSpeed,
         moves,
         impossible
@@ -201,13 +225,13 @@ public record RunPlanner(
   public Cluster replanned(Cluster state) {
     return new Difference(state.at(Versions.NONE), state)
         .replanned(modules)
-        .filter(it -> modules.keySet().containsAll(it.sections().keySet()))
+        .filter(it -> modules.keySet().containsAll(it.allModules()))
         .orElseThrow(
             () ->
                 new StepFailure(
                     new Problem(
                         "A module of the proven state is no longer installed",
-                        "It has " + String.join(", ", state.sections().keySet()),
+                        "It has " + String.join(", ", state.allModules()),
                         "Install its bundle again: strixup bundles list shows what there is.")));
   }
 
@@ -239,7 +263,12 @@ public record RunPlanner(
     return cluster.steps().stream().map(Plan.Entry::id).toList();
   }
 
-  private List<String> displacing() {
-    return List.copyOf(ModuleContents.stepIds(modules, StepSpec::displaces));
+  private List<String> displacing(Cluster... states) {
+    Set<String> plain = ModuleContents.stepIds(modules, StepSpec::displaces);
+    Set<String> ids = new TreeSet<>(plain);
+    Stream.of(states)
+        .flatMap(state -> state.scopes().stream())
+        .forEach(server -> plain.forEach(id -> ids.add(StepIds.of(id, server))));
+    return List.copyOf(ids);
   }
 }

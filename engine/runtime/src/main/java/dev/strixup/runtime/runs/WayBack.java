@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Checks, before a run stops anything, that the last good state could be brought back. */
@@ -50,9 +51,9 @@ record WayBack(ClusterAccess access, Map<String, ModuleContents> modules, Cluste
     if (new Difference(good, goal).none()) {
       return Optional.empty();
     }
-    Set<String> early = ModuleContents.stepIds(modules, step -> step.phase().early());
+    Predicate<String> early = ModuleContents.whose(modules, step -> step.phase().early());
     Cluster checks =
-        good.with(good.steps().stream().filter(step -> early.contains(step.id())).toList());
+        good.with(good.steps().stream().filter(step -> early.test(step.id())).toList());
     return DryRun.of(access.to(checks), modules, DryRun.Reach.AS_A_RUN, Set.of()).stream()
         .flatMap(
             inspected ->

@@ -3,6 +3,8 @@ package dev.strixup.runtime.settings;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.strixup.api.InvalidSetting;
+import dev.strixup.api.Placement;
+import dev.strixup.api.Scope;
 import dev.strixup.api.Secret;
 import dev.strixup.api.Setting;
 import java.lang.reflect.ParameterizedType;
@@ -17,17 +19,33 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes settings records from values, by the rules of {@link Setting}. */
 public final class Binder {
   private final Path folder;
-  private final List<Secret> secrets = new ArrayList<>();
+  private final List<Secret> secrets;
+  private final List<Object> surroundings;
 
   /** Relative paths start at {@code folder}. */
   public Binder(Path folder) {
+    this(folder, new ArrayList<>(), List.of());
+  }
+
+  private Binder(Path folder, List<Secret> secrets, List<Object> surroundings) {
     this.folder = folder;
+    this.secrets = secrets;
+    this.surroundings = surroundings;
+  }
+
+  /** Gives records these for their components that are no keys. It adds to the same secrets. */
+  public Binder within(@Nullable Scope scope, @Nullable Placement placement) {
+    return new Binder(
+        folder, secrets, Stream.<Object>of(scope, placement).filter(Objects::nonNull).toList());
   }
 
   /** The secrets that the records bound so far refer to. */
@@ -130,8 +148,16 @@ public final class Binder {
       fields(value, name).forEach(field -> place(field, keys, given, name));
     }
     Object[] arguments =
-        keys.stream()
-            .map(key -> argument(key, Optional.ofNullable(given.get(key.name())), value, name))
+        Arrays.stream(type.getRecordComponents())
+            .map(
+                component -> {
+                  Optional<Class<?>> wanted = Key.given(component);
+                  if (wanted.isPresent()) {
+                    return surroundings.stream().filter(wanted.get()::isInstance).findFirst();
+                  }
+                  Key key = Key.of(component);
+                  return argument(key, Optional.ofNullable(given.get(key.name())), value, name);
+                })
             .toArray();
     try {
       Class<?>[] types =

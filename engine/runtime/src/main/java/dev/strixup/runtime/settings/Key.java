@@ -1,21 +1,38 @@
 package dev.strixup.runtime.settings;
 
+import dev.strixup.api.Placement;
+import dev.strixup.api.Scope;
 import dev.strixup.api.Secret;
 import dev.strixup.api.Setting;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** One component of a settings record, as the cluster file sees it. */
 public record Key(String name, Type type, String description, String byDefault) {
 
   public static List<Key> of(Class<?> record) {
-    return Arrays.stream(record.getRecordComponents()).map(Key::of).toList();
+    return Arrays.stream(record.getRecordComponents())
+        .filter(component -> given(component).isEmpty())
+        .map(Key::of)
+        .toList();
   }
 
-  private static Key of(RecordComponent component) {
+  /** The type of a component that is no key, and that the engine fills in. */
+  static Optional<Class<?>> given(RecordComponent component) {
+    return Stream.<Class<?>>of(Scope.class, Placement.class)
+        .filter(
+            type ->
+                component.getGenericType() instanceof ParameterizedType generic
+                    && generic.getActualTypeArguments()[0] == type)
+        .findFirst();
+  }
+
+  static Key of(RecordComponent component) {
     Optional<Setting> setting = Optional.ofNullable(component.getAnnotation(Setting.class));
     return new Key(
         Keys.of(component.getName()),

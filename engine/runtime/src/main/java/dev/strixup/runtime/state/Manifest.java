@@ -10,8 +10,11 @@ import dev.strixup.runtime.cluster.Versions;
 import dev.strixup.workflows.Plan;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -94,36 +97,43 @@ public record Manifest(
   }
 
   /** Adds a teardown of the given states, if there are any. */
-  public Manifest tearingDown(OneOff kind, List<Cluster> formers, Predicate<String> waits) {
+  public Manifest tearingDown(String id, List<Cluster> formers, Predicate<String> waits) {
     if (formers.isEmpty()) {
       return this;
     }
     Map<String, List<Cluster>> more = new HashMap<>(teardowns);
-    more.put(kind.id(), formers);
+    more.put(id, formers);
     return new Manifest(cluster, more, onTrial, repairing, arguments, intent)
-        .doing(kind, List.of(0), waits);
+        .doing(id, List.of(0), waits);
   }
 
-  /** Adds an entry, in the place of the first step that must wait for it, or else at the end. */
+  /** Adds an entry before the steps that must wait for it, and as late as it can be. */
   public Manifest doing(OneOff kind, List<Integer> nodes, Predicate<String> waits) {
+    return doing(kind.id(), nodes, waits);
+  }
+
+  private Manifest doing(String id, List<Integer> nodes, Predicate<String> waits) {
     List<Plan.Entry> steps = new ArrayList<>();
-    boolean placed = false;
+    Map<String, Plan.Entry> later = new LinkedHashMap<>();
+    Set<String> before = new LinkedHashSet<>();
     for (Plan.Entry step : cluster.steps()) {
-      if (!waits.test(step.id())) {
+      if (waits.test(step.id())) {
+        before.addAll(step.after());
+        List<String> after = Stream.concat(step.after().stream(), Stream.of(id)).toList();
+        later.put(step.id(), new Plan.Entry(step.id(), step.nodes(), after, step.sources()));
+      } else if (step.after().stream().anyMatch(later::containsKey)) {
+        later.put(step.id(), step);
+      } else {
         steps.add(step);
-        continue;
       }
-      if (!placed) {
-        steps.add(new Plan.Entry(kind.id(), nodes, step.after(), List.of()));
-        placed = true;
-      }
-      List<String> after = Stream.concat(step.after().stream(), Stream.of(kind.id())).toList();
-      steps.add(new Plan.Entry(step.id(), step.nodes(), after, step.sources()));
     }
-    if (!placed) {
-      List<String> all = steps.stream().map(Plan.Entry::id).toList();
-      steps.add(new Plan.Entry(kind.id(), nodes, all, List.of()));
-    }
+    List<String> after =
+        steps.stream()
+            .map(Plan.Entry::id)
+            .filter(it -> later.isEmpty() || before.contains(it))
+            .toList();
+    steps.add(new Plan.Entry(id, nodes, after, List.of()));
+    steps.addAll(later.values());
     return with(cluster.with(steps));
   }
 

@@ -1,5 +1,6 @@
 package dev.strixup.runtime.state;
 
+import dev.strixup.runtime.cluster.StepIds;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -21,7 +22,7 @@ public enum OneOff {
   PRUNE;
 
   public static Optional<OneOff> of(String id) {
-    return Stream.of(values()).filter(kind -> kind.id().equals(id)).findFirst();
+    return Stream.of(values()).filter(kind -> kind.id().equals(StepIds.plain(id))).findFirst();
   }
 
   /** Step ids contain a dot, so this id cannot collide with one. */

@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.slf4j.LoggerFactory;
@@ -86,16 +87,16 @@ public record Health(
             .flatMap(each -> each.finding().stream())
             .filter(Health::reboots)
             .toList();
-    boolean interrupts =
-        inspections.stream()
-            .anyMatch(
-                each ->
-                    spec(each.step(), modules)
-                        .flatMap(step -> each.finding().filter(it -> Harmless.interrupts(step, it)))
-                        .isPresent());
+    Predicate<ClusterAccess> answers =
+        view ->
+            view.equals(access) && access.cluster().placement() == null
+                ? working.orElse(false) || live.serving().orElse(false)
+                : view.servers().stream().anyMatch(it -> live.of(it).serving().orElse(false));
     boolean harmful =
         reboots.isEmpty()
-            ? interrupts && (working.orElse(false) || live.serving().orElse(false))
+            ? inspections.stream()
+                .filter(each -> interrupts(each, modules))
+                .anyMatch(each -> answers.test(access.forStep(each.step())))
             : working.orElse(false);
     List<String> checked = new ArrayList<>(alwaysChecked(access));
     checked.add(Causes.SILENCE);
@@ -110,6 +111,12 @@ public record Health(
         harmful,
         silent,
         checked);
+  }
+
+  private static boolean interrupts(DryRun.Inspected each, Map<String, ModuleContents> modules) {
+    return spec(each.step(), modules)
+        .flatMap(step -> each.finding().filter(it -> Harmless.interrupts(step, it)))
+        .isPresent();
   }
 
   /** Inspects no step. {@code answers} is asked only if the head is in reach. */
@@ -200,7 +207,8 @@ public record Health(
           access.cluster().nodeNames().get(0),
           REQUEST,
           new Problem(
-              "The model does not answer a request",
+              (access.cluster().placement() == null ? "The" : "A")
+                  + " model does not answer a request",
               "",
               "See strixup logs, and try strixup restart."));
     }

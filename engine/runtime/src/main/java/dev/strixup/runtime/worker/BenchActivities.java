@@ -2,6 +2,7 @@ package dev.strixup.runtime.worker;
 
 import dev.strixup.api.Benchmark;
 import dev.strixup.api.Problem;
+import dev.strixup.api.Scope;
 import dev.strixup.api.StepFailure;
 import dev.strixup.api.Subject;
 import dev.strixup.runtime.Home;
@@ -9,6 +10,8 @@ import dev.strixup.runtime.Json;
 import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.bundles.Revision;
+import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.nodes.LiveState;
 import dev.strixup.runtime.record.BenchResults;
 import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.trust.Signatures;
@@ -110,7 +113,10 @@ record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCa
           try (Revision revision = bundles.lease(plan.module()).orElseThrow()) {
             Map<String, Subject<?>> subject =
                 Map.of(plan.module(), revision.contents().subject().orElseThrow());
-            return ServedModel.of(access, subject)
+            ClusterAccess server = ServedModel.of(access, plan);
+            Optional<Scope> scope = Optional.ofNullable(server.cluster().scope());
+            scope.ifPresent(it -> wake(access, it));
+            return ServedModel.of(server, subject)
                 .flatMap(
                     found -> {
                       require(found.isThatOf(plan), "The cluster was changed under the benchmark");
@@ -118,7 +124,13 @@ record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCa
                       // A run's figures decide whether it rolls back, so clients wait meanwhile.
                       Optional<T> done =
                           HeadCalls.isOfRun()
-                              ? new ClientHold(access, bundles, heartbeat, "bench").alone(once)
+                              ? new ClientHold(
+                                      access,
+                                      bundles,
+                                      heartbeat,
+                                      "bench",
+                                      List.of(scope.map(Scope::number).orElse(0)))
+                                  .alone(once)
                               : once.get();
                       require(
                           done.isPresent() || losses.incrementAndGet() < MOST_LOSSES,
@@ -128,6 +140,14 @@ record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCa
                       return done;
                     });
           }
+        });
+  }
+
+  private void wake(ClusterAccess access, Scope server) {
+    bundles.withAll(
+        modules -> {
+          new LiveState(access, modules).entrances().wake(server);
+          return true;
         });
   }
 

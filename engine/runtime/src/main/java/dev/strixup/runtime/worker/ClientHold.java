@@ -2,7 +2,9 @@ package dev.strixup.runtime.worker;
 
 import dev.strixup.api.Change;
 import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.Scope;
 import dev.strixup.runtime.bundles.Bundles;
+import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Entrances;
 import dev.strixup.runtime.nodes.LiveState;
@@ -11,15 +13,31 @@ import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /**
  * Keeps clients away from the model server while a run stops it or measures it. The hold outlasts
  * the call if the run's versions are on trial, so that clients wait for the verdict.
  *
  * @param holder tells this call's hold from those of calls that run beside it
+ * @param servers their numbers, as {@link dev.strixup.api.Entrance#hold} takes them
  */
-record ClientHold(ClusterAccess access, Bundles bundles, Heartbeat heartbeat, String holder) {
+record ClientHold(
+    ClusterAccess access,
+    Bundles bundles,
+    Heartbeat heartbeat,
+    String holder,
+    List<Integer> servers) {
   private static final Duration PAUSE = Duration.ofMillis(200);
+
+  /** Those that depend on a node. All clients come in through the head. */
+  static List<Integer> serversOn(Cluster cluster, int node) {
+    Stream<Integer> numbers =
+        cluster.scopes().stream()
+            .filter(server -> node == 0 || server.nodes().contains(cluster.nodeNames().get(node)))
+            .map(Scope::number);
+    return Stream.concat(Stream.of(0), numbers).toList();
+  }
 
   /** For work that makes these changes. If any may stop the server, its requests finish first. */
   <T> T making(List<Change> changes, Supplier<T> work) {
@@ -68,7 +86,7 @@ record ClientHold(ClusterAccess access, Bundles bundles, Heartbeat heartbeat, St
   }
 
   private int hold() {
-    return withEntrances(entrances -> entrances.hold(holder));
+    return withEntrances(entrances -> entrances.hold(holder, servers));
   }
 
   private <T> T withEntrances(Function<Entrances, T> work) {

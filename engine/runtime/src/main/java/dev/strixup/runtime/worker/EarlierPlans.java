@@ -27,8 +27,7 @@ final class EarlierPlans {
     if (access.manifest().intent() != null) {
       return access;
     }
-    List<Requirement> required =
-        bundles.withAll(modules -> Requirement.of(cluster.sections().keySet(), modules));
+    List<Requirement> required = bundles.withAll(modules -> Requirement.of(cluster, modules));
     return access.to(access.manifest().with(cluster.requiring(required)));
   }
 

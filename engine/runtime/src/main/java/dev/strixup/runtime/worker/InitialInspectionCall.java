@@ -107,7 +107,7 @@ final class InitialInspectionCall {
 
   private Optional<Outcome> inspect(String step, Call single) {
     CallReport report = new CallReport(single, step, signatures, access.secrets());
-    StepContext own = context.alongside();
+    StepContext own = context.forStep(step);
     try {
       report.inSameBoot(own.connection(single.node()));
       Finding finding =

@@ -46,7 +46,13 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     this.heartbeat = heartbeat;
     this.home = home;
     this.bundles = bundles;
-    clients = new ClientHold(access, bundles, heartbeat, "reboot." + call.node());
+    clients =
+        new ClientHold(
+            access,
+            bundles,
+            heartbeat,
+            "reboot." + call.node(),
+            ClientHold.serversOn(access.cluster(), call.node()));
   }
 
   @Override

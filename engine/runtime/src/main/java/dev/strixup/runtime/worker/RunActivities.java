@@ -3,6 +3,7 @@ package dev.strixup.runtime.worker;
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Problem;
+import dev.strixup.api.Scope;
 import dev.strixup.api.StepFailure;
 import dev.strixup.runtime.Checksum;
 import dev.strixup.runtime.Home;
@@ -25,6 +26,7 @@ import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.InitialInspection;
 import dev.strixup.workflows.Plan;
+import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
 import dev.strixup.workflows.bench.BenchPlan;
 import dev.strixup.workflows.trial.RunCalls;
@@ -105,27 +107,63 @@ record RunActivities(
 
   @Override
   public @Nullable BenchPlan benchPlan(TrialSpec spec, TrialSpec.Stage stage) {
+    Versions moving = verified(spec, TrialSpec.Stage.NEXT).cluster().versions();
     Optional<BenchPlan> plan =
         head.patiently(
             verified(spec, stage),
             "of a module",
-            (access, heartbeat) -> withModules(access, this::benchPlan));
+            (access, heartbeat) -> withModules(access, live -> benchPlan(live, moving)));
     return plan.map(it -> it.sealed(signatures.bench(it))).orElse(null);
   }
 
   /** Nothing while the server does not answer. */
-  private Optional<Optional<BenchPlan>> benchPlan(LiveState live) {
-    if (!ServedModel.offered(live.access(), live.subjects())) {
+  private Optional<Optional<BenchPlan>> benchPlan(LiveState live, Versions moving) {
+    Optional<ClusterAccess> server = toMeasure(live, moving);
+    if (server.isEmpty()) {
       return Optional.of(Optional.empty());
     }
-    ClusterAccess access = live.access();
+    Manifest whole = live.access().manifest();
     Optional<BenchPlan> plan =
-        ServedModel.of(access, live.subjects())
+        ServedModel.of(server.get(), live.of(server.get()).subjects())
             .map(
-                model ->
-                    model.plan(
-                        access.manifest(), true, List.of(Loads.brief(model.served())), BENCH_RUNS));
+                model -> model.plan(whole, true, List.of(Loads.brief(model.served())), BENCH_RUNS));
     return plan.isPresent() ? Optional.of(plan) : Optional.empty();
+  }
+
+  /** Of several, the first that is always loaded and that the run moves to other versions. */
+  private static Optional<ClusterAccess> toMeasure(LiveState live, Versions moving) {
+    List<ClusterAccess> servers =
+        ServedModel.measurable(live)
+            .filter(
+                server ->
+                    Optional.ofNullable(server.cluster().scope()).filter(Scope::onDemand).isEmpty())
+            .toList();
+    if (servers.size() < 2) {
+      return servers.stream().findFirst();
+    }
+    return servers.stream()
+        .filter(
+            server ->
+                live.of(server)
+                    .versions()
+                    .entries()
+                    .anyMatch(it -> moving.of(it.node(), it.name()).isPresent()))
+        .findFirst()
+        .or(() -> Optional.of(servers.get(0)));
+  }
+
+  /** Clients must not wait for a run that has parked or failed. */
+  private void releaseClients(ClusterAccess access) {
+    try {
+      withModules(
+          access,
+          live -> {
+            live.entrances().releaseAll();
+            return true;
+          });
+    } catch (ConnectionLost | Refusal | StepFailure holdsLapseByThemselves) {
+      // The record comes next, and reports a head that is away.
+    }
   }
 
   @Override
@@ -135,6 +173,9 @@ record RunActivities(
     return head.reading(
         status.restored() ? verified(spec, TrialSpec.Stage.BACK) : next,
         (access, heartbeat) -> {
+          if (!status.succeeded() && status.own().state() != Status.State.SUPERSEDED) {
+            releaseClients(access);
+          }
           while (true) {
             try {
               return Recorder.finish(home, access, status, refuted);

@@ -54,7 +54,7 @@ final class StepCall implements Supplier<Optional<Outcome>> {
 
   @Override
   public Optional<Outcome> get() {
-    StepContext context = new StepContext(access);
+    StepContext context = new StepContext(access).forStep(report.step());
     Connection node = context.connection(call.node());
     if (!report.inSameBoot(node)) {
       return Optional.of(report.up(node));
@@ -98,12 +98,20 @@ final class StepCall implements Supplier<Optional<Outcome>> {
       return finding;
     }
     if (Harmless.interrupts(step.spec(), finding)) {
-      Harmless.requireForChange(access, bundles);
+      Harmless.requireForChange(access.forStep(report.step()), bundles);
     }
     boolean finished =
-        new ClientHold(access, bundles, heartbeat, report.step() + "." + call.node())
+        new ClientHold(access, bundles, heartbeat, report.step() + "." + call.node(), affected())
             .making(drift.changes(), () -> make(drift.changes(), context.shell(call.node(), lock)));
     return finished ? context.inspect(step, call.node(), report.facts()) : finding;
+  }
+
+  private List<Integer> affected() {
+    return access
+        .cluster()
+        .scopeOf(report.step())
+        .map(server -> List.of(server.number()))
+        .orElseGet(() -> ClientHold.serversOn(access.cluster(), call.node()));
   }
 
   /** False if the call was called off before the last change. */

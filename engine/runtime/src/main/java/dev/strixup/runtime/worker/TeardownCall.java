@@ -5,7 +5,6 @@ import dev.strixup.api.Finding;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Teardown;
-import dev.strixup.runtime.state.OneOff;
 import dev.strixup.runtime.watch.Harmless;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Outcome;
@@ -26,9 +25,9 @@ record TeardownCall(
 
   @Override
   public Optional<Outcome> get() {
-    OneOff kind = OneOff.of(report.step()).orElseThrow();
     try {
-      return Optional.of(bundles.withAll(modules -> outcome(new Teardown(access, modules, kind))));
+      return Optional.of(
+          bundles.withAll(modules -> outcome(new Teardown(access, modules, report.step()))));
     } catch (Teardown.Failure failure) {
       return Optional.of(report.needsOperator(failure.problem()));
     }
@@ -47,7 +46,7 @@ record TeardownCall(
       List<Change> due =
           teardown.preview().stream().flatMap(part -> part.changes().stream()).toList();
       parts.addAll(
-          new ClientHold(access, bundles, heartbeat, report.step())
+          new ClientHold(access, bundles, heartbeat, report.step(), teardown.servers())
               .making(due, () -> perform(teardown)));
     }
     return report.satisfied(Finding.satisfied().table(Teardown.left(parts)), teardown.warnings());

@@ -1,0 +1,10 @@
+package dev.strixup.cli.command;
+
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** {@code --model}, for the commands that can work on one of several models. */
+final class ModelOption {
+  @Option(names = "--model", paramLabel = "NAME", description = "One of the entries under models.")
+  @Nullable String name;
+}

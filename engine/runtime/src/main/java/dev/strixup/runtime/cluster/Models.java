@@ -1,0 +1,82 @@
+package dev.strixup.runtime.cluster;
+
+import dev.strixup.api.Placement;
+import dev.strixup.api.Scope;
+import dev.strixup.runtime.settings.Value;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/** A state's {@code models}, as {@link ModelsSection} has resolved them. Most states have none. */
+public record Models(Cluster state, Map<?, ?> entries) {
+  public static final String KEY = "models";
+
+  public static Models of(Cluster state) {
+    return new Models(state, state.sections().get(KEY) instanceof Map<?, ?> all ? all : Map.of());
+  }
+
+  /** In the order of the cluster file. */
+  public List<String> names() {
+    return entries.keySet().stream().map(String::valueOf).toList();
+  }
+
+  public ModelSettings settings(String model) {
+    return state.binder().bind(ModelSettings.class, Value.of(part(model, true)), model);
+  }
+
+  /** By module. */
+  public Map<String, Object> sections(String model) {
+    return part(model, false);
+  }
+
+  /** What {@code validate} and a run's labels say of them. */
+  Map<String, String> fields() {
+    return entries.isEmpty() ? Map.of() : Map.of("model", String.join(", ", names()));
+  }
+
+  /** Those that run for any of the models. */
+  Set<String> modules() {
+    Set<String> modules = new TreeSet<>();
+    names().forEach(model -> modules.addAll(sections(model).keySet()));
+    return modules;
+  }
+
+  /** The nodes that a model may use, by name. */
+  public List<String> candidates(String model) {
+    List<String> named = settings(model).nodes();
+    return named.isEmpty() ? state.nodeNames() : named;
+  }
+
+  /**
+   * Stands in for a placement where no node may be asked: each replica is on its share of the
+   * nodes, and takes no memory.
+   */
+  Placement sketch() {
+    List<Scope> servers = new ArrayList<>();
+    for (String model : names()) {
+      ModelSettings settings = settings(model);
+      int each = candidates(model).size() / settings.replicas();
+      for (int replica = 1; replica <= settings.replicas(); replica++) {
+        List<String> nodes = candidates(model).subList((replica - 1) * each, replica * each);
+        servers.add(settings.server(model, replica, servers.size() + 1, nodes, 0, 0));
+      }
+    }
+    return new Placement(servers, Map.of());
+  }
+
+  private Map<String, Object> part(String model, boolean ownKeys) {
+    Map<String, Object> part = new TreeMap<>();
+    if (entries.get(model) instanceof Map<?, ?> entry) {
+      entry.forEach(
+          (key, value) -> {
+            if (ModelSettings.keys().contains(key.toString()) == ownKeys) {
+              part.put(key.toString(), value);
+            }
+          });
+    }
+    return part;
+  }
+}

@@ -1,0 +1,244 @@
+package dev.strixup.runtime.placement;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.strixup.api.Placement;
+import dev.strixup.api.Scope;
+import dev.strixup.api.Sizes;
+import dev.strixup.runtime.CannotContinue;
+import dev.strixup.runtime.Parallel;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.cluster.Difference;
+import dev.strixup.runtime.cluster.Models;
+import dev.strixup.runtime.cluster.ModuleContents;
+import dev.strixup.runtime.cluster.StoredCluster;
+import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.nodes.StepContext;
+import dev.strixup.runtime.state.Applied;
+import dev.strixup.runtime.state.States;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+
+/** Gives a cluster file's models their nodes. A server stays where it is for as long as it can. */
+public final class Placer {
+  /** The rest of a node's memory is for its system. */
+  private static final double SHARE_FOR_MODELS = 0.9;
+
+  private final ClusterAccess access;
+  private final Map<String, ModuleContents> installed;
+  private final Cluster file;
+  private final Models models;
+  private final Optional<Cluster> before;
+
+  /** The access is to the cluster as its file gives it. */
+  public Placer(ClusterAccess access, Map<String, ModuleContents> installed, States states) {
+    this.access = access;
+    this.installed = installed;
+    file = access.cluster();
+    models = Models.of(file);
+    before = states.lastApplied().map(Applied::cluster).or(states::lastGood);
+  }
+
+  /** Asks no node. A model that has not been placed yet is only sketched. */
+  public Cluster asApplied() {
+    if (file.placement() == null) {
+      return file;
+    }
+    List<Scope> servers = new ArrayList<>();
+    Set<Integer> taken = takenNumbers();
+    for (Scope sketched : file.scopes()) {
+      servers.add(
+          former(sketched)
+              .map(
+                  old ->
+                      scope(sketched, old.number(), old.nodes(), old.bytesPerNode(), old.share()))
+              .orElseGet(() -> scope(sketched, freeNumber(taken), sketched.nodes(), 0, 0)));
+    }
+    Map<String, Long> room = new HashMap<>();
+    before
+        .map(Cluster::placement)
+        .ifPresent(
+            old ->
+                old.room()
+                    .forEach(
+                        (node, bytes) -> renamed(node).ifPresent(now -> room.put(now, bytes))));
+    return planned(new Placement(servers, room));
+  }
+
+  /** Throws {@link CannotContinue} if the models cannot fit. It changes nothing. */
+  public Cluster place() {
+    if (file.placement() == null
+        || before.filter(old -> new Difference(old, file).none() && isPlaced(old)).isPresent()) {
+      return asApplied();
+    }
+    Map<String, ModelSize<?>> sizes = new LinkedHashMap<>();
+    for (Scope server : file.scopes()) {
+      String from = former(server).orElse(server).nodes().get(0);
+      sizes.computeIfAbsent(server.model(), model -> ModelSize.of(access, installed, model, from));
+    }
+    Map<String, Long> room = room(sizes.values().iterator().next());
+    List<Packing.Wish> wishes =
+        Parallel.map(
+            file.scopes(), server -> wish(server, requireNonNull(sizes.get(server.model()))));
+    List<Packing.Spot> spots = Packing.of(wishes, room).orElseThrow(() -> refusal(wishes, room));
+    List<Scope> servers = new ArrayList<>();
+    Set<Integer> taken = takenNumbers();
+    for (int at = 0; at < spots.size(); at++) {
+      Scope sketched = file.scopes().get(at);
+      Packing.Spot spot = spots.get(at);
+      Optional<Scope> stays = former(sketched).filter(old -> old.nodes().equals(spot.nodes()));
+      double share =
+          stays
+              .filter(old -> old.bytesPerNode() == spot.bytes())
+              .map(Scope::share)
+              .orElseGet(() -> share(spot, room));
+      int number = stays.map(Scope::number).orElseGet(() -> freeNumber(taken));
+      servers.add(scope(sketched, number, spot.nodes(), spot.bytes(), share));
+    }
+    return planned(new Placement(servers, room));
+  }
+
+  /** A {@code down} of a file that was never applied records only a sketch. */
+  private static boolean isPlaced(Cluster state) {
+    return state.scopes().stream().allMatch(server -> server.bytesPerNode() > 0);
+  }
+
+  private Packing.Wish wish(Scope sketched, ModelSize<?> size) {
+    String model = sketched.model();
+    List<String> candidates = models.candidates(model);
+    Optional<Scope> old = former(sketched).filter(server -> server.bytesPerNode() > 0);
+    Optional<Packing.Spot> current =
+        old.map(Scope::nodes)
+            .or(() -> onlyModelsNodes(sketched, size))
+            .filter(
+                nodes -> candidates.containsAll(nodes) && size.nodeCounts().contains(nodes.size()))
+            .map(
+                nodes ->
+                    new Packing.Spot(
+                        nodes,
+                        old.filter(server -> isUnchanged(model))
+                            .map(Scope::bytesPerNode)
+                            .orElseGet(() -> requireNonNull(size.shapes().get(nodes.size())))));
+    if (current.isEmpty()) {
+      size.shapes();
+    }
+    return new Packing.Wish(model, sketched.onDemand(), candidates, current, size::shapes);
+  }
+
+  /** Whether what its size depends on is as it was. */
+  private boolean isUnchanged(String model) {
+    return before
+        .map(Models::of)
+        .filter(old -> old.sections(model).equals(models.sections(model)))
+        .filter(old -> old.settings(model).memoryGib().equals(models.settings(model).memoryGib()))
+        .isPresent();
+  }
+
+  /** The model that a cluster served before it had {@code models} stays where its files are. */
+  private Optional<List<String>> onlyModelsNodes(Scope sketched, ModelSize<?> size) {
+    return before
+        .filter(old -> old.placement() == null && sketched.replica() == 1)
+        .filter(old -> modelOf(old).isPresent() && modelOf(old).equals(modelOf(file.in(sketched))))
+        .flatMap(old -> size.nodeCounts().stream().findFirst())
+        .map(count -> file.nodeNames().subList(0, count));
+  }
+
+  private Optional<String> modelOf(Cluster state) {
+    return Optional.ofNullable(new StoredCluster(state).checked(installed).fields().get("model"));
+  }
+
+  /** The same replica in the state before, if the file still has all its nodes. */
+  private Optional<Scope> former(Scope server) {
+    return before.stream()
+        .flatMap(old -> old.scopes().stream())
+        .filter(old -> old.label().equals(server.label()))
+        .filter(old -> old.nodes().stream().allMatch(node -> renamed(node).isPresent()))
+        .map(old -> old.on(old.nodes().stream().flatMap(node -> renamed(node).stream()).toList()))
+        .findFirst();
+  }
+
+  /** What the file calls a node of the state before. */
+  private Optional<String> renamed(String node) {
+    return before.stream()
+        .flatMap(old -> old.nodes().stream())
+        .filter(member -> member.name().equals(node))
+        .flatMap(member -> file.nodes().stream().filter(member::sameLogin))
+        .map(Cluster.Member::name)
+        .findFirst();
+  }
+
+  /** A new server gets none of these, since their services may still be running. */
+  private Set<Integer> takenNumbers() {
+    return before.stream()
+        .flatMap(old -> old.scopes().stream())
+        .map(Scope::number)
+        .collect(Collectors.toCollection(HashSet::new));
+  }
+
+  private static int freeNumber(Set<Integer> taken) {
+    int number = 1;
+    while (!taken.add(number)) {
+      number++;
+    }
+    return number;
+  }
+
+  private Map<String, Long> room(ModelSize<?> any) {
+    Map<String, Long> room = new ConcurrentHashMap<>();
+    Parallel.each(
+        new StepContext(access).nodes(),
+        node -> room.put(node.name(), (long) (SHARE_FOR_MODELS * any.memory(node))));
+    return room;
+  }
+
+  private static double share(Packing.Spot spot, Map<String, Long> room) {
+    long least =
+        spot.nodes().stream().mapToLong(node -> room.getOrDefault(node, 1L)).min().orElseThrow();
+    return Math.ceil(100 * SHARE_FOR_MODELS * spot.bytes() / least) / 100;
+  }
+
+  private Scope scope(Scope sketched, int number, List<String> nodes, long bytes, double share) {
+    return models
+        .settings(sketched.model())
+        .server(sketched.model(), sketched.replica(), number, nodes, bytes, share);
+  }
+
+  private Cluster planned(Placement placement) {
+    Cluster placed = file.placed(placement);
+    return new Difference(placed, file).replanned(installed).orElseThrow();
+  }
+
+  private CannotContinue refusal(List<Packing.Wish> wishes, Map<String, Long> room) {
+    List<String> lines = new ArrayList<>();
+    for (int at = 0; at < wishes.size(); at++) {
+      Packing.Wish wish = wishes.get(at);
+      lines.add(
+          "%s needs %s%s%s"
+              .formatted(
+                  file.scopes().get(at).label(),
+                  Sizes.inWords(Packing.size(wish)),
+                  wish.onDemand() ? " while it is loaded" : "",
+                  wish.candidates().size() < room.size()
+                      ? ", on " + String.join(", ", wish.candidates())
+                      : ""));
+    }
+    file.nodeNames()
+        .forEach(
+            node ->
+                lines.add(
+                    node + " has " + Sizes.inWords(room.getOrDefault(node, 0L)) + " for models"));
+    return new CannotContinue(
+        "The models do not fit in the nodes' memory, so nothing was changed",
+        String.join("\n", lines),
+        "Give some of them load: on-demand, so that they take turns. Or use fewer replicas, a smaller"
+            + " context or quantisation, or more nodes. If an estimate is wrong, set memory-gib.");
+  }
+}

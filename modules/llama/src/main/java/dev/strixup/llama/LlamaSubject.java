@@ -5,6 +5,7 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
 import dev.strixup.llama.model.LlamaEngine;
+import dev.strixup.llama.model.MemoryDemand;
 import dev.strixup.llama.model.QuantisationTable;
 import dev.strixup.llama.model.ServedModel;
 import dev.strixup.llama.server.LlamaGauges;
@@ -15,6 +16,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import org.osgi.service.component.annotations.Component;
 
 /**
@@ -51,8 +54,21 @@ public final class LlamaSubject extends EngineSubject<LlamaSettings> {
   }
 
   @Override
-  protected Map<String, Integer> ownPorts() {
-    return Map.of("the RPC server", LlamaSettings.RPC_PORT);
+  public List<Integer> nodeCounts(LlamaSettings settings, int most) {
+    return settings
+        .askedNodes(most)
+        .map(List::of)
+        .orElseGet(() -> IntStream.rangeClosed(1, most).boxed().toList());
+  }
+
+  @Override
+  public IntToLongFunction bytesPerNode(Inspection<LlamaSettings> inspection) {
+    return MemoryDemand.of(described(inspection), inspection.settings())::bytesPerNode;
+  }
+
+  @Override
+  protected Map<String, Integer> ownPorts(LlamaSettings settings) {
+    return Map.of("the RPC server", settings.rpcPort());
   }
 
   @Override

@@ -13,6 +13,7 @@ from typing import Any
 SECONDS_APART = 10
 RDMA_DEVICES = Path("/sys/class/infiniband")
 PHASES = ("waiting", "checking", "loading", "probing", "serving", "backing-off")
+PHASES_ON_DEMAND = ("unloading", "unloaded")
 HELP = {
     "strixup_serving": "Whether this node has its part in a server that serves.",
     "strixup_server_info": "The engine, and the model that it is to serve.",
@@ -43,7 +44,7 @@ def of_servers(states: dict[str, dict[str, Any]], now: float) -> Iterator[Sample
     for name, state in states.items():
         engine = {"engine": name}
         yield "strixup_server_info", engine | {"model": state["model"]}, 1
-        for phase in PHASES:
+        for phase in PHASES + (PHASES_ON_DEMAND if state.get("onDemand") else ()):
             yield "strixup_server_phase", engine | {"phase": phase}, phase == state["phase"]
         yield "strixup_server_phase_seconds", engine, now - state["since"]
         yield "strixup_server_failed_starts", engine, state.get("failures", 0)

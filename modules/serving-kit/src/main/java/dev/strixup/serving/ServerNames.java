@@ -1,7 +1,9 @@
 package dev.strixup.serving;
 
+import dev.strixup.api.Scope;
 import dev.strixup.containers.PortFilter;
 import dev.strixup.containers.UserService;
+import java.util.Optional;
 
 /**
  * The names and numbers that one model server takes on a node: its unit, container, folder, shared
@@ -9,7 +11,7 @@ import dev.strixup.containers.UserService;
  *
  * @param engine the module's name, which is also its section in the cluster file
  * @param group the engine's own group id, by which its {@link PortFilter} knows its sockets
- * @param index from 0, among the servers that run side by side
+ * @param index its {@link Scope#number}, or 0 for the only server of a cluster
  */
 public record ServerNames(String engine, int group, int index) {
   private static final int FIRST_PORT = 29400;
@@ -18,6 +20,11 @@ public record ServerNames(String engine, int group, int index) {
   /** The names of a cluster's first server. */
   public static ServerNames first(String engine, int group) {
     return new ServerNames(engine, group, 0);
+  }
+
+  /** The names of this engine's server of a model, or these without {@code models}. */
+  public ServerNames in(Optional<Scope> scope) {
+    return new ServerNames(engine, group, scope.map(Scope::number).orElse(0));
   }
 
   public UserService unit() {
@@ -50,6 +57,6 @@ public record ServerNames(String engine, int group, int index) {
 
   /** This server's name for a job, a file or anything else of which each server has one. */
   public String numbered(String name) {
-    return index == 0 ? name : name + "-" + (index + 1);
+    return index == 0 ? name : name + "-" + index;
   }
 }

@@ -46,7 +46,7 @@ public final class CreateToolbox implements Step<ToolboxSettings> {
   @Override
   public Finding inspect(Inspection<ToolboxSettings> inspection) {
     Node node = inspection.node();
-    if (inspection.settings().tool() == Tool.NONE) {
+    if (inspection.settings().tool() == Tool.NONE || inspection.settings().scope().isPresent()) {
       return Finding.satisfied();
     }
     String tool = tool(inspection);

@@ -31,6 +31,7 @@ public final class FetchImage implements Step<ToolboxSettings> {
     // A reboot would throw the layers in hand away.
     return StepSpec.of("toolbox.fetch", ToolboxSettings.class)
         .on(Targets.HEAD)
+        .oneAtATime()
         .after("kernel.arguments")
         .needs(Container.IMAGE, PinImage.BYTES, SizeImage.STORE, CheckPodman.WORKS)
         .gives(FETCHED)

@@ -35,7 +35,7 @@ record ImageStorage(Inspection<ToolboxSettings> inspection) implements Storage {
     Node head = inspection.head();
     ToolboxSettings settings = inspection.settings();
     return Stream.of(
-            Pin.saved(head).map(Pin::digest),
+            Pin.current(head, settings).or(() -> Pin.saved(head, settings)).map(Pin::digest),
             inspection.version(head, Pin.name(settings)),
             Optional.of(settings.image())
                 .filter(image -> image.contains("@"))

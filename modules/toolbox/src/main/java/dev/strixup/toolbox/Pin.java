@@ -4,7 +4,9 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
+import dev.strixup.toolkit.Digest;
 import dev.strixup.toolkit.NodeFiles;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -16,17 +18,31 @@ import java.util.Optional;
 record Pin(String setting, String image, long bytes) {
   static final String PATH = ".local/state/strixup/image";
 
-  static Optional<Pin> saved(Node head) {
+  /** Models that name the same image share its pin. */
+  static String path(ToolboxSettings settings) {
+    return settings.scope().isEmpty()
+        ? PATH
+        : PATH + "-" + Digest.ofInputs(List.of(settings.image()));
+  }
+
+  /** The pin that the services start from, whatever setting it was made for. */
+  static Optional<Pin> current(Node head, ToolboxSettings settings) {
+    return read(head, path(settings));
+  }
+
+  private static Optional<Pin> read(Node head, String path) {
     return NodeFiles.USER
-        .read(head, PATH)
+        .read(head, path)
         .filter(text -> text.matches("\\S+ \\S+@sha256:[0-9a-f]{64} \\d{1,18}\n"))
         .map(text -> text.strip().split(" "))
         .map(words -> new Pin(words[0], words[1], Long.parseLong(words[2])));
   }
 
-  /** The pin of this very setting. */
+  /** The pin of this very setting. A model that has moved under {@code models} keeps its pin. */
   static Optional<Pin> saved(Node head, ToolboxSettings settings) {
-    return saved(head).filter(pin -> pin.setting().equals(settings.image()));
+    return current(head, settings)
+        .or(() -> settings.scope().flatMap(any -> read(head, PATH)))
+        .filter(pin -> pin.setting().equals(settings.image()));
   }
 
   /** The one that this run is to serve, if that is known without asking what a tag stands for. */
@@ -70,7 +86,7 @@ record Pin(String setting, String image, long bytes) {
     return bytes + unpacked(bytes);
   }
 
-  Command save() {
-    return NodeFiles.USER.write(PATH, "644", setting + " " + image + " " + bytes + "\n");
+  Command save(ToolboxSettings settings) {
+    return NodeFiles.USER.write(path(settings), "644", setting + " " + image + " " + bytes + "\n");
   }
 }

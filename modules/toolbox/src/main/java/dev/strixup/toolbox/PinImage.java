@@ -51,7 +51,7 @@ public final class PinImage implements Step<ToolboxSettings> {
     Pin pin = wanted.orElseGet(new Registry(inspection.node(), settings)::require);
     Finding.Drift drift =
         Finding.drift(
-            Change.of("Pin " + settings.image(), pin.save()).withDiff("+ " + pin.image()));
+            Change.of("Pin " + settings.image(), pin.save(settings)).withDiff("+ " + pin.image()));
     // An upgrade or a rollback names its digest, and has told the user so.
     return inspection.version(Pin.name(settings)).isPresent()
         ? drift
@@ -60,7 +60,7 @@ public final class PinImage implements Step<ToolboxSettings> {
 
   private static Problem unpinned(Inspection<ToolboxSettings> inspection) {
     String image = inspection.settings().image();
-    return Pin.saved(inspection.node())
+    return Pin.current(inspection.node(), inspection.settings())
         .map(
             old ->
                 new Problem(
@@ -79,11 +79,14 @@ public final class PinImage implements Step<ToolboxSettings> {
 
   @Override
   public Removal removal(Inspection<ToolboxSettings> inspection, Removal.Depth depth) {
-    Optional<Pin> pin = Pin.saved(inspection.node());
+    Optional<Pin> pin = Pin.current(inspection.node(), inspection.settings());
     if (depth == Removal.Depth.STOP || pin.isEmpty()) {
       return Removal.of(List.of());
     }
     return Removal.of(
-        List.of(Change.of("Forget the pinned digest", NodeFiles.USER.delete(Pin.PATH))));
+        List.of(
+            Change.of(
+                "Forget the pinned digest",
+                NodeFiles.USER.delete(Pin.path(inspection.settings())))));
   }
 }

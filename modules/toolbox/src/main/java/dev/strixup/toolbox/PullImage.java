@@ -28,6 +28,7 @@ public final class PullImage implements Step<ToolboxSettings> {
   public StepSpec<ToolboxSettings> spec() {
     // A copy would spoil the link's measurement.
     return StepSpec.of("toolbox.image", ToolboxSettings.class)
+        .oneAtATime()
         .after("kernel.arguments", "toolbox.fetch", "network")
         .needs(
             Container.IMAGE, PinImage.BYTES, FetchImage.FETCHED, SizeImage.WANTED, SizeImage.STORE)

@@ -1,7 +1,9 @@
 package dev.strixup.toolbox;
 
 import dev.strixup.api.InvalidSetting;
+import dev.strixup.api.Scope;
 import dev.strixup.api.Setting;
+import java.util.Optional;
 
 /** The section {@code toolbox}. */
 public record ToolboxSettings(
@@ -15,9 +17,10 @@ public record ToolboxSettings(
     @Setting(
             value =
                 "What makes your own container for working by hand. `auto` takes distrobox if it"
-                    + " is installed, else toolbox. The services do not need it.",
+                    + " is installed, else toolbox. The services do not need it. None is made with `models`.",
             byDefault = "auto")
-        Tool tool) {
+        Tool tool,
+    Optional<Scope> scope) {
 
   /** 255 characters of name, 128 of tag, and a digest. */
   private static final int LONGEST_IMAGE = 456;
@@ -56,7 +59,7 @@ public record ToolboxSettings(
   }
 
   ToolboxSettings at(String digest) {
-    return new ToolboxSettings(repository() + "@" + digest, accelerator, tool);
+    return new ToolboxSettings(repository() + "@" + digest, accelerator, tool, scope);
   }
 
   /** The name to ask the registry for, which takes a tag or a digest but not both. */

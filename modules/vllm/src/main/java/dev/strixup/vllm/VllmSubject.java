@@ -4,18 +4,20 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
+import dev.strixup.serving.Model;
 import dev.strixup.serving.steps.EngineSubject;
+import dev.strixup.vllm.model.MemoryDemand;
 import dev.strixup.vllm.model.RankLayout;
 import dev.strixup.vllm.model.RecipeTable;
 import dev.strixup.vllm.model.ServedModel;
 import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.server.VllmGauges;
-import dev.strixup.vllm.settings.Ports;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.IntToLongFunction;
 import org.osgi.service.component.annotations.Component;
 
 /**
@@ -47,9 +49,25 @@ public final class VllmSubject extends EngineSubject<VllmSettings> {
   }
 
   @Override
-  protected Map<String, Integer> ownPorts() {
+  public List<Integer> nodeCounts(VllmSettings settings, int most) {
+    return RankLayout.rankCounts(settings, most);
+  }
+
+  @Override
+  public IntToLongFunction bytesPerNode(Inspection<VllmSettings> inspection) {
+    VllmSettings settings = inspection.settings();
+    Model model = described(inspection);
+    return nodes ->
+        MemoryDemand.of(model, settings, RankLayout.of(settings, nodes)).withRoomToWork();
+  }
+
+  @Override
+  protected Map<String, Integer> ownPorts(VllmSettings settings) {
     return Map.of(
-        "the all-reduce test", Ports.ALL_REDUCE, "the ranks' rendezvous", Ports.RENDEZVOUS);
+        "the all-reduce test",
+        settings.allReducePort(),
+        "the ranks' rendezvous",
+        settings.rendezvousPort());
   }
 
   @Override

@@ -5,7 +5,6 @@ import dev.strixup.api.Node;
 import dev.strixup.llama.settings.Flags;
 import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.serving.ModelSource;
-import dev.strixup.serving.ServerNames;
 import dev.strixup.serving.service.Engine;
 import java.util.List;
 import java.util.Optional;
@@ -20,8 +19,8 @@ public enum LlamaEngine implements Engine<LlamaSettings> {
   }
 
   @Override
-  public ServerNames names() {
-    return LlamaSettings.NAMES;
+  public String module() {
+    return "llama";
   }
 
   @Override

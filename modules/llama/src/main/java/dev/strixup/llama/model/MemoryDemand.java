@@ -74,6 +74,11 @@ public record MemoryDemand(
         .sum();
   }
 
+  /** For placing it among other models. Every node is charged the head's own part. */
+  public long bytesPerNode(int nodes) {
+    return (weightBytes + cacheBytes - headBytes) / nodes + headBytes + OVERHEAD;
+  }
+
   /** What the head has left for layers; below 0 if it cannot hold its own part. */
   long leftOnHead(List<Long> memories) {
     return room(memories.subList(0, 1)) - headBytes;

@@ -30,8 +30,8 @@ public final class PreflightModel extends PreflightStep<LlamaSettings> {
   }
 
   @Override
-  protected List<Integer> ports(Node node) {
-    return List.of(node.isHead() ? LlamaSettings.NAMES.supervisorPort() : LlamaSettings.RPC_PORT);
+  protected List<Integer> ports(LlamaSettings settings, Node node) {
+    return List.of(node.isHead() ? settings.names().supervisorPort() : settings.rpcPort());
   }
 
   /** That the cache holds only one quantisation does not show that it is the one that is meant. */

@@ -28,6 +28,11 @@ public record ServedModel(LlamaSettings settings) {
         .subList(0, Integer.parseInt(inspection.fact(inspection.head(), NODES)));
   }
 
+  /** How many requests the server works on at once. */
+  public int slots() {
+    return Slots.of(settings.flags()).count();
+  }
+
   public Task task(Model model) {
     return ModelTask.of(model, settings.flags());
   }

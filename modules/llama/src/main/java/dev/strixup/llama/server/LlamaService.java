@@ -5,14 +5,11 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.containers.Container;
 import dev.strixup.containers.KnownErrors;
-import dev.strixup.containers.UserService;
-import dev.strixup.llama.model.LlamaEngine;
 import dev.strixup.llama.model.ServedModel;
 import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.flags.NamedFiles;
 import dev.strixup.serving.service.Launch;
-import dev.strixup.serving.service.Supervisor;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,9 +18,6 @@ import java.util.stream.Stream;
 
 /** The service on every node that serves: a supervisor, and the one container that it starts. */
 public final class LlamaService {
-  public static final UserService UNIT = LlamaSettings.NAMES.unit();
-  static final Supervisor SUPERVISOR = LlamaEngine.INSTANCE.supervisor();
-
   private static final List<String> OWN_FILES = List.of("supervisor.py", "log_rules.py");
 
   private final Inspection<LlamaSettings> inspection;
@@ -46,7 +40,7 @@ public final class LlamaService {
             Container.hasGpu(inspection),
             List.of(inspection.fact(inspection.head(), ReadProgram.OPTIONS).split(" ")),
             ServedModel.tensorSplit(inspection));
-    container = SUPERVISOR.container(inspection).env(settings.env());
+    container = settings.supervisor().container(inspection).env(settings.env());
   }
 
   static KnownErrors knownErrors() {
@@ -55,12 +49,15 @@ public final class LlamaService {
 
   Launch launch() {
     Map<String, Object> config = new TreeMap<>();
-    config.put("listens", List.of(inspection.fact(Container.ADDRESS), LlamaSettings.RPC_PORT));
+    config.put("listens", List.of(inspection.fact(Container.ADDRESS), settings.rpcPort()));
     config.put("capacity", ServeCommand.CAPACITY);
+    config.put("slots", new ServedModel(settings).slots());
     config.put("gpu", serve.gpu());
     return new Launch(
         OWN_FILES.stream()
-            .map(name -> UNIT.file(name, Command.resource(LlamaService.class, name)))
+            .map(
+                name ->
+                    settings.names().unit().file(name, Command.resource(LlamaService.class, name)))
             .toList(),
         knownErrors(),
         new ServedModel(settings).task(model),
@@ -71,10 +68,12 @@ public final class LlamaService {
 
   private List<String> command() {
     if (inspection.node().isHead()) {
-      return SUPERVISOR.stage(container.with(mounts()), serve.server());
+      return settings.supervisor().stage(container.with(mounts()), serve.server());
     }
     String program = inspection.fact(inspection.head(), ReadProgram.WORKER);
-    return SUPERVISOR.stage(container, serve.worker(program, inspection.fact(Container.ADDRESS)));
+    return settings
+        .supervisor()
+        .stage(container, serve.worker(program, inspection.fact(Container.ADDRESS)));
   }
 
   /** Each file by itself, so that one which is a link to elsewhere arrives too. */

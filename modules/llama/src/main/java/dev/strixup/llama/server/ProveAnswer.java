@@ -50,7 +50,7 @@ public final class ProveAnswer extends ReadyStep<LlamaSettings> {
       Checklist checks) {
     if (answer.isText()) {
       new LlamaGauges()
-          .limits(new ServerClient(LlamaService.SUPERVISOR, inspection.head()))
+          .limits(new ServerClient(inspection.settings().supervisor(), inspection.head()))
           .forEach(checks::note);
     }
     checkPlacement(inspection, report, checks);
@@ -81,7 +81,9 @@ public final class ProveAnswer extends ReadyStep<LlamaSettings> {
       double held =
           node.isHead()
               ? placement.onHead(Container.hasGpu(inspection))
-              : placement.onWorker(ServeCommand.endpoint(inspection.fact(node, Container.ADDRESS)));
+              : placement.onWorker(
+                  ServeCommand.endpoint(
+                      inspection.settings(), inspection.fact(node, Container.ADDRESS)));
       String transport = overRdma(report, node) ? "RDMA" : "TCP";
       table = table.row(node.name(), "" + Math.round(held), node.isHead() ? "" : transport);
       if (held == 0) {

@@ -48,7 +48,7 @@ public final class Rehearse extends RehearsalStep<LlamaSettings> {
             settings, model, files, List.of(), Container.hasGpu(inspection), List.of(), "");
     question.addAll(serve.rehearsed());
     return new Rehearsal(
-        LlamaSettings.NAMES,
+        settings.names(),
         served.source(),
         model,
         files.rehearsedIn(Container.plain(inspection).withGpu(inspection).env(settings.env())),

@@ -64,8 +64,8 @@ record ServeCommand(
   private static final Pattern SHARES_LAYERS =
       Pattern.compile("-ts|--tensor-split|-dev|--device|-sm|--split-mode");
 
-  static String endpoint(String address) {
-    return address + ":" + LlamaSettings.RPC_PORT;
+  static String endpoint(LlamaSettings settings, String address) {
+    return address + ":" + settings.rpcPort();
   }
 
   List<String> server() {
@@ -75,7 +75,10 @@ record ServeCommand(
     words.addAll(VERBOSITY);
     // Flags that name devices are read against the workers that are known by then.
     if (!workers.isEmpty()) {
-      add(words, "--rpc", String.join(",", workers.stream().map(ServeCommand::endpoint).toList()));
+      add(
+          words,
+          "--rpc",
+          String.join(",", workers.stream().map(worker -> endpoint(settings, worker)).toList()));
     }
     if (!tensorSplit.isEmpty()
         && Flags.options(settings.flags()).stream().noneMatch(SHARES_LAYERS.asMatchPredicate())) {
@@ -85,7 +88,7 @@ record ServeCommand(
     add(words, "--alias", settings.servedName().orElse(served.name()));
     served.projector(model).ifPresent(file -> add(words, "--mmproj", folder + file.name()));
     tuning(words);
-    add(words, "--host", LlamaSettings.NAMES.socketInside(), "--metrics");
+    add(words, "--host", settings.names().socketInside(), "--metrics");
     add(words, "--threads-http", "" + (CAPACITY + SPARE_THREADS));
     words.addAll(flags());
     return words;
@@ -137,7 +140,7 @@ record ServeCommand(
 
   List<String> worker(String program, String address) {
     List<String> words = new ArrayList<>(List.of(program));
-    add(words, "--host", address, "--port", "" + LlamaSettings.RPC_PORT);
+    add(words, "--host", address, "--port", "" + settings.rpcPort());
     threads(words);
     return words;
   }

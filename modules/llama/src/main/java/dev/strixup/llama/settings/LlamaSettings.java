@@ -1,5 +1,6 @@
 package dev.strixup.llama.settings;
 
+import dev.strixup.api.Scope;
 import dev.strixup.api.Secret;
 import dev.strixup.api.Setting;
 import dev.strixup.containers.Variables;
@@ -57,13 +58,11 @@ public record LlamaSettings(
             value =
                 "A server that does no work for this long is restarted; while it loads, twice as long.",
             byDefault = "300")
-        int hangSeconds)
+        int hangSeconds,
+    Optional<Scope> scope)
     implements ServerSettings {
 
-  public static final ServerNames NAMES = ServerNames.first("llama", 60123);
-
-  /** Each worker's port on the fabric. The usual 50052 may be taken by any outgoing connection. */
-  public static final int RPC_PORT = NAMES.port(3);
+  private static final ServerNames NAMES = ServerNames.first("llama", 60123);
 
   public LlamaSettings {
     hub = SettingChecks.hub(hub);
@@ -95,6 +94,21 @@ public record LlamaSettings(
     Flags.checkVariables("env", env.keySet());
     Flags.checkVariables("secret-env", secretEnv.keySet());
     env = Variables.checked(env);
+    if (scope.isPresent()) {
+      nodes = Optional.of("all");
+      servedName = Optional.of(scope.get().model());
+      flags = Flags.forTask(flags, scope.get().task());
+    }
+  }
+
+  @Override
+  public ServerNames names() {
+    return NAMES.in(scope);
+  }
+
+  /** Each worker's port on the fabric. The usual 50052 may be taken by any outgoing connection. */
+  public int rpcPort() {
+    return names().port(3);
   }
 
   public boolean isFile() {

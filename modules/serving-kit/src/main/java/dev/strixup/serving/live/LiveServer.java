@@ -9,6 +9,7 @@ import dev.strixup.api.Table;
 import dev.strixup.serving.service.ServerSettings;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.SupervisorReport;
+import dev.strixup.toolkit.Json;
 import dev.strixup.toolkit.Listeners;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -61,16 +62,38 @@ public final class LiveServer {
     return List.of(service, servers(pages), activity(client, pages));
   }
 
-  /** A server's own word is not enough: it may stay healthy without its workers. */
   public boolean serving(Node head) {
-    return supervisor.report(head).filter(SupervisorReport::open).isPresent()
-        && new ServerClient(supervisor, head).get(List.of(HEALTH)).answered(HEALTH);
+    ModelServer.State state = state(head);
+    return state == ModelServer.State.SERVING || state == ModelServer.State.UNLOADED;
+  }
+
+  public ModelServer.Condition condition(Node head) {
+    int nodes = Json.list(supervisor.config(head), "nodes", String.class).size();
+    return new ModelServer.Condition(state(head), Math.max(1, nodes));
+  }
+
+  /** A server's own word is not enough: it may stay healthy without its workers. */
+  private ModelServer.State state(Node head) {
+    Optional<SupervisorReport> report = supervisor.report(head);
+    if (report.filter(SupervisorReport::open).isPresent()
+        && new ServerClient(supervisor, head).get(List.of(HEALTH)).answered(HEALTH)) {
+      return ModelServer.State.SERVING;
+    }
+    if (report.filter(SupervisorReport::resting).isPresent()) {
+      return ModelServer.State.UNLOADED;
+    }
+    return report.filter(SupervisorReport::starting).isPresent()
+        ? ModelServer.State.LOADING
+        : ModelServer.State.FAILED;
   }
 
   /** Where the supervisor gives no verdict, an ordinary short request decides. */
   public boolean working(Node head) {
-    if (supervisor.report(head).filter(report -> report.phase().equals("serving")).isEmpty()) {
-      return false;
+    Optional<SupervisorReport> report = supervisor.report(head);
+    if (report.filter(found -> found.phase().equals("serving")).isEmpty()) {
+      return report
+          .filter(found -> found.resting() || (found.onDemand() && found.starting()))
+          .isPresent();
     }
     if (supervisor.knowsWorks(head)) {
       Output verdict =

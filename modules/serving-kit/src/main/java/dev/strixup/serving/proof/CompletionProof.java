@@ -24,6 +24,7 @@ import java.util.stream.Collectors;
  *
  * @param engine its name for the user
  * @param members the nodes that serve, the head first
+ * @param afresh whether to ask the model again, though its supervisor has checked its answers
  * @param weights is asked only when the model fails
  */
 public record CompletionProof(
@@ -31,7 +32,12 @@ public record CompletionProof(
     String engine,
     List<Node> members,
     KnownErrors knownErrors,
+    boolean afresh,
     Supplier<WeightCheck> weights) {
+
+  /** Other on-demand models may be ahead, and each may take many minutes to load. */
+  private static final int SECONDS_FOR_A_TURN = 2 * 3600;
+
   /** Hands the head's report and the model's answer to {@code judge}, once there is one. */
   public Finding inspect(BiFunction<SupervisorReport, ModelAnswer, Finding> judge) {
     Optional<SupervisorReport> found = supervisor.report(members.get(0));
@@ -39,11 +45,17 @@ public record CompletionProof(
       return stalled(0, "Starting the supervisor");
     }
     SupervisorReport report = found.get();
-    if (report.phase().equals("serving")) {
-      return complete(answer -> judge.apply(report, answer));
+    Function<ModelAnswer, Finding> verdict = answer -> judge.apply(report, answer);
+    boolean serving = report.phase().equals("serving");
+    boolean known = report.onDemand() ? report.failures() == 0 : serving && !afresh;
+    if (known && report.proof().isPresent()) {
+      return judged(report.proof().get(), verdict);
+    }
+    if (serving) {
+      return complete(verdict);
     }
     // A restart ends the supervisor's pause, so that resuming a parked run tries again at once.
-    if (report.failures() > (report.phase().equals("backing-off") ? 0 : 1)) {
+    if (report.failures() > (report.phase().matches("backing-off|unloaded") ? 0 : 1)) {
       Change restart = Change.of("Start " + engine + " afresh", supervisor.unit().restart());
       return failed(Finding.drift(restart.interrupting()).because(report.failure().orElseThrow()));
     }
@@ -54,6 +66,10 @@ public record CompletionProof(
           case "checking" -> Finding.waiting("Before loading: " + detail);
           case "probing" -> Finding.waiting("The model has loaded; waiting for its first answer");
           case "loading" -> Finding.waiting("Loading: " + detail);
+          case "unloaded", "unloading" ->
+              report.seconds() < SECONDS_FOR_A_TURN
+                  ? Finding.waiting("Waiting for the gateway to load it once")
+                  : parked("The gateway has not loaded the model", "");
           default -> Finding.waiting("Restarting after " + detail);
         };
     // A server that keeps failing spends most of its time loading.
@@ -69,7 +85,10 @@ public record CompletionProof(
       // The server is busy, or the supervisor is about to restart it.
       return Finding.waiting("Waiting for an answer: " + answer.stderr().strip());
     }
-    JsonObject completion = found.get();
+    return judged(found.get(), judge);
+  }
+
+  private Finding judged(JsonObject completion, Function<ModelAnswer, Finding> judge) {
     if (completion.has("refused")) {
       return failed(parked("The server fails a simple request", completion.getString("refused")));
     }

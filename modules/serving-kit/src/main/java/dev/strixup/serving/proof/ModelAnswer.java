@@ -42,6 +42,11 @@ public record ModelAnswer(JsonObject fields) {
    */
   public void report(Checklist checks, Supplier<Optional<Benchmark.Sample>> speed) {
     checks.table(isText() ? completion(speed.get()) : scoreTable());
+    check(checks);
+  }
+
+  /** The same without showing it. */
+  public void check(Checklist checks) {
     if (!makesSense()) {
       checks.fail(Supervisor.ANSWER_CHECK, isText() ? wrongText() : wrongScores());
     }

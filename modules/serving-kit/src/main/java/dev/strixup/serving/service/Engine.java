@@ -5,7 +5,6 @@ import dev.strixup.api.Node;
 import dev.strixup.api.StepSpec;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelSource;
-import dev.strixup.serving.ServerNames;
 import java.util.List;
 import java.util.Optional;
 
@@ -16,7 +15,8 @@ public interface Engine<S extends ServerSettings> {
 
   Class<S> settings();
 
-  ServerNames names();
+  /** Its section in the cluster file. */
+  String module();
 
   /** Its name for the user. */
   String title();
@@ -50,11 +50,7 @@ public interface Engine<S extends ServerSettings> {
   }
 
   default String id(String step) {
-    return names().engine() + "." + step;
-  }
-
-  default Supervisor supervisor() {
-    return new Supervisor(names());
+    return module() + "." + step;
   }
 
   default ServerInputs<S> inputs(Inspection<S> inspection) {

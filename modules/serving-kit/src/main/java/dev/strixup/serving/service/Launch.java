@@ -15,10 +15,10 @@ import java.util.Map;
  * @param stages the command of each container by name. The one named {@code server} serves.
  * @param config what the engine's own Python reads, and any of these for the loop: {@code checks},
  *     the stages to run in turn before the server; {@code capacity}, the most requests that the
- *     gateway passes on at once; {@code listens}, the address and port at which a worker must
- *     answer before the head starts; {@code rankContainers}, those whose shared memory is freed
- *     after a round, by default the service's own; {@code reset}, a command that ends ranks in
- *     another service's container
+ *     gateway passes on at once; {@code slots}, how many of those the server works on at once;
+ *     {@code listens}, the address and port at which a worker must answer before the head starts;
+ *     {@code rankContainers}, those whose shared memory is freed after a round, by default the
+ *     service's own; {@code reset}, a command that ends ranks in another service's container
  */
 public record Launch(
     List<ManagedFile> programs,

@@ -30,9 +30,12 @@ public final class Notice {
    * @param name what the API is to call the model
    */
   public static Optional<String> of(
-      Inspection<?> inspection, ModelSource source, Model model, String name) {
+      Inspection<? extends ServerSettings> inspection,
+      ModelSource source,
+      Model model,
+      String name) {
     Node head = inspection.head();
-    Optional<RunningServer> running = RunningServer.on(head);
+    Optional<RunningServer> running = RunningServer.on(head, inspection.settings().names());
     List<String> lines = new ArrayList<>();
     running.flatMap(server -> otherModel(server, source, model, name)).ifPresent(lines::add);
     running.flatMap(server -> otherImage(server, inspection)).ifPresent(lines::add);
@@ -41,7 +44,12 @@ public final class Notice {
       long missing =
           CachedFiles.of(head, HubCache.of(inspection, head), model).missingBytes(model.files());
       if (missing > 0) {
-        lines.add("The head downloads %s for %s.".formatted(Space.inWords(missing), name));
+        lines.add(
+            "%s downloads %s for %s."
+                .formatted(
+                    inspection.settings().scope().isPresent() ? head.name() : "The head",
+                    Space.inWords(missing),
+                    name));
       } else if (replaces) {
         lines.add("The weights are on the head already.");
       }

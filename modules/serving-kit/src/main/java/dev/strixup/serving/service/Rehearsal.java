@@ -64,7 +64,7 @@ public record Rehearsal(
   /** Spares an outage in vain. With no server to lose, and weights at hand, the start will tell. */
   public Finding beforeOutage(Inspection<?> inspection) {
     boolean due =
-        RunningServer.on(inspection.head())
+        RunningServer.on(inspection.head(), names)
             .map(
                 server ->
                     !(server.command().contains(container.image()) && answeredBy.test(server)))

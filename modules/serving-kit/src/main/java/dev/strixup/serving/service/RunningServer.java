@@ -3,20 +3,23 @@ package dev.strixup.serving.service;
 import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
+import dev.strixup.serving.ServerNames;
 import dev.strixup.toolkit.Json;
 import java.util.List;
 import java.util.Optional;
 
 /**
- * The server that a change would take away: the head's, of whichever engine.
+ * The server that a change would take away: the one of the same number, of whichever engine.
  *
  * @param command what starts its container, with the image, the variables and the arguments
  * @param address the head's, on the fabric
  */
 public record RunningServer(String model, List<String> command, String address) {
   /** Empty if none runs, or if it fails to start, so that there is nothing to lose. */
-  public static Optional<RunningServer> on(Node head) {
-    return Json.object(head.probe(Command.script(RunningServer.class, "running.sh")).stdout())
+  public static Optional<RunningServer> on(Node head, ServerNames names) {
+    String anyEngine = names.numbered("*[a-z]");
+    return Json.object(
+            head.probe(Command.script(RunningServer.class, "running.sh", anyEngine)).stdout())
         .filter(found -> new SupervisorReport(part(found, "state")).failures() == 0)
         .map(found -> part(found, "config"))
         .map(

@@ -39,7 +39,7 @@ public final class ServerInputs<S extends ServerSettings> {
     this.inspection = inspection;
     settings = inspection.settings();
     head = inspection.head();
-    unit = engine.names().unit();
+    unit = settings.names().unit();
     applied = inspection.repairing() ? AppliedInputs.read(head, unit) : Optional.empty();
   }
 
@@ -94,7 +94,7 @@ public final class ServerInputs<S extends ServerSettings> {
     Predicate<String> isApplied = text -> digest.equals(Optional.of(AppliedInputs.digest(text)));
     return Optional.of(
         NodeFiles.USER
-            .read(head, engine.supervisor().secretsPath())
+            .read(head, settings.supervisor().secretsPath())
             .filter(isApplied)
             .or(() -> currentSecrets().filter(isApplied))
             .orElseThrow(

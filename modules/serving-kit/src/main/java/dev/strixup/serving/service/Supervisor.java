@@ -8,6 +8,7 @@ import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
+import dev.strixup.api.Scope;
 import dev.strixup.containers.Container;
 import dev.strixup.containers.KnownErrors;
 import dev.strixup.containers.UserService;
@@ -46,6 +47,7 @@ public record Supervisor(ServerNames names) {
           "member.py",
           "link.py",
           "listing.py",
+          "loading.py",
           "stage.py",
           "engine.py",
           "endpoint.py",
@@ -185,6 +187,8 @@ public record Supervisor(ServerNames names) {
     config.put("head", inspection.fact(inspection.head(), Container.ADDRESS));
     config.put("port", names.supervisorPort());
     config.put("socket", names.socket());
+    config.put("number", names.index());
+    config.put("onDemand", inspection.settings().scope().filter(Scope::onDemand).isPresent());
     config.put(
         "remove",
         List.of(

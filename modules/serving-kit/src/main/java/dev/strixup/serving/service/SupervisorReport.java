@@ -9,7 +9,7 @@ public record SupervisorReport(JsonObject fields) {
   /** How long the ranks may take to find each other. */
   public static final int SECONDS_TO_GATHER = 180;
 
-  /** One of waiting, checking, loading, probing, serving and backing-off. */
+  /** One of waiting, checking, loading, probing, serving, backing-off, unloading and unloaded. */
   public String phase() {
     return text("phase");
   }
@@ -17,6 +17,20 @@ public record SupervisorReport(JsonObject fields) {
   /** Whether the server runs and its answers were found right, so that clients are given it. */
   public boolean open() {
     return phase().equals("serving") && text("doubt").isEmpty();
+  }
+
+  public boolean onDemand() {
+    return fields.getBoolean("onDemand");
+  }
+
+  /** Whether an on-demand server has no model loaded, and did not fail when it last tried. */
+  public boolean resting() {
+    return phase().startsWith("unload") && failures() == 0;
+  }
+
+  /** What the server answered when it last loaded, with the settings that it has now. */
+  public Optional<JsonObject> proof() {
+    return Optional.ofNullable(fields.getObject("proof"));
   }
 
   public String text(String field) {

@@ -30,6 +30,7 @@ public abstract class DownloadStep<S extends ServerSettings> implements Step<S> 
     return engine
         .step("download")
         .on(Targets.HEAD)
+        .oneAtATime()
         .needs(engine.modelFact())
         .uses(Container.CACHE)
         .build();
@@ -44,13 +45,17 @@ public abstract class DownloadStep<S extends ServerSettings> implements Step<S> 
     Model model = inputs.model();
     ModelSource source = engine.source(inspection.settings());
     return source.isFolder()
-        ? Transfer.takeIn(inspection, engine.names(), model)
+        ? Transfer.takeIn(inspection, inspection.settings().names(), model)
         : Transfer.download(
-            inspection, engine.names(), source, model, source.format().weights(model.files()));
+            inspection,
+            inspection.settings().names(),
+            source,
+            model,
+            source.format().weights(model.files()));
   }
 
   @Override
   public Removal removal(Inspection<S> inspection, Removal.Depth depth) {
-    return Transfer.removal(engine.names(), inspection.node(), depth);
+    return Transfer.removal(inspection.settings().names(), inspection.node(), depth);
   }
 }

@@ -3,12 +3,18 @@ package dev.strixup.serving.steps;
 import dev.strixup.api.Benchmark;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.ModelServer;
+import dev.strixup.api.Node;
+import dev.strixup.api.Sizing;
+import dev.strixup.api.StepFailure;
 import dev.strixup.api.Storage;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
 import dev.strixup.api.Targets;
 import dev.strixup.containers.UserService;
+import dev.strixup.serving.Model;
+import dev.strixup.serving.ModelAccess;
 import dev.strixup.serving.ModelPins;
+import dev.strixup.serving.NodeMemory;
 import dev.strixup.serving.WeightStorage;
 import dev.strixup.serving.bench.ServerBenchmark;
 import dev.strixup.serving.live.Gauges;
@@ -24,7 +30,7 @@ import java.util.TreeMap;
 
 /** What every engine tells the commands other than {@code apply}. */
 public abstract class EngineSubject<S extends ServerSettings>
-    implements Subject<S>, ModelServer<S> {
+    implements Subject<S>, ModelServer<S>, Sizing<S> {
   private final Engine<S> engine;
   private final Gauges gauges;
 
@@ -34,7 +40,7 @@ public abstract class EngineSubject<S extends ServerSettings>
   }
 
   /** The engine's own ports, by what listens on each. */
-  protected abstract Map<String, Integer> ownPorts();
+  protected abstract Map<String, Integer> ownPorts(S settings);
 
   /** The words of the settings that may name files which {@code prune} must keep. */
   protected abstract List<String> paths(S settings);
@@ -51,37 +57,38 @@ public abstract class EngineSubject<S extends ServerSettings>
 
   @Override
   public Map<String, Integer> ports(S settings) {
-    Map<String, Integer> ports = new TreeMap<>(ownPorts());
-    ports.put("the supervisor", engine.names().supervisorPort());
+    Map<String, Integer> ports = new TreeMap<>(ownPorts(settings));
+    ports.put("the supervisor", settings.names().supervisorPort());
     return ports;
   }
 
   @Override
   public List<Table> status(Inspection<S> inspection) {
-    return live().status(inspection.node());
+    return live(inspection).status(inspection.node());
   }
 
   @Override
   public Endpoint endpoint(Inspection<S> inspection) {
     S settings = inspection.settings();
-    return live()
+    return live(inspection)
         .endpoint(
             inspection.head(), settings, settings.servedName().orElse(engine.modelName(settings)));
   }
 
   @Override
   public boolean serving(Inspection<S> inspection) {
-    return live().serving(inspection.head());
+    return live(inspection).serving(inspection.head());
   }
 
   @Override
   public boolean working(Inspection<S> inspection) {
-    return live().working(inspection.head());
+    return live(inspection).working(inspection.head());
   }
 
   @Override
   public boolean starting(Inspection<S> inspection) {
-    return engine
+    return inspection
+        .settings()
         .supervisor()
         .report(inspection.head())
         .filter(SupervisorReport::starting)
@@ -90,8 +97,8 @@ public abstract class EngineSubject<S extends ServerSettings>
 
   @Override
   public Optional<Benchmark> benchmark(Inspection<S> inspection) {
-    return engine.supervisor().task(inspection.head()) == Task.CHAT
-        ? Optional.of(new ServerBenchmark(engine.supervisor(), inspection, gauges))
+    return inspection.settings().supervisor().task(inspection.head()) == Task.CHAT
+        ? Optional.of(new ServerBenchmark(inspection.settings().supervisor(), inspection, gauges))
         : Optional.empty();
   }
 
@@ -102,8 +109,8 @@ public abstract class EngineSubject<S extends ServerSettings>
 
   @Override
   public List<Log> logs(S settings, int lines, boolean follow) {
-    UserService unit = engine.names().unit();
-    return List.of(new Log(unit.subject(), Targets.ALL, unit.log(lines, follow)));
+    UserService unit = settings.names().unit();
+    return List.of(new Log(engine.module(), Targets.ALL, unit.log(lines, follow)));
   }
 
   @Override
@@ -112,7 +119,7 @@ public abstract class EngineSubject<S extends ServerSettings>
     return Optional.of(
         new WeightStorage(
             inspection,
-            engine.names(),
+            inspection.settings().names(),
             engine.source(settings),
             () ->
                 engine.holders(inspection).isEmpty()
@@ -121,7 +128,35 @@ public abstract class EngineSubject<S extends ServerSettings>
             paths(settings)));
   }
 
-  private LiveServer live() {
-    return new LiveServer(engine.supervisor(), gauges);
+  @Override
+  public Condition condition(Inspection<S> inspection) {
+    return live(inspection).condition(inspection.head());
+  }
+
+  @Override
+  public Optional<Sizing<S>> sizing() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public long memory(Node node) {
+    return NodeMemory.of(node).installed();
+  }
+
+  /** For its size. It asks the hub unless the head knows the model already. */
+  protected Model described(Inspection<S> inspection) {
+    Optional<Model> known = engine.inputs(inspection).known().map(Engine.Known::model);
+    if (known.isPresent()) {
+      return known.get();
+    }
+    ModelAccess access = ModelAccess.of(inspection, engine.source(inspection.settings()), known);
+    if (!access.problems().isEmpty()) {
+      throw new StepFailure(access.problems().get(0));
+    }
+    return access.model().orElseThrow();
+  }
+
+  private LiveServer live(Inspection<S> inspection) {
+    return new LiveServer(inspection.settings().supervisor(), gauges);
   }
 }

@@ -45,7 +45,7 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
   protected abstract List<String> checks();
 
   /** The engine's own ports on the head or on a worker. No setting moves them. */
-  protected abstract List<Integer> ports(Node node);
+  protected abstract List<Integer> ports(S settings, Node node);
 
   /** Sizes the model. {@code known} is the same model if the head had a description already. */
   protected abstract void check(
@@ -75,7 +75,7 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
     Checklist checks = new Checklist(inspection);
     ServerInputs<S> inputs = engine.inputs(inspection);
     Optional<Finding> refusal =
-        inputs.refusalToStart().flatMap(found -> unlessAnswering(inspection.head(), found));
+        inputs.refusalToStart().flatMap(found -> unlessAnswering(inspection, found));
     if (refusal.isPresent()) {
       return refusal.get();
     }
@@ -100,8 +100,9 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
    * changed files. So a repair gets no further unless the model answers, which keeps it from
    * stopping the server. It takes a real request, since a wedged GPU leaves the API up.
    */
-  private Optional<Finding> unlessAnswering(Node head, Finding refusal) {
-    Supervisor supervisor = engine.supervisor();
+  private Optional<Finding> unlessAnswering(Inspection<S> inspection, Finding refusal) {
+    Node head = inspection.head();
+    Supervisor supervisor = inspection.settings().supervisor();
     if (supervisor.report(head).filter(report -> report.phase().equals("serving")).isEmpty()) {
       return Optional.of(refusal);
     }
@@ -115,11 +116,11 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
 
   /** A server that runs has its ports already. The gateway checks the API's. */
   private void checkPorts(Inspection<S> inspection, Checklist checks) {
-    if (RunningServer.on(inspection.head()).isPresent()) {
+    if (RunningServer.on(inspection.head(), inspection.settings().names()).isPresent()) {
       return;
     }
     for (Node node : inspection.nodes()) {
-      for (int port : ports(node)) {
+      for (int port : ports(inspection.settings(), node)) {
         Listeners.inTheWay(node, Listeners.EVERY_ADDRESS, port, ", or move it to another port")
             .ifPresent(problem -> checks.fail(PORT_CHECK, problem));
       }
@@ -171,6 +172,6 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
   }
 
   private String notice() {
-    return engine.names().engine() + StepSpec.NOTICE;
+    return engine.module() + StepSpec.NOTICE;
   }
 }

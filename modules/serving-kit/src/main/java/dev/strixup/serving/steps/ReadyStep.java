@@ -3,6 +3,7 @@ package dev.strixup.serving.steps;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
+import dev.strixup.api.Scope;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.api.Targets;
@@ -20,6 +21,7 @@ import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.SupervisorReport;
 import dev.strixup.toolkit.Checklist;
 import java.util.List;
+import java.util.Optional;
 
 /** The cluster serves: the model answers its own kind of request, and makes sense. */
 public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
@@ -71,7 +73,12 @@ public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
     List<Node> members = engine.members(inspection);
     CompletionProof proof =
         new CompletionProof(
-            engine.supervisor(), engine.title(), members, knownErrors(), () -> weights(inspection));
+            inspection.settings().supervisor(),
+            engine.title(),
+            members,
+            knownErrors(),
+            isOnly(inspection) || inspection.repairing(),
+            () -> weights(inspection));
     Finding finding =
         ContainerFailure.explain(
             inspection,
@@ -83,17 +90,29 @@ public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
         : finding;
   }
 
+  /**
+   * One of several models is not asked anything, so that a run leaves those it does not change
+   * alone.
+   */
+  private boolean isOnly(Inspection<S> inspection) {
+    return inspection.settings().scope().isEmpty();
+  }
+
   private WeightCheck weights(Inspection<S> inspection) {
     return new WeightCheck(
         inspection,
         engine.source(inspection.settings()),
         engine.inputs(inspection).model(),
         engine.holders(inspection),
-        engine.names());
+        inspection.settings().names());
   }
 
   private Finding judge(Inspection<S> inspection, SupervisorReport report, ModelAnswer answer) {
     Checklist checks = new Checklist(inspection);
+    Optional<Scope> scope = inspection.settings().scope();
+    if (scope.isPresent()) {
+      return judgeOneOfSeveral(inspection, scope.get(), report, answer);
+    }
     checks.note(
         "%s serves on %d of %d node(s)%s"
             .formatted(
@@ -102,11 +121,38 @@ public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
                 inspection.nodes().size(),
                 layout(inspection)));
     if (!answer.isText()) {
-      engine.supervisor().task(inspection.head()).note().ifPresent(checks::note);
+      inspection.settings().supervisor().task(inspection.head()).note().ifPresent(checks::note);
     }
-    answer.report(checks, new ServerBenchmark(engine.supervisor(), inspection, gauges)::glance);
+    answer.report(
+        checks,
+        new ServerBenchmark(inspection.settings().supervisor(), inspection, gauges)::glance);
     describe(inspection, report, answer, checks);
-    Finding finding = checks.finding();
+    return onceOpen(checks.finding(), report);
+  }
+
+  private Finding judgeOneOfSeveral(
+      Inspection<S> inspection, Scope scope, SupervisorReport report, ModelAnswer answer) {
+    Checklist checks = new Checklist(inspection);
+    answer.check(checks);
+    if (!scope.onDemand()) {
+      describe(inspection, report, answer, checks);
+    }
+    if (!(checks.finding() instanceof Finding.Satisfied proven)) {
+      return checks.finding();
+    }
+    String note =
+        "%s (%s) is proven on %s%s"
+            .formatted(
+                scope.label(),
+                report.text("model"),
+                String.join(", ", scope.nodes()),
+                scope.onDemand() ? ", and loads on demand" : "");
+    Finding finding =
+        new Finding.Satisfied(proven.facts(), proven.warnings(), List.of(note), List.of());
+    return scope.onDemand() ? finding : onceOpen(finding, report);
+  }
+
+  private static Finding onceOpen(Finding finding, SupervisorReport report) {
     return finding instanceof Finding.Satisfied && !report.open()
         ? Finding.waiting("Waiting for the supervisor to check the answers again")
         : finding;

@@ -47,7 +47,7 @@ public abstract class RehearsalStep<S extends ServerSettings> implements Step<S>
 
   @Override
   public Removal removal(Inspection<S> inspection, Removal.Depth depth) {
-    return Rehearsal.removal(engine.names(), inspection.node(), depth);
+    return Rehearsal.removal(inspection.settings().names(), inspection.node(), depth);
   }
 
   private StepSpec.Builder<S> step(String name) {

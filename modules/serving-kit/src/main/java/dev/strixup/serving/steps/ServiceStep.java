@@ -52,12 +52,13 @@ public abstract class ServiceStep<S extends ServerSettings> implements Step<S> {
       return stop.isEmpty() ? Finding.satisfied() : Finding.drift(stop);
     }
     Finding finding =
-        engine
+        inspection
+            .settings()
             .supervisor()
             .inspect(engine, inspection, (model, files) -> launch(inspection, model, files));
     // The start of any node's service makes the head load the model again.
     if (finding instanceof Finding.Drift drift
-        && drift.changes().stream().anyMatch(engine.names().unit()::isStartedBy)) {
+        && drift.changes().stream().anyMatch(inspection.settings().names().unit()::isStartedBy)) {
       return engine.inputs(inspection).refusalToStart().orElse(finding);
     }
     if (finding instanceof Finding.Satisfied satisfied && inspection.node().isHead()) {
@@ -76,6 +77,6 @@ public abstract class ServiceStep<S extends ServerSettings> implements Step<S> {
 
   @Override
   public Removal removal(Inspection<S> inspection, Removal.Depth depth) {
-    return engine.names().filter().removalWithService(inspection.node(), depth);
+    return inspection.settings().names().filter().removalWithService(inspection.node(), depth);
   }
 }

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from endpoint import Endpoint
 from engine import SERVER, Config, Engine, Problem
-from link import Link, Lost, Message
+from link import SILENCE_SECONDS, Link, Lost, Message
 from listing import Listing
+from loading import SavedProof, Unloaded, order
 from member import SHORT_TICK, TICK, Member, say
 from proof import Task
 from watchdog import Watchdog
@@ -40,6 +41,10 @@ class Head(Member):
         self.progress: tuple[list[object], float] = ([], 0.0)
         self.listing = Listing(config, endpoint)
         self.first_round = True
+        self.has_memory = False
+        self.saved_proof = SavedProof() if config["onDemand"] else None
+        self.state["onDemand"] = config["onDemand"]
+        self.state["proof"] = self.saved_proof.read() if self.saved_proof else None
         self.last_settings: Config = json.loads(LIVE_SETTINGS.read_text())
 
     def settings(self) -> Config:
@@ -58,20 +63,32 @@ class Head(Member):
             self.first_round &= time.monotonic() - self.state["since"] < SECONDS_TO_GATHER
         if phase == "serving":
             state = "failed" if more["doubt"] else "open"
+        elif phase.startswith("unload"):
+            state, self.first_round = "unloaded", True
         else:
             state = "starting" if self.first_round else "failed"
         last = (self.state | more).get("failure")
         failure = f"{last['problem']} (on {last['node']})" if last else ""
-        self.listing.show(state, str(more.get("doubt") or failure))
+        self.listing.show(
+            state,
+            failure=more.get("doubt") or failure,
+            order=order(self.config["number"]),
+            has_memory=self.has_memory,
+            unproven=not (self.state["proof"] or self.failures),
+        )
         super().show(phase, detail, **more)
 
     def run(self) -> None:
         while True:
             try:
                 self.gather()
+                self.await_order()
                 self.check()
                 self.await_workers()
                 self.serve()
+            except Unloaded:
+                self.show("unloading", "")
+                self.dismiss("the model is unloaded", reset=False)
             except Lost as loss:
                 say(f"the round is over: {loss}")
                 self.show("waiting", str(loss))
@@ -86,18 +103,34 @@ class Head(Member):
         detail = f"{failure}; next try after {pause} s"
         self.show("backing-off", detail, failures=self.failures, failure=failure.problem)
         self.dismiss(str(failure), failure.reset)
-        time.sleep(pause)
+        until = time.monotonic() + pause
+        while time.monotonic() < until:
+            self.show("backing-off", detail)
+            time.sleep(SHORT_TICK)
+
+    def is_wanted(self) -> bool:
+        return not self.config["onDemand"] or order(self.config["number"]).startswith("load")
+
+    def await_order(self) -> None:
+        """An on-demand server keeps its workers ready until the gateway asks for its model."""
+        while not self.is_wanted():
+            self.show("unloaded", "until a request asks for it")
+            self.exchange("", with_head=False)
+        self.has_memory = True
 
     def dismiss(self, reason: str, reset: bool) -> None:
         for link in self.workers.values():
             with suppress(Lost):
                 link.send({"over": reason, "reset": reset})
-        # The links close last, so that no reset overtakes that message.
         self.end_round(reset)
-        time.sleep(2 * TICK)
+        # A worker closes its link when it has freed its memory. No reset overtakes that message.
+        deadline = time.monotonic() + SILENCE_SECONDS
         for link in self.workers.values():
+            with suppress(Lost):
+                while time.monotonic() < deadline:
+                    link.listen(SHORT_TICK)
             link.close()
-        self.workers = {}
+        self.workers, self.has_memory = {}, False
 
     def gather(self) -> None:
         """Waits for every worker. One with other settings is about to be replaced, or is stale."""
@@ -170,7 +203,10 @@ class Head(Member):
             while self.seconds_without_work(watchdog) < watchdog.hang_seconds:
                 watchdog.any_answer = self.settings()["anyAnswer"]
                 doubt = watchdog.doubt()
-                self.show("serving", doubt, doubt=doubt, failures=0, **self.facts())
+                if self.saved_proof and not doubt:
+                    self.saved_proof.write(watchdog.proof)
+                facts = self.facts() | {"proof": watchdog.proof}
+                self.show("serving", doubt, doubt=doubt, failures=0, **facts)
                 self.tick(SERVER)
                 watchdog.allow(self.hang_seconds())
             if watchdog.last_error:
@@ -214,6 +250,8 @@ class Head(Member):
 
     def tick(self, stage: str, with_head: bool = True) -> list[Message]:
         """Exchanges news with every node, and raises if any has failed."""
+        if not self.is_wanted():
+            raise Unloaded
         reports = self.exchange(stage, with_head)
         if any(report["failure"] for report in reports.values()):
             # One rank's end brings down the others, and the first to tell may not be the cause.
@@ -233,7 +271,7 @@ class Head(Member):
         reports = {self.name: self.work_on(stage)} if with_head else {}
         for link in self.workers.values():
             link.send({"stage": stage, "phase": self.state["phase"]})
-        time.sleep(SHORT_TICK if self.state["phase"] == "checking" else TICK)
+        time.sleep(TICK if self.state["phase"] == "serving" else SHORT_TICK)
         for link in self.workers.values():
             report = link.listen()
             current = report.get("stage") == stage

@@ -18,19 +18,23 @@ class Listing:
         self.fields = {
             "model": config["model"],
             "served_name": config["servedName"],
+            "number": config["number"],
+            "slots": config.get("slots", 1),
             "capacity": config.get("capacity", 0),
             "node": config["nodes"][0],
             "socket": str(endpoint.socket()),
         }
-        self.shown = ("", "")
+        self.shown: dict[str, object] = {}
+        self.since = 0.0
 
-    def show(self, state: str, failure: str) -> None:
-        """The state is starting, open or failed. The failure is the latest, even if it is over."""
-        if (state, failure) == self.shown:
+    def show(self, state: str, **more: object) -> None:
+        """The state is starting, open, unloaded or failed. The gateway's Server has the rest."""
+        if (now := more | {"state": state}) == self.shown:
             return
-        self.shown = (state, failure)
+        if state != self.shown.get("state"):
+            self.since = time.monotonic()
+        self.shown = now
         draft = listing_file().with_suffix(".new")
         draft.parent.mkdir(parents=True, exist_ok=True)
-        now = {"state": state, "failure": failure, "since": time.monotonic()}
-        draft.write_text(json.dumps(self.fields | now))
+        draft.write_text(json.dumps(self.fields | now | {"since": self.since}))
         draft.replace(listing_file())

@@ -12,6 +12,7 @@ from typing import Any
 from endpoint import runtime_folder
 from engine import SERVER, Config, Engine
 from link import Link, Lost, Message
+from loading import await_gpu_memory, gpu_memory_used
 from stage import Activity, Stage
 
 TICK = 0.5
@@ -54,6 +55,8 @@ class Member:
         self.due = ""
         self.stage: Stage | None = None
         self.activity = Activity()
+        self.measured = (0.0, 0)
+        self.gpu_memory_before = 0
         self.state: dict[str, Any] = {"model": config["model"]}
 
     def show(self, phase: str, detail: str, **more: object) -> None:
@@ -74,6 +77,7 @@ class Member:
         if due != self.due:
             if not self.due:
                 self.engine.before_round()
+                self.gpu_memory_before = gpu_memory_used()
             self.due = due
             has_part = due in self.config["stages"]
             self.stage = Stage(due, self.engine, self.config) if has_part else None
@@ -91,11 +95,14 @@ class Member:
     def measure_activity(self, phase: str) -> int:
         """Once the model has loaded, new lines are no progress: each failed probe logs some."""
         stage = None if phase == "probing" else self.stage
-        return self.activity.measure(stage) + self.engine.progress()
+        if time.monotonic() - self.measured[0] >= TICK:
+            self.measured = time.monotonic(), self.activity.measure(stage) + self.engine.progress()
+        return self.measured[1]
 
     def end_round(self, reset: bool) -> None:
         if self.stage:
             self.stage.stop()
+            await_gpu_memory(self.gpu_memory_before)
         self.due, self.stage = "", None
         # Ranks that another service has started live in its container, beyond the reach of ours.
         if reset and (command := self.config.get("reset")):
@@ -122,11 +129,10 @@ class Worker(Member):
             except Lost as loss:
                 if self.due:
                     say(f"the round is over: {loss}")
-            finally:
-                link.close()
             self.end_round(link.latest.get("reset", False))
+            link.close()
             self.show("waiting", f"for {head}")
-            time.sleep(2 * TICK)
+            time.sleep(SHORT_TICK)
 
     def follow(self, link: Link) -> None:
         identity = {key: self.config[key] for key in ("rank", "cluster")}
@@ -136,7 +142,7 @@ class Worker(Member):
             phase = message.get("phase", "waiting")
             if phase == "serving" and self.state["phase"] != phase and self.stage:
                 self.stage.forget_errors()
-            if phase != "serving":
+            if phase not in ("serving", "unloaded"):
                 report["activity"] = self.measure_activity(phase)
             self.show(phase, self.engine.role(self.config["rank"]))
             # A worker that the head has connected to may take no other connection.

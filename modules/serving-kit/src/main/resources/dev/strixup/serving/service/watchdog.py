@@ -57,7 +57,7 @@ class Watchdog(threading.Thread):
         return True
 
     def interval(self) -> float:
-        return self.hang_seconds / 10 if self.last_work else 0.5
+        return self.hang_seconds / 10 if self.last_work else 0.1
 
     def run(self) -> None:
         while self.pause():
@@ -68,6 +68,7 @@ class Watchdog(threading.Thread):
                 self.errors, self.last_error = MOST_ERRORS, str(refusal)
             except Erred as error:
                 self.errors, self.last_error = self.errors + 1, str(error)
+                self.ended.wait(0.4)
             except NO_ANSWER:
                 continue
 

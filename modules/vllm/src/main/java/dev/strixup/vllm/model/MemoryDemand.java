@@ -11,6 +11,9 @@ import java.util.OptionalLong;
 public record MemoryDemand(long weightBytes, long cacheBytes, OptionalLong context) {
   private static final long USUAL_CONTEXT = 32768;
 
+  /** For activations and the runtime. */
+  private static final long OVERHEAD = 4 * Space.GIB;
+
   public static MemoryDemand of(
       long weightBytes,
       ModelShape shape,
@@ -49,6 +52,11 @@ public record MemoryDemand(long weightBytes, long cacheBytes, OptionalLong conte
     return limitIsOpen
         ? new MemoryDemand(demand.weightBytes, demand.cacheBytes, OptionalLong.empty())
         : demand;
+  }
+
+  /** For placing it among other models: the cache of two requests, and vLLM's own needs. */
+  public long withRoomToWork() {
+    return weightBytes + 2 * cacheBytes + OVERHEAD;
   }
 
   boolean fits(long usableBytes) {

@@ -11,7 +11,6 @@ import dev.strixup.serving.NodeMemory;
 import dev.strixup.serving.steps.PreflightStep;
 import dev.strixup.toolkit.Checklist;
 import dev.strixup.vllm.settings.FlagFiles;
-import dev.strixup.vllm.settings.Ports;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.List;
 import java.util.Optional;
@@ -34,8 +33,11 @@ public final class PreflightModel extends PreflightStep<VllmSettings> {
   }
 
   @Override
-  protected List<Integer> ports(Node node) {
-    return node.isHead() ? Ports.ALL : List.of();
+  protected List<Integer> ports(VllmSettings settings, Node node) {
+    return node.isHead()
+        ? List.of(
+            settings.names().supervisorPort(), settings.allReducePort(), settings.rendezvousPort())
+        : List.of();
   }
 
   // Of a waived check, vllm.model gives the one warning.

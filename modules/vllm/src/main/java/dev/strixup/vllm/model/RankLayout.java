@@ -7,6 +7,7 @@ import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
 import dev.strixup.vllm.settings.Recipe;
 import dev.strixup.vllm.settings.VllmSettings;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
@@ -52,6 +53,21 @@ public record RankLayout(int tensor, int pipeline, boolean onRay, int members) {
       throw new StepFailure(
           new Problem(String.valueOf(e.getMessage()), "vllm." + e.key(), e.suggestion()));
     }
+  }
+
+  /** The numbers of nodes, up to {@code most}, that the settings would use all of. */
+  public static List<Integer> rankCounts(VllmSettings settings, int most) {
+    List<Integer> counts = new ArrayList<>();
+    for (int nodes = most; nodes > 0; nodes--) {
+      try {
+        if (of(settings, nodes).ranks() == nodes) {
+          counts.add(0, nodes);
+        }
+      } catch (InvalidSetting tooFew) {
+        break;
+      }
+    }
+    return counts;
   }
 
   /** The largest size that the recipe allows on so many nodes; failing that, its smallest. */

@@ -3,7 +3,6 @@ package dev.strixup.vllm.model;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.serving.ModelSource;
-import dev.strixup.serving.ServerNames;
 import dev.strixup.serving.service.Engine;
 import dev.strixup.vllm.settings.Arguments;
 import dev.strixup.vllm.settings.FlagFiles;
@@ -21,8 +20,8 @@ public enum VllmEngine implements Engine<VllmSettings> {
   }
 
   @Override
-  public ServerNames names() {
-    return VllmSettings.NAMES;
+  public String module() {
+    return "vllm";
   }
 
   @Override

@@ -34,7 +34,7 @@ public final class FetchVocabulary implements Step<VllmSettings> {
 
   private static final String VARIABLE = "TIKTOKEN_ENCODINGS_BASE";
   private static final String KEPT = ".local/share/strixup/vocabulary";
-  private static final String JOB = VllmSettings.NAMES.numbered("vocabulary");
+  private static final String JOB = "vocabulary";
   private static final JsonObject BY_MODEL_TYPE =
       Json.object(Command.resource(FetchVocabulary.class, "vocabularies.json")).orElseThrow();
 
@@ -49,6 +49,7 @@ public final class FetchVocabulary implements Step<VllmSettings> {
   @Override
   public StepSpec<VllmSettings> spec() {
     return StepSpec.of("vllm.vocabulary", VllmSettings.class)
+        .oneAtATime()
         .on(Targets.HEAD)
         .after("toolbox.image")
         .needs(ServedModel.COMMIT, Container.IMAGE)

@@ -54,7 +54,7 @@ public final class ProveCompletion extends ReadyStep<VllmSettings> {
     allReduce(report).ifPresent(checks::note);
     if (answer.fields().getBoolean("chats")) {
       checks.note("It has answered a chat too");
-      VllmGauges.noTools(new ServerClient(VllmService.SUPERVISOR, inspection.head()))
+      VllmGauges.noTools(new ServerClient(inspection.settings().supervisor(), inspection.head()))
           .ifPresent(checks::note);
     } else if (answer.fields().has("chats")) {
       checks.note(VllmGauges.NO_CHAT);

@@ -63,7 +63,7 @@ public final class Rehearse extends RehearsalStep<VllmSettings> {
                 new RemoteCode(model, settings).question()));
     question.addAll(serve.words(0, "127.0.0.1"));
     return new Rehearsal(
-        VllmSettings.NAMES,
+        settings.names(),
         ServedModel.source(settings),
         model,
         // vLLM builds its parser only once it has seen what it runs on.

@@ -14,7 +14,6 @@ import dev.strixup.vllm.model.RankLayout;
 import dev.strixup.vllm.model.Trust;
 import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.settings.FlagFiles;
-import dev.strixup.vllm.settings.Ports;
 import dev.strixup.vllm.settings.Recipe;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.ArrayList;
@@ -26,6 +25,7 @@ import java.util.TreeMap;
 /** The command line and the variables of {@code vllm serve}. Later words win over earlier ones. */
 record ServeCommand(
     VllmSettings settings, Model model, RankLayout layout, boolean gpu, FlagFiles files) {
+  static final int SLOTS = 64;
   private static final String A_DAY = "86400";
 
   static ServeCommand of(Inspection<VllmSettings> inspection, RankLayout layout) {
@@ -50,7 +50,7 @@ record ServeCommand(
             .servedName()
             .map(name -> List.of("--served-model-name", name, model.id()))
             .orElse(List.of("--served-model-name=" + model.id())));
-    words.add("--max-num-seqs=64");
+    words.add("--max-num-seqs=" + SLOTS);
     words.add("--gpu-memory-utilization=" + settings.memoryUtilization());
     demand.context().ifPresent(tokens -> words.add("--max-model-len=" + tokens));
     ModelTask task = ModelTask.of(model, settings);
@@ -126,12 +126,12 @@ record ServeCommand(
       words.add("--nnodes=" + layout.ranks());
       words.add("--node-rank=" + rank);
       words.add("--master-addr=" + headAddress);
-      words.add("--master-port=" + Ports.RENDEZVOUS);
+      words.add("--master-port=" + settings.rendezvousPort());
     }
     if (rank > 0) {
       words.add("--headless");
     } else {
-      words.add("--uds=" + VllmSettings.NAMES.socketInside());
+      words.add("--uds=" + settings.names().socketInside());
     }
     return words;
   }

@@ -4,17 +4,13 @@ import dev.strixup.api.Command;
 import dev.strixup.api.Inspection;
 import dev.strixup.containers.Container;
 import dev.strixup.containers.KnownErrors;
-import dev.strixup.containers.UserService;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.flags.NamedFiles;
 import dev.strixup.serving.service.Launch;
-import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.Task;
 import dev.strixup.toolkit.ManagedFile;
 import dev.strixup.vllm.model.ModelTask;
 import dev.strixup.vllm.model.RankLayout;
-import dev.strixup.vllm.model.VllmEngine;
-import dev.strixup.vllm.settings.Ports;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,9 +21,6 @@ import java.util.stream.Stream;
 
 /** The service on every node that serves: a supervisor, and the containers that it starts. */
 public final class VllmService {
-  public static final UserService UNIT = VllmSettings.NAMES.unit();
-  static final Supervisor SUPERVISOR = VllmEngine.INSTANCE.supervisor();
-
   private static final String ALL_REDUCE = "all-reduce";
   private static final String AWAIT_RAY = "wait for Ray";
 
@@ -49,14 +42,14 @@ public final class VllmService {
     ray = new RayClient(inspection);
     // Ranks that Ray starts have its variables, so the all-reduce before them gets those too.
     variables = serve.variables(layout.onRay() ? ray.variables() : Map.of());
-    container = SUPERVISOR.container(inspection).env(variables);
+    container = settings.supervisor().container(inspection).env(variables);
   }
 
   Launch launch() {
     List<ManagedFile> files = new ArrayList<>(List.of(program("supervisor.py")));
     files.add(program("log_rules.py"));
     files.add(program("await_ray.py"));
-    files.add(UNIT.file("allreduce.py", Container.allReduceProgram()));
+    files.add(settings.names().unit().file("allreduce.py", Container.allReduceProgram()));
     Task task = ModelTask.of(serve.model(), settings).task();
     Map<String, List<String>> stages = stages();
     return new Launch(files, knownErrors(), task, agreement(), stages, config(stages.keySet()));
@@ -67,17 +60,18 @@ public final class VllmService {
     return KnownErrors.beside(VllmService.class).then(KnownErrors.shared());
   }
 
-  private static ManagedFile program(String name) {
-    return UNIT.file(name, Command.resource(VllmService.class, name));
+  private ManagedFile program(String name) {
+    return settings.names().unit().file(name, Command.resource(VllmService.class, name));
   }
 
   private Map<String, Object> config(Set<String> stages) {
     Map<String, Object> config = new TreeMap<>();
+    config.put("slots", ServeCommand.SLOTS);
     config.put("rdma", container.usesRdma() && serve.gpu());
     config.put("checks", Stream.of(ALL_REDUCE, AWAIT_RAY).filter(stages::contains).toList());
     if (layout.onRay()) {
       config.put("reset", List.of("systemctl", "--user", "try-restart", ray.service()));
-      config.put("rankContainers", List.of(UNIT.name(), ray.service()));
+      config.put("rankContainers", List.of(settings.names().unit().name(), ray.service()));
     }
     return config;
   }
@@ -88,26 +82,28 @@ public final class VllmService {
       List<String> program = python("allreduce.py");
       program.add(inspection.fact(inspection.head(), Container.ACCELERATOR));
       program.addAll(
-          List.of(headAddress() + ":" + Ports.ALL_REDUCE, "" + rank, "" + layout.members()));
+          List.of(
+              headAddress() + ":" + settings.allReducePort(), "" + rank, "" + layout.members()));
       // Only its log tells which network RCCL took.
       Container verbose =
           container.env(Map.of("NCCL_DEBUG", "INFO", "NCCL_DEBUG_SUBSYS", "INIT,NET"));
-      stages.put(ALL_REDUCE, SUPERVISOR.stage(verbose, program));
+      stages.put(ALL_REDUCE, settings.supervisor().stage(verbose, program));
     }
     List<String> server = serve.words(rank, headAddress());
     Map<String, String> vocabulary = FetchVocabulary.variables(inspection);
     String[] files =
         rank == 0 ? serve.files().named().options().toArray(String[]::new) : new String[0];
     if (!layout.onRay()) {
-      stages.put("server", SUPERVISOR.stage(container.with(files).env(vocabulary), server));
+      stages.put(
+          "server", settings.supervisor().stage(container.with(files).env(vocabulary), server));
     } else if (rank == 0) {
       Container client = ray.connect(container);
       List<String> wait = python("await_ray.py");
       wait.add("" + layout.ranks());
       wait.addAll(addresses());
-      stages.put(AWAIT_RAY, SUPERVISOR.stage(client, wait));
+      stages.put(AWAIT_RAY, settings.supervisor().stage(client, wait));
       Container driver = client.with(files).env(vocabulary).env(RayClient.forRanks(variables));
-      stages.put("server", SUPERVISOR.stage(driver, server));
+      stages.put("server", settings.supervisor().stage(driver, server));
     }
     return stages;
   }
@@ -129,7 +125,8 @@ public final class VllmService {
     return inspection.fact(inspection.head(), Container.ADDRESS);
   }
 
-  private static List<String> python(String program) {
-    return new ArrayList<>(List.of("python3", UNIT.folderInside() + "/" + program));
+  private List<String> python(String program) {
+    return new ArrayList<>(
+        List.of("python3", settings.names().unit().folderInside() + "/" + program));
   }
 }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** Refuses arguments that would go behind the back of a setting and its checks. */
 final class Flags {
@@ -43,6 +44,18 @@ final class Flags {
     TAKEN.forEach(
         (option, instead) -> line.refuse(flag -> option.equals(meant(flag.name())), instead));
     return line.remaining().stream().flatMap(flag -> flag.words().stream()).toList();
+  }
+
+  /** After the options that set a model's {@code task}, if that is given. */
+  static List<String> forTask(List<String> flags, String task) {
+    Stream<String> options =
+        switch (task) {
+          case "chat" -> Stream.of("--runner=generate");
+          case "embedding" -> Stream.of("--runner=pooling");
+          case "rerank" -> Stream.of("--runner=pooling", "--convert=classify");
+          default -> Stream.empty();
+        };
+    return Stream.concat(options, flags.stream()).toList();
   }
 
   /** vLLM takes any unambiguous beginning of an option's name. */

@@ -1,5 +1,6 @@
 package dev.strixup.vllm.settings;
 
+import dev.strixup.api.Scope;
 import dev.strixup.api.Secret;
 import dev.strixup.api.Setting;
 import dev.strixup.containers.Variables;
@@ -29,7 +30,8 @@ public record VllmSettings(
             "A token for gated and private models. It is used to download, and not kept on a node.")
         Optional<Secret> hfToken,
     @Setting(
-            value = "What places the ranks: Ray, or vLLM's own multi-node mode.",
+            value =
+                "What places the ranks: Ray, or vLLM's own multi-node mode. Under `models`, always the latter.",
             byDefault = "ray")
         Executor executor,
     @Setting("Among how many nodes each layer is split. Default: all that the recipe allows.")
@@ -38,7 +40,10 @@ public record VllmSettings(
         int pipelineParallel,
     @Setting("The longest request, in tokens. Default: the recipe's, else the model's up to 32768.")
         Optional<Integer> context,
-    @Setting(value = "The share of each node's GPU memory that vLLM takes.", byDefault = "0.9")
+    @Setting(
+            value =
+                "The share of each node's GPU memory that vLLM takes. Under `models`, the placement sets it.",
+            byDefault = "0.9")
         double memoryUtilization,
     @Setting(
             "Whether code from the model's repository may run. Default: no, unless a recipe trusts the commit.")
@@ -63,10 +68,11 @@ public record VllmSettings(
             value =
                 "A server that does no work for this long is restarted; while it loads, twice as long.",
             byDefault = "300")
-        int hangSeconds)
+        int hangSeconds,
+    Optional<Scope> scope)
     implements ServerSettings {
 
-  public static final ServerNames NAMES = ServerNames.first("vllm", 60122);
+  private static final ServerNames NAMES = ServerNames.first("vllm", 60122);
 
   /** What places the ranks. */
   public enum Executor {
@@ -106,6 +112,28 @@ public record VllmSettings(
     env = Variables.checked(env);
     Variables.requireNames("secret-env", secretEnv.keySet());
     recipes = Map.copyOf(recipes);
+    if (scope.isPresent()) {
+      // Ray gives each GPU to one model alone.
+      executor = Executor.NATIVE;
+      servedName = Optional.of(scope.get().model());
+      memoryUtilization = scope.get().share();
+      flags = Flags.forTask(flags, scope.get().task());
+    }
+  }
+
+  @Override
+  public ServerNames names() {
+    return NAMES.in(scope);
+  }
+
+  /** The head's port on the fabric for the test before a start. */
+  public int allReducePort() {
+    return names().port(1);
+  }
+
+  /** The head's port on the fabric at which the ranks meet. */
+  public int rendezvousPort() {
+    return names().port(2);
   }
 
   public Recipe recipe() {

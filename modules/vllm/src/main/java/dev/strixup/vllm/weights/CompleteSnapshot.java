@@ -27,6 +27,7 @@ public final class CompleteSnapshot implements Step<VllmSettings> {
   @Override
   public StepSpec<VllmSettings> spec() {
     return StepSpec.of("vllm.snapshot", VllmSettings.class)
+        .oneAtATime()
         .on(Targets.HEAD)
         .after("vllm.download")
         .needs(ServedModel.COMMIT)
@@ -49,7 +50,7 @@ public final class CompleteSnapshot implements Step<VllmSettings> {
     // People edit these files in place, and a download would overwrite their work.
     List<String> edited = small.stream().filter(held::hasOtherSize).map(ModelFile::name).toList();
     return edited.isEmpty()
-        ? Transfer.download(inspection, VllmSettings.NAMES, source, model, small)
+        ? Transfer.download(inspection, inspection.settings().names(), source, model, small)
         : Finding.needsOperator(
             "Files of " + model.id() + " in the head's cache are not of the hub's size",
             String.join(", ", edited) + " in " + cache.snapshot(model),

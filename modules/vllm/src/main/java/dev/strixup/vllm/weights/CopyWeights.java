@@ -20,6 +20,7 @@ public final class CopyWeights implements Step<VllmSettings> {
   @Override
   public StepSpec<VllmSettings> spec() {
     return StepSpec.of("vllm.copy", VllmSettings.class)
+        .oneAtATime()
         .on(Targets.WORKERS)
         .after("vllm.snapshot", "network")
         .needs(ServedModel.COMMIT, Container.ADDRESS, Transfer.SSH_CONFIG)
@@ -31,12 +32,12 @@ public final class CopyWeights implements Step<VllmSettings> {
   public Finding inspect(Inspection<VllmSettings> inspection) {
     return RankLayout.of(inspection).includes(inspection.node())
             && !VllmEngine.INSTANCE.inputs(inspection).modelHasChanged()
-        ? Transfer.copy(inspection, VllmSettings.NAMES, ServedModel.of(inspection))
+        ? Transfer.copy(inspection, inspection.settings().names(), ServedModel.of(inspection))
         : Finding.satisfied();
   }
 
   @Override
   public Removal removal(Inspection<VllmSettings> inspection, Removal.Depth depth) {
-    return Transfer.removal(VllmSettings.NAMES, inspection.node(), depth);
+    return Transfer.removal(inspection.settings().names(), inspection.node(), depth);
   }
 }

@@ -1,12 +1,16 @@
 package dev.strixup.gateway;
 
+import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Change;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
+import dev.strixup.api.Placement;
+import dev.strixup.api.Scope;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.containers.UserService;
+import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
@@ -31,11 +35,41 @@ public final class AdmitClients extends GatewayStep {
     if (!address.answers()) {
       return silent(head, Services.NGINX);
     }
+    Optional<Finding> unlinked = unlinked(inspection, state.get());
+    if (unlinked.isPresent()) {
+      return unlinked.get();
+    }
     // A server on trial is yet to be measured. Another bring-up follows its verdict.
     if (state.get().held() && !inspection.onTrial()) {
       return Finding.drift(Change.of("Let clients in", Scheduler.command("trust")).asProof());
     }
     return Finding.satisfied().note(address.howToReach());
+  }
+
+  /** The run has proven each server on its own node, so one that fails here is out of reach. */
+  private static Optional<Finding> unlinked(
+      Inspection<GatewaySettings> inspection, Scheduler.State state) {
+    Node head = inspection.node();
+    for (Scope server :
+        inspection.settings().placement().map(Placement::servers).orElse(List.of())) {
+      JsonObject listed = state.server(server.number());
+      boolean reached = !listed.getString("state", "absent").matches("absent|failed");
+      if (!reached && !server.nodes().get(0).equals(head.name())) {
+        return Optional.of(
+            Services.LINKS.requireStarted(head).age() < SECONDS_TO_START
+                ? Finding.waiting("Connecting to " + server.nodes().get(0))
+                : Finding.needsOperator(
+                    "The gateway cannot reach %s on %s"
+                        .formatted(server.label(), server.nodes().get(0)),
+                    (listed.getString("failure", "")
+                            + "\n"
+                            + head.probe(Services.LINKS.log(5, false)).text())
+                        .strip(),
+                    "The head must be able to log in there over the fabric, and sshd there must allow"
+                        + " AllowStreamLocalForwarding. Then run `strixup apply`."));
+      }
+    }
+    return Optional.empty();
   }
 
   private static Finding silent(Node head, UserService service) {

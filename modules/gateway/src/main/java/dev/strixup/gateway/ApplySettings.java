@@ -11,6 +11,7 @@ import dev.strixup.api.Shell;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepFailure;
 import dev.strixup.api.StepSpec;
+import dev.strixup.containers.Container;
 import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.Json;
 import dev.strixup.toolkit.NodeFiles;
@@ -35,7 +36,10 @@ public final class ApplySettings extends GatewayStep {
   @Override
   public StepSpec<GatewaySettings> spec() {
     // The address to listen on may be the fabric's.
-    return step("settings").after("gateway.package", "host.user", "network").build();
+    return step("settings")
+        .after("gateway.package", "host.user", "network")
+        .uses(Container.ADDRESS, ModelsFile.SSH_CONFIG)
+        .build();
   }
 
   @Override
@@ -46,6 +50,7 @@ public final class ApplySettings extends GatewayStep {
     Map<String, String> wanted =
         new TreeMap<>(
             SettingsFiles.plain(inspection.settings(), head.read(USER_ID).strip().equals("0")));
+    wanted.put(SettingsFiles.MODELS, ModelsFile.text(inspection));
     Finding.Satisfied satisfied = Finding.satisfied();
     if (!inspection.repairing()) {
       wanted.putAll(SettingsFiles.secret(Credentials.of(inspection)));
@@ -62,7 +67,7 @@ public final class ApplySettings extends GatewayStep {
     }
     List<String> changed = changed(head, wanted);
     if (changed.isEmpty() && head.file(RELOAD_DUE).isEmpty()) {
-      return satisfied;
+      return isOverfull(inspection) ? Finding.waiting("Unloading models to make room") : satisfied;
     }
     String diff =
         wanted.entrySet().stream()
@@ -77,6 +82,12 @@ public final class ApplySettings extends GatewayStep {
             .collect(Collectors.joining("\n"));
     return Finding.drift(
         Change.of("Set up the gateway", shell -> install(shell, wanted)).withDiff(diff));
+  }
+
+  /** A model that is to be loaded always must not start in an on-demand one's memory. */
+  private static boolean isOverfull(Inspection<GatewaySettings> inspection) {
+    return inspection.settings().placement().isPresent()
+        && new Scheduler(inspection.node()).state().filter(Scheduler.State::overfull).isPresent();
   }
 
   private static List<String> changed(BatchRead head, Map<String, String> wanted) {

@@ -1,6 +1,7 @@
 package dev.strixup.gateway;
 
 import dev.strixup.api.InvalidSetting;
+import dev.strixup.api.Placement;
 import dev.strixup.api.Secret;
 import dev.strixup.api.Setting;
 import dev.strixup.toolkit.Listeners;
@@ -33,7 +34,8 @@ public record GatewaySettings(
         int drainSeconds,
     @Setting(value = "How long a request may wait for the server.", byDefault = "1200")
         int waitSeconds,
-    @Setting(value = "How many requests may wait at once.", byDefault = "256") int queue) {
+    @Setting(value = "How many requests may wait at once.", byDefault = "256") int queue,
+    Optional<Placement> placement) {
 
   /** The owner's certificate. */
   public record Tls(

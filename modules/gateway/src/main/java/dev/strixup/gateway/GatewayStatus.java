@@ -2,6 +2,7 @@ package dev.strixup.gateway;
 
 import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Node;
+import dev.strixup.api.Scope;
 import dev.strixup.api.Table;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,7 +20,8 @@ record GatewayStatus(GatewaySettings settings, Node head, Optional<Scheduler.Sta
   }
 
   private Table endpoints() {
-    return Table.of(
+    Table table =
+        Table.of(
             "endpoints",
             "Endpoint",
             Table.text("model", "Model"),
@@ -27,38 +29,71 @@ record GatewayStatus(GatewaySettings settings, Node head, Optional<Scheduler.Sta
             Table.text("node", "On"),
             Table.text("key", "Key"),
             Table.text("servedName", "Served as"),
-            Table.text("lastFailure", "Last failure"))
-        .row(
-            server("model"),
-            new Address(settings, head).url(),
-            head.name(),
-            settings.allKeys().isEmpty() ? "" : "needed",
-            server("served_name"),
-            server("failure"));
+            Table.text("lastFailure", "Last failure"));
+    String url = new Address(settings, head).url();
+    for (int number : numbers()) {
+      JsonObject server = server(number);
+      table =
+          table.row(
+              server.getString("model", ""),
+              url,
+              server.getString("node", number == 0 ? head.name() : ""),
+              settings.allKeys().isEmpty() ? "" : "needed",
+              server.getString("served_name", ""),
+              server.getString("failure", ""));
+    }
+    return table;
+  }
+
+  private List<Integer> numbers() {
+    return settings
+        .placement()
+        .map(all -> all.servers().stream().map(Scope::number).toList())
+        .orElse(List.of(0));
   }
 
   private Table queue() {
-    return Table.of(
+    Table table =
+        Table.of(
             "gateway",
             "Gateway",
+            Table.text("model", "Model"),
             Table.text("state", "State"),
             Table.number("requestsRunning", "Running"),
-            Table.number("requestsWaiting", "Waiting"))
-        .row(inWords(), count("requests_running"), count("requests_waiting"));
+            Table.number("requestsWaiting", "Waiting"));
+    if (state.isEmpty() || !Services.NGINX.state(head).active().equals("active")) {
+      return table.row("", "stopped", "", "");
+    }
+    JsonObject queues = state.get().queues();
+    for (String model : queues.keySet()) {
+      JsonObject queue = queues.getObject(model);
+      table =
+          table.row(
+              settings.placement().isPresent() ? model : "",
+              queue.getInt("open") > 0 ? "open" : whyNotOpen(model),
+              Integer.toString(queue.getInt("requests_running")),
+              Integer.toString(queue.getInt("requests_waiting")));
+    }
+    return table;
   }
 
-  private String inWords() {
-    if (state.isEmpty() || !Services.NGINX.state(head).active().equals("active")) {
-      return "stopped";
+  private String whyNotOpen(String model) {
+    List<String> states =
+        numbers().stream()
+            .map(this::server)
+            .filter(
+                it -> settings.placement().isEmpty() || model.equals(it.getString("served_name")))
+            .map(it -> it.getString("state", ""))
+            .toList();
+    if (states.contains("unloaded")) {
+      return "loads on demand";
     }
-    if (state.get().held()) {
+    if (state.filter(Scheduler.State::held).isPresent()) {
       return "clients wait for a change";
     }
-    return switch (server("state")) {
-      case "open" -> "open";
-      case "starting" -> "clients wait for the model";
-      default -> "clients get an error";
-    };
+    return states.contains("starting") || states.contains("open")
+        ? "clients wait for the model"
+        : "clients get an error";
   }
 
   /** Since the scheduler started. */
@@ -100,11 +135,7 @@ record GatewayStatus(GatewaySettings settings, Node head, Optional<Scheduler.Sta
             .sum());
   }
 
-  private String server(String field) {
-    return state.map(known -> known.server(field)).orElse("");
-  }
-
-  private String count(String what) {
-    return state.map(known -> Integer.toString(known.count(what))).orElse("");
+  private JsonObject server(int number) {
+    return state.map(known -> known.server(number)).orElseGet(JsonObject::new);
   }
 }

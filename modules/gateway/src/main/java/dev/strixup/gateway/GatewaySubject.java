@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.osgi.service.component.annotations.Component;
 
 /** The gateway's part of {@code status}, {@code logs} and {@code connect}, and of each run. */
@@ -37,9 +38,13 @@ public final class GatewaySubject implements Subject<GatewaySettings>, Entrance<
 
   @Override
   public List<Log> logs(GatewaySettings settings, int lines, boolean follow) {
-    Command both =
-        Services.NGINX.log(lines, follow).with("--identifier=" + Services.SCHEDULER.name());
-    return List.of(new Log("gateway", Targets.HEAD, both));
+    Command all =
+        Services.NGINX
+            .log(lines, follow)
+            .with(
+                "--identifier=" + Services.SCHEDULER.name(),
+                "--identifier=" + Services.LINKS.name());
+    return List.of(new Log("gateway", Targets.HEAD, all));
   }
 
   @Override
@@ -89,10 +94,11 @@ public final class GatewaySubject implements Subject<GatewaySettings>, Entrance<
   }
 
   @Override
-  public int hold(Inspection<GatewaySettings> inspection, String holder) {
+  public int hold(Inspection<GatewaySettings> inspection, String holder, List<Integer> servers) {
+    String numbers = servers.stream().map(String::valueOf).collect(Collectors.joining(","));
     return new Scheduler(inspection.head())
-        .ask("hold/" + holder)
-        .map(state -> state.count("draining"))
+        .ask("hold/" + holder + "/" + numbers)
+        .map(Scheduler.State::draining)
         .orElse(0);
   }
 
@@ -101,5 +107,15 @@ public final class GatewaySubject implements Subject<GatewaySettings>, Entrance<
     inspection
         .head()
         .probe(Scheduler.command((interrupted ? "release-interrupted/" : "release/") + holder));
+  }
+
+  @Override
+  public void releaseAll(Inspection<GatewaySettings> inspection) {
+    inspection.head().probe(Scheduler.command("trust"));
+  }
+
+  @Override
+  public void wake(Inspection<GatewaySettings> inspection, int server) {
+    inspection.head().probe(Scheduler.command("wake/-/" + server));
   }
 }

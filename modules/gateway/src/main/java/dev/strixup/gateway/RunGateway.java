@@ -8,11 +8,13 @@ import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.containers.UserService;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** nginx and the scheduler run, and start at boot. */
+/** nginx, the scheduler and any links to other nodes run, and start at boot. */
 @Component(service = Step.class)
 public final class RunGateway extends GatewayStep {
   @Override
@@ -22,19 +24,23 @@ public final class RunGateway extends GatewayStep {
 
   @Override
   Finding examine(Inspection<GatewaySettings> inspection) {
-    UserService.Definition scheduler = Services.scheduler();
-    boolean outdated = Services.SCHEDULER.staysAsInstalled(inspection, scheduler);
     Node head = inspection.node();
-    Optional<Finding.Drift> due =
-        outdated
-            ? Services.SCHEDULER
-                .driftAsInstalled(head)
-                .or(() -> Services.NGINX.driftAsInstalled(head))
-            : Services.SCHEDULER
-                .drift(head, scheduler)
-                .or(() -> Services.NGINX.drift(head, Services.nginx()));
-    if (due.isPresent()) {
-      return due.get();
+    Map<UserService, UserService.Definition> wanted = new LinkedHashMap<>();
+    wanted.put(Services.SCHEDULER, Services.scheduler());
+    wanted.put(Services.NGINX, Services.nginx());
+    // It is not stopped here, since a server that is being moved may still answer through it.
+    if (!ModelsFile.otherHeads(inspection).isEmpty()) {
+      wanted.put(Services.LINKS, Services.links());
+    }
+    boolean outdated = Services.SCHEDULER.staysAsInstalled(inspection, Services.scheduler());
+    for (Map.Entry<UserService, UserService.Definition> service : wanted.entrySet()) {
+      Optional<Finding.Drift> due =
+          outdated
+              ? service.getKey().driftAsInstalled(head)
+              : service.getKey().drift(head, service.getValue());
+      if (due.isPresent()) {
+        return due.get();
+      }
     }
     return outdated
         ? Finding.satisfied().warning(Services.SCHEDULER.notApplied())
@@ -57,6 +63,7 @@ public final class RunGateway extends GatewayStep {
     Node head = inspection.node();
     List<Removal> parts = new ArrayList<>(List.of(Services.NGINX.removal(head, depth)));
     parts.add(Services.SCHEDULER.removal(head, depth));
+    parts.add(Services.LINKS.removal(head, depth));
     if (depth == Removal.Depth.PURGE) {
       parts.add(Services.socketUnit().removal(head));
     }

@@ -16,13 +16,27 @@ record Scheduler(Node head) {
       return fields.getBoolean("held");
     }
 
-    int count(String what) {
-      return fields.getInt(what);
+    /** Whether the models that are loaded need more memory than the plan has for them. */
+    boolean overfull() {
+      return !Json.list(fields, "overfull", String.class).isEmpty();
     }
 
-    /** What the supervisor says of its server. */
-    String server(String field) {
-      return fields.getObject("server").getString(field, "");
+    /** How many requests the holder that has asked should still wait for. */
+    int draining() {
+      return fields.getInt("draining");
+    }
+
+    /** What a supervisor says of its server. Empty if it says nothing. */
+    JsonObject server(int number) {
+      return Json.list(fields, "servers", JsonObject.class).stream()
+          .filter(server -> server.getInt("number") == number)
+          .findFirst()
+          .orElseGet(JsonObject::new);
+    }
+
+    /** The requests of each model that run and that wait, by the model's name. */
+    JsonObject queues() {
+      return fields.getObject("models", new JsonObject());
     }
 
     List<JsonObject> requests() {

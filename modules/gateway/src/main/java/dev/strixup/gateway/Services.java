@@ -6,13 +6,17 @@ import dev.strixup.containers.UserService;
 import dev.strixup.toolkit.ManagedFile;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
-/** The gateway's two services. They are apart, so that the scheduler's end cuts no stream. */
+/** The gateway's services. They are apart, so that the scheduler's end cuts no stream. */
 final class Services {
   static final UserService NGINX = new UserService("gateway");
   static final UserService SCHEDULER = new UserService("scheduler");
-  private static final List<String> PROGRAM =
-      List.of("scheduler.py", "traffic.py", "access.py", "tally.py", "node.py");
+  static final UserService LINKS = new UserService("links");
+  private static final List<String> SHARED =
+      List.of("node.py", "access.py", "holds.py", "servers.py");
+  private static final List<String> OF_SCHEDULER =
+      List.of("scheduler.py", "traffic.py", "loader.py", "routing.py", "replies.py", "tally.py");
 
   private Services() {}
 
@@ -33,7 +37,7 @@ final class Services {
 
   static UserService.Definition scheduler() {
     List<ManagedFile> files = new ArrayList<>(List.of(socketUnit()));
-    PROGRAM.forEach(name -> files.add(SCHEDULER.file(name, resource(name))));
+    files.addAll(program(SCHEDULER, OF_SCHEDULER));
     return new UserService.Definition(
         "The gateway's scheduler, for strixup",
         List.of(
@@ -42,6 +46,22 @@ final class Services {
         files,
         List.of(),
         resource("scheduler.service"));
+  }
+
+  static UserService.Definition links() {
+    return new UserService.Definition(
+        "The gateway's links to other nodes, for strixup",
+        List.of("/usr/bin/python3", "-B", LINKS.folder() + "/links.py", SettingsFiles.FOLDER),
+        List.of(),
+        program(LINKS, List.of("links.py", "agent.py")),
+        List.of(),
+        resource("links.service"));
+  }
+
+  private static List<ManagedFile> program(UserService service, List<String> own) {
+    return Stream.concat(own.stream(), SHARED.stream())
+        .map(name -> service.file(name, resource(name)))
+        .toList();
   }
 
   static ManagedFile socketUnit() {

@@ -15,8 +15,9 @@ import java.util.TreeMap;
 final class SettingsFiles {
   static final String FOLDER = Services.NGINX.stateFolder();
   static final String KEYS = "keys.json";
+  static final String MODELS = "models.json";
   static final String PEM = "tls.pem";
-  static final List<String> NAMES = List.of("nginx.conf", "policy.json", KEYS, PEM);
+  static final List<String> NAMES = List.of("nginx.conf", "policy.json", MODELS, KEYS, PEM);
   private static final String TLS =
       "ssl_certificate tls.pem;\n    ssl_certificate_key tls.pem;\n    ssl_protocols TLSv1.2 TLSv1.3;";
 
@@ -54,6 +55,7 @@ final class SettingsFiles {
   /** What changes in a file, without its secrets. */
   static String diff(String name, String before, String after) {
     return switch (name) {
+      case MODELS -> "";
       case KEYS -> keysDiff(before, after);
       case PEM ->
           Diff.of(
@@ -83,7 +85,7 @@ final class SettingsFiles {
     return String.join("\n", lines);
   }
 
-  private static String json(Map<String, ?> fields) {
+  static String json(Map<String, ?> fields) {
     return JsonWriter.indent("  ").string().value(new TreeMap<>(fields)).done() + "\n";
   }
 }

@@ -7,84 +7,117 @@ from contextlib import closing, suppress
 from dataclasses import asdict
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
+from typing import Any
 
 from access import Policy
-from traffic import Holds, Limits, Server
+from holds import Hold, Holds
+from servers import Limits, Plan, Planned, Server
 
-METRICS_SECONDS = 8
+ANSWER_SECONDS = 8
 CONNECTION_FLAGS = "00000000"
 
 
 class Node:
+    """The settings are read again for each request, so that a revoked key is refused at once."""
+
     def __init__(self, settings: Path, runtime: Path) -> None:
-        self.settings_file = settings / "policy.json"
-        self.keys_file = settings / "keys.json"
-        self.servers = runtime / "strixup" / "servers"
+        self.settings = settings
+        self.listings = runtime / "strixup" / "servers"
+        self.orders_folder = runtime / "strixup" / "orders"
         self.series_file = runtime / "strixup" / "gateway.prom"
         self.holds_file = runtime / "strixup-scheduler" / "holds.json"
         self.written: dict[Path, str] = {}
+        self.known: dict[str, tuple[tuple[int, int], Any]] = {}
 
-    def settings(self) -> tuple[Policy, Limits]:
-        """Read for each request, so that a revoked key is refused at once."""
-        given = json.loads(self.settings_file.read_bytes())
-        keys = {digest: name for name, digest in json.loads(self.keys_file.read_bytes()).items()}
-        limits = Limits(given["queue"], given["waitSeconds"], given["drainSeconds"])
-        return Policy(keys, given["origins"], given["allowNoKey"]), limits
+    def read(self, path: str) -> Any:
+        """A file of JSON, which is parsed only when it has been replaced."""
+        status = os.stat(path)
+        version = (status.st_ino, status.st_ctime_ns)
+        if path not in self.known or self.known[path][0] != version:
+            self.known[path] = (version, json.loads(Path(path).read_bytes()))
+        return self.known[path][1]
 
-    def server(self) -> Server:
+    def setting(self, name: str) -> Any:
+        return self.read(f"{self.settings}/{name}.json")
+
+    def policy(self) -> Policy:
+        keys = {digest: name for name, digest in self.setting("keys").items()}
+        given = self.setting("policy")
+        return Policy(keys, given["origins"], given["allowNoKey"])
+
+    def limits(self) -> Limits:
+        given = self.setting("policy")
+        return Limits(given["queue"], given["waitSeconds"], given["drainSeconds"])
+
+    def plan(self) -> Plan:
+        given = self.setting("models")
+        return Plan({n: Planned(**server) for n, server in given["servers"]}, given["room"])
+
+    def servers(self) -> list[Server]:
         """Each supervisor lists its server in a file, which it deletes when it stops."""
-        listed = [Server()]
-        for file in self.servers.glob("*.json"):
+        listed = []
+        for file in self.listings.glob("*.json"):
             with suppress(OSError, ValueError, TypeError):
                 listed.append(Server(**json.loads(file.read_bytes())))
-        return max(listed, key=lambda server: (server.state == "open", server.since))
+        return listed
+
+    def orders(self) -> dict[int, str]:
+        files = self.orders_folder.glob("*")
+        return {int(file.name): file.read_text() for file in files if file.name.isdigit()}
+
+    def save_orders(self, orders: dict[int, str]) -> None:
+        for number, order in orders.items():
+            self.write(self.orders_folder / str(number), order)
 
     def holds(self) -> Holds:
         try:
-            return Holds(**json.loads(self.holds_file.read_bytes()))
+            return Holds([Hold(**hold) for hold in json.loads(self.holds_file.read_bytes())])
         except FileNotFoundError:
             return Holds()
 
     def save_holds(self, holds: Holds) -> None:
-        self.write(self.holds_file, json.dumps(asdict(holds)))
+        self.write(self.holds_file, json.dumps([asdict(hold) for hold in holds.all]))
 
     def save_series(self, page: str) -> None:
         self.write(self.series_file, page)
 
     def write(self, file: Path, text: str) -> None:
         if self.written.get(file) != text:
-            file.parent.mkdir(exist_ok=True)
+            file.parent.mkdir(parents=True, exist_ok=True)
             draft = file.with_suffix(".new")
             draft.write_text(text, "utf-8")
             draft.replace(file)
             self.written[file] = text
 
 
-def connections(server: Server) -> int:
-    """nginx opens one for each request. The kernel has the path as the container spelt it."""
-    ending = "/".join(Path(server.socket).parts[-3:])
+def connections(servers: dict[int, Server]) -> dict[int, int]:
+    """nginx opens one for each request. The kernel has each path as its container spelt it."""
     rows = [row.split() for row in Path("/proc/net/unix").read_text("latin-1").splitlines()]
-    return sum(
-        len(row) == 8 and row[3] == CONNECTION_FLAGS and row[7].endswith(ending)
-        for row in rows
-        if ending
-    )
+    paths = [row[7] for row in rows if len(row) == 8 and row[3] == CONNECTION_FLAGS]
+    endings = {n: "/".join(Path(it.socket).parts[-3:]) for n, it in servers.items() if it.socket}
+    return {n: sum(path.endswith(ending) for path in paths) for n, ending in endings.items()}
+
+
+def get(socket_path: str, path: str) -> tuple[int, str]:
+    """The status and the text of a server's answer; 0 if there is none."""
+    with suppress(OSError, HTTPException), closing(HTTPConnection("localhost")) as connection:
+        connection.sock = socket.socket(socket.AF_UNIX)
+        connection.sock.settimeout(ANSWER_SECONDS)
+        connection.sock.connect(socket_path)
+        connection.request("GET", f"{path}?strixup")
+        response = connection.getresponse()
+        return response.status, response.read().decode(errors="replace")
+    return 0, ""
+
+
+def answers(socket_path: str) -> bool:
+    return get(socket_path, "/health")[0] != 0
 
 
 def server_metrics(server: Server) -> str:
     """Empty if the server does not give them."""
-    with (
-        suppress(OSError, HTTPException),
-        closing(HTTPConnection("localhost")) as connection,
-    ):
-        connection.sock = socket.socket(socket.AF_UNIX)
-        connection.sock.settimeout(METRICS_SECONDS)
-        connection.sock.connect(server.socket)
-        connection.request("GET", "/metrics?strixup")
-        response = connection.getresponse()
-        if response.status == 200:
-            return response.read().decode().rstrip("\n") + "\n"
-    return ""
+    status, page = get(server.socket, "/metrics")
+    return page.rstrip("\n") + "\n" if status == 200 else ""
 
 
 def tell_systemd_alive() -> None:

@@ -1,111 +1,109 @@
 """Tells nginx what to do with each request: scheduler.py SETTINGS_FOLDER
 
-systemd owns the two sockets, so nginx's questions wait while this program restarts. No request's
-body and no answer passes through here.
+systemd owns the two sockets, so nginx's questions wait while this program restarts. Requests'
+bodies and their answers do not pass through here.
 """
 
 import asyncio
 import json
 import os
-import re
 import socket
 import sys
 import time
 from contextlib import closing, suppress
-from dataclasses import asdict, dataclass, field
-from http import HTTPStatus
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
-from access import Caller, Denied, Request
-from tally import Tally
-from traffic import Traffic, Verdict
-
+import routing
+from access import HEALTH, Denied, Request
+from holds import Holds
+from loader import Loader
 from node import Node, connections, server_metrics, tell_systemd_alive
+from replies import Reply, error, model_entry, unknown_model
+from servers import ONLY, Server
+from tally import Tally, merged
+from traffic import Refusal, Traffic
 
 QUESTIONS_SOCKET, ENDINGS_SOCKET = 3, 4
 CHECK = "/_strixup/check"
-ONE_MODELS_ROUTES = re.compile(r"^/upstream/[^/?]+/")
-BUSY_TICK, IDLE_TICK = 0.05, 1
+METRICS, MODELS = "/metrics", "/v1/models"
+BUSY_TICK, IDLE_TICK, CHORES_TICK = 0.02, 0.25, 1
+PIN_SECONDS = 120
 REFUSALS = {
-    Verdict.QUEUE_FULL: (429, "Too many requests are waiting for the model."),
-    Verdict.WAITED_TOO_LONG: (503, "The model has not become available in time."),
-    Verdict.SERVER_DOWN: (503, "The model's server is not running. `strixup status` says why."),
+    Refusal.QUEUE_FULL: (429, "Too many requests are waiting for the model."),
+    Refusal.WAITED_TOO_LONG: (503, "The model has not become available in time."),
+    Refusal.SERVER_DOWN: (503, "The model's server is not running. `strixup status` says why."),
 }
-SERVER_AWAY = Denied(503, "server_away", "The model's server is not ready for requests.")
-
-
-@dataclass(frozen=True)
-class Reply:
-    status: int
-    headers: dict[str, str] = field(default_factory=dict)
-    body: str = ""
-    content_type: str = "application/json"
-
-    def encoded(self) -> bytes:
-        body = self.body.encode()
-        headers = self.headers | {"Content-Length": str(len(body))}
-        if body:
-            headers["Content-Type"] = self.content_type
-        status_line = f"HTTP/1.0 {self.status} {HTTPStatus(self.status).phrase}"
-        lines = [status_line, *(f"{name}: {text}" for name, text in headers.items())]
-        return "\r\n".join([*lines, "", ""]).encode("latin-1", "replace") + body
-
-
-def error(denial: Denied) -> str:
-    """In OpenAI's format."""
-    kind = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
-    fields = {"message": str(denial), "type": kind.get(denial.status, "server_error")}
-    return json.dumps({"error": fields | {"param": None, "code": denial.code}})
+SERVER_AWAY = (503, "server_away", "The model's server is not ready for requests.")
 
 
 class Scheduler:
     def __init__(self, node: Node) -> None:
         self.node, self.tally = node, Tally()
-        self.traffic = Traffic(node.settings()[1], node.holds())
-        self.verdicts: dict[str, asyncio.Future[Verdict]] = {}
-        self.model = ""
+        loader = Loader(node.orders(), time.monotonic())
+        self.traffic = Traffic(node.limits(), node.holds(), loader)
+        self.verdicts: dict[str, asyncio.Future[Server | Refusal]] = {}
+        self.only_model = ""
+        self.observe()
+        self.count_connections()
+
+    def observe(self) -> None:
+        self.traffic.limits = self.node.limits()
+        self.traffic.observe(self.node.plan(), self.node.servers())
+        self.only_model = self.traffic.server(ONLY).model or self.only_model
 
     def advance(self) -> None:
-        """Looks at the server, and answers the requests that need wait no longer."""
-        self.traffic.server = self.node.server()
-        self.model = self.traffic.server.model or self.model
+        """Looks at the servers, and answers the requests that need wait no longer."""
+        self.observe()
         for ticket, verdict in self.traffic.decide(time.monotonic()).items():
             self.verdicts.pop(ticket).set_result(verdict)
+        self.node.save_orders(self.traffic.loader.orders)
+
+    def count_connections(self) -> None:
+        self.traffic.count(connections(self.traffic.servers), time.monotonic())
 
     async def keep_time(self) -> None:
         next_chores = 0.0
         while True:
             self.advance()
             if time.monotonic() >= next_chores:
-                next_chores = time.monotonic() + IDLE_TICK
+                next_chores = time.monotonic() + CHORES_TICK
+                if self.traffic.running or self.traffic.loader.turns:
+                    self.count_connections()
                 self.node.save_holds(self.traffic.holds)
                 self.node.save_series(self.series())
                 tell_systemd_alive()
-            await asyncio.sleep(BUSY_TICK if self.traffic.waiting else IDLE_TICK / 4)
+            await asyncio.sleep(BUSY_TICK if self.traffic.waiting else IDLE_TICK)
+
+    def gauges(self) -> dict[str, dict[str, int]]:
+        """By model."""
+        traffic, gauges = self.traffic, {}
+        for model in traffic.plan.models() or [""]:
+            replicas = traffic.replicas(model)
+            gauges[model or self.only_model] = {
+                "requests_running": sum(traffic.load[number] for number in replicas),
+                "requests_waiting": sum(it.model == model for it in traffic.waiting.values()),
+                "open": int(any(map(traffic.is_open, replicas))),
+            }
+        return gauges
 
     def series(self) -> str:
-        if self.traffic.running:
-            self.traffic.in_flight(connections(self.traffic.server), time.monotonic())
-        return self.tally.page(self.model, self.gauges())
-
-    def gauges(self) -> dict[str, int]:
-        return {
-            "requests_running": len(self.traffic.running),
-            "requests_waiting": len(self.traffic.waiting),
-            "open": int(self.traffic.is_open()),
-        }
+        return self.tally.page(self.gauges())
 
     def note_ending(self, endings: socket.socket) -> None:
         """nginx logs a line for each request that was counted, when it ends."""
         ticket, key, status = endings.recv(1024).decode().split()[-3:]
-        self.traffic.leave(ticket)
-        self.tally.requests[key, self.model, status] += 1
+        self.traffic.leave(ticket, time.monotonic())
+        self.tally.end(ticket, key, status, "" if self.traffic.plan.servers else self.only_model)
         if self.traffic.waiting:
             self.advance()
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with closing(writer), suppress(asyncio.IncompleteReadError, ConnectionError):
+        # nginx deletes a request's body when its client leaves.
+        left = (asyncio.IncompleteReadError, ConnectionError, FileNotFoundError)
+        with closing(writer), suppress(*left):
             first, *lines = (await reader.readuntil(b"\r\n\r\n")).decode("latin-1").split("\r\n")
             parts = (line.partition(":") for line in lines if line)
             headers = {name.lower(): value.strip() for name, _, value in parts}
@@ -113,91 +111,128 @@ class Scheduler:
             if "x-ticket" not in headers:
                 reply = self.obey(*path.split("/")[1:])
             else:
-                uri = ONE_MODELS_ROUTES.sub("/", headers["x-uri"])
+                model, uri = routing.split_uri(headers["x-uri"])
                 request = Request(headers["x-method"], uri, headers)
-                reply = self.check(request) if path == CHECK else await self.route(request, reader)
+                try:
+                    is_check = path == CHECK
+                    reply = self.check(request) if is_check else await self.route(request, model, reader)
+                except Denied as denial:
+                    self.tally.refused[denial.code] += denial.code != SERVER_AWAY[1]
+                    refusal = {"X-Refusal": error(denial), "X-Origin": denial.origin}
+                    reply = Reply(denial.status, refusal) if is_check else Reply(denial.status, {}, error(denial))
             writer.write(reply.encoded())
-
-    def identify(self, request: Request) -> Caller:
-        policy, self.traffic.limits = self.node.settings()
-        return policy.admit(request)
 
     def check(self, request: Request) -> Reply:
         """nginx asks this before it reads the request's body."""
-        try:
-            caller = self.identify(request)
-        except Denied as denial:
-            self.tally.refused[denial.code] += 1
-            return Reply(denial.status, {"X-Refusal": error(denial), "X-Origin": denial.origin})
-        counted = "" if request.path() == "/metrics" else caller.key
+        caller = self.node.policy().admit(request)
+        counted = "" if request.path() == METRICS else caller.key
         return Reply(204, {"X-Key": counted, "X-Origin": caller.origin})
 
-    async def route(self, request: Request, client: asyncio.StreamReader) -> Reply:
+    async def route(self, request: Request, model: str, client: asyncio.StreamReader) -> Reply:
         if request.is_preflight():
             asked = request.header("access-control-request-headers")
             allowed = {"Methods": "GET, POST, PUT, PATCH, DELETE", "Headers": asked}
             return Reply(204, {f"Access-Control-Allow-{what}": it for what, it in allowed.items()})
-        self.advance()
-        if request.path() == "/metrics":
-            own = await asyncio.to_thread(server_metrics, self.traffic.server)
-            return Reply(200, {}, own + self.series(), "text/plain; version=0.0.4; charset=utf-8")
-        if request.is_public():
-            # These need no key, so they must not be able to fill the queue.
-            return self.forward(request) if self.traffic.is_open() else refusal(SERVER_AWAY)
-        ticket = request.header("x-ticket")
-        verdict = await self.await_turn(ticket, client)
-        if verdict != Verdict.PASS:
-            self.tally.refused[verdict.value] += 1
+        self.observe()
+        models = self.traffic.plan.models()
+        if request.path() == METRICS and not (model and models):
+            return await self.metrics()
+        if models and not model and (reply := self.answer_for_all(request, models)):
+            return reply
+        wish = self.wish(request, model, models) if models else routing.Wish()
+        if request.is_public() or request.path() == METRICS:
+            # These must neither fill the queue without a key, nor load a model.
+            for number in filter(self.traffic.is_open, self.traffic.replicas(wish.model)):
+                return forward(request, self.traffic.server(number))
+            raise Denied(*SERVER_AWAY)
+        verdict = await self.await_turn(request.header("x-ticket"), wish, client)
+        if isinstance(verdict, Refusal):
             status, message = REFUSALS[verdict]
-            return refusal(Denied(status, verdict.value, message))
-        return self.forward(request)
+            raise Denied(status, verdict.value, message)
+        return forward(request, verdict)
 
-    async def await_turn(self, ticket: str, client: asyncio.StreamReader) -> Verdict:
+    def answer_for_all(self, request: Request, models: list[str]) -> Reply | None:
+        """The routes that are about several models at once."""
+        path = request.path().rstrip("/")
+        if request.method not in ("GET", "HEAD"):
+            return None
+        if path == HEALTH:
+            if not any(it.state in ("open", "unloaded") for it in self.traffic.servers.values()):
+                raise Denied(*SERVER_AWAY)
+            return Reply(200, {}, '{"status": "ok"}')
+        if path in (MODELS, "/models"):
+            return Reply(200, {}, json.dumps({"object": "list", "data": [*map(model_entry, models)]}))
+        if path.startswith(MODELS + "/"):
+            if (name := unquote(path.removeprefix(MODELS + "/"))) not in models:
+                raise unknown_model(name, models)
+            return Reply(200, {}, json.dumps(model_entry(name)))
+        return None
+
+    def wish(self, request: Request, in_path: str, models: list[str]) -> routing.Wish:
+        found = routing.read(request.header("x-body-file"), request.uri.partition("?")[2])
+        model = in_path or found.model or (models[0] if len(models) == 1 else "")
+        if not (model and self.traffic.replicas(model)):
+            # Someone without a key is not told the names.
+            raise Denied(404, "not_found", "No such page.") if request.is_public() else unknown_model(model, models)
+        return routing.Wish(model, found.conversation)
+
+    async def metrics(self) -> Reply:
+        """The servers' series, and the gateway's own."""
+        plan = self.traffic.plan.servers
+        servers = [it for it in self.traffic.servers.values() if it.state == "open" or not plan]
+        pages = await asyncio.gather(*(asyncio.to_thread(server_metrics, it) for it in servers))
+        labels = [{"model": it.served_name or it.model, "node": it.node} for it in servers]
+        theirs = merged(list(zip(labels, pages, strict=True))) if plan else "".join(pages)
+        return Reply(200, {}, theirs + self.series(), "text/plain; version=0.0.4; charset=utf-8")
+
+    async def await_turn(
+        self, ticket: str, wish: routing.Wish, client: asyncio.StreamReader
+    ) -> Server | Refusal:
         """nginx closes the connection when the client leaves, and its request is then dropped."""
-        verdict = self.verdicts[ticket] = asyncio.Future[Verdict]()
-        self.traffic.arrive(ticket, time.monotonic())
+        verdict = self.verdicts[ticket] = asyncio.Future[Server | Refusal]()
+        self.tally.begin(ticket, wish.model)
+        self.traffic.arrive(ticket, wish.model, wish.conversation, time.monotonic())
         self.advance()
         if not verdict.done():
             gone = asyncio.create_task(client.read())
             either: list[asyncio.Future[Any]] = [verdict, gone]
             await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not gone.cancel():
-                self.traffic.leave(ticket)
+                self.traffic.leave(ticket, time.monotonic())
                 self.verdicts.pop(ticket, None)
                 raise gone.exception() or ConnectionError()
         return verdict.result()
 
-    def forward(self, request: Request) -> Reply:
-        server = self.traffic.server
-        target = f"{server.socket}:{request.uri}"
-        return Reply(
-            200, {"X-Accel-Redirect": "@server", "X-Target": target, "X-Node": server.node}
-        )
-
-    def obey(self, verb: str, holder: str = "") -> Reply:
+    def obey(self, verb: str, holder: str = "", servers: str = "") -> Reply:
         """For strixup's own commands. Each is answered with the whole state."""
-        self.traffic.limits = self.node.settings()[1]
         self.advance()
         traffic, now = self.traffic, time.monotonic()
+        numbers = [int(number) for number in servers.split(",") if number]
         if verb == "hold":
-            traffic.hold(holder, now)
+            traffic.holds.hold(holder, numbers, now)
         elif verb in ("release", "release-interrupted"):
-            traffic.release(holder, verb != "release", now)
+            traffic.holds.release(holder, verb != "release", now)
         elif verb == "trust":
-            traffic.trust()
+            traffic.holds = Holds()
+        elif verb == "wake":
+            traffic.loader.pinned_until |= dict.fromkeys(numbers, now + PIN_SECONDS)
+        self.count_connections()
         self.advance()
         self.node.save_holds(traffic.holds)
         state = {
-            "server": asdict(traffic.server),
-            "held": traffic.is_held(),
-            "draining": traffic.worth_draining(connections(traffic.server), now),
+            "servers": [asdict(server) for server in traffic.servers.values()],
+            "models": self.gauges(),
+            "held": bool(traffic.holds.all),
+            "draining": traffic.worth_draining(holder, now),
+            "overfull": traffic.loader.overfull(),
             "requests": self.tally.rows(),
         }
-        return Reply(200, {}, json.dumps(state | self.gauges()))
+        return Reply(200, {}, json.dumps(state))
 
 
-def refusal(denial: Denied) -> Reply:
-    return Reply(denial.status, {}, error(denial))
+def forward(request: Request, server: Server) -> Reply:
+    target = f"{server.socket}:{request.uri}"
+    return Reply(200, {"X-Accel-Redirect": "@server", "X-Target": target, "X-Node": server.node})
 
 
 async def main(settings: Path) -> None:

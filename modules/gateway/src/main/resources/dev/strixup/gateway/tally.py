@@ -1,5 +1,6 @@
 """Counts requests, for `strixup status` and for Prometheus."""
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -12,10 +13,23 @@ HELP = {
 }
 
 
+MOST_OPEN_TICKETS = 10_000
+SAMPLE = re.compile(r"([\w:]+)(?:\{(.*)\})?( .*)")
+
+
 class Tally:
     def __init__(self) -> None:
         self.requests: Counter[tuple[str, str, str]] = Counter()
         self.refused: Counter[str] = Counter()
+        self.models: dict[str, str] = {}
+
+    def begin(self, ticket: str, model: str) -> None:
+        self.models[ticket] = model
+        if len(self.models) > MOST_OPEN_TICKETS:
+            del self.models[next(iter(self.models))]
+
+    def end(self, ticket: str, key: str, status: str, usual_model: str) -> None:
+        self.requests[key, self.models.pop(ticket, "") or usual_model, status] += 1
 
     def rows(self) -> list[dict[str, Any]]:
         return [
@@ -23,20 +37,42 @@ class Tally:
             for (key, model, status), count in sorted(self.requests.items())
         ]
 
-    def page(self, model: str, gauges: dict[str, int]) -> str:
-        """In Prometheus' text format."""
-        samples = {name: [({"model": model}, value)] for name, value in gauges.items()}
+    def page(self, gauges: dict[str, dict[str, int]]) -> str:
+        """In Prometheus' text format. The gauges are by model."""
+        samples: dict[str, list[tuple[dict[str, Any], int]]] = {name: [] for name in HELP}
+        for model, values in gauges.items():
+            for name, value in values.items():
+                samples[name].append(({"model": model}, value))
         samples["requests_total"] = [(row, row.pop("count")) for row in self.rows()]
-        samples["refused_total"] = [({"reason": why}, n) for why, n in sorted(self.refused.items())]
+        samples["refused_total"] = [({"reason": why}, n) for why, n in sorted((+self.refused).items())]
         lines = []
         for short_name, meaning in HELP.items():
             name = f"strixup_gateway_{short_name}"
             lines.append(f"# HELP {name} {meaning}")
             lines.append(f"# TYPE {name} {'counter' if name.endswith('_total') else 'gauge'}")
             for labels, value in samples[short_name]:
-                pairs = ",".join(f'{label}="{escaped(text)}"' for label, text in labels.items())
-                lines.append(f"{name}{{{pairs}}} {value}")
+                lines.append(f"{name}{{{pairs(labels)}}} {value}")
         return "\n".join(lines) + "\n"
+
+
+def merged(pages: list[tuple[dict[str, str], str]]) -> str:
+    """Several servers' pages as one. Their labels tell the servers apart."""
+    families: dict[str, dict[str, None]] = {}
+    for labels, page in pages:
+        family = families.setdefault("", {})
+        for line in page.splitlines():
+            if line.startswith(("# HELP ", "# TYPE ")):
+                family = families.setdefault(line.split()[2], {})
+                if not any(known.startswith(line[:7]) for known in family):
+                    family[line] = None
+            elif sample := SAMPLE.fullmatch(line):
+                name, own, value = sample.groups()
+                family[f"{name}{{{','.join(filter(None, [pairs(labels), own]))}}}{value}"] = None
+    return "".join(f"{line}\n" for family in families.values() for line in family)
+
+
+def pairs(labels: dict[str, str]) -> str:
+    return ",".join(f'{label}="{escaped(text)}"' for label, text in labels.items())
 
 
 def escaped(value: str) -> str:

@@ -1,138 +1,172 @@
 """Decides which requests pass, wait or are refused. It does no I/O, and is told the time."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass
 from enum import Enum
 
-# A run that has vanished must not keep clients from a proven server for longer than this.
-HOLD_SECONDS = 300
-# A server may take this long to notice that a change has taken one of its nodes away.
-SUSPECT_SECONDS = 60
+from holds import Holds
+from loader import Loader
+from servers import ONLY, Limits, Plan, Server
+
 # By then nginx has connected to the server for a request that has passed.
 CONNECT_SECONDS = 2
+CONVERSATIONS_KEPT = 10_000
 
 
-class Verdict(Enum):
-    PASS = "pass"
+class Refusal(Enum):
     QUEUE_FULL = "queue_full"
     WAITED_TOO_LONG = "wait_timeout"
     SERVER_DOWN = "server_down"
 
 
 @dataclass(frozen=True)
-class Limits:
-    queue: int
-    wait_seconds: float
-    drain_seconds: float
+class Waiting:
+    model: str
+    # The same for all the turns of one conversation.
+    conversation: str
+    arrived: float
 
 
 @dataclass(frozen=True)
-class Server:
-    """What a supervisor says of its server. The state is starting, open, failed or absent."""
-
-    state: str = "absent"
-    since: float = 0.0
-    # How many requests it takes at once; 0 for any number.
-    capacity: int = 0
-    model: str = ""
-    served_name: str = ""
-    node: str = ""
-    socket: str = ""
-    failure: str = ""
-
-
-@dataclass
-class Holds:
-    """Why clients are kept from the server. This outlives the scheduler's process."""
-
-    # When each holder last renewed its hold.
-    renewed: dict[str, float] = field(default_factory=dict)
-    # When the first of these holds began.
-    since: float = 0.0
-    # When a change that may have harmed the server ended, until a server is trusted again.
-    interrupted: float | None = None
+class Running:
+    server: int
+    passed: float
 
 
 class Traffic:
-    def __init__(self, limits: Limits, holds: Holds) -> None:
-        self.limits, self.holds = limits, holds
-        self.server = Server()
-        # Tickets, oldest first, with the time at which they arrived or passed.
-        self.waiting: dict[str, float] = {}
-        self.running: dict[str, float] = {}
+    def __init__(self, limits: Limits, holds: Holds, loader: Loader) -> None:
+        self.limits, self.holds, self.loader = limits, holds, loader
+        self.plan = Plan()
+        self.servers: dict[int, Server] = {}
+        # Each server's open connections, as last counted.
+        self.connections: dict[int, int] = {}
+        # By ticket, oldest first.
+        self.waiting: dict[str, Waiting] = {}
+        self.running: dict[str, Running] = {}
+        self.load: Counter[int] = Counter()
+        # The replica that has each conversation in its cache, the least recently used first.
+        self.homes: dict[tuple[str, str], int] = {}
+        self.last_chosen: dict[int, float] = {}
+        loader.server = self.server
 
-    def arrive(self, ticket: str, now: float) -> None:
-        self.waiting[ticket] = now
+    def observe(self, plan: Plan, listed: list[Server]) -> None:
+        """A server that a run has stopped keeps its name, so that its clients wait for its heir."""
+        self.plan = self.loader.plan = plan
+        gone = {
+            number: Server(number, model=server.model, served_name=server.served_name)
+            for number, server in self.servers.items()
+            if self.holds.on(number)
+        }
+        ranked = sorted(listed, key=lambda server: (server.state == "open", server.since))
+        self.servers = gone | {server.number: server for server in ranked}
 
-    def leave(self, ticket: str) -> None:
+    def server(self, number: int) -> Server:
+        return self.servers.get(number) or Server(number)
+
+    def replicas(self, model: str) -> list[int]:
+        """With those that a run has yet to stop. With one model, any name reaches it."""
+        if not self.plan.servers:
+            return [ONLY]
+        planned = [n for n, server in self.plan.servers.items() if server.model == model]
+        return planned + [
+            number
+            for number, server in self.servers.items()
+            if number not in self.plan.servers and model == (server.served_name or server.model)
+        ]
+
+    def is_open(self, number: int) -> bool:
+        is_up = self.server(number).state == "open"
+        return is_up and not self.holds.on(number) and self.loader.admits(number)
+
+    def is_expected(self, number: int) -> bool:
+        return self.holds.on(number) or self.server(number).state not in ("failed", "absent")
+
+    def arrive(self, ticket: str, model: str, conversation: str, now: float) -> None:
+        self.waiting[ticket] = Waiting(model, conversation, now)
+
+    def leave(self, ticket: str, now: float) -> None:
         """The request has ended, or its client has gone."""
         self.waiting.pop(ticket, None)
-        self.running.pop(ticket, None)
+        if request := self.running.pop(ticket, None):
+            self.load[request.server] -= 1
+            self.loader.note_use(request.server, now)
 
-    def hold(self, holder: str, now: float) -> None:
-        if not self.holds.renewed:
-            self.holds.since = now
-        self.holds.renewed[holder] = now
-
-    def release(self, holder: str, interrupted: bool, now: float) -> None:
-        self.holds.renewed.pop(holder, None)
-        if interrupted:
-            self.holds.interrupted = now
-
-    def trust(self) -> None:
-        """A run has proven the server as it is now."""
-        self.holds = Holds()
-
-    def is_held(self) -> bool:
-        return bool(self.holds.renewed) or self.holds.interrupted is not None
-
-    def is_open(self) -> bool:
-        return self.server.state == "open" and not self.is_held()
-
-    def decide(self, now: float) -> dict[str, Verdict]:
+    def decide(self, now: float) -> dict[str, Server | Refusal]:
         """The verdicts on the waiting requests that need wait no longer."""
-        self.expire_holds(now)
-        expected = self.is_held() or self.server.state in ("starting", "open")
-        verdicts: dict[str, Verdict] = {}
-        for place, (ticket, arrived) in enumerate(self.waiting.items()):
-            if self.is_open() and not 0 < self.server.capacity <= len(self.running):
-                verdicts[ticket] = Verdict.PASS
-                self.running[ticket] = now
-            elif not expected:
-                verdicts[ticket] = Verdict.SERVER_DOWN
-            elif now - arrived >= self.limits.wait_seconds:
-                verdicts[ticket] = Verdict.WAITED_TOO_LONG
+        patience = self.limits.wait_seconds
+        self.holds.all = [
+            hold for hold in self.holds.all if hold.lasts(self.server(hold.server), patience, now)
+        ]
+        verdicts: dict[str, Server | Refusal] = {}
+        for place, (ticket, request) in enumerate(self.waiting.items()):
+            replicas = self.replicas(request.model)
+            if (number := self.choose(request, replicas, now)) is not None:
+                verdicts[ticket] = self.server(number)
+                self.running[ticket] = Running(number, now)
+                self.load[number] += 1
+                self.loader.note_use(number, now)
+            elif not any(map(self.is_expected, replicas)):
+                verdicts[ticket] = Refusal.SERVER_DOWN
+            elif now - request.arrived >= patience:
+                verdicts[ticket] = Refusal.WAITED_TOO_LONG
             elif place - len(verdicts) >= self.limits.queue:
-                verdicts[ticket] = Verdict.QUEUE_FULL
+                verdicts[ticket] = Refusal.QUEUE_FULL
         for ticket in verdicts:
             del self.waiting[ticket]
+        wanted = [
+            [number for number in self.replicas(model) if not self.holds.on(number)]
+            for model in dict.fromkeys(request.model for request in self.waiting.values())
+        ]
+        busy = {number for number in self.plan.servers if self.in_flight(number)}
+        self.loader.decide(wanted, busy, self.limits.drain_seconds, now)
         return verdicts
 
-    def expire_holds(self, now: float) -> None:
-        server, holds = self.server, self.holds
+    def choose(self, request: Waiting, replicas: list[int], now: float) -> int | None:
+        """The replica that has the conversation, unless that is full and another is not."""
+        usable = [
+            number
+            for number in replicas
+            if self.is_open(number) and not 0 < self.server(number).capacity <= self.load[number]
+        ]
+        if len(replicas) == 1 or not usable:
+            return usable[0] if usable else None
+        conversation = (request.model, request.conversation)
+        home = self.homes.pop(conversation, None)
 
-        def lasts(moment: float, seconds_if_open: float) -> bool:
-            if server.state == "open":
-                return now < max(moment, server.since) + seconds_if_open
-            return server.state == "starting" or now < moment + self.limits.wait_seconds
+        def rank(number: int) -> tuple[bool, bool, int, float]:
+            full = self.load[number] >= self.server(number).slots
+            return full, number != home, self.load[number], self.last_chosen.get(number, 0)
 
-        holds.renewed = {name: at for name, at in holds.renewed.items() if lasts(at, HOLD_SECONDS)}
-        if holds.interrupted is not None:
-            proven_since = server.state == "open" and server.since > holds.interrupted
-            if proven_since or not lasts(holds.interrupted, SUSPECT_SECONDS):
-                holds.interrupted = None
+        chosen = min(usable, key=rank)
+        self.last_chosen[chosen] = now
+        if request.conversation:
+            self.homes[conversation] = chosen
+            if len(self.homes) > CONVERSATIONS_KEPT:
+                del self.homes[next(iter(self.homes))]
+        return chosen
 
-    def in_flight(self, connections: int, now: float) -> int:
-        """Checks the count against the server's connections.
+    def count(self, connections: dict[int, int], now: float) -> None:
+        """Checks the running requests against each server's connections.
 
         nginx may fail to report the end of a request, and a new scheduler has not seen the
         beginning of those that the last one passed.
         """
-        connected = [ticket for ticket, at in self.running.items() if now - at > CONNECT_SECONDS]
-        for ticket in connected[: max(0, len(connected) - connections)]:
-            del self.running[ticket]
-        return max(len(self.running), connections if self.server.state == "open" else 0)
+        self.connections = connections
+        left = dict(connections)
+        for ticket, request in reversed(list(self.running.items())):
+            if now - request.passed > CONNECT_SECONDS:
+                left[request.server] = left.get(request.server, 0) - 1
+                if left[request.server] < 0:
+                    self.leave(ticket, now)
 
-    def worth_draining(self, connections: int, now: float) -> int:
+    def in_flight(self, number: int) -> int:
+        is_up = self.server(number).state == "open"
+        return max(self.load[number], self.connections.get(number, 0) if is_up else 0)
+
+    def worth_draining(self, holder: str, now: float) -> int:
         """How many requests a holder should still wait for."""
-        in_flight = self.in_flight(connections, now)
-        return in_flight if now - self.holds.since < self.limits.drain_seconds else 0
+        return sum(
+            self.in_flight(hold.server)
+            for hold in self.holds.of(holder)
+            if now - hold.since < self.limits.drain_seconds
+        )

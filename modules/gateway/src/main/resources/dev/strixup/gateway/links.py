@@ -1,0 +1,126 @@
+"""Makes the servers on other nodes look local to the gateway: links.py SETTINGS_FOLDER
+
+There is one SSH connection to each node that is the head of a server. It forwards the servers'
+sockets, brings their listings here, and takes the scheduler's orders there. It is a service of its
+own, so that the scheduler's end cuts no stream.
+"""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from select import select
+from typing import Any
+
+from node import Node, answers
+
+RUNTIME = Path(os.environ["XDG_RUNTIME_DIR"])
+SOCKETS = RUNTIME / "strixup" / "links"
+TICK, RETRY_SECONDS, SILENCE_SECONDS = 0.03, 1, 5
+# ssh lets no more connections wait for it.
+MOST_REQUESTS = 120
+OPTIONS = [
+    *("-T", "-oBatchMode=yes", "-oConnectTimeout=5", "-oStreamLocalBindUnlink=yes"),
+    *("-oServerAliveInterval=3", "-oServerAliveCountMax=5"),
+]
+
+
+class Link(threading.Thread):
+    def __init__(self, node: Node, ssh: list[str], address: str) -> None:
+        super().__init__(daemon=True)
+        self.node, self.address = node, address
+        self.ssh = [*ssh, f"-oControlPath={SOCKETS}/{address}"]
+        # What is listed here of each server, by its number; and the sockets that are forwarded.
+        self.listed: dict[int, dict[str, Any]] = {}
+        self.forwarded: set[str] = set()
+
+    def run(self) -> None:
+        agent = ["/usr/bin/python3", "-c", Path(__file__).with_name("agent.py").read_text()]
+        command = [*self.ssh, *OPTIONS, "-M", self.address, shlex.join(agent)]
+        while self.address in self.node.setting("models")["heads"] or self.listed:
+            (SOCKETS / self.address).unlink(missing_ok=True)
+            self.forwarded = set()
+            pipe = subprocess.PIPE
+            with subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0) as process:
+                with suppress(BrokenPipeError):
+                    self.exchange(process)
+                process.kill()
+            self.mirror([])
+            time.sleep(RETRY_SECONDS)
+
+    def exchange(self, process: subprocess.Popen[bytes]) -> None:
+        """Until the connection ends, or the node is no longer needed."""
+        assert process.stdin and process.stdout
+        sent, unread, heard = None, b"", time.monotonic()
+        while self.listed or self.address in self.node.setting("models")["heads"]:
+            if (orders := self.node.orders()) != sent:
+                process.stdin.write(json.dumps(sent := orders).encode() + b"\n")
+            if select([process.stdout], [], [], TICK)[0]:
+                if not (received := process.stdout.read(1 << 16)):
+                    return
+                *lines, unread = (unread + received).split(b"\n")
+                # A login's start-up files may print lines of their own.
+                for line in filter(lambda line: line.startswith(b"listings "), lines):
+                    self.mirror(json.loads(line.removeprefix(b"listings ")))
+                    heard = time.monotonic()
+            elif time.monotonic() - heard > SILENCE_SECONDS:
+                self.mirror([])
+
+    def mirror(self, listings: list[dict[str, Any]]) -> None:
+        for number in self.listed.keys() - {listing["number"] for listing in listings}:
+            self.file(number).unlink(missing_ok=True)
+            del self.listed[number]
+        for listing in listings:
+            number = listing["number"]
+            if self.listed.get(number, {}).get("theirs") != listing:
+                self.list_here(number, listing)
+
+    def list_here(self, number: int, theirs: dict[str, Any]) -> None:
+        socket = SOCKETS / Path(theirs["socket"]).name
+        ours = theirs | {
+            "socket": str(socket),
+            "capacity": min(theirs["capacity"] or MOST_REQUESTS, MOST_REQUESTS),
+        }
+        if theirs["socket"] not in self.forwarded:
+            forward = [*self.ssh, "-Oforward", "-L", f"{socket}:{theirs['socket']}", self.address]
+            if subprocess.run(forward).returncode == 0:
+                self.forwarded.add(theirs["socket"])
+        settled = theirs["state"] != "open" or answers(str(socket))
+        if not settled:
+            ours |= {"state": "failed", "failure": f"sshd on {theirs['node']} forwards no socket"}
+        # The other node's clock means nothing here.
+        old = self.listed.get(number, {})
+        ours["since"] = old["since"] if old.get("began") == theirs["since"] else time.monotonic()
+        self.listed[number] = {
+            "theirs": theirs if settled else None,
+            "began": theirs["since"],
+            "since": ours["since"],
+        }
+        draft = self.file(number).with_suffix(".new")
+        draft.write_text(json.dumps(ours))
+        draft.replace(self.file(number))
+
+    def file(self, number: int) -> Path:
+        return self.node.listings / f"linked-{self.address}-{number}.json"
+
+
+def main(settings: Path) -> None:
+    node, links = Node(settings, RUNTIME), dict[str, Link]()
+    for folder in (SOCKETS, node.listings):
+        folder.mkdir(parents=True, exist_ok=True)
+    while True:
+        given = node.setting("models")
+        for address in given["heads"]:
+            if address not in links or not links[address].is_alive():
+                links[address] = Link(node, ["ssh", "-F", given["sshConfig"]], address)
+                links[address].start()
+        time.sleep(RETRY_SECONDS / 4)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

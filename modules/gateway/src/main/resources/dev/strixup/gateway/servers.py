@@ -1,0 +1,57 @@
+"""What the scheduler knows of the servers: the cluster file's plan, and each supervisor's word."""
+
+from dataclasses import dataclass, field
+
+# The number of the one server of a cluster that has no `models`.
+ONLY = 0
+
+
+@dataclass(frozen=True)
+class Limits:
+    queue: int
+    wait_seconds: float
+    drain_seconds: float
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A server under `models`. It takes `bytes` on each of its nodes, and the first is its head."""
+
+    model: str
+    nodes: list[str]
+    bytes: int
+    on_demand: bool = False
+    idle_seconds: float = 0
+
+
+@dataclass(frozen=True)
+class Plan:
+    """Empty for a cluster that has no `models`."""
+
+    servers: dict[int, Planned] = field(default_factory=dict)
+    room: dict[str, int] = field(default_factory=dict)
+
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(server.model for server in self.servers.values()))
+
+
+@dataclass(frozen=True)
+class Server:
+    """What a supervisor lists. The state is starting, open, unloaded, failed or absent."""
+
+    number: int = ONLY
+    state: str = "absent"
+    since: float = 0.0
+    # How many requests it takes at once, or 0 for any number; and how many of those it works on.
+    capacity: int = 0
+    slots: int = 1
+    model: str = ""
+    served_name: str = ""
+    node: str = ""
+    socket: str = ""
+    # The latest failure, even if it is over.
+    failure: str = ""
+    # The last order that it has read, whether it holds memory, and whether it has yet to be proven.
+    order: str = ""
+    has_memory: bool = False
+    unproven: bool = False

@@ -22,9 +22,17 @@ public final class Variables {
 
   private Variables() {}
 
-  /** Returns a copy of the setting {@code env}, or refuses it. No message repeats a value. */
+  /** Returns a copy of the setting {@code env}, or refuses it. */
   public static Map<String, String> checked(Map<String, String> variables) {
     requireNames("env", variables.keySet());
+    return Map.copyOf(variables);
+  }
+
+  /**
+   * For a cluster file only, so that a state which an earlier release has stored with such a value
+   * can still be restored. No message repeats a value.
+   */
+  public static void refuseSecrets(Map<String, String> variables) {
     variables.forEach(
         (name, value) -> {
           if (CREDENTIAL.matcher(value).find()
@@ -37,7 +45,6 @@ public final class Variables {
                     .formatted(name));
           }
         });
-    return Map.copyOf(variables);
   }
 
   /** Refuses what cannot name a variable, and the secrets that have settings of their own. */

@@ -29,7 +29,7 @@ class VariablesTest {
   })
   void aSecretIsRefusedByItsNameAndItsValueIsNotRepeated(String name, String value) {
     InvalidSetting refusal =
-        assertThrows(InvalidSetting.class, () -> Variables.checked(Map.of(name, value)));
+        assertThrows(InvalidSetting.class, () -> Variables.refuseSecrets(Map.of(name, value)));
 
     assertThat(refusal.key() + refusal.getMessage() + refusal.suggestion())
         .contains(name, "secret")
@@ -53,6 +53,7 @@ class VariablesTest {
     "RUN_NAME, a basic test"
   })
   void aHarmlessValueIsKept(String name, String value) {
+    Variables.refuseSecrets(Map.of(name, value));
     assertThat(Variables.checked(Map.of(name, value))).isEqualTo(Map.of(name, value));
   }
 }

@@ -4,6 +4,7 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
+import dev.strixup.containers.Variables;
 import dev.strixup.llama.model.LlamaEngine;
 import dev.strixup.llama.model.MemoryDemand;
 import dev.strixup.llama.model.QuantisationTable;
@@ -32,6 +33,7 @@ public final class LlamaSubject extends EngineSubject<LlamaSettings> {
 
   @Override
   public Map<String, String> validate(LlamaSettings settings, List<String> nodeNames) {
+    Variables.refuseSecrets(settings.env());
     int asked = settings.askedNodes(nodeNames.size()).orElse(1);
     SettingChecks.require(
         asked <= nodeNames.size(),

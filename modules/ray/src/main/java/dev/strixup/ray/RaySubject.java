@@ -5,6 +5,7 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
 import dev.strixup.api.Targets;
+import dev.strixup.containers.Variables;
 import java.util.List;
 import java.util.Map;
 import org.osgi.service.component.annotations.Component;
@@ -17,6 +18,12 @@ public final class RaySubject implements Subject<RaySettings> {
   @Override
   public Class<RaySettings> settings() {
     return RaySettings.class;
+  }
+
+  @Override
+  public Map<String, String> validate(RaySettings settings, List<String> nodeNames) {
+    Variables.refuseSecrets(settings.env());
+    return Map.of();
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
+import dev.strixup.containers.Variables;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.steps.EngineSubject;
 import dev.strixup.vllm.model.MemoryDemand;
@@ -32,6 +33,7 @@ public final class VllmSubject extends EngineSubject<VllmSettings> {
 
   @Override
   public Map<String, String> validate(VllmSettings settings, List<String> nodeNames) {
+    Variables.refuseSecrets(settings.env());
     RankLayout.of(settings, nodeNames.size());
     return Map.of("model", settings.model());
   }

@@ -34,6 +34,14 @@ public interface ModelServer<S> {
     return new Condition(state, inspection.nodes().size());
   }
 
+  /**
+   * What would restart the server as it is installed on the inspected node, which need not be the
+   * head. {@code restart} uses it while another node is out of reach, so that no step can run.
+   */
+  default Optional<Change> restartInPlace(Inspection<S> inspection) {
+    return Optional.empty();
+  }
+
   /** Empty if the module cannot serve one of several models. */
   default Optional<Sizing<S>> sizing() {
     return Optional.empty();

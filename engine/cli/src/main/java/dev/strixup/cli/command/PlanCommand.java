@@ -4,13 +4,16 @@ import dev.strixup.cli.view.PlacementView;
 import dev.strixup.cli.view.PlanView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.CommandContext;
+import dev.strixup.cli.workspace.InteractiveLogin;
 import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.nodes.DryRun;
 import dev.strixup.runtime.runs.NextRun;
 import dev.strixup.runtime.runs.Request;
 import dev.strixup.runtime.runs.RunPlanner;
 import dev.strixup.runtime.state.Applied;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -19,11 +22,15 @@ import picocli.CommandLine.Command;
 final class PlanCommand extends FileCommand {
   @Override
   int run(CommandContext context, Terminal terminal) {
-    ClusterAccess access = context.logIn(context.read(path));
+    ClusterAccess access = context.access(context.check(path));
+    Set<Integer> absent = new InteractiveLogin(access, terminal).requireHead();
     RunPlanner planner =
         new RunPlanner(context.lookup().record(access).requireOwn(), access, context.modules());
     NextRun next = new Request.Apply(access.cluster(), true).plan(planner);
-    PlanView plan = context.dryRun(access.to(next.manifest()));
+    PlanView plan =
+        new PlanView(
+            DryRun.of(
+                access.to(next.manifest()), context.modules(), DryRun.Reach.AS_A_RUN, absent));
     PlacementView placement =
         new PlacementView(
             next.manifest().cluster(), planner.view().states().lastApplied().map(Applied::cluster));
@@ -32,6 +39,7 @@ final class PlanCommand extends FileCommand {
     next.warning().ifPresent(terminal::note);
     Map<String, Object> object = new LinkedHashMap<>(plan.json());
     placement.addTo(object);
+    object.put("outOfReach", absent.stream().map(access.cluster().nodeNames()::get).toList());
     terminal.object(object);
     return 0;
   }

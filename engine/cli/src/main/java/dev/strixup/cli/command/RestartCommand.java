@@ -3,13 +3,17 @@ package dev.strixup.cli.command;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Words;
 import dev.strixup.cli.workspace.CommandContext;
+import dev.strixup.cli.workspace.InteractiveLogin;
 import dev.strixup.cli.workspace.ModelChoice;
 import dev.strixup.cli.workspace.Submission;
 import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.runs.Request;
 import dev.strixup.runtime.state.RunKind;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -26,6 +30,9 @@ final class RestartCommand extends RunCommand {
   private static final String RESTARTS =
       "This stops the services on %s, starts them, and proves them. A node that needs a reboot gets one.";
 
+  private static final String WITHOUT =
+      "This restarts the servers that do not need %s, as they are installed.";
+
   @Option(names = "--reboot", description = "Reboot every node.")
   boolean reboot;
 
@@ -40,8 +47,19 @@ final class RestartCommand extends RunCommand {
   }
 
   private int restart(Submission submission, RunKind kind, Terminal terminal) {
-    Cluster good = submission.logIn(submission::lastGood).cluster();
+    ClusterAccess access =
+        reboot ? submission.logIn(submission::lastGood) : submission.accessTo(submission::lastGood);
+    Cluster good = access.cluster();
     ModelChoice.require(good, model.name);
+    Set<Integer> absent = reboot ? Set.of() : new InteractiveLogin(access, terminal).requireHead();
+    if (!absent.isEmpty()) {
+      Set<String> names = new TreeSet<>(absent.stream().map(good.nodeNames()::get).toList());
+      return submission.perform(
+          new Request.RestartWithout(names, Optional.ofNullable(model.name)),
+          next -> Submission.Preview.of(List.of(WITHOUT.formatted(String.join(", ", names)))),
+          yes,
+          false);
+    }
     if (submission.fileDiffers()) {
       terminal.note(
           "warning: the file differs from the last good state, which this brings back. To change it, use apply.");

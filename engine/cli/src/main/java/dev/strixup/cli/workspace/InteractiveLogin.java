@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -60,6 +61,22 @@ public final class InteractiveLogin {
   /** Fails unless this node can be used, leaving the others alone. */
   public void require(int node) {
     require(attempt(List.of(node)));
+  }
+
+  /** Needs only the head. Warns of each other node that is out of reach, and gives their places. */
+  public Set<Integer> requireHead() {
+    SortedMap<Integer, RuntimeException> away = attempt();
+    if (away.containsKey(0) || !away.values().stream().allMatch(ConnectionLost.class::isInstance)) {
+      require(away);
+    }
+    away.forEach(
+        (node, why) ->
+            terminal.note(
+                "warning: %s is out of reach: %s"
+                    .formatted(
+                        access.cluster().nodeNames().get(node),
+                        StepErrors.explain(why, "").problem())));
+    return away.keySet();
   }
 
   public void require(SortedMap<Integer, RuntimeException> failures) {

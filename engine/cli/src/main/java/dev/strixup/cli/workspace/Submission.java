@@ -128,12 +128,18 @@ public final class Submission {
 
   /** A proven state with the steps of today's bundles, and a login to each of its nodes. */
   public ClusterAccess logIn(Supplier<Cluster> state) {
+    ClusterAccess proven = accessTo(state);
+    InteractiveLogin login = new InteractiveLogin(proven, terminal);
+    login.require(login.attempt());
+    return proven;
+  }
+
+  /** The same without the logins. */
+  public ClusterAccess accessTo(Supplier<Cluster> state) {
     approve(List.of(state.get()));
     Cluster cluster = new RunPlanner(now.view(), access, context.modules()).replanned(state.get());
     ClusterAccess proven = access.to(cluster);
     new StoredCluster(cluster).secrets(context.modules()).forEach(proven::reveal);
-    InteractiveLogin login = new InteractiveLogin(proven, terminal);
-    login.require(login.attempt());
     return proven;
   }
 

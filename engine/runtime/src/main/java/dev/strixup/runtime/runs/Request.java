@@ -6,6 +6,7 @@ import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.state.RunKind;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** What a command or a watch wants done to a cluster. */
 public sealed interface Request {
@@ -62,6 +63,19 @@ public sealed interface Request {
     @Override
     public NextRun plan(RunPlanner planner) {
       return planner.again(kind, model);
+    }
+  }
+
+  /** A restart of the servers that do without the nodes which are out of reach. */
+  record RestartWithout(Set<String> absent, Optional<String> model) implements Request {
+    @Override
+    public RunKind kind() {
+      return RunKind.RESTART;
+    }
+
+    @Override
+    public NextRun plan(RunPlanner planner) {
+      return planner.restartWithout(absent, model);
     }
   }
 

@@ -90,6 +90,15 @@ public record RunPlanner(
     return reprove(kind, good, work, true);
   }
 
+  /** It changes none of the record's states. */
+  NextRun restartWithout(Set<String> absent, Optional<String> model) {
+    Manifest manifest =
+        new PartialRestart(access.to(replanned(good())), modules, absent).manifest(model);
+    States states = view.states();
+    return once(
+        RunLabels.bare(RunKind.RESTART), new NextRun.Stage(manifest, states, states), false);
+  }
+
   /** The servers under {@code models} stop one by one, each just before it is started again. */
   private Manifest restarting(Manifest manifest, Cluster good, Optional<String> model) {
     if (good.placement() == null) {
@@ -116,8 +125,7 @@ public record RunPlanner(
         Manifest.of(access.cluster().with(List.of()))
             .doing(OneOff.PRUNE, List.of(0), step -> false)
             .with(new Manifest.Arguments(Map.of(), disks.spared(), disks.former(), agreed));
-    return removal(
-        RunLabels.bare(RunKind.PRUNE), new NextRun.Stage(manifest, states, states), true);
+    return once(RunLabels.bare(RunKind.PRUNE), new NextRun.Stage(manifest, states, states), true);
   }
 
   NextRun down(RunKind kind, boolean powerOff) {
@@ -132,14 +140,14 @@ public record RunPlanner(
               .with(Manifest.Arguments.endingBoots(access.boots()));
     }
     States done = kind == RunKind.PURGE ? States.NONE : states.applying(next.finished());
-    return removal(
+    return once(
         new RunLabels(kind, "", "", powerOff ? Request.Down.POWER_OFF : ""),
         new NextRun.Stage(manifest, states.applying(next), done),
         kind == RunKind.DOWN && states.lastApplied().filter(Applied::takenDown).isPresent());
   }
 
   /** Left parked, such a run would only stand in the way of the next one. */
-  private NextRun removal(RunLabels labels, NextRun.Stage stage, boolean recorded) {
+  private NextRun once(RunLabels labels, NextRun.Stage stage, boolean recorded) {
     return new NextRun(
         labels,
         stage,

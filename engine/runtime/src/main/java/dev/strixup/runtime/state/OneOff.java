@@ -15,6 +15,8 @@ public enum OneOff {
   DROPPED_MODULES,
   /** Stops the services, which the same run starts again. */
   RESTART,
+  /** Restarts one server as it is installed, while a node that it does not need is away. */
+  RESTART_IN_PLACE,
   DOWN,
   PURGE,
   REBOOT,
@@ -32,7 +34,7 @@ public enum OneOff {
 
   /** Whether it takes what steps own off the nodes. */
   public boolean teardown() {
-    return this != REBOOT && this != POWER_OFF && this != PRUNE;
+    return this != RESTART_IN_PLACE && this != REBOOT && this != POWER_OFF && this != PRUNE;
   }
 
   public boolean takesDown() {

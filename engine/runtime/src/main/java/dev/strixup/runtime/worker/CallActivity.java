@@ -125,6 +125,9 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
     if (oneOff.get().teardown()) {
       return new TeardownCall(access, call, report, heartbeat, bundles);
     }
+    if (oneOff.get() == OneOff.RESTART_IN_PLACE) {
+      return new RestartInPlaceCall(access, call, report, heartbeat, bundles);
+    }
     Manifest.Arguments arguments = requireNonNull(access.manifest().arguments());
     return switch (oneOff.get()) {
       case POWER_OFF -> new PowerOffCall(access, arguments, call, report, heartbeat, repeated);

@@ -1,6 +1,7 @@
 package dev.strixup.serving.steps;
 
 import dev.strixup.api.Benchmark;
+import dev.strixup.api.Change;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.ModelServer;
 import dev.strixup.api.Node;
@@ -131,6 +132,12 @@ public abstract class EngineSubject<S extends ServerSettings>
   @Override
   public Condition condition(Inspection<S> inspection) {
     return live(inspection).condition(inspection.head());
+  }
+
+  @Override
+  public Optional<Change> restartInPlace(Inspection<S> inspection) {
+    UserService unit = inspection.settings().names().unit();
+    return Optional.of(Change.of("Restart " + unit.name(), unit.restart()).interrupting());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.strixup.gateway;
 
+import dev.strixup.api.Placement;
 import dev.strixup.api.Secret;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,7 @@ final class Choices {
   int drainSeconds = 600;
   int waitSeconds = 1200;
   int queue = 256;
+  Optional<Placement> placement = Optional.empty();
 
   private Choices() {}
 
@@ -49,6 +51,7 @@ final class Choices {
         c.origins,
         c.drainSeconds,
         c.waitSeconds,
-        c.queue);
+        c.queue,
+        c.placement);
   }
 }

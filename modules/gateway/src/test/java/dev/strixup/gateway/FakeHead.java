@@ -21,8 +21,9 @@ final class FakeHead {
 
   private static final String STATE =
       """
-      {"server": {"state": "%s", "model": "org/m", "served_name": "m", "failure": ""},
-       "held": %s, "draining": 2, "requests_running": 2, "requests_waiting": 3, "requests": [
+      {"servers": [{"number": 0, "state": "%s", "model": "org/m", "served_name": "m", "failure": ""}],
+       "models": {"m": {"open": %d, "requests_running": 2, "requests_waiting": 3}},
+       "held": %s, "draining": 2, "overfull": [], "requests": [
         {"key": "ann", "model": "org/m", "status": "200", "count": 5},
         {"key": "ann", "model": "org/m", "status": "499", "count": 2},
         {"key": "ann", "model": "org/m", "status": "503", "count": 1},
@@ -99,7 +100,10 @@ final class FakeHead {
     } else if (!order.equals("state")) {
       state.put("last order", order);
     }
+    String server = state.getOrDefault("server", "open");
+    boolean held = state.containsKey(HELD);
     return Program.prints(
-        STATE.formatted(state.getOrDefault("server", "open"), state.containsKey(HELD)));
+        state.getOrDefault(
+            "answer", STATE.formatted(server, server.equals("open") && !held ? 1 : 0, held)));
   }
 }

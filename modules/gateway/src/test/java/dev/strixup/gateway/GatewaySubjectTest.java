@@ -30,7 +30,7 @@ class GatewaySubjectTest {
         .containsEntry(
             "endpoints",
             List.of(List.of("org/m", "https://192.0.2.1:8000/v1", "node1", "needed", "m", "")))
-        .containsEntry("gateway", List.of(List.of("open", "2", "3")))
+        .containsEntry("gateway", List.of(List.of("", "open", "2", "3")))
         .containsEntry(
             "requests",
             List.of(List.of("ann", "org/m", "8", "1"), List.of("bob", "org/m", "4", "4")));
@@ -46,7 +46,7 @@ class GatewaySubjectTest {
   void statusSaysWhatClientsGet(String what, String value, String words) {
     state.put(what, value);
 
-    assertThat(status()).containsEntry("gateway", List.of(List.of(words, "2", "3")));
+    assertThat(status()).containsEntry("gateway", List.of(List.of("", words, "2", "3")));
   }
 
   @ParameterizedTest
@@ -73,8 +73,8 @@ class GatewaySubjectTest {
   @Test
   void aStepOnAnyNodeHoldsAndReleasesOnTheHead() {
     Inspection<GatewaySettings> worker = scenario.inspection(1);
-    assertThat(subject.hold(worker, "node2")).isEqualTo(2);
-    assertThat(state).containsEntry("last order", "hold/node2");
+    assertThat(subject.hold(worker, "node2", List.of(1, 3))).isEqualTo(2);
+    assertThat(state).containsEntry("last order", "hold/node2/1,3");
     subject.release(worker, "node2", false);
     assertThat(state).containsEntry("last order", "release/node2");
     subject.release(worker, "node2", true);
@@ -87,7 +87,7 @@ class GatewaySubjectTest {
     state.clear();
 
     assertThat(subject.answers(head)).isFalse();
-    assertThat(subject.hold(head, "run")).isZero();
+    assertThat(subject.hold(head, "run", List.of())).isZero();
   }
 
   private Map<String, List<List<String>>> status() {

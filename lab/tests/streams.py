@@ -11,11 +11,11 @@ ANSWERS = "answers.jsonl"
 
 
 @contextmanager
-def streaming(head, tokens):
+def streaming(head, tokens, model="local"):
     """Fails if a client gets an error, a cut answer or nonsense. Gives a wait for more answers."""
     head(f"rm -f stop {ANSWERS}; cat >clients.py", stdin=(PROGRAMS / "stream_on.py").read_text())
     options = f"--collect --unit=clients --same-dir -p StandardOutput=append:$PWD/{ANSWERS}"
-    head(f"systemd-run --user {options} python3 clients.py {tokens}")
+    head(f"systemd-run --user {options} python3 clients.py {tokens} {model}")
 
     def answers():
         return [json.loads(line) for line in head(f"cat {ANSWERS}").splitlines()]
@@ -24,9 +24,10 @@ def streaming(head, tokens):
         """Checks the answers so far, once each client has had another."""
         goal = len(answers()) + 3
         eventually(lambda: len(answers()) >= goal, 300, "more answers")
-        for answer in answers():
+        for answer in (so_far := answers()):
             assert answer.get("tokens") == tokens, answer
             assert re.match(r"\W*May\W+June\W+July", answer["text"]), answer
+        return so_far
 
     try:
         carry_on()

@@ -1,6 +1,7 @@
 """Three clients that stream without a pause and never retry. Each answer is a line of JSON.
 
-They end when the file `stop` appears. Their argument is the length of an answer, in tokens.
+They end when the file `stop` appears. Their arguments are the length of an answer, in tokens,
+and the model's name.
 """
 
 import json
@@ -11,7 +12,7 @@ from http.client import HTTPConnection
 from pathlib import Path
 
 BODY = {
-    "model": "local",
+    "model": sys.argv[2],
     "prompt": "The months are January, February, March, April,",
     "max_tokens": int(sys.argv[1]),
     "ignore_eos": True,

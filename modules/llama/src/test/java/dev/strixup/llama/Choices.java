@@ -1,5 +1,6 @@
 package dev.strixup.llama;
 
+import dev.strixup.api.Scope;
 import dev.strixup.api.Secret;
 import dev.strixup.llama.settings.LlamaSettings;
 import java.util.List;
@@ -18,6 +19,7 @@ public final class Choices {
   public Map<String, Secret> secretEnv = Map.of();
   public List<String> flags = List.of();
   public Optional<String> servedName = Optional.empty();
+  public Optional<Scope> scope = Optional.empty();
 
   public static LlamaSettings usual() {
     return with(choices -> {});
@@ -43,6 +45,7 @@ public final class Choices {
         c.servedName,
         Optional.empty(),
         false,
-        300);
+        300,
+        c.scope);
   }
 }

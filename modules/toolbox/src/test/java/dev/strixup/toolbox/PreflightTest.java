@@ -1,5 +1,6 @@
 package dev.strixup.toolbox;
 
+import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.api.Command;
@@ -146,7 +147,7 @@ class PreflightTest {
 
   private static Scenario<ToolboxSettings> nodes(Step<ToolboxSettings> step, String tag) {
     ToolboxSettings settings =
-        new ToolboxSettings("registry.test/own/vllm:" + tag, Accelerator.ROCM, Tool.AUTO);
+        new ToolboxSettings("registry.test/own/vllm:" + tag, Accelerator.ROCM, Tool.AUTO, Optional.empty());
     return Scenario.of(step, settings, 1)
         .eachNode(
             node ->

@@ -1,5 +1,6 @@
 package dev.strixup.toolbox;
 
+import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.api.Finding;
@@ -110,7 +111,7 @@ class ProveContainerTest {
   private static Scenario<ToolboxSettings> seeing(String inside) {
     ToolboxSettings settings =
         new ToolboxSettings(
-            "registry.test/vllm", ToolboxSettings.Accelerator.ROCM, ToolboxSettings.Tool.AUTO);
+            "registry.test/vllm", ToolboxSettings.Accelerator.ROCM, ToolboxSettings.Tool.AUTO, Optional.empty());
     return Scenario.of(new ProveContainer(), settings, 1)
         .fact("toolbox.image", "registry.test/vllm@sha256:a")
         .fact("toolbox.accelerator", "rocm")

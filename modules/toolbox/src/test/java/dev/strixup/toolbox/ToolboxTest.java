@@ -1,5 +1,6 @@
 package dev.strixup.toolbox;
 
+import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -232,7 +233,7 @@ class ToolboxTest {
   }
 
   static ToolboxSettings named(String image) {
-    return new ToolboxSettings(image, Accelerator.ROCM, Tool.AUTO);
+    return new ToolboxSettings(image, Accelerator.ROCM, Tool.AUTO, Optional.empty());
   }
 
   private static Scenario<ToolboxSettings> scenario(Step<ToolboxSettings> step) {

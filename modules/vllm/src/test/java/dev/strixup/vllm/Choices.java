@@ -1,5 +1,6 @@
 package dev.strixup.vllm;
 
+import dev.strixup.api.Scope;
 import dev.strixup.api.Secret;
 import dev.strixup.vllm.settings.Recipe;
 import dev.strixup.vllm.settings.VllmSettings;
@@ -24,6 +25,7 @@ public final class Choices {
   public Map<String, Recipe> recipes = Map.of();
   public String listen = "127.0.0.1";
   public Optional<String> servedName = Optional.empty();
+  public Optional<Scope> scope = Optional.empty();
   public Optional<Secret> key = Optional.empty();
   public int hangSeconds = 300;
 
@@ -54,6 +56,7 @@ public final class Choices {
         c.servedName,
         c.key,
         false,
-        c.hangSeconds);
+        c.hangSeconds,
+        c.scope);
   }
 }

@@ -104,7 +104,7 @@ public final class FakeCluster {
   public void serve(FakeNode head, int failures) {
     Scenario<VllmSettings> started = pinned(new StartService(), Choices.usual(), 2);
     started.converge();
-    String config = started.node(0).files().get(VllmService.UNIT.folder() + "/service.json");
+    String config = started.node(0).files().get(Choices.usual().names().unit().folder() + "/service.json");
     String both = "{\"state\": {\"failures\": %d}, \"config\": %s}".formatted(failures, config);
     head.on("running.sh", command -> Program.prints(both));
   }

@@ -86,7 +86,8 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
         List.of(),
         Map.of(),
         door.isPresent() ? List.of("door") : List.of(),
-        List.of("key"));
+        List.of("door.key"),
+        ModuleContents.WithModels.ONCE);
   }
 
   private static StepSpec.Builder<Settings> step(String name) {

@@ -1,5 +1,8 @@
 package dev.strixup.cli.command;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Set;
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Entrance;
@@ -28,6 +31,11 @@ final class FakeDoor implements Subject<FakeDoor.Settings>, Entrance<FakeDoor.Se
 
   /** Each is {@code hold HOLDER}, {@code release HOLDER} or {@code release HOLDER interrupted}. */
   final List<String> calls = new CopyOnWriteArrayList<>();
+
+  /** The numbers of the servers whose clients have been held. */
+  final Set<Integer> held = ConcurrentHashMap.newKeySet();
+
+  final AtomicInteger releasesOfAll = new AtomicInteger();
 
   /** The holders that match this pattern are told of two requests in flight. */
   volatile String busyFor = "";
@@ -82,8 +90,19 @@ final class FakeDoor implements Subject<FakeDoor.Settings>, Entrance<FakeDoor.Se
   }
 
   @Override
-  public int hold(Inspection<Settings> on, String holder) {
+  public void releaseAll(Inspection<Settings> on) {
+    releasesOfAll.incrementAndGet();
+  }
+
+  @Override
+  public void wake(Inspection<Settings> on, int server) {
+    calls.add("wake " + server);
+  }
+
+  @Override
+  public int hold(Inspection<Settings> on, String holder, List<Integer> servers) {
     calls.add("hold " + holder);
+    held.addAll(servers);
     return holder.matches(busyFor) ? 2 : 0;
   }
 

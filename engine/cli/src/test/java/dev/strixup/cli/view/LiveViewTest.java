@@ -1,5 +1,6 @@
 package dev.strixup.cli.view;
 
+import dev.strixup.api.ModelServer.State;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -38,8 +39,10 @@ class LiveViewTest {
         new LiveView(
             "attic",
             List.of(
-                new LiveView.Node("a", a, List.of(), Optional.ofNullable(serving)),
-                new LiveView.Node("b", b, List.of(), Optional.empty())));
+                new LiveView.Node("a", a, List.of(), a.equals("up")),
+                new LiveView.Node("b", b, List.of(), b.equals("up"))),
+            Stream.ofNullable(serving).map(LiveViewTest::model).toList(),
+            false);
 
     assertThat(view.headline(down).replaceAll("\\p{Co}", "")).isEqualTo("attic " + line);
   }
@@ -76,7 +79,7 @@ class LiveViewTest {
             .map(key -> Tables.stored(Table.of(key, key, Table.text("node", "Node")).row("a")))
             .toList();
     LiveView view =
-        new LiveView("attic", List.of(new LiveView.Node("a", "up", tables, Optional.of(true))));
+        new LiveView("attic", List.of(new LiveView.Node("a", "up", tables, true)), List.of(model(true)), false);
 
     assertThat(view.frame("noon", lines -> lines, 13).toString())
         .containsSubsequence("noon", "serving", "activity", "usage", "systems");
@@ -86,5 +89,9 @@ class LiveViewTest {
         .last()
         .asString()
         .contains("taller");
+  }
+
+  private static LiveView.Model model(boolean serving) {
+    return new LiveView.Model("m", serving ? State.SERVING : State.FAILED, List.of("a"));
   }
 }

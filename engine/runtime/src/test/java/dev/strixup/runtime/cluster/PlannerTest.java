@@ -1,5 +1,6 @@
 package dev.strixup.runtime.cluster;
 
+import dev.strixup.api.Step;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -104,7 +105,7 @@ class PlannerTest {
   }
 
   private static List<Plan.Entry> order(StepSpec.Builder<?>... steps) {
-    return Planner.order(
-        Arrays.stream(steps).<StepSpec<?>>map(StepSpec.Builder::build).toList(), 2, 1);
+    return Samples.plan(
+        Arrays.stream(steps).<Step<?>>map(step -> new Samples.Fixed<>(step.build())).toList(), 2);
   }
 }

@@ -173,6 +173,7 @@ class RequirementTest {
         List.of(),
         Map.of(),
         requires,
-        List.of("port", "api-key"));
+        List.of("door.port", "door.api-key"),
+ ModuleContents.WithModels.ONCE);
   }
 }

@@ -1,5 +1,6 @@
 package dev.strixup.runtime.cluster;
 
+import java.util.stream.IntStream;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.InvalidSetting;
@@ -69,7 +70,11 @@ public final class Samples {
 
   /** The plan that these steps make for so many nodes. */
   public static List<Plan.Entry> plan(List<Step<?>> steps, int nodes) {
-    return Planner.order(steps.stream().<StepSpec<?>>map(Step::spec).toList(), nodes, 1);
+    List<Cluster.Member> members =
+        IntStream.range(0, nodes).mapToObj(at -> new Cluster.Member("n" + at, null)).toList();
+    Cluster cluster = new Cluster("any", "/", members, Map.of("all", Map.of()), List.of(), List.of());
+    ModuleContents all = new ModuleContents(steps, Optional.empty(), false, List.of(), Map.of());
+    return Planner.order(cluster, Map.of("all", all), 1);
   }
 
   static ModuleContents module(StepSpec<?> spec) {

@@ -1,5 +1,7 @@
 package dev.strixup.runtime.fake;
 
+import java.util.Locale;
+import java.util.HashMap;
 import dev.strixup.api.Step;
 import dev.strixup.api.Subject;
 import dev.strixup.runtime.Home;
@@ -31,11 +33,13 @@ public final class StepBundle implements BundleActivator {
   }
 
   private static Map<String, String> headers(ModuleContents contents) {
-    return contents.requires().isEmpty()
-        ? Map.of()
-        : Map.of(
-            "Strixup-Requires", String.join(", ", contents.requires()),
-            "Strixup-Shares", String.join(", ", contents.shares()));
+    Map<String, String> headers = new HashMap<>();
+    headers.put("Strixup-With-Models", contents.withModels().name().toLowerCase(Locale.ROOT));
+    if (!contents.requires().isEmpty()) {
+      headers.put("Strixup-Requires", String.join(", ", contents.requires()));
+      headers.put("Strixup-Shares", String.join(", ", contents.shares()));
+    }
+    return headers;
   }
 
   static byte[] jar(String module, List<?> steps) {

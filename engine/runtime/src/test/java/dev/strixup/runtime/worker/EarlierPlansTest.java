@@ -93,6 +93,6 @@ class EarlierPlansTest {
         nodes.home(),
         module,
         new ModuleContents(
-            steps, Optional.empty(), false, List.of(), Map.of(), requires, List.of("port")));
+            steps, Optional.empty(), false, List.of(), Map.of(), requires, requires.stream().map(it -> it + ".port").toList(), ModuleContents.WithModels.ONCE));
   }
 }

@@ -34,7 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A watch's check and repair put nothing into service that was not applied. */
 class RepairTest {
-  private static final UserService UNIT = LlamaSettings.NAMES.unit();
+  private static final UserService UNIT = Choices.usual().names().unit();
   private static final String SECRETS = UNIT.stateFolder() + "/secret-env";
   private static final String GUARD = "/etc/systemd/system/strixup-llama-guard.service";
   private static final String WEIGHTS = "/srv/m.gguf";

@@ -56,7 +56,7 @@ class PoolingModelTest {
 
     scenario.converge();
 
-    assertThat(VllmService.SUPERVISOR.task(scenario.inspection(0).head())).hasToString(task);
+    assertThat(Choices.usual().supervisor().task(scenario.inspection(0).head())).hasToString(task);
   }
 
   @Test

@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class RemoteCodeTest {
   private static final String FLAG = "--trust-remote-code";
   private static final String FORMER = "openai/gpt-oss-20b";
-  private static final String CONFIG = VllmService.UNIT.folder() + "/service.json";
+  private static final String CONFIG = Choices.usual().names().unit().folder() + "/service.json";
 
   private final FakeCluster cluster = new FakeCluster();
 

@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** A watch's check and repair put nothing into service that was not applied. */
 class RepairTest {
-  private static final UserService UNIT = VllmSettings.NAMES.unit();
+  private static final UserService UNIT = Choices.usual().names().unit();
   private static final String SECRETS = UNIT.stateFolder() + "/secret-env";
   private static final String WEIGHTS = "/srv/m/model.safetensors";
   private static final String TEMPLATE = "/srv/chat.jinja";

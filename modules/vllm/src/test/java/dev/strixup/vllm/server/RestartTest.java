@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 /** Which edits take the API away. */
 class RestartTest {
-  private static final String FOLDER = VllmService.UNIT.folder();
+  private static final String FOLDER = Choices.usual().names().unit().folder();
 
   private final FakeCluster cluster = new FakeCluster();
   private Scenario<VllmSettings> running = cluster.pinned(new StartService(), Choices.usual(), 2);

@@ -29,7 +29,7 @@ class VllmServiceTest {
       """
       {"phase": "serving", "rdma": true, "allReduce": {"ranks": 2, "backend": "nccl", "millis": 1}}
       """;
-  private static final String SECRETS = VllmService.UNIT.stateFolder() + "/secret-env";
+  private static final String SECRETS = Choices.usual().names().unit().stateFolder() + "/secret-env";
   private static final VllmSettings WITH_SECRET =
       Choices.with(c -> c.secretEnv = Map.of("TOKEN", FakeCluster.SECRET));
 
@@ -74,7 +74,7 @@ class VllmServiceTest {
   @Test
   void secretsThatAreNoLongerSetAndTheKeyOfAnEarlierReleaseAreDeleted() {
     Scenario<VllmSettings> scenario = cluster.pinned(new StartService(), Choices.usual(), 2);
-    String key = VllmService.UNIT.folder() + "/key/key";
+    String key = Choices.usual().names().unit().folder() + "/key/key";
     scenario.eachNode(node -> node.file(SECRETS, "TOKEN=unused\n")).node(0).file(key, "unused");
 
     assertThat(scenario.converge()).allMatch(Finding.Satisfied.class::isInstance);
@@ -107,7 +107,7 @@ class VllmServiceTest {
     assertThat(((Finding.Drift) scenario.waive("answer").inspect(0)).changes())
         .noneMatch(change -> change.kind() == Change.Kind.INTERRUPTING);
     scenario.converge();
-    assertThat(scenario.node(0).files().get(VllmService.UNIT.folder() + "/watch.json"))
+    assertThat(scenario.node(0).files().get(Choices.usual().names().unit().folder() + "/watch.json"))
         .contains("\"anyAnswer\":true");
   }
 
@@ -293,7 +293,7 @@ class VllmServiceTest {
   }
 
   private static JsonObject config(FakeNode node) {
-    return Json.object(node.files().get(VllmService.UNIT.folder() + "/service.json")).orElseThrow();
+    return Json.object(node.files().get(Choices.usual().names().unit().folder() + "/service.json")).orElseThrow();
   }
 
   private Scenario<VllmSettings> reporting(String report) {

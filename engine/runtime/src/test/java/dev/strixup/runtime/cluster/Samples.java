@@ -1,5 +1,6 @@
 package dev.strixup.runtime.cluster;
 
+import dev.strixup.runtime.fake.FakeCluster;
 import java.util.stream.IntStream;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
@@ -71,7 +72,7 @@ public final class Samples {
   /** The plan that these steps make for so many nodes. */
   public static List<Plan.Entry> plan(List<Step<?>> steps, int nodes) {
     List<Cluster.Member> members =
-        IntStream.range(0, nodes).mapToObj(at -> new Cluster.Member("n" + at, null)).toList();
+        IntStream.range(0, nodes).mapToObj(at -> "n" + at).map(name -> new Cluster.Member(name, FakeCluster.endpoint(name))).toList();
     Cluster cluster = new Cluster("any", "/", members, Map.of("all", Map.of()), List.of(), List.of());
     ModuleContents all = new ModuleContents(steps, Optional.empty(), false, List.of(), Map.of());
     return Planner.order(cluster, Map.of("all", all), 1);

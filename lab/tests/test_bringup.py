@@ -136,7 +136,7 @@ def test_the_readmes_commands_work_with_the_labs_nodes_for_its_hosts(
     assert proposal
     name = strixup.json("validate", lab.cluster_file)["name"]
     settings = (CHECKOUT / "lab/image/cluster-settings.yaml").read_text()
-    discovered = discovered.replace("name: node1", f"name: {name}")
+    discovered = discovered.replace("name: node1-and-node2", f"name: {name}")
     Path("cluster.yaml").write_text(f"{discovered}\n{settings}")
     assert "is done: 0 changes" in strixup(*apply.split(), stdin="y\n").stdout
     assert "127.0.0.1:8000" in strixup(*status.split()).stdout

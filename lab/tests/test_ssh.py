@@ -208,7 +208,7 @@ def test_init_installs_a_key_where_only_a_password_works(client, node):
     client.env |= {"HOME": str(client.folder), "XDG_CACHE_HOME": str(Path.home() / ".cache")}
 
     client.at_terminal(
-        ["init", "-F", client.config, "-o", client.file, "newcomer@halo"],
+        ["init", "-F", client.config, "-o", client.file, "--model=org/model", "newcomer@halo"],
         [
             ("Install one", "y"),
             ("Enter passphrase", ""),

@@ -79,6 +79,11 @@ public interface Subject<S> {
     return Optional.empty();
   }
 
+  /** A serving engine's help with choosing a model, if it has any. */
+  default Optional<ModelGuide> modelGuide() {
+    return Optional.empty();
+  }
+
   /** What {@code init} should write in this module's section, from a look at the nodes. */
   default Proposal propose(List<Node> nodes) {
     return new Proposal(List.of(), Map.of());

@@ -1,12 +1,14 @@
 package dev.strixup.llama;
 
 import dev.strixup.api.Inspection;
+import dev.strixup.api.ModelGuide;
 import dev.strixup.api.Node;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
 import dev.strixup.containers.Variables;
 import dev.strixup.llama.model.LlamaEngine;
 import dev.strixup.llama.model.MemoryDemand;
+import dev.strixup.llama.model.LlamaGuide;
 import dev.strixup.llama.model.QuantisationTable;
 import dev.strixup.llama.model.ServedModel;
 import dev.strixup.llama.server.LlamaGauges;
@@ -83,11 +85,15 @@ public final class LlamaSubject extends EngineSubject<LlamaSettings> {
   }
 
   @Override
+  public Optional<ModelGuide> modelGuide() {
+    return Optional.of(new LlamaGuide());
+  }
+
+  /** The small model is for nodes that no recommended model fits. */
+  @Override
   public Proposal propose(List<Node> nodes) {
     return new Proposal(
-        List.of(
-            "A small model for a first run. Any repository of GGUF files will do;",
-            "`strixup models` lists its quantisations, and which fit."),
+        List.of("Any repository of GGUF files will do. `strixup models` shows which fit."),
         Map.of("model", "LiquidAI/LFM2.5-1.2B-Instruct-GGUF:Q4_K_M"));
   }
 }

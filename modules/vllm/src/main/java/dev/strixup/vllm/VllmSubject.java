@@ -1,6 +1,7 @@
 package dev.strixup.vllm;
 
 import dev.strixup.api.Inspection;
+import dev.strixup.api.ModelGuide;
 import dev.strixup.api.Node;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
@@ -12,6 +13,7 @@ import dev.strixup.vllm.model.RankLayout;
 import dev.strixup.vllm.model.RecipeTable;
 import dev.strixup.vllm.model.ServedModel;
 import dev.strixup.vllm.model.VllmEngine;
+import dev.strixup.vllm.model.VllmGuide;
 import dev.strixup.vllm.server.VllmGauges;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.ArrayList;
@@ -82,9 +84,15 @@ public final class VllmSubject extends EngineSubject<VllmSettings> {
   }
 
   @Override
+  public Optional<ModelGuide> modelGuide() {
+    return Optional.of(new VllmGuide());
+  }
+
+  /** The small model is for nodes that no recommended model fits. */
+  @Override
   public Proposal propose(List<Node> nodes) {
     return new Proposal(
-        List.of("A small model for a first run; `strixup models` lists others, and which fit."),
+        List.of("`strixup models` lists more models, and shows which fit."),
         Map.of("model", "LiquidAI/LFM2.5-1.2B-Instruct"));
   }
 }

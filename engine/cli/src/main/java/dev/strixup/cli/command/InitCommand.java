@@ -1,24 +1,20 @@
 package dev.strixup.cli.command;
 
 import dev.strixup.api.Node;
-import dev.strixup.api.Subject;
+import dev.strixup.cli.command.ClusterDraft.Choice;
+import dev.strixup.cli.view.RecommendedView;
+import dev.strixup.cli.view.RecommendedView.Offer;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.InteractiveLogin;
 import dev.strixup.cli.workspace.KeyInstallation;
 import dev.strixup.runtime.BadInput;
-import dev.strixup.runtime.Json;
-import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.ClusterFile;
-import dev.strixup.runtime.cluster.ClusterSettings;
-import dev.strixup.runtime.cluster.ModuleChoice;
 import dev.strixup.runtime.cluster.ModuleContents;
-import dev.strixup.runtime.cluster.Requirement;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.StepContext;
 import dev.strixup.runtime.settings.Keys;
 import dev.strixup.runtime.settings.Mistake;
-import dev.strixup.ssh.Destination;
 import dev.strixup.ssh.Endpoint;
 import dev.strixup.ssh.Refusal;
 import java.nio.file.Files;
@@ -26,11 +22,12 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.SortedMap;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -39,7 +36,9 @@ import picocli.CommandLine.Parameters;
 @Command(
     description = "Look at the hosts, and write a commented cluster file.",
     footer =
-        "%nExamples:%n  strixup init ops@halo-a ops@halo-b%n  strixup init -F ./ssh_config -o attic.yaml halo-a halo-b")
+        "%nExamples:%n  strixup init ops@halo-a ops@halo-b%n"
+            + "  strixup init ops@halo-a --name attic --model openai/gpt-oss-120b%n"
+            + "  strixup init -F ./ssh_config -o attic.yaml halo-a halo-b")
 final class InitCommand extends LeafCommand {
   @Parameters(
       arity = "1..*",
@@ -58,6 +57,18 @@ final class InitCommand extends LeafCommand {
       paramLabel = "CONFIG",
       description = "An SSH configuration file, as with ssh -F.")
   @Nullable Path sshConfig;
+
+  @Option(
+      names = "--name",
+      paramLabel = "NAME",
+      description = "The cluster's name (default: made from the hosts' names).")
+  @Nullable String name;
+
+  @Option(
+      names = "--model",
+      paramLabel = "MODEL",
+      description = "The model to serve, which also chooses its engine (default: offer a list).")
+  @Nullable String model;
 
   @Option(
       names = "--with",
@@ -79,37 +90,64 @@ final class InitCommand extends LeafCommand {
             "No module is called " + Mistake.quote(module), Keys.suggest(module, modules.keySet()));
       }
     }
-    StringBuilder text = new StringBuilder(header());
-    ClusterFile file = ClusterFile.parse(output, text.toString());
+    Engines engines = new Engines(modules, with);
+    String header =
+        ClusterDraft.header(hosts, Optional.ofNullable(name), Optional.ofNullable(sshConfig));
+    ClusterFile file = orRefuse(() -> ClusterFile.parse(output, header));
+    Optional<Choice> given =
+        Optional.ofNullable(model).map(it -> new Choice(engines.serving(it), it, List.of()));
+    given.ifPresent(
+        it -> orRefuse(() -> ClusterFile.parse(output, header + it.section()).check(modules)));
     ClusterAccess access =
         context.access(new ClusterFile.Checked(file.bare(), Map.of(), List.of(), List.of()));
     admit(access, file, terminal);
-    text.append(sections(modules, with, new StepContext(access).nodes()));
-    write(output, text.toString(), StandardOpenOption.CREATE_NEW);
-    terminal.verbatim(text.toString());
+    List<Node> nodes = new StepContext(access).nodes();
+    Optional<Choice> choice = given.or(() -> choose(engines, nodes, terminal));
+    String text = header + ClusterDraft.sections(modules, with, nodes, choice);
+    write(output, text, StandardOpenOption.CREATE_NEW);
+    terminal.verbatim(text);
+    // A module from elsewhere may need a setting that it does not propose.
+    context.checkIfPossible(ClusterFile.parse(output, text));
     terminal.line("Wrote %s. Next: strixup apply %s".formatted(output, output));
     terminal.object(Map.of("file", output.toAbsolutePath().toString()));
     return 0;
   }
 
-  private String header() {
-    StringBuilder nodes = new StringBuilder("nodes:\n");
-    for (String host : hosts) {
-      if (Destination.parse(host).isEmpty()) {
-        throw new BadInput(
-            Mistake.quote(host) + " is not [user@]host[:port]",
-            "Give each host as an argument of its own.");
-      }
-      nodes.append("  - ssh: ").append(scalar(host)).append('\n');
+  /** Reports a mistake in the arguments without its line number, since there is no file yet. */
+  private <T> T orRefuse(Supplier<T> check) {
+    try {
+      return check.get();
+    } catch (BadInput bad) {
+      String place = "^" + Pattern.quote(output.toString()) + ":\\d+: ";
+      throw new BadInput(
+          String.valueOf(bad.getMessage()).replaceFirst(place, ""), bad.suggestion());
     }
-    return "# Whatever is left out is discovered or defaulted; strixup schema --markdown lists it all.\n"
-        + "version: 1\nname: "
-        + scalar(ClusterSettings.nameFor(Destination.parse(hosts.get(0)).orElseThrow().host()))
-        + (sshConfig == null
-            ? ""
-            : "\nssh:\n  config: " + scalar(sshConfig.toAbsolutePath().normalize().toString()))
-        + "\n"
-        + nodes;
+  }
+
+  /** Empty if the nodes are too small for any starter. The engine's own proposal then stands. */
+  private static Optional<Choice> choose(Engines engines, List<Node> nodes, Terminal terminal) {
+    List<Offer> offers = engines.offers(nodes);
+    return engines
+        .starter(offers)
+        .map(starter -> terminal.keyboard() ? ask(offers, starter, terminal) : starter)
+        .map(offer -> new Choice(offer.engine(), offer.listed().model(), offers));
+  }
+
+  private static Offer ask(List<Offer> offers, Offer starter, Terminal terminal) {
+    terminal.tell(new RecommendedView(offers).text(true));
+    String question =
+        "Which model should the cluster serve? [1-%d, default %d]"
+            .formatted(offers.size(), offers.indexOf(starter) + 1);
+    while (true) {
+      String answer = terminal.ask(question).orElse("");
+      if (answer.isEmpty()) {
+        return starter;
+      }
+      if (answer.matches("[1-9]\\d{0,3}") && Integer.parseInt(answer) <= offers.size()) {
+        return offers.get(Integer.parseInt(answer) - 1);
+      }
+      terminal.note("Type a number from the list. For any other model, run init with --model.");
+    }
   }
 
   /** Where only a password works, OpenSSH's own tool asks for it and installs the key. */
@@ -128,61 +166,5 @@ final class InitCommand extends LeafCommand {
       }
     }
     login.require(installed ? login.attempt() : unusable);
-  }
-
-  /** A section would choose an opt-in module, so one that was not asked for is only named. */
-  static String sections(
-      SortedMap<String, ModuleContents> modules, List<String> asked, List<Node> nodes) {
-    Set<String> chosen = new HashSet<>(ModuleChoice.usualWith(asked, modules).modules().keySet());
-    Requirement.of(chosen, modules).forEach(required -> chosen.add(required.module()));
-    return String.join(
-        "",
-        Parallel.map(
-            List.copyOf(modules.entrySet()),
-            module ->
-                chosen.contains(module.getKey())
-                    ? section(module.getKey(), module.getValue(), nodes, asked)
-                    : mention(module.getKey(), module.getValue())));
-  }
-
-  private static String mention(String module, ModuleContents contents) {
-    String others = String.join(" and ", contents.replaces());
-    return contents.optIn()
-        ? "\n# The module %s runs%s only if you add its section:\n# %s:\n"
-            .formatted(module, others.isEmpty() ? "" : ", in place of " + others + ",", module)
-        : "";
-  }
-
-  private static String section(
-      String module, ModuleContents contents, List<Node> nodes, List<String> asked) {
-    Subject.Proposal proposal =
-        contents
-            .subject()
-            .map(subject -> subject.propose(nodes))
-            .orElse(new Subject.Proposal(List.of(), Map.of()));
-    StringBuilder text = new StringBuilder();
-    proposal.comments().stream()
-        .flatMap(String::lines)
-        .forEach(
-            line ->
-                text.append("# ")
-                    .append(line.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " "))
-                    .append('\n'));
-    if ((contents.optIn() && asked.contains(module)) || !proposal.settings().isEmpty()) {
-      text.append(module).append(":\n");
-      proposal
-          .settings()
-          .forEach(
-              (key, value) ->
-                  text.append("  ").append(key).append(": ").append(scalar(value)).append('\n'));
-    }
-    return text.isEmpty() ? "" : "\n" + text;
-  }
-
-  /** A JSON string is also a YAML one. */
-  private static String scalar(String value) {
-    return value.matches("[\\w/]([\\w./@:+-]*[\\w/])?") && !value.equals("null")
-        ? value
-        : Json.write(value);
   }
 }

@@ -1,8 +1,10 @@
 package dev.strixup.cli.command;
 
+import dev.strixup.api.Node;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
 import dev.strixup.cli.view.DiskView;
+import dev.strixup.cli.view.RecommendedView;
 import dev.strixup.cli.view.TableView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.CommandContext;
@@ -30,8 +32,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     description = {
-      "List the models to choose from and, given a cluster file, which fit, what is served and"
-          + " what is on disk.",
+      "List recommended models, best first, and others to choose from. Given a cluster file, show"
+          + " which fit, what is served and what is on disk.",
       "Given a model on the hub, say whether that fits."
     },
     customSynopsis = "strixup models [-h] [--json] [FILE] [ORG/NAME]",
@@ -63,6 +65,8 @@ final class ModelsCommand extends LeafCommand {
             .map(context::logIn);
     List<String> chosen = access.map(known -> known.cluster().modules()).orElse(List.of());
     Optional<DiskView> disk = Optional.empty();
+    Map<String, Object> object = new LinkedHashMap<>();
+    List<String> recommended = List.of();
     if (model.isPresent()) {
       context
           .subjects(chosen)
@@ -71,6 +75,12 @@ final class ModelsCommand extends LeafCommand {
         throw new BadInput("None of the file's modules serves a model", "Choose one that does.");
       }
     } else {
+      RecommendedView view =
+          new RecommendedView(new Engines(context.modules(), List.of()).offers(nodes(access)));
+      object.put("recommended", view.json());
+      recommended = view.text(false);
+      // This list needs no hub, so it is shown before the tables that wait for one.
+      terminal.lines(recommended);
       Set<String> modules = ModuleChoice.usualWith(chosen, context.modules()).modules().keySet();
       context
           .subjects(List.copyOf(modules))
@@ -78,14 +88,13 @@ final class ModelsCommand extends LeafCommand {
       disk = access.map(known -> lookAtNodes(context, known));
     }
     List<String> lines = new ArrayList<>(TableView.text(tables));
-    Map<String, Object> object = new LinkedHashMap<>();
     TableView.addTo(object, tables);
     disk.ifPresent(
         view -> {
           lines.addAll(view.byUse());
           object.put("onDisk", view.json());
         });
-    terminal.lines(lines.stream().skip(1).toList());
+    terminal.lines(lines.stream().skip(recommended.isEmpty() ? 1 : 0).toList());
     terminal.object(object);
     return 0;
   }
@@ -150,8 +159,12 @@ final class ModelsCommand extends LeafCommand {
                     access
                         .filter(known -> known.cluster().sections().containsKey(module))
                         .map(known -> known.settings(module, subject.settings())),
-                    access.map(known -> new StepContext(known).nodes()).orElse(List.of())))
+                    nodes(access)))
         .ifPresent(this::add);
+  }
+
+  private static List<Node> nodes(Optional<ClusterAccess> access) {
+    return access.map(known -> new StepContext(known).nodes()).orElse(List.of());
   }
 
   private void add(List<Table> more) {

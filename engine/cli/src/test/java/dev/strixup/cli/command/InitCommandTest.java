@@ -35,7 +35,7 @@ class InitCommandTest {
     modules.put(
         "usual",
         new ModuleContents(List.of(), Optional.of(new Proposer()), false, List.of(), Map.of()));
-    String text = InitCommand.sections(modules, List.of(), List.of());
+    String text = ClusterDraft.sections(modules, List.of(), List.of(), Optional.empty());
     assertThat(text).contains("# extra:");
     assertThat(text.lines().filter(line -> !line.isEmpty() && !line.startsWith("#")))
         .containsExactly("usual:", "  key: value");
@@ -53,8 +53,10 @@ class InitCommandTest {
         "usual",
         new ModuleContents(List.of(), Optional.of(new Proposer()), false, List.of(), Map.of()));
 
-    assertThat(InitCommand.sections(modules, List.of("bare", "extra"), List.of()))
+    assertThat(
+            ClusterDraft.sections(modules, List.of("bare", "extra"), List.of(), Optional.empty()))
         .isEqualTo("\nbare:\n\nextra:\n  key: value\n");
-    assertThat(InitCommand.sections(modules, List.of(), List.of())).contains("in place of usual");
+    assertThat(ClusterDraft.sections(modules, List.of(), List.of(), Optional.empty()))
+        .contains("in place of usual");
   }
 }

@@ -1,11 +1,13 @@
 package dev.strixup.cli.command;
 
 import dev.strixup.api.ModelServer;
+import dev.strixup.cli.view.ClientSettings;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.ApiTunnel;
 import dev.strixup.cli.workspace.AsApplied;
 import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.ssh.Tunnel;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -13,8 +15,8 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
-    description = "Hold the API open on this machine, for any OpenAI client.",
-    footer = "%nExamples:%n  strixup connect%n  strixup connect attic.yaml --port 8080")
+    description = "Hold the API open on this machine, for chat clients and coding agents.",
+    footer = "%nExamples:%n  strixup connect%n  strixup connect attic.yaml --port 8080 --for codex")
 final class ConnectCommand extends FileCommand {
   @Option(
       names = "--port",
@@ -23,34 +25,80 @@ final class ConnectCommand extends FileCommand {
           "The port on this machine's loopback (default: the API's own, or the next that is free).")
   @Nullable Integer port;
 
+  @Option(
+      names = "--for",
+      paramLabel = "CLIENT",
+      completionCandidates = Clients.class,
+      description = "Also print the settings for a client: ${COMPLETION-CANDIDATES}.")
+  @Nullable String client;
+
+  static final class Clients implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return ClientSettings.NAMES.iterator();
+    }
+  }
+
   record Report(
-      String baseUrl, String model, boolean needsKey, boolean serving, List<String> notes) {}
+      String baseUrl,
+      String model,
+      boolean needsKey,
+      boolean serving,
+      List<String> notes,
+      @Nullable String chatPage,
+      @Nullable ClientSettings client) {}
 
   @Override
   int run(CommandContext context, Terminal terminal) {
     refuseIf(port != null && (port < 0 || port > 65_535), "There is no port " + port);
+    refuseIf(
+        client != null && !ClientSettings.NAMES.contains(client),
+        "There are no settings for \"%s\". The clients are %s"
+            .formatted(client, String.join(", ", ClientSettings.NAMES)));
     ApiTunnel tunnel =
         new ApiTunnel(context, AsApplied.of(context, context.access(context.check(path))).access());
     ModelServer.Endpoint api = tunnel.endpoint();
     boolean serving = tunnel.answers();
-    String url =
-        "http://%s:%d/v1".formatted(Tunnel.LOOPBACK, tunnel.open(Optional.ofNullable(port)));
-
-    terminal.verbatim("Base URL  " + Terminal.Style.BOLD.on(url));
-    terminal.verbatim("Model     " + Terminal.Style.BOLD.on(api.model()));
-    terminal.line(
-        "API key   "
-            + (api.needsKey()
-                ? "needed: the api-key of the cluster file"
-                : "none; any text will do"));
-    terminal.line("");
-    api.notes().forEach(note -> terminal.line(note + "."));
-    if (!serving) {
-      terminal.line("The API does not answer yet: see `strixup status " + path + "`.");
-    }
-    terminal.line("Ctrl-C closes the tunnel.");
-    terminal.object(new Report(url, api.model(), api.needsKey(), serving, api.notes()));
+    String origin =
+        "http://%s:%d".formatted(Tunnel.LOOPBACK, tunnel.open(Optional.ofNullable(port)));
+    Report report =
+        new Report(
+            origin + "/v1",
+            api.model(),
+            api.needsKey(),
+            serving,
+            api.notes(),
+            api.chatPage() ? origin + "/" : null,
+            client == null ? null : ClientSettings.of(client, origin, api));
+    show(report, terminal);
+    terminal.object(report);
     tunnel.hold();
     return 0;
+  }
+
+  private void show(Report report, Terminal terminal) {
+    terminal.verbatim("Base URL  " + Terminal.Style.BOLD.on(report.baseUrl()));
+    terminal.verbatim("Model     " + Terminal.Style.BOLD.on(report.model()));
+    terminal.line(
+        "API key   "
+            + (report.needsKey()
+                ? "needed: one of the keys that the cluster file names"
+                : "none; any text will do"));
+    if (report.chatPage() != null) {
+      terminal.verbatim("Chat page " + Terminal.Style.BOLD.on(report.chatPage()));
+    }
+    terminal.line("");
+    if (report.client() != null) {
+      terminal.line(report.client().instructions());
+      terminal.verbatim("\n" + report.client().settings() + "\n");
+    }
+    report.notes().forEach(note -> terminal.line(note + "."));
+    if (!report.serving()) {
+      terminal.line("The API does not answer yet: see `strixup status " + path + "`.");
+      if (report.client() != null) {
+        terminal.line("Connect again once it does, to get settings with the context size.");
+      }
+    }
+    terminal.line("Ctrl-C closes the tunnel.");
   }
 }

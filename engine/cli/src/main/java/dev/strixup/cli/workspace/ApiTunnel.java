@@ -3,6 +3,7 @@ package dev.strixup.cli.workspace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.strixup.api.ConnectionLost;
+import dev.strixup.api.Inspection;
 import dev.strixup.api.ModelServer;
 import dev.strixup.api.Subject;
 import dev.strixup.cli.view.Terminal;
@@ -30,17 +31,27 @@ public final class ApiTunnel {
 
   private final Terminal terminal;
   private final ClusterAccess access;
+  private final Server<?> server;
   private final ModelServer.Endpoint endpoint;
+
+  private record Server<S>(ModelServer<S> model, Inspection<S> head) {
+    ModelServer.Endpoint endpoint() {
+      return model.endpoint(head);
+    }
+
+    boolean serving() {
+      return model.serving(head);
+    }
+  }
 
   public ApiTunnel(CommandContext context, ClusterAccess cluster) {
     terminal = context.terminal();
     InteractiveLogin.asUser(cluster, terminal).require(0);
     access = context.lasting(cluster);
     Map<String, Subject<?>> subjects = context.subjects(access.cluster().modules());
-    endpoint =
+    server =
         subjects.entrySet().stream()
-            .flatMap(module -> ask(module.getKey(), module.getValue()).stream())
-            .map(new Entrances(access, subjects)::endpoint)
+            .flatMap(module -> serverOf(module.getKey(), module.getValue()).stream())
             .findFirst()
             .orElseThrow(
                 () ->
@@ -48,17 +59,18 @@ public final class ApiTunnel {
                         "None of the modules of " + cluster.cluster().name() + " serves a model",
                         "",
                         "Choose one that does in the cluster file, and run strixup apply."));
+    endpoint = new Entrances(access, subjects).endpoint(server.endpoint());
   }
 
   public ModelServer.Endpoint endpoint() {
     return endpoint;
   }
 
-  /** Whether the API takes a connection now. Fails if the head cannot relay one. */
+  /** Whether the model answers through the API now. Fails if the head cannot relay a connection. */
   public boolean answers() {
     try {
       access.connect(0).forward(endpoint.host(), endpoint.port()).close();
-      return true;
+      return server.serving();
     } catch (ConnectionLost notYet) {
       return false;
     }
@@ -130,10 +142,10 @@ public final class ApiTunnel {
     return (head + "\r\n\r\n" + body).getBytes(UTF_8);
   }
 
-  private <S> Optional<ModelServer.Endpoint> ask(String module, Subject<S> subject) {
+  private <S> Optional<Server<?>> serverOf(String module, Subject<S> subject) {
     StepContext steps = new StepContext(access);
     return subject
         .modelServer()
-        .map(it -> it.endpoint(steps.inspection(module, subject.settings(), 0, List.of())));
+        .map(it -> new Server<>(it, steps.inspection(module, subject.settings(), 0, List.of())));
   }
 }

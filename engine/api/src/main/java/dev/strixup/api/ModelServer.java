@@ -67,7 +67,12 @@ public interface ModelServer<S> {
     SERVING,
     LOADING,
     UNLOADED,
-    FAILED
+    FAILED;
+
+    /** Whether a client's request would be answered. */
+    public boolean isUsable() {
+      return this == SERVING || this == UNLOADED;
+    }
   }
 
   /** A server's state, and how many nodes it has, from its head on. */

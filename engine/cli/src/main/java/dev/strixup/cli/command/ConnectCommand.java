@@ -6,12 +6,16 @@ import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.ApiTunnel;
 import dev.strixup.cli.workspace.AsApplied;
 import dev.strixup.cli.workspace.CommandContext;
+import dev.strixup.runtime.cluster.Models;
+import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.ssh.Tunnel;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -31,6 +35,8 @@ final class ConnectCommand extends FileCommand {
       completionCandidates = Clients.class,
       description = "Also print the settings for a client: ${COMPLETION-CANDIDATES}.")
   @Nullable String client;
+
+  @Mixin ModelOption model = new ModelOption();
 
   static final class Clients implements Iterable<String> {
     @Override
@@ -55,20 +61,30 @@ final class ConnectCommand extends FileCommand {
         client != null && !ClientSettings.NAMES.contains(client),
         "There are no settings for \"%s\". The clients are %s"
             .formatted(client, String.join(", ", ClientSettings.NAMES)));
-    ApiTunnel tunnel =
-        new ApiTunnel(context, AsApplied.of(context, context.access(context.check(path))).access());
+    ClusterAccess access = AsApplied.of(context, context.access(context.check(path))).access();
+    ApiTunnel tunnel = new ApiTunnel(context, access, model.name);
+    List<String> models = Models.of(access.cluster()).names();
     ModelServer.Endpoint api = tunnel.endpoint();
     boolean serving = tunnel.answers();
     String origin =
         "http://%s:%d".formatted(Tunnel.LOOPBACK, tunnel.open(Optional.ofNullable(port)));
+    List<String> notes = new ArrayList<>(api.notes());
+    if (models.size() > 1) {
+      notes.add(
+          "This address serves "
+              + String.join(", ", models)
+              + "; --model chooses which to describe");
+    }
     Report report =
         new Report(
             origin + "/v1",
             api.model(),
             api.needsKey(),
             serving,
-            api.notes(),
-            api.chatPage() ? origin + "/" : null,
+            notes,
+            api.chatPage()
+                ? origin + (models.isEmpty() ? "/" : "/upstream/" + api.model() + "/")
+                : null,
             client == null ? null : ClientSettings.of(client, origin, api));
     show(report, terminal);
     terminal.object(report);

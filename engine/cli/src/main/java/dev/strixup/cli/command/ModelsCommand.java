@@ -143,7 +143,7 @@ final class ModelsCommand extends LeafCommand {
   }
 
   private <S> void fit(String module, Subject<S> subject, ClusterAccess access, String model) {
-    StepContext steps = new StepContext(access);
+    StepContext steps = new StepContext(withSettingsOf(module, access));
     subject
         .modelServer()
         .map(it -> it.fit(steps.inspection(module, subject.settings(), 0, List.of()), model))
@@ -157,10 +157,21 @@ final class ModelsCommand extends LeafCommand {
             server ->
                 server.catalog(
                     access
+                        .map(known -> withSettingsOf(module, known))
                         .filter(known -> known.cluster().sections().containsKey(module))
                         .map(known -> known.settings(module, subject.settings())),
                     nodes(access)))
         .ifPresent(this::add);
+  }
+
+  /** Of several models, the first that has the module stands for them, on all the nodes. */
+  private static ClusterAccess withSettingsOf(String module, ClusterAccess access) {
+    return access.views().stream()
+        .map(ClusterAccess::cluster)
+        .filter(view -> view.chosen().contains(module))
+        .findFirst()
+        .map(view -> access.to(view.unscoped().on(access.cluster().nodes())))
+        .orElse(access);
   }
 
   private static List<Node> nodes(Optional<ClusterAccess> access) {

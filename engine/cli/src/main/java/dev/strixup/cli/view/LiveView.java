@@ -42,7 +42,7 @@ public record LiveView(String cluster, List<Node> nodes, List<Model> servers, bo
   /** A model, or one of its replicas. */
   public record Model(String name, ModelServer.State state, List<String> nodes) {
     boolean usable() {
-      return state == ModelServer.State.SERVING || state == ModelServer.State.UNLOADED;
+      return state.isUsable();
     }
   }
 

@@ -3,9 +3,7 @@ package dev.strixup.cli.workspace;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.strixup.api.ConnectionLost;
-import dev.strixup.api.Inspection;
 import dev.strixup.api.ModelServer;
-import dev.strixup.api.Subject;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Words;
 import dev.strixup.runtime.BadInput;
@@ -14,8 +12,8 @@ import dev.strixup.runtime.Json;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Controller;
-import dev.strixup.runtime.nodes.Entrances;
-import dev.strixup.runtime.nodes.StepContext;
+import dev.strixup.runtime.nodes.LiveServer;
+import dev.strixup.runtime.nodes.LiveState;
 import dev.strixup.ssh.Refusal;
 import dev.strixup.ssh.Tunnel;
 import java.io.IOException;
@@ -23,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The head's API on this machine's loopback, through every loss of the connection. */
 public final class ApiTunnel {
@@ -31,35 +30,25 @@ public final class ApiTunnel {
 
   private final Terminal terminal;
   private final ClusterAccess access;
-  private final Server<?> server;
+  private final LiveServer<?> server;
   private final ModelServer.Endpoint endpoint;
 
-  private record Server<S>(ModelServer<S> model, Inspection<S> head) {
-    ModelServer.Endpoint endpoint() {
-      return model.endpoint(head);
-    }
-
-    boolean serving() {
-      return model.serving(head);
-    }
-  }
-
-  public ApiTunnel(CommandContext context, ClusterAccess cluster) {
+  /** {@code model}: which of several to describe. The tunnel leads to all of them. */
+  public ApiTunnel(CommandContext context, ClusterAccess cluster, @Nullable String model) {
+    ModelChoice.require(cluster.cluster(), model);
     terminal = context.terminal();
     InteractiveLogin.asUser(cluster, terminal).require(0);
     access = context.lasting(cluster);
-    Map<String, Subject<?>> subjects = context.subjects(access.cluster().modules());
+    LiveState live = new LiveState(access, context.modules());
     server =
-        subjects.entrySet().stream()
-            .flatMap(module -> serverOf(module.getKey(), module.getValue()).stream())
-            .findFirst()
+        LiveServer.of(live.of(firstInReach(ModelChoice.servers(access, model))))
             .orElseThrow(
                 () ->
                     new CannotContinue(
                         "None of the modules of " + cluster.cluster().name() + " serves a model",
                         "",
                         "Choose one that does in the cluster file, and run strixup apply."));
-    endpoint = new Entrances(access, subjects).endpoint(server.endpoint());
+    endpoint = live.entrances().endpoint(server.endpoint());
   }
 
   public ModelServer.Endpoint endpoint() {
@@ -70,7 +59,7 @@ public final class ApiTunnel {
   public boolean answers() {
     try {
       access.connect(0).forward(endpoint.host(), endpoint.port()).close();
-      return server.serving();
+      return server.condition().state().isUsable();
     } catch (ConnectionLost notYet) {
       return false;
     }
@@ -142,10 +131,15 @@ public final class ApiTunnel {
     return (head + "\r\n\r\n" + body).getBytes(UTF_8);
   }
 
-  private <S> Optional<Server<?>> serverOf(String module, Subject<S> subject) {
-    StepContext steps = new StepContext(access);
-    return subject
-        .modelServer()
-        .map(it -> new Server<>(it, steps.inspection(module, subject.settings(), 0, List.of())));
+  private static ClusterAccess firstInReach(List<ClusterAccess> servers) {
+    for (ClusterAccess replica : servers.subList(0, servers.size() - 1)) {
+      try {
+        replica.connect(0);
+        return replica;
+      } catch (ConnectionLost | Refusal away) {
+        // The next one will do.
+      }
+    }
+    return servers.get(servers.size() - 1);
   }
 }

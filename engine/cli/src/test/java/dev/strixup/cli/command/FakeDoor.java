@@ -1,8 +1,5 @@
 package dev.strixup.cli.command;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Entrance;
@@ -21,7 +18,10 @@ import dev.strixup.runtime.fake.FakeStep;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** The entrance to a {@link FakeApp}. It runs while the head has its file, which holds the key. */
 final class FakeDoor implements Subject<FakeDoor.Settings>, Entrance<FakeDoor.Settings> {

@@ -1,10 +1,10 @@
 package dev.strixup.cli.view;
 
-import dev.strixup.api.ModelServer.State;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.strixup.api.Finding;
+import dev.strixup.api.ModelServer.State;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Table;
 import dev.strixup.runtime.Json;
@@ -79,7 +79,11 @@ class LiveViewTest {
             .map(key -> Tables.stored(Table.of(key, key, Table.text("node", "Node")).row("a")))
             .toList();
     LiveView view =
-        new LiveView("attic", List.of(new LiveView.Node("a", "up", tables, true)), List.of(model(true)), false);
+        new LiveView(
+            "attic",
+            List.of(new LiveView.Node("a", "up", tables, true)),
+            List.of(model(true)),
+            false);
 
     assertThat(view.frame("noon", lines -> lines, 13).toString())
         .containsSubsequence("noon", "serving", "activity", "usage", "systems");

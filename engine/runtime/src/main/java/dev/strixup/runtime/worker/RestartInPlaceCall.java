@@ -70,7 +70,7 @@ final class RestartInPlaceCall implements Supplier<Optional<Outcome>> {
       restarted = Optional.of(Instant.now());
     }
     ModelServer.State state = server.condition().state();
-    if (state == ModelServer.State.SERVING || state == ModelServer.State.UNLOADED) {
+    if (state.isUsable()) {
       return Optional.of(report.found(Finding.satisfied()));
     }
     if (state == ModelServer.State.FAILED

@@ -1,10 +1,10 @@
 package dev.strixup.runtime.cluster;
 
-import dev.strixup.api.Step;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.strixup.api.NoSettings;
+import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.workflows.Plan;
 import java.util.Arrays;

@@ -174,6 +174,6 @@ class RequirementTest {
         Map.of(),
         requires,
         List.of("door.port", "door.api-key"),
- ModuleContents.WithModels.ONCE);
+        ModuleContents.WithModels.ONCE);
   }
 }

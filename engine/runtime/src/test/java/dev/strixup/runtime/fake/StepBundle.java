@@ -1,7 +1,5 @@
 package dev.strixup.runtime.fake;
 
-import java.util.Locale;
-import java.util.HashMap;
 import dev.strixup.api.Step;
 import dev.strixup.api.Subject;
 import dev.strixup.runtime.Home;
@@ -12,7 +10,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
 import java.util.jar.JarOutputStream;

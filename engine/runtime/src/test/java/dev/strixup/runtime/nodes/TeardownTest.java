@@ -124,7 +124,8 @@ class TeardownTest {
   private Teardown teardown(Removal.Depth depth) {
     OneOff kind = depth == Removal.Depth.PURGE ? OneOff.PURGE : OneOff.DOWN;
     Manifest manifest =
-        Manifest.of(nodes.cluster()).tearingDown(kind.id(), List.of(nodes.cluster()), step -> false);
+        Manifest.of(nodes.cluster())
+            .tearingDown(kind.id(), List.of(nodes.cluster()), step -> false);
     return new Teardown(nodes.access().to(manifest), nodes.modules(), kind.id());
   }
 }

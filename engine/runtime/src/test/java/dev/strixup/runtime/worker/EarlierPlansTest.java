@@ -93,6 +93,13 @@ class EarlierPlansTest {
         nodes.home(),
         module,
         new ModuleContents(
-            steps, Optional.empty(), false, List.of(), Map.of(), requires, requires.stream().map(it -> it + ".port").toList(), ModuleContents.WithModels.ONCE));
+            steps,
+            Optional.empty(),
+            false,
+            List.of(),
+            Map.of(),
+            requires,
+            requires.stream().map(it -> it + ".port").toList(),
+            ModuleContents.WithModels.ONCE));
   }
 }

@@ -63,8 +63,7 @@ public final class LiveServer {
   }
 
   public boolean serving(Node head) {
-    ModelServer.State state = state(head);
-    return state == ModelServer.State.SERVING || state == ModelServer.State.UNLOADED;
+    return state(head).isUsable();
   }
 
   public ModelServer.Condition condition(Node head) {

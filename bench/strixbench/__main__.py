@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from strixbench import aging, comparison, engine, heavy, proxies, setting, supplies, waits
+from strixbench import aging, comparison, engine, heavy, models, proxies, setting, supplies, waits
 from strixbench.figures import Figures
 from strixbench.results import Results
 from strixbench.rig import assembled
@@ -37,6 +37,9 @@ HEAVY: Parts = {
     "serving": waits.serving,
     "switch": waits.switch,
     "weights": waits.weights,
+    "replicas": models.replicas,
+    "demand": models.demand,
+    "several": models.several,
 }
 WITHOUT_NODES: Parts = {"gateway": proxies.gateway}
 PARTS = WITHOUT_NODES | USUAL | HEAVY

@@ -35,6 +35,7 @@ def markdown(parts: Figures) -> str:
     tables = [
         _table(["Two nodes", "strixup", "Ansible", "pyinfra"], jobs),
         _table(["Measure", "Figure", "Target"], [*_light(parts), *_heavy(parts), *_waits(parts)]),
+        _table(["Several models", "Figure", "Target"], list(_models(parts))),
         _table(["Gateway", "No proxy", "strixup", "LiteLLM"], list(_gateway(parts))),
     ]
     return "\n".join(filter(None, tables))
@@ -99,6 +100,25 @@ def _waits(parts: Figures) -> Iterator[Row]:
             share = part["lineSeconds"] / times["strixup"]["seconds"]["median"]
             figure = f"{against(times, 'hf', '`hf download`,')}; {share:.0%} of the line"
             yield f"Weights, {delay} ms away", figure, "At most 1x; 90%"
+
+
+def _models(parts: Figures) -> Iterator[Row]:
+    if part := parts.get("replicas"):
+        one, two = (part["tokensPerSecond"][name]["median"] for name in ("one", "two"))
+        figure = f"{two:.0f} against {one:.0f}, {two / one:.2f}x"
+        yield "Tokens a second for 8 clients: two replicas over one", figure, "At least 1.7x"
+    if part := parts.get("demand"):
+        figure = (
+            f"{_beside(part['strixup'], part['byHand'], 2)} {seconds(part['byHand']['seconds'])}"
+        )
+        yield (
+            "An unloaded model's answer, over a start by hand",
+            figure,
+            "At most 1.15x, or 1 s more",
+        )
+    if part := parts.get("several"):
+        figure = f"{_beside(part['five'], part['one'], 2)} {seconds(part['one']['seconds'])}"
+        yield "Nothing to change: five models over one", figure, "At most 2x"
 
 
 def _gateway(parts: Figures) -> Iterator[Row]:

@@ -8,11 +8,12 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from strixbench import figures, line, profiles, supplies
+from strixbench import byhand, figures, line, profiles, supplies
+from strixbench.byhand import API, inside
 from strixbench.figures import Figures
 from strixbench.rig import Rig
 from strixbench.tools import Strixup
-from strixlab import access, clusterfile, images, network
+from strixlab import access, clusterfile, images
 from strixlab.commands import LabError, Word, run, say
 from strixlab.instance import GATEWAY, Node
 
@@ -20,14 +21,7 @@ MEGABITS = 100
 DELAYS_MILLIS = (0, 50)
 GGUF = "lab/SmolLM2-135M-Instruct-GGUF"
 MODELS = ("distilbert/distilgpt2", "lab/copy")
-API = "http://127.0.0.1:8000/v1"
-SERVICE = "systemctl --user {} strixup-vllm"
 JOURNAL = "sudo journalctl --identifier=strixup-vllm --output=json"
-ORDERS = (
-    "import json, subprocess; orders = json.load(open('.local/share/strixup/vllm/service.json'))"
-)
-START = f"{ORDERS}; subprocess.run(['systemd-run', '--user', *orders['stages']['server']])"
-REMOVE = f"{ORDERS}; subprocess.run(orders['remove'])"
 
 
 def serving(rig: Rig, nodes: int = 2) -> Figures:
@@ -55,7 +49,7 @@ def switch(rig: Rig, nodes: int = 2) -> Figures:
     rig.fresh(nodes, serving=True)
     head = rig.lab.node(1)
     rules = json.dumps({"models": {MODELS[1]: {"of": MODELS[0]}}})
-    run(*_inside(head, "curl", "-fsX", "PUT", "-d", rules, f"http://{GATEWAY}:8080/_lab/rules"))
+    run(*inside(head, "curl", "-fsX", "PUT", "-d", rules, f"http://{GATEWAY}:8080/_lab/rules"))
     rig.strixup.apply()
     seconds: dict[str, list[float]] = {"strixup": [], "byHand": []}
     phases: list[profiles.Profile] = []
@@ -66,7 +60,9 @@ def switch(rig: Rig, nodes: int = 2) -> Figures:
         began, ended = _outage(head, model, rig.strixup.apply)
         seconds["strixup"].append(ended - began)
         phases.append(profiles.by_phase(run(*access.login(head, JOURNAL)), began, ended))
-        seconds["byHand"].append(_by_hand(rig, model))
+        with byhand.services_stopped(rig, "vllm"):
+            seconds["byHand"].append(byhand.start(rig.lab.nodes(), model))
+            byhand.remove(rig.lab.nodes(), model)
         say(f"outages so far: {seconds}")
     return _compared(seconds) | {"profile": profiles.summary(phases)}
 
@@ -90,7 +86,7 @@ def weights(rig: Rig, nodes: int = 1) -> Figures:
         shutil.rmtree(home, ignore_errors=True)
         variables = ["env", "-i", f"HOME={home}", f"HF_ENDPOINT=http://{GATEWAY}:8080"]
         download: list[Word] = [*variables, supplies.program("hf"), "download", GGUF, file.name]
-        return rig.strixup.execute(*_inside(head, *download)).seconds
+        return rig.strixup.execute(*inside(head, *download)).seconds
 
     contenders = {"strixup": ours, "hf": theirs}
     results = {}
@@ -115,13 +111,9 @@ def _span(tool: Strixup, step: str) -> tuple[float, float]:
     return min(call["startedAt"] for call in calls) / 1000, max(ends) / 1000
 
 
-def _inside(node: Node, *command: Word) -> list[Word]:
-    return ["nsenter", f"--net={network.NAMESPACES / node.namespace}", *command]
-
-
 def _listed(head: Node) -> Any:
     """The name that the API serves, if it answers. This costs the server next to nothing."""
-    ask = _inside(head, "curl", "-fsm", "2", "--noproxy", "*", f"{API}/models")
+    ask = inside(head, "curl", "-fsm", "2", "--noproxy", "*", f"{API}/models")
     answer = subprocess.run([str(word) for word in ask], capture_output=True).stdout
     return answer and json.loads(answer)["data"][0]["id"]
 
@@ -140,19 +132,3 @@ def _outage(head: Node, model: str, act: Callable[[], object]) -> tuple[float, f
         outage = last, time.time()
         acting.result()
     return outage
-
-
-def _by_hand(rig: Rig, model: str) -> float:
-    """The service's own podman commands, on nodes where nothing runs."""
-    head = rig.lab.node(1)
-
-    def on_all(command: str, stdin: str = "") -> None:
-        with ThreadPoolExecutor() as pool:
-            list(pool.map(lambda n: run(*access.login(n, command), stdin=stdin), rig.lab.nodes()))
-
-    on_all(SERVICE.format("stop"))
-    began, ended = _outage(head, model, lambda: on_all("python3 -", START))
-    on_all("python3 -", REMOVE)
-    on_all(SERVICE.format("start"))
-    rig.strixup("status", rig.lab.cluster_file, "--wait")
-    return ended - began

@@ -62,7 +62,9 @@ def test_three_clients_stream_through_every_change(engine, strixup, request):
     with streaming(cluster.head, tokens=32) as carry_on:
         replaces_the_server("restart")
         replaces_the_server("apply", model=model)
-        assert replaces_the_server("apply", model=model, flags=BAD_EDIT[engine], expect=3)["restored"]
+        assert replaces_the_server("apply", model=model, flags=BAD_EDIT[engine], expect=3)[
+            "restored"
+        ]
         cluster.publish("babbling")
         upgrade = replaces_the_server("upgrade", "--image", model=model, expect=1)
         assert upgrade["outcome"] == "restored"
@@ -132,7 +134,9 @@ def test_named_keys_and_tls_change_with_no_restart_and_leave_no_trace(llama, str
     report = strixup.json("status", llama.file(section("desk", "laptop")))
     counts = {row["key"]: row["requests"] for row in report["requests"]}
     assert (counts["desk"], counts["laptop"], report["gateway"][0]["requestsWaiting"]) == (2, 1, 0)
-    series = llama.worker(f"curl -fs --cacert cert.pem --oauth2-bearer {keys['desk']} {api}/metrics")
+    series = llama.worker(
+        f"curl -fs --cacert cert.pem --oauth2-bearer {keys['desk']} {api}/metrics"
+    )
     assert 'strixup_gateway_requests_total{key="desk"' in series and "llamacpp:" in series
 
     llama.apply(section("laptop"))
@@ -173,7 +177,9 @@ def test_other_users_of_any_node_cannot_reach_the_rpc_port(llama):
 
 def test_a_secret_variable_reaches_the_server_and_no_argument_list(llama, strixup, tmp_path):
     (tmp_path / "secret").write_text("hunter2 $x 'quoted'\n")
-    typed = strixup("validate", llama.file(env={"https_proxy": "http://me:hunter2@proxy"}), expect=2)
+    typed = strixup(
+        "validate", llama.file(env={"https_proxy": "http://me:hunter2@proxy"}), expect=2
+    )
     assert "secret-env" in typed.stderr and "hunter2" not in typed.output
 
     llama.apply(secret_env={"PASSWORD": {"file": str(tmp_path / "secret")}})

@@ -49,7 +49,9 @@ def test_what_is_missing_cut_short_or_taken_is_refused_before_the_outage(cluster
 
     assert "cut short" in cluster.refusal(model="~/cut.gguf")
     assert "is held by python3" in cluster.refusal(port=8080)
-    assert "must be an address of the head" in cluster.refusal(listen="10.77.0.99", allow_no_key=True)
+    assert "must be an address of the head" in cluster.refusal(
+        listen="10.77.0.99", allow_no_key=True
+    )
     for flags in ("--lora /srv/absent.gguf", "-md models/relative.gguf"):
         assert "names a file that the server cannot open" in cluster.refusal(flags=flags)
     assert "cannot write to" in cluster.refusal(flags="--log-file ~/llama.log")

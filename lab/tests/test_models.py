@@ -140,7 +140,9 @@ def test_replicas_restart_one_at_a_time_so_that_one_always_answers(cluster, stri
     old, search = cluster.servers("chat"), cluster.servers("search")
     watch = "while sleep 0.1; do curl -s 127.0.0.1:8000/metrics | grep 'gateway_open.*chat'; done"
     with streaming(cluster.head, tokens=16, model="chat"):
-        cluster.head(f"systemd-run --user --unit=open -p StandardOutput=file:$PWD/open sh -c \"{watch}\"")
+        cluster.head(
+            f'systemd-run --user --unit=open -p StandardOutput=file:$PWD/open sh -c "{watch}"'
+        )
         strixup("restart", cluster.several(), "--model", "chat", "--yes")
         cluster.head("systemctl --user stop open")
     assert not set(old) & set(cluster.servers("chat")) and cluster.servers("search") == search
@@ -151,7 +153,9 @@ def test_replicas_restart_one_at_a_time_so_that_one_always_answers(cluster, stri
 def test_an_upgrade_fails_no_request_and_prune_then_frees_nothing(cluster, strixup):
     with streaming(cluster.head, tokens=16, model="chat"):
         digest = cluster.publish("good")
-        assert strixup.json("upgrade", cluster.several(), "--image", "--yes")["outcome"] == "changed"
+        assert (
+            strixup.json("upgrade", cluster.several(), "--image", "--yes")["outcome"] == "changed"
+        )
     report = strixup.json("status", cluster.several())
     assert digest in {server.get("image") for server in report["servers"]}
     assert strixup.json("prune", cluster.several(), "--yes")["freedBytes"] == 0
@@ -193,4 +197,7 @@ def test_all_of_it_comes_back_after_a_power_cut_with_the_engine_stopped(cluster,
     assert strixup.json("apply", cluster.several(), "--yes")["changes"] == 0
     strixup("down", cluster.several(), "--purge", "--yes")
     for node in cluster.lab.nodes:
-        assert node("ls .config/systemd/user .local/share/strixup 2>&1 | grep -c 'llama\\|vllm'; true") == "0"
+        assert (
+            node("ls .config/systemd/user .local/share/strixup 2>&1 | grep -c 'llama\\|vllm'; true")
+            == "0"
+        )

@@ -25,7 +25,9 @@ PRINTING = threading.Lock()
 
 def ask():
     connection = HTTPConnection("127.0.0.1", 8000)
-    connection.request("POST", "/v1/completions", json.dumps(BODY), {"Content-Type": "application/json"})
+    connection.request(
+        "POST", "/v1/completions", json.dumps(BODY), {"Content-Type": "application/json"}
+    )
     response = connection.getresponse()
     text = response.read().decode()
     connection.close()

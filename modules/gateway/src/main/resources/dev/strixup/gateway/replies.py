@@ -43,5 +43,7 @@ def model_entry(name: str) -> dict[str, object]:
 
 def unknown_model(name: str, known: list[str]) -> Denied:
     asked = f"There is no model {name[:100]!r}." if name else "The request names no model."
-    message = f"{asked} The models are {', '.join(known)}. /upstream/NAME/ reaches one's own routes."
+    message = (
+        f"{asked} The models are {', '.join(known)}. /upstream/NAME/ reaches one's own routes."
+    )
     return Denied(404, "model_not_found", message)

@@ -20,11 +20,12 @@ import routing
 from access import HEALTH, Denied, Request
 from holds import Holds
 from loader import Loader
-from node import Node, connections, server_metrics, tell_systemd_alive
 from replies import Reply, error, model_entry, unknown_model
 from servers import ONLY, Server
 from tally import Tally, merged
 from traffic import Refusal, Traffic
+
+from node import Node, connections, server_metrics, tell_systemd_alive
 
 QUESTIONS_SOCKET, ENDINGS_SOCKET = 3, 4
 CHECK = "/_strixup/check"
@@ -115,11 +116,19 @@ class Scheduler:
                 request = Request(headers["x-method"], uri, headers)
                 try:
                     is_check = path == CHECK
-                    reply = self.check(request) if is_check else await self.route(request, model, reader)
+                    reply = (
+                        self.check(request)
+                        if is_check
+                        else await self.route(request, model, reader)
+                    )
                 except Denied as denial:
                     self.tally.refused[denial.code] += denial.code != SERVER_AWAY[1]
                     refusal = {"X-Refusal": error(denial), "X-Origin": denial.origin}
-                    reply = Reply(denial.status, refusal) if is_check else Reply(denial.status, {}, error(denial))
+                    reply = (
+                        Reply(denial.status, refusal)
+                        if is_check
+                        else Reply(denial.status, {}, error(denial))
+                    )
             writer.write(reply.encoded())
 
     def check(self, request: Request) -> Reply:
@@ -161,7 +170,9 @@ class Scheduler:
                 raise Denied(*SERVER_AWAY)
             return Reply(200, {}, '{"status": "ok"}')
         if path in (MODELS, "/models"):
-            return Reply(200, {}, json.dumps({"object": "list", "data": [*map(model_entry, models)]}))
+            return Reply(
+                200, {}, json.dumps({"object": "list", "data": [*map(model_entry, models)]})
+            )
         if path.startswith(MODELS + "/"):
             if (name := unquote(path.removeprefix(MODELS + "/"))) not in models:
                 raise unknown_model(name, models)
@@ -173,7 +184,11 @@ class Scheduler:
         model = in_path or found.model or (models[0] if len(models) == 1 else "")
         if not (model and self.traffic.replicas(model)):
             # Someone without a key is not told the names.
-            raise Denied(404, "not_found", "No such page.") if request.is_public() else unknown_model(model, models)
+            raise (
+                Denied(404, "not_found", "No such page.")
+                if request.is_public()
+                else unknown_model(model, models)
+            )
         return routing.Wish(model, found.conversation)
 
     async def metrics(self) -> Reply:

@@ -44,7 +44,9 @@ class Tally:
             for name, value in values.items():
                 samples[name].append(({"model": model}, value))
         samples["requests_total"] = [(row, row.pop("count")) for row in self.rows()]
-        samples["refused_total"] = [({"reason": why}, n) for why, n in sorted((+self.refused).items())]
+        samples["refused_total"] = [
+            ({"reason": why}, n) for why, n in sorted((+self.refused).items())
+        ]
         lines = []
         for short_name, meaning in HELP.items():
             name = f"strixup_gateway_{short_name}"

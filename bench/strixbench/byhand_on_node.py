@@ -33,7 +33,7 @@ def start(model: str, replaced: str) -> None:
         remove(replaced)
     subprocess.run(["systemd-run", "--user", "-q", *config["stages"]["server"]], check=True)
     body = json.dumps({"model": model, "prompt": "Once", "max_tokens": 1})
-    ask = ["curl", "-fs", "--unix-socket", socket, "--json", body, "localhost/v1/completions"]
+    ask = ["curl", "-fs", "--unix-socket", str(socket), "--json", body, "localhost/v1/completions"]
     while config["rank"] == 0 and subprocess.run(ask, stdout=subprocess.DEVNULL).returncode:
         if time.monotonic() - began > LONGEST_START:
             sys.exit(f"{model} does not answer")

@@ -1,4 +1,4 @@
-"""Several models at one address, on real nodes. The scheduler's own cases are in modules/gateway."""
+"""Several models at one address, on real nodes. modules/gateway tests the scheduler itself."""
 
 import json
 import shlex

@@ -56,7 +56,7 @@ public final class AdmitClients extends GatewayStep {
       boolean reached = !listed.getString("state", "absent").matches("absent|failed");
       if (!reached && !server.nodes().get(0).equals(head.name())) {
         return Optional.of(
-            Services.LINKS.requireStarted(head).age() < SECONDS_TO_START
+            isStarting(head, Services.LINKS)
                 ? Finding.waiting("Connecting to " + server.nodes().get(0))
                 : Finding.needsOperator(
                     "The gateway cannot reach %s on %s"
@@ -72,9 +72,14 @@ public final class AdmitClients extends GatewayStep {
     return Optional.empty();
   }
 
-  private static Finding silent(Node head, UserService service) {
+  /** A service that keeps crashing is always young. */
+  private static boolean isStarting(Node head, UserService service) {
     UserService.State unit = service.requireStarted(head);
-    if (unit.age() < SECONDS_TO_START && unit.restarts() < SECONDS_TO_START) {
+    return unit.age() < SECONDS_TO_START && unit.restarts() < SECONDS_TO_START;
+  }
+
+  private static Finding silent(Node head, UserService service) {
+    if (isStarting(head, service)) {
       return Finding.waiting("Starting " + service.name());
     }
     return Finding.needsOperator(

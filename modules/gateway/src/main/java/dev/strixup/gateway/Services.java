@@ -16,7 +16,18 @@ final class Services {
   private static final List<String> SHARED =
       List.of("node.py", "access.py", "holds.py", "servers.py");
   private static final List<String> OF_SCHEDULER =
-      List.of("scheduler.py", "traffic.py", "loader.py", "routing.py", "replies.py", "tally.py");
+      List.of(
+          "scheduler.py",
+          "api.py",
+          "control.py",
+          "dispatcher.py",
+          "traffic.py",
+          "loader.py",
+          "routing.py",
+          "replies.py",
+          "spool.py",
+          "tally.py",
+          "exposition.py");
 
   private Services() {}
 

@@ -13,6 +13,7 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from select import select
 from typing import Any
@@ -30,34 +31,48 @@ OPTIONS = [
 ]
 
 
+@dataclass(frozen=True)
+class Listed:
+    """A server as its own node lists it, and as it is listed here."""
+
+    theirs: dict[str, Any]
+    ours: dict[str, Any]
+
+
 class Link(threading.Thread):
     def __init__(self, node: Node, ssh: list[str], address: str) -> None:
         super().__init__(daemon=True)
         self.node, self.address = node, address
         self.ssh = [*ssh, f"-oControlPath={SOCKETS}/{address}"]
-        # What is listed here of each server, by its number; and the sockets that are forwarded.
-        self.listed: dict[int, dict[str, Any]] = {}
+        self.listed: dict[int, Listed] = {}
+        # The other node's sockets that this connection forwards, and those that have answered.
         self.forwarded: set[str] = set()
+        self.proven: set[str] = set()
+
+    def is_needed(self) -> bool:
+        return bool(self.listed) or self.address in self.node.setting("models")["heads"]
 
     def run(self) -> None:
-        agent = ["/usr/bin/python3", "-c", Path(__file__).with_name("agent.py").read_text()]
+        agent = ["/usr/bin/python3", "-Ic", Path(__file__).with_name("agent.py").read_text()]
         command = [*self.ssh, *OPTIONS, "-M", self.address, shlex.join(agent)]
-        while self.address in self.node.setting("models")["heads"] or self.listed:
+        while self.is_needed():
             (SOCKETS / self.address).unlink(missing_ok=True)
-            self.forwarded = set()
+            self.forwarded, self.proven = set(), set()
             pipe = subprocess.PIPE
             with subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0) as process:
-                with suppress(BrokenPipeError):
-                    self.exchange(process)
-                process.kill()
-            self.mirror([])
+                try:
+                    with suppress(BrokenPipeError):
+                        self.exchange(process)
+                finally:
+                    process.kill()
+                    self.mirror([])
             time.sleep(RETRY_SECONDS)
 
     def exchange(self, process: subprocess.Popen[bytes]) -> None:
         """Until the connection ends, or the node is no longer needed."""
         assert process.stdin and process.stdout
         sent, unread, heard = None, b"", time.monotonic()
-        while self.listed or self.address in self.node.setting("models")["heads"]:
+        while self.is_needed():
             if (orders := self.node.orders()) != sent:
                 process.stdin.write(json.dumps(sent := orders).encode() + b"\n")
             if select([process.stdout], [], [], TICK)[0]:
@@ -73,37 +88,35 @@ class Link(threading.Thread):
 
     def mirror(self, listings: list[dict[str, Any]]) -> None:
         for number in self.listed.keys() - {listing["number"] for listing in listings}:
-            self.file(number).unlink(missing_ok=True)
+            self.node.delete(self.file(number))
             del self.listed[number]
-        for listing in listings:
-            number = listing["number"]
-            if self.listed.get(number, {}).get("theirs") != listing:
-                self.list_here(number, listing)
+        for theirs in listings:
+            number = theirs["number"]
+            self.listed[number] = Listed(theirs, self.translated(theirs, self.listed.get(number)))
+            self.node.write(self.file(number), json.dumps(self.listed[number].ours))
 
-    def list_here(self, number: int, theirs: dict[str, Any]) -> None:
+    def translated(self, theirs: dict[str, Any], old: Listed | None) -> dict[str, Any]:
         socket = SOCKETS / Path(theirs["socket"]).name
+        # The other node's clock means nothing here.
+        same = old and old.theirs["since"] == theirs["since"]
         ours = theirs | {
             "socket": str(socket),
             "capacity": min(theirs["capacity"] or MOST_REQUESTS, MOST_REQUESTS),
+            "since": old.ours["since"] if old and same else time.monotonic(),
         }
-        if theirs["socket"] not in self.forwarded:
-            forward = [*self.ssh, "-Oforward", "-L", f"{socket}:{theirs['socket']}", self.address]
-            if subprocess.run(forward).returncode == 0:
-                self.forwarded.add(theirs["socket"])
-        settled = theirs["state"] != "open" or answers(str(socket))
-        if not settled:
-            ours |= {"state": "failed", "failure": f"sshd on {theirs['node']} forwards no socket"}
-        # The other node's clock means nothing here.
-        old = self.listed.get(number, {})
-        ours["since"] = old["since"] if old.get("began") == theirs["since"] else time.monotonic()
-        self.listed[number] = {
-            "theirs": theirs if settled else None,
-            "began": theirs["since"],
-            "since": ours["since"],
-        }
-        draft = self.file(number).with_suffix(".new")
-        draft.write_text(json.dumps(ours))
-        draft.replace(self.file(number))
+        self.forward(theirs["socket"], socket)
+        if theirs["state"] == "open" and theirs["socket"] not in self.proven:
+            if answers(str(socket)):
+                self.proven.add(theirs["socket"])
+            else:
+                failure = f"sshd on {theirs['node']} forwards no socket"
+                ours |= {"state": "failed", "failure": failure}
+        return ours
+
+    def forward(self, remote: str, local: Path) -> None:
+        command = [*self.ssh, "-Oforward", "-L", f"{local}:{remote}", self.address]
+        if remote not in self.forwarded and subprocess.run(command).returncode == 0:
+            self.forwarded.add(remote)
 
     def file(self, number: int) -> Path:
         return self.node.listings / f"linked-{self.address}-{number}.json"

@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import sys
 from contextlib import closing, suppress
 from dataclasses import asdict
 from http.client import HTTPConnection, HTTPException
@@ -21,12 +22,14 @@ class Node:
     """The settings are read again for each request, so that a revoked key is refused at once."""
 
     def __init__(self, settings: Path, runtime: Path) -> None:
-        self.settings = settings
+        self.settings, self.runtime = settings, runtime
         self.listings = runtime / "strixup" / "servers"
         self.orders_folder = runtime / "strixup" / "orders"
         self.series_file = runtime / "strixup" / "gateway.prom"
         self.holds_file = runtime / "strixup-scheduler" / "holds.json"
         self.written: dict[Path, str] = {}
+        self.ordered = set(self.orders())
+        self.unwritable: set[Path] = set()
         self.known: dict[str, tuple[tuple[int, int], Any]] = {}
 
     def read(self, path: str) -> Any:
@@ -62,12 +65,19 @@ class Node:
         return listed
 
     def orders(self) -> dict[int, str]:
-        files = self.orders_folder.glob("*")
-        return {int(file.name): file.read_text() for file in files if file.name.isdigit()}
+        orders = {}
+        for file in self.orders_folder.glob("*"):
+            with suppress(FileNotFoundError):
+                if file.name.isdigit():
+                    orders[int(file.name)] = file.read_text()
+        return orders
 
     def save_orders(self, orders: dict[int, str]) -> None:
         for number, order in orders.items():
             self.write(self.orders_folder / str(number), order)
+        for number in self.ordered - orders.keys():
+            self.delete(self.orders_folder / str(number))
+        self.ordered = set(orders)
 
     def holds(self) -> Holds:
         try:
@@ -82,12 +92,25 @@ class Node:
         self.write(self.series_file, page)
 
     def write(self, file: Path, text: str) -> None:
-        if self.written.get(file) != text:
+        """If the folder is full, the old text stays, and the caller's next call tries again."""
+        if self.written.get(file) == text:
+            return
+        try:
             file.parent.mkdir(parents=True, exist_ok=True)
             draft = file.with_suffix(".new")
             draft.write_text(text, "utf-8")
             draft.replace(file)
+        except OSError as failure:
+            if file not in self.unwritable:
+                print(f"Cannot write {file}: {failure.strerror}", file=sys.stderr)
+            self.unwritable.add(file)
+        else:
+            self.unwritable.discard(file)
             self.written[file] = text
+
+    def delete(self, file: Path) -> None:
+        file.unlink(missing_ok=True)
+        self.written.pop(file, None)
 
 
 def connections(servers: dict[int, Server]) -> dict[int, int]:

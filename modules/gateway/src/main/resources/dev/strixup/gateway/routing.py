@@ -4,20 +4,15 @@ import hashlib
 import json
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import parse_qs, unquote
 
+from servers import Wish
+
 ONE_MODELS_ROUTES = re.compile(r"/upstream/([^/?]+)(/.*)", re.DOTALL)
-FORM_FIELD = re.compile(rb'; ?name="model"\r\n(?:[^\r\n]+\r\n)*\r\n([^\r\n]{1,200})\r\n')
+FORM_FIELD = re.compile(rb'; ?name="?model"?\r\n(?:[^\r\n]+\r\n)*\r\n([^\r\n]{1,200})\r\n')
 # A longer prompt that is no chat is taken to go on from one with the same beginning.
 OPENING_CHARACTERS = 256
-
-
-@dataclass(frozen=True)
-class Wish:
-    model: str = ""
-    conversation: str = ""
 
 
 def split_uri(uri: str) -> tuple[str, str]:

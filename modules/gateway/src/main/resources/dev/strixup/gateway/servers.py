@@ -34,6 +34,32 @@ class Plan:
     def models(self) -> list[str]:
         return list(dict.fromkeys(server.model for server in self.servers.values()))
 
+    def is_on_demand(self, number: int) -> bool:
+        return number in self.servers and self.servers[number].on_demand
+
+    def always_loaded(self) -> set[int]:
+        return {number for number, server in self.servers.items() if not server.on_demand}
+
+    def too_small(self, nodes: list[str], numbers: set[int]) -> list[str]:
+        """Those of the nodes that have no room for all of these servers."""
+        servers = [self.servers[number] for number in numbers]
+        return [
+            node
+            for node in nodes
+            if sum(it.bytes for it in servers if node in it.nodes) > self.room.get(node, 0)
+        ]
+
+
+@dataclass(frozen=True)
+class Wish:
+    """What a request says of the server that it needs."""
+
+    model: str = ""
+    # The same for all the turns of one conversation.
+    conversation: str = ""
+    # The server that has failed it already.
+    avoid: int | None = None
+
 
 @dataclass(frozen=True)
 class Server:

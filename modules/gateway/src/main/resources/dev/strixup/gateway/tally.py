@@ -1,8 +1,9 @@
 """Counts requests, for `strixup status` and for Prometheus."""
 
-import re
 from collections import Counter
 from typing import Any
+
+from exposition import pairs
 
 HELP = {
     "requests_total": "Requests that have ended, by key, model and HTTP status.",
@@ -11,10 +12,7 @@ HELP = {
     "requests_waiting": "Requests in the gateway's queue.",
     "open": "Whether requests are passed on to the server now.",
 }
-
-
 MOST_OPEN_TICKETS = 10_000
-SAMPLE = re.compile(r"([\w:]+)(?:\{(.*)\})?( .*)")
 
 
 class Tally:
@@ -55,27 +53,3 @@ class Tally:
             for labels, value in samples[short_name]:
                 lines.append(f"{name}{{{pairs(labels)}}} {value}")
         return "\n".join(lines) + "\n"
-
-
-def merged(pages: list[tuple[dict[str, str], str]]) -> str:
-    """Several servers' pages as one. Their labels tell the servers apart."""
-    families: dict[str, dict[str, None]] = {}
-    for labels, page in pages:
-        family = families.setdefault("", {})
-        for line in page.splitlines():
-            if line.startswith(("# HELP ", "# TYPE ")):
-                family = families.setdefault(line.split()[2], {})
-                if not any(known.startswith(line[:7]) for known in family):
-                    family[line] = None
-            elif sample := SAMPLE.fullmatch(line):
-                name, own, value = sample.groups()
-                family[f"{name}{{{','.join(filter(None, [pairs(labels), own]))}}}{value}"] = None
-    return "".join(f"{line}\n" for family in families.values() for line in family)
-
-
-def pairs(labels: dict[str, str]) -> str:
-    return ",".join(f'{label}="{escaped(text)}"' for label, text in labels.items())
-
-
-def escaped(value: str) -> str:
-    return value.replace("\\", r"\\").replace('"', r"\"").replace("\n", r"\n")

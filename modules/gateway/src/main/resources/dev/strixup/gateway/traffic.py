@@ -6,7 +6,7 @@ from enum import Enum
 
 from holds import Holds
 from loader import Loader
-from servers import ONLY, Limits, Plan, Server
+from servers import ONLY, Limits, Plan, Server, Wish
 
 # By then nginx has connected to the server for a request that has passed.
 CONNECT_SECONDS = 2
@@ -21,9 +21,7 @@ class Refusal(Enum):
 
 @dataclass(frozen=True)
 class Waiting:
-    model: str
-    # The same for all the turns of one conversation.
-    conversation: str
+    wish: Wish
     arrived: float
 
 
@@ -74,6 +72,9 @@ class Traffic:
             if number not in self.plan.servers and model == (server.served_name or server.model)
         ]
 
+    def candidates(self, wish: Wish) -> list[int]:
+        return [number for number in self.replicas(wish.model) if number != wish.avoid]
+
     def is_open(self, number: int) -> bool:
         is_up = self.server(number).state == "open"
         return is_up and not self.holds.on(number) and self.loader.admits(number)
@@ -81,8 +82,8 @@ class Traffic:
     def is_expected(self, number: int) -> bool:
         return self.holds.on(number) or self.server(number).state not in ("failed", "absent")
 
-    def arrive(self, ticket: str, model: str, conversation: str, now: float) -> None:
-        self.waiting[ticket] = Waiting(model, conversation, now)
+    def arrive(self, ticket: str, wish: Wish, now: float) -> None:
+        self.waiting[ticket] = Waiting(wish, now)
 
     def leave(self, ticket: str, now: float) -> None:
         """The request has ended, or its client has gone."""
@@ -99,8 +100,8 @@ class Traffic:
         ]
         verdicts: dict[str, Server | Refusal] = {}
         for place, (ticket, request) in enumerate(self.waiting.items()):
-            replicas = self.replicas(request.model)
-            if (number := self.choose(request, replicas, now)) is not None:
+            replicas = self.candidates(request.wish)
+            if (number := self.choose(request.wish, replicas, now)) is not None:
                 verdicts[ticket] = self.server(number)
                 self.running[ticket] = Running(number, now)
                 self.load[number] += 1
@@ -115,13 +116,13 @@ class Traffic:
             del self.waiting[ticket]
         wanted = [
             [number for number in self.replicas(model) if not self.holds.on(number)]
-            for model in dict.fromkeys(request.model for request in self.waiting.values())
+            for model in dict.fromkeys(request.wish.model for request in self.waiting.values())
         ]
-        busy = {number for number in self.plan.servers if self.in_flight(number)}
+        busy = {n for n in self.plan.servers if self.load[n] or self.connections.get(n)}
         self.loader.decide(wanted, busy, self.limits.drain_seconds, now)
         return verdicts
 
-    def choose(self, request: Waiting, replicas: list[int], now: float) -> int | None:
+    def choose(self, wish: Wish, replicas: list[int], now: float) -> int | None:
         """The replica that has the conversation, unless that is full and another is not."""
         usable = [
             number
@@ -130,7 +131,7 @@ class Traffic:
         ]
         if len(replicas) == 1 or not usable:
             return usable[0] if usable else None
-        conversation = (request.model, request.conversation)
+        conversation = (wish.model, wish.conversation)
         home = self.homes.pop(conversation, None)
 
         def rank(number: int) -> tuple[bool, bool, int, float]:
@@ -139,7 +140,7 @@ class Traffic:
 
         chosen = min(usable, key=rank)
         self.last_chosen[chosen] = now
-        if request.conversation:
+        if wish.conversation:
             self.homes[conversation] = chosen
             if len(self.homes) > CONVERSATIONS_KEPT:
                 del self.homes[next(iter(self.homes))]

@@ -54,9 +54,10 @@ class Gateway:
         self.settings.mkdir()
         for name in ("strixup/servers", "strixup/sockets", "strixup-gateway", "strixup-scheduler"):
             (self.runtime / name).mkdir(parents=True)
-        self.engine_socket = self.runtime / "strixup/sockets/mock.sock"
+        self.engine_socket = self.socket_of(0)
         self.tunnel_socket = self.runtime / "strixup-gateway/tunnel.sock"
         self.port = free_port()
+        self.environment = {"PATH": os.environ["PATH"], "XDG_RUNTIME_DIR": str(self.runtime)}
         self.questions = self._bind("questions.sock", socket.SOCK_STREAM)
         self.questions.listen(socket.SOMAXCONN)
         self.endings = self._bind("endings.sock", socket.SOCK_DGRAM)
@@ -67,6 +68,11 @@ class Gateway:
 
     def set_policy(self, **changes: object) -> None:
         _replace(self.settings / "policy.json", json.dumps(POLICY | changes))
+
+    def set_plan(self, servers: Mapping[int, Mapping[str, object]], **more: object) -> None:
+        """Without servers, this is a cluster that has no `models`."""
+        plan = {"servers": list(servers.items()), "room": {}, "heads": [], "sshConfig": ""}
+        _replace(self.settings / "models.json", json.dumps(plan | more))
 
     def configure_nginx(self, pem: str = "") -> None:
         text = (SOURCE / "nginx.conf").read_text()
@@ -79,15 +85,18 @@ class Gateway:
         _replace(self.settings / "nginx.conf", text)
         _replace(self.settings / "tls.pem", pem)
 
-    def list_server(self, state: str, capacity: int = 0) -> None:
+    def socket_of(self, number: int) -> Path:
+        return self.runtime / f"strixup/sockets/mock-{number}.sock"
+
+    def list_server(self, state: str, number: int = 0, **fields: object) -> None:
         """As a supervisor does. One that has stopped leaves the state `absent`."""
-        file = self.runtime / "strixup/servers/mock.json"
+        file = self.runtime / f"strixup/servers/mock-{number}.json"
         if state == "absent":
             file.unlink()
             return
-        fixed = {"model": MODEL, "node": NODE, "socket": str(self.engine_socket)}
-        now = {"state": state, "capacity": capacity, "since": time.monotonic()}
-        _replace(file, json.dumps(fixed | now))
+        usual = {"model": MODEL, "node": NODE, "socket": str(self.socket_of(number))}
+        now = {"number": number, "state": state, "since": time.monotonic()}
+        _replace(file, json.dumps(usual | now | fields))
 
     def order(self, order: str = "state") -> dict[str, Any]:
         """As strixup gives it. The answer is the scheduler's state."""
@@ -132,7 +141,7 @@ class Gateway:
             process = subprocess.Popen(
                 list(map(str, command)),
                 cwd=self.runtime,
-                env={"PATH": os.environ["PATH"], "XDG_RUNTIME_DIR": str(self.runtime)},
+                env=self.environment,
                 stdin=stdin,
                 stdout=stdout or log,
                 stderr=log,
@@ -164,6 +173,7 @@ def running(keys: Mapping[str, str], under: str | None = None) -> Iterator[Gatew
         gateway = Gateway(Path(folder), cleanup)
         gateway.set_keys(keys)
         gateway.set_policy()
+        gateway.set_plan({})
         gateway.configure_nginx()
         gateway.list_server("open")
         gateway.start_scheduler()

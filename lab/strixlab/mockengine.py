@@ -48,6 +48,7 @@ class Engine(ThreadingTCPServer):
         where: Any = str(address) if isinstance(address, Path) else ("127.0.0.1", address)
         super().__init__(where, _Handler)
         self.recording = recording
+        self.metrics = METRICS
         self.received: list[Received] = []
         self.connections: set[socket.socket] = set()
         # While this is clear, each stream pauses after its first token.
@@ -88,7 +89,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif wanted := re.search(rb'"max_tokens": ?(\d+)', body):
             self.stream(int(wanted[1]))
         else:
-            page = METRICS if self.path.startswith("/metrics") else b"{}"
+            page = self.server.metrics if self.path.startswith("/metrics") else b"{}"
             self.begin(200, {"Content-Length": str(len(page))})
             self.wfile.write(page)
 

@@ -1,8 +1,10 @@
 """The set-up of the tests that run the real nginx and scheduler, and their client."""
 
 import json
+import re
 from contextlib import contextmanager
 from http.client import HTTPConnection
+from itertools import groupby
 
 from strixlab import gateway
 from strixlab.mockengine import TOKEN, Engine
@@ -10,6 +12,8 @@ from strixlab.mockengine import TOKEN, Engine
 KEY = "anns-secret-key"
 CHAT = "/v1/chat/completions"
 TOKENS = 5
+LABEL = r'([a-z_]+)="(?:[^"\\\n]|\\.)*"'
+SAMPLE = re.compile(r'(([a-z_:]+)(?:\{(?:[a-z_]+="(?:[^"\\\n]|\\.)*",?)+\})?) (\d+)')
 STREAM = json.dumps({"model": gateway.MODEL, "max_tokens": TOKENS}).encode()
 
 
@@ -36,7 +40,7 @@ class Site:
 
     def waiter(self, line=f"POST {CHAT}", body=STREAM):
         """Sends a request, and returns once it is in the queue."""
-        before = self.gateway.order()["requests_waiting"]
+        before = self.state()["requests_waiting"]
         connection = self.send(line, body)
         self.expect(requests_waiting=before + 1)
         return connection
@@ -48,10 +52,14 @@ class Site:
         assert TOKEN in answer.readline()
         return answer
 
+    def state(self, order="state/run"):
+        """The scheduler's, with the numbers of requests summed over the models."""
+        state = self.gateway.order(order)
+        counts = ("requests_running", "requests_waiting")
+        return state | {name: sum(it[name] for it in state["models"].values()) for name in counts}
+
     def expect(self, **state):
-        gateway.soon(
-            lambda: state.items() <= self.gateway.order().items(), f"the state is not {state}"
-        )
+        gateway.soon(lambda: state.items() <= self.state().items(), f"the state is not {state}")
 
     def paths(self):
         """What the engine has been asked for."""
@@ -67,6 +75,30 @@ def opened():
         finally:
             site.engine.crash()
         assert "Traceback" not in running.log.read_text()
+
+
+def samples(site):
+    """/metrics must be in Prometheus' text format, with each metric's lines together."""
+    answer = site.ask("GET /metrics")
+    assert answer.status == 200
+    *lines, end = answer.read().decode().split("\n")
+    assert end == ""
+    found, comments, families = {}, [], []
+    for line in lines:
+        if comment := re.match(r"# (HELP|TYPE) (\S+)", line):
+            assert comment[0] not in comments
+            assert not any(re.match(rf"{comment[2]}\b", series) for series in found)
+            comments.append(comment[0])
+            families.append(comment[2])
+        else:
+            series, name, value = SAMPLE.fullmatch(line).groups()
+            labels = re.findall(LABEL, series)
+            assert len(set(labels)) == len(labels)
+            assert series not in found
+            found[series] = int(value)
+            families.append(re.sub("_(bucket|sum|count)$", "", name))
+    assert len(list(groupby(families))) == len(set(families))
+    return {series.removeprefix("strixup_gateway_"): value for series, value in found.items()}
 
 
 def tokens(answer):

@@ -43,6 +43,27 @@ def test_a_revoked_key_is_refused_at_once_on_an_open_connection_too(site):
     assert site.ask(key="bobs-key").status == 200
 
 
+def test_a_waiting_request_is_refused_once_its_key_is_revoked(site):
+    site.gateway.set_keys({"ann": KEY, "bob": "bobs-key"})
+    site.gateway.list_server("starting")
+    anns, bobs = site.waiter(), site.send("POST /bob", key="bobs-key")
+    site.expect(requests_waiting=2)
+    site.gateway.set_keys({"ann": "anns-new-key", "bob": "bobs-key"})
+    assert refusal(anns.getresponse()) == NO_KEY
+
+    site.gateway.list_server("open")
+    assert bobs.getresponse().status == 200
+    assert site.paths() == ["/bob"]
+
+
+def test_a_key_that_is_revoked_during_the_upload_is_refused(site):
+    connection = site.send(Content_Length="2", Expect="100-continue")
+    assert b" 100 " in connection.sock.recv(100)
+    site.gateway.set_keys({"bob": "bobs-key"})
+    connection.send(b"{}")
+    assert refusal(connection.getresponse()) == NO_KEY
+
+
 @pytest.mark.parametrize("line", [f"POST {CHAT}", "GET /health", "GET /a.js", f"OPTIONS {CHAT}"])
 def test_a_body_without_a_key_is_refused_before_it_is_sent(site, line):
     site.gateway.set_policy(origins=[PAGE])
@@ -100,7 +121,7 @@ def test_page_files_need_no_key_and_never_wait(site):
     for path in [*public, f"/upstream/{MODEL}/"]:
         assert site.ask(f"GET {path}", key="").status == 200
     assert site.ask("GET /health", key="", Content_Length="0").status == 200
-    site.gateway.order("hold/run")
+    site.gateway.order("hold/run/0")
     assert refusal(site.ask("GET /", key="")) == (503, "server_away")
     assert site.paths() == [*public, "/", "/health"]
 

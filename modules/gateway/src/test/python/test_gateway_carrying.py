@@ -1,16 +1,14 @@
 """The real nginx and scheduler carry requests, and keep them through waits and restarts."""
 
 import random
-import re
 from http.client import IncompleteRead
 
 import pytest
-from gateway_site import CHAT, KEY, STREAM, TOKENS, opened, refusal, tokens
+from gateway_site import CHAT, KEY, STREAM, TOKENS, opened, refusal, samples, tokens
 
 from strixlab.gateway import MODEL, NODE, soon
 
 LARGE = random.Random(1).randbytes(4_000_000)
-SAMPLE = re.compile(r'([a-z_]+(?:\{(?:[a-z]+="(?:[^"\\\n]|\\.)*",?)+\})?) (\d+)')
 
 
 @pytest.fixture
@@ -113,14 +111,14 @@ def test_a_crash_gives_errors_before_and_after_the_supervisor_notices(site):
 
 def test_a_hold_drains_the_server_and_keeps_newcomers_for_the_next_one(site):
     running = site.paused_stream()
-    assert site.gateway.order("hold/run")["draining"] == 1
+    assert site.gateway.order("hold/run/0")["draining"] == 1
     waiter = site.waiter()
     site.engine.flowing.set()
     assert tokens(running) == TOKENS - 1
     site.expect(draining=0)
 
     site.gateway.list_server("absent")
-    assert site.gateway.order("release-interrupted/run")["requests_waiting"] == 1
+    assert site.state("release-interrupted/run")["requests_waiting"] == 1
     site.gateway.list_server("open")
     assert tokens(waiter.getresponse()) == TOKENS
 
@@ -141,7 +139,7 @@ def test_a_reload_cuts_no_stream_and_loses_no_waiter(site):
 
 def test_a_killed_scheduler_cuts_no_stream_and_loses_no_waiter_or_hold(site):
     running = site.paused_stream()
-    site.gateway.order("hold/run")
+    site.gateway.order("hold/run/0")
     waiters = [site.waiter(body=LARGE)]
     for _ in range(2):
         site.gateway.kill_scheduler()
@@ -155,18 +153,6 @@ def test_a_killed_scheduler_cuts_no_stream_and_loses_no_waiter_or_hold(site):
     assert [waiter.getresponse().status for waiter in waiters] == [200] * 3
     bodies = sorted(it.body for it in site.engine.received)
     assert bodies == sorted([STREAM, LARGE, b"newcomer", b"newcomer"])
-
-
-def samples(site):
-    """Every line of /metrics must be in Prometheus' text format, and no series may repeat."""
-    answer = site.ask("GET /metrics")
-    assert answer.status == 200
-    *lines, end = answer.read().decode().split("\n")
-    found = [SAMPLE.fullmatch(line) for line in lines if not re.match("# (HELP|TYPE) ", line)]
-    assert all(found)
-    assert end == ""
-    assert len({match[1] for match in found}) == len(found)
-    return {match[1].removeprefix("strixup_gateway_"): int(match[2]) for match in found}
 
 
 # nginx takes "0" for false.
@@ -190,7 +176,7 @@ def test_metrics_count_by_key_with_and_without_the_engine(site, name):
     assert samples(site) == own | {is_open: 0}
 
 
-def test_no_prompt_or_key_is_in_any_file_or_log(site):
+def test_no_prompt_or_key_is_left_in_any_file_or_log(site):
     prompt = b"a-private-prompt"
     line = f"POST {CHAT}?prompt={prompt.decode()}&key={KEY}"
 
@@ -202,15 +188,17 @@ def test_no_prompt_or_key_is_in_any_file_or_log(site):
 
     site.gateway.list_server("starting")
     waiter = site.waiter(line, prompt * 100_000)
-    written = everything()
+    (body,) = (site.gateway.runtime / "strixup-gateway/body").iterdir()
+    assert body.stat().st_mode & 0o077 == 0
     site.gateway.list_server("open")
     assert waiter.getresponse().status == 200
     assert site.ask(line, prompt, key=f"{KEY}-mistyped").status == 401
     assert site.ask(line, Content_Length="999999999").status == 413
     site.engine.crash()
     assert site.ask(line, prompt).status == 503
+    soon(lambda: not any(body.parent.iterdir()), "a body is left")
     soon(lambda: b'status="503"' in everything(), "the series' file is not written")
 
-    written += everything() + str(site.gateway.order()).encode()
+    written = everything() + str(site.gateway.order()).encode()
     assert prompt not in written
     assert KEY.encode() not in written

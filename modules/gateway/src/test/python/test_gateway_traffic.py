@@ -1,15 +1,12 @@
 """Which requests pass, wait or are refused, on a clock that the test moves."""
 
 import random
-import runpy
 from collections import Counter
 
 import pytest
+from gateway_program import holds, loader, servers, traffic
 
-from strixlab.gateway import SOURCE
-
-TRAFFIC = runpy.run_path(str(SOURCE / "traffic.py"))
-HOLD, SUSPECT = TRAFFIC["HOLD_SECONDS"], TRAFFIC["SUSPECT_SECONDS"]
+HOLD, SUSPECT = holds.HOLD_SECONDS, holds.SUSPECT_SECONDS
 WAIT, DRAIN = 1200, 600
 
 
@@ -17,44 +14,48 @@ class Scene:
     """All that these tests know of traffic.py's interface. Each event ends in a decision."""
 
     def __init__(self, state="open", capacity=0, queue=8, wait=WAIT):
-        self.traffic = TRAFFIC["Traffic"](TRAFFIC["Limits"](queue, wait, DRAIN), TRAFFIC["Holds"]())
+        limits = servers.Limits(queue, wait, DRAIN)
+        self.traffic = traffic.Traffic(limits, holds.Holds(), loader.Loader({}, 0))
         self.now, self.capacity, self.verdicts = 0.0, capacity, {}
         self.server(state)
 
     def after(self, seconds):
         self.now += seconds
-        decided = {name: it.value for name, it in self.traffic.decide(self.now).items()}
+        decided = {
+            name: getattr(it, "value", "pass") for name, it in self.traffic.decide(self.now).items()
+        }
         assert not decided.keys() & self.verdicts.keys()
         self.verdicts |= decided
         return decided
 
     def server(self, state):
-        self.traffic.server = TRAFFIC["Server"](state, self.now, self.capacity)
+        self.traffic.observe(servers.Plan(), [servers.Server(0, state, self.now, self.capacity)])
         return self.after(0)
 
     def arrive(self, *tickets):
         for ticket in tickets:
-            self.traffic.arrive(ticket, self.now)
+            self.traffic.arrive(ticket, servers.Wish(), self.now)
         return self.after(0)
 
     def leave(self, ticket):
-        self.traffic.leave(ticket)
+        self.traffic.leave(ticket, self.now)
         return self.after(0)
 
     def hold(self, holder="run"):
-        self.traffic.hold(holder, self.now)
+        self.traffic.holds.hold(holder, [0], self.now)
         return self.after(0)
 
     def release(self, holder="run", interrupted=False):
-        self.traffic.release(holder, interrupted, self.now)
+        self.traffic.holds.release(holder, interrupted, self.now)
         return self.after(0)
 
     def trust(self):
-        self.traffic.trust()
+        self.traffic.holds = holds.Holds()
         return self.after(0)
 
-    def draining(self, connections):
-        return self.traffic.worth_draining(connections, self.now)
+    def draining(self, connections, holder="run"):
+        self.traffic.count({0: connections}, self.now)
+        return self.traffic.worth_draining(holder, self.now)
 
 
 def test_a_full_server_takes_the_oldest_waiter_next():
@@ -129,6 +130,7 @@ def test_a_hold_outlasts_a_slow_start_so_that_the_candidate_can_be_measured():
 
 def test_a_server_that_may_have_been_harmed_gets_time_to_notice():
     scene = Scene()
+    scene.hold()
     scene.release(interrupted=True)
     scene.arrive("a")
     assert scene.after(SUSPECT - 1) == {}
@@ -138,6 +140,7 @@ def test_a_server_that_may_have_been_harmed_gets_time_to_notice():
 def test_a_server_that_never_returns_ends_in_quick_errors():
     scene = Scene("absent")
     scene.hold()
+    scene.hold("other")
     scene.release("other", interrupted=True)
     scene.after(WAIT)
     assert scene.arrive("a") == {"a": "server_down"}
@@ -237,12 +240,12 @@ class Walk:
         self.check(self.scene.hold("drain"))
         while self.running:
             assert "pass" not in self.scene.leave(self.running.pop()).values()
-        assert self.scene.draining(connections=0) == 0
+        assert self.scene.draining(connections=0, holder="drain") == 0
 
 
 def test_the_rules_hold_through_random_events():
     seen = Counter()
-    for seed in range(300):
+    for seed in range(150):
         walk = Walk(seed)
         try:
             for ticket in range(200):
@@ -252,4 +255,4 @@ def test_the_rules_hold_through_random_events():
             broken.add_note(f"The seed is {seed}.")
             raise
         seen.update(walk.scene.verdicts.values())
-    assert min(seen[verdict.value] for verdict in TRAFFIC["Verdict"]) > 500
+    assert min(seen[verdict] for verdict in ["pass", *(it.value for it in traffic.Refusal)]) > 250

@@ -3,6 +3,7 @@ package dev.strixup.gateway;
 import dev.strixup.api.Command;
 import dev.strixup.api.Output;
 import dev.strixup.api.Step;
+import dev.strixup.containers.Container;
 import dev.strixup.testkit.FakeNode;
 import dev.strixup.testkit.FakeServices;
 import dev.strixup.testkit.Program;
@@ -39,6 +40,8 @@ final class FakeHead {
         .secret(Choices.BOB, "hush-bob")
         .secret(Choices.TLS.certificate(), CERTIFICATE)
         .secret(Choices.TLS.key(), PRIVATE_KEY)
+        .fact(ModelsFile.SSH_CONFIG, "fabric/config")
+        .fact(1, Container.ADDRESS, "192.0.2.2")
         .eachNode(FakeServices::install)
         .eachNode(FakeHead::teach);
   }

@@ -15,17 +15,27 @@ public interface Gauges {
   }
 
   /** Whether, by the head's report, RDMA carries the traffic between the nodes. */
-  boolean overRdma(SupervisorReport report);
+  default boolean overRdma(SupervisorReport report) {
+    return false;
+  }
 
   /** The paths to read besides those in the dialect and {@link Pages#METRICS}. */
-  List<String> morePages();
+  default List<String> morePages() {
+    return List.of();
+  }
 
   /** How full the KV cache is, from 0 to 1. */
-  Optional<Double> cacheShare(Pages pages);
+  default Optional<Double> cacheShare(Pages pages) {
+    return Optional.empty();
+  }
 
   /** Generated tokens that the dialect's counter does not hold yet. */
-  double uncountedTokens(Pages pages);
+  default double uncountedTokens(Pages pages) {
+    return 0;
+  }
 
   /** A sentence for each thing that a client may expect and the model cannot do. */
-  List<String> limits(ServerClient server);
+  default List<String> limits(ServerClient server) {
+    return List.of();
+  }
 }

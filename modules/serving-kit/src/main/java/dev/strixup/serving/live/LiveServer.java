@@ -59,7 +59,9 @@ public final class LiveServer {
     List<String> paths = new ArrayList<>(List.of(path("version"), path("context")));
     paths.addAll(counters());
     Pages pages = client.get(serves ? paths : List.of());
-    return List.of(service, servers(pages), activity(client, pages));
+    return dialect.has("running")
+        ? List.of(service, servers(pages), activity(client, pages))
+        : List.of(service, servers(pages));
   }
 
   public boolean serving(Node head) {
@@ -75,7 +77,8 @@ public final class LiveServer {
   private ModelServer.State state(Node head) {
     Optional<SupervisorReport> report = supervisor.report(head);
     if (report.filter(SupervisorReport::open).isPresent()
-        && new ServerClient(supervisor, head).get(List.of(HEALTH)).answered(HEALTH)) {
+        && (!dialect.getBoolean("healthPage", true)
+            || new ServerClient(supervisor, head).get(List.of(HEALTH)).answered(HEALTH))) {
       return ModelServer.State.SERVING;
     }
     if (report.filter(SupervisorReport::resting).isPresent()) {

@@ -7,7 +7,6 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Output;
 import dev.strixup.containers.KnownErrors;
 import dev.strixup.containers.UserService;
-import dev.strixup.serving.WeightCheck;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.SupervisorReport;
 import dev.strixup.toolkit.Json;
@@ -15,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
@@ -25,7 +24,7 @@ import java.util.stream.Collectors;
  * @param engine its name for the user
  * @param members the nodes that serve, the head first
  * @param afresh whether to ask the model again, though its supervisor has checked its answers
- * @param weights is asked only when the model fails
+ * @param afterFailure looks for a deeper cause, such as damaged weights, when the model fails
  */
 public record CompletionProof(
     Supervisor supervisor,
@@ -33,7 +32,7 @@ public record CompletionProof(
     List<Node> members,
     KnownErrors knownErrors,
     boolean afresh,
-    Supplier<WeightCheck> weights) {
+    UnaryOperator<Finding> afterFailure) {
 
   /** Other on-demand models may be ahead, and each may take many minutes to load. */
   private static final int SECONDS_FOR_A_TURN = 2 * 3600;
@@ -104,7 +103,7 @@ public record CompletionProof(
   }
 
   private Finding failed(Finding finding) {
-    return weights.get().afterFailure(finding);
+    return afterFailure.apply(finding);
   }
 
   private Finding stalled(long seconds, String progress) {

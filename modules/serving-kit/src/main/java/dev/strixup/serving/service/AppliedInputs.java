@@ -3,6 +3,7 @@ package dev.strixup.serving.service;
 import com.grack.nanojson.JsonObject;
 import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.Node;
+import dev.strixup.api.Problem;
 import dev.strixup.containers.UserService;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelPins;
@@ -40,8 +41,20 @@ record AppliedInputs(String source, Model model, List<String> files, String secr
                     found.getString("secrets", "")));
   }
 
-  static String digest(String secrets) {
-    return Digest.ofInputs(List.of(secrets));
+  /** Of a server whose model strixup knows only by name. */
+  static AppliedInputs withoutFiles(String model, Optional<String> secrets) {
+    return new AppliedInputs("", new Model(model, "", List.of()), List.of(""), digest(secrets));
+  }
+
+  static String digest(Optional<String> secrets) {
+    return secrets.map(text -> Digest.ofInputs(List.of(text))).orElse("");
+  }
+
+  static Problem notApplied(String input) {
+    return new Problem(
+        "A change to " + input + " is not applied yet",
+        "",
+        "Run `strixup apply` once the change is complete.");
   }
 
   /** It is as private as the secrets, since a weak one could be guessed from its digest. */

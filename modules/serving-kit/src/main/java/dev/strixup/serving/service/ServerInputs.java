@@ -9,13 +9,10 @@ import dev.strixup.containers.UserService;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelPins;
 import dev.strixup.serving.flags.NamedFiles;
-import dev.strixup.toolkit.ManagedFile;
-import dev.strixup.toolkit.NodeFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * What a server is started with that can change without an edit to the cluster file: the model's
@@ -85,52 +82,13 @@ public final class ServerInputs<S extends ServerSettings> {
         : List.of();
   }
 
-  /** The lines of {@code secret-env}. Empty if it is not set. */
-  Optional<String> secrets() {
-    if (!inspection.repairing() || settings.secretEnv().isEmpty()) {
-      return revealSecrets();
-    }
-    Optional<String> digest = applied.map(AppliedInputs::secretsDigest);
-    Predicate<String> isApplied = text -> digest.equals(Optional.of(AppliedInputs.digest(text)));
-    return Optional.of(
-        NodeFiles.USER
-            .read(head, settings.supervisor().secretsPath())
-            .filter(isApplied)
-            .or(() -> currentSecrets().filter(isApplied))
-            .orElseThrow(
-                () ->
-                    new StepFailure(
-                        new Problem(
-                            "The head has lost the secrets that were applied",
-                            "%s has other values now".formatted(engine.id("secret-env")),
-                            APPLY))));
+  public SecretVariables secrets() {
+    return new SecretVariables(inspection, applied);
   }
 
-  /** As the controller has them now. Throws if one cannot be read. */
-  public Optional<String> revealSecrets() {
-    StringBuilder lines = new StringBuilder();
-    new TreeMap<>(settings.secretEnv())
-        .forEach(
-            (name, secret) -> {
-              String value = inspection.reveal(secret).strip();
-              if (value.matches("(?s).*\\p{Cntrl}.*")) {
-                throw new StepFailure(
-                    new Problem(
-                        engine.id("secret-env." + name) + " must be one line of text",
-                        "It is read from " + secret.reference(),
-                        "Keep nothing but the secret there."));
-              }
-              lines.append(name).append('=').append(value).append('\n');
-            });
-    return Optional.of(lines.toString()).filter(text -> !text.isEmpty());
-  }
-
-  /** The record for later repairs. A repair itself leaves it as it is. */
-  Optional<ManagedFile> record(Model model, NamedFiles files, Optional<String> secrets) {
-    String digest = secrets.map(AppliedInputs::digest).orElse("");
-    return inspection.repairing()
-        ? Optional.empty()
-        : Optional.of(new AppliedInputs(source(), model, files.listing(), digest).file(unit));
+  /** The record for later repairs. */
+  AppliedInputs record(Model model, NamedFiles files, Optional<String> secrets) {
+    return new AppliedInputs(source(), model, files.listing(), AppliedInputs.digest(secrets));
   }
 
   /** In a repair: whether the user's own model files may differ from the applied ones. */
@@ -148,17 +106,8 @@ public final class ServerInputs<S extends ServerSettings> {
 
   /** In a repair: a warning for each input that has changed. */
   public List<Problem> notApplied() {
-    List<String> changed = new ArrayList<>(changedFiles());
-    if (inspection.repairing() && !secrets().equals(currentSecrets())) {
-      changed.add(engine.id("secret-env"));
-    }
-    return changed.stream()
-        .map(
-            what ->
-                new Problem(
-                    "A change to " + what + " is not applied yet",
-                    "",
-                    "Run `strixup apply` once the change is complete."))
+    return Stream.concat(
+            changedFiles().stream().map(AppliedInputs::notApplied), secrets().notApplied().stream())
         .toList();
   }
 
@@ -202,14 +151,6 @@ public final class ServerInputs<S extends ServerSettings> {
 
   private NamedFiles currentFiles() {
     return NamedFiles.on(head, engine.flags(settings), engine.writingOptions());
-  }
-
-  private Optional<String> currentSecrets() {
-    try {
-      return revealSecrets();
-    } catch (StepFailure missingOrEmpty) {
-      return Optional.empty();
-    }
   }
 
   private static StepFailure unpinned() {

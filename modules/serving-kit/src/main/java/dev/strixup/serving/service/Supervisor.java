@@ -55,6 +55,14 @@ public record Supervisor(ServerNames names) {
           "watchdog.py",
           "verbs.py");
 
+  private record Service(
+      String title,
+      String model,
+      List<Node> members,
+      Launch launch,
+      Optional<String> secrets,
+      AppliedInputs inputs) {}
+
   public UserService unit() {
     return names.unit();
   }
@@ -124,14 +132,41 @@ public record Supervisor(ServerNames names) {
   /** For a node that serves: the service runs as the engine plans it, behind its port filter. */
   public <S extends ServerSettings> Finding inspect(
       Engine<S> engine, Inspection<S> inspection, Launch.Planner planner) {
+    ServerInputs<S> inputs = engine.inputs(inspection);
+    Model model = inputs.model();
+    NamedFiles named = inputs.files();
+    Launch launch = planner.plan(model, named);
+    Optional<String> secrets = inputs.secrets().toServe();
+    return inspect(
+        inspection,
+        new Service(
+            engine.title(),
+            engine.modelName(inspection.settings()),
+            engine.members(inspection),
+            launch,
+            secrets,
+            inputs.record(model, named, secrets)));
+  }
+
+  /** The same for a server on the head alone, whose weights strixup does not manage. */
+  public Finding inspect(
+      String title, Inspection<? extends ServerSettings> inspection, Launch launch) {
+    String model = inspection.settings().model();
+    Optional<String> secrets = SecretVariables.of(inspection).toServe();
+    AppliedInputs inputs = AppliedInputs.withoutFiles(model, secrets);
+    return inspect(
+        inspection, new Service(title, model, List.of(inspection.head()), launch, secrets, inputs));
+  }
+
+  private Finding inspect(Inspection<? extends ServerSettings> inspection, Service service) {
     Node node = inspection.node();
     Finding finding =
         names
             .filter()
             .inspectWithService(
                 inspection,
-                definition(engine, inspection, planner),
-                engine.members(inspection),
+                definition(inspection, service),
+                service.members(),
                 node.isHead() ? OptionalInt.of(names.supervisorPort()) : OptionalInt.empty());
     if (finding instanceof Finding.Satisfied && !inspection.repairing()) {
       List<String> unused = new ArrayList<>(List.of(unit().folder() + "/" + EARLIER_KEY));
@@ -146,43 +181,44 @@ public record Supervisor(ServerNames names) {
     return unit().noticeOfRestart(finding, Notice.AWAY);
   }
 
-  private <S extends ServerSettings> UserService.Definition definition(
-      Engine<S> engine, Inspection<S> inspection, Launch.Planner planner) {
-    ServerInputs<S> inputs = engine.inputs(inspection);
-    Model model = inputs.model();
-    NamedFiles named = inputs.files();
-    Launch launch = planner.plan(model, named);
+  private UserService.Definition definition(
+      Inspection<? extends ServerSettings> inspection, Service service) {
+    Launch launch = service.launch();
     List<ManagedFile> files = new ArrayList<>(launch.programs());
     PARTS.forEach(name -> files.add(unit().file(name, Command.resource(Supervisor.class, name))));
     files.add(unit().file("known_errors.py", KnownErrors.program()));
     files.add(unit().file("signatures.json", launch.knownErrors().json()));
     files.add(unit().file(LAUNCHER, Container.launcher()));
-    Optional<String> secrets = inputs.secrets();
-    secrets.ifPresent(text -> files.add(ManagedFile.user(secretsPath(), text).asSecret()));
+    service
+        .secrets()
+        .ifPresent(text -> files.add(ManagedFile.user(secretsPath(), text).asSecret()));
     List<ManagedFile> live = new ArrayList<>();
     if (inspection.node().isHead()) {
       Map<String, Object> settings = new TreeMap<>();
       settings.put("hangSeconds", inspection.settings().hangSeconds());
       settings.put("anyAnswer", inspection.waived(ANSWER_CHECK));
       live.add(unit().file("watch.json", JsonWriter.string(settings) + "\n"));
-      inputs.record(model, named, secrets).ifPresent(live::add);
+      // A repair leaves the record as it is.
+      if (!inspection.repairing()) {
+        live.add(service.inputs().file(unit()));
+      }
     }
-    files.add(configFile(engine, inspection, launch));
+    files.add(configFile(inspection, service));
     return new UserService.Definition(
-        engine.title() + ", for strixup", command("run"), command("clean"), files, live);
+        service.title() + ", for strixup", command("run"), command("clean"), files, live);
   }
 
-  private <S extends ServerSettings> ManagedFile configFile(
-      Engine<S> engine, Inspection<S> inspection, Launch launch) {
+  private ManagedFile configFile(Inspection<? extends ServerSettings> inspection, Service service) {
+    Launch launch = service.launch();
     Map<String, Object> config = new TreeMap<>(launch.config());
     config.putIfAbsent("rankContainers", List.of(unit().name()));
     config.put("section", names.engine());
-    config.put("model", engine.modelName(inspection.settings()));
+    config.put("model", service.model());
     config.put("task", launch.task().toString());
     config.put("cluster", Digest.ofInputs(launch.agreement()));
     config.put("stages", new TreeMap<>(launch.stages()));
     config.put("servedName", inspection.settings().servedName().orElse(""));
-    config.put("nodes", engine.members(inspection).stream().map(Node::name).toList());
+    config.put("nodes", service.members().stream().map(Node::name).toList());
     config.put("rank", inspection.node().index());
     config.put("head", inspection.fact(inspection.head(), Container.ADDRESS));
     config.put("port", names.supervisorPort());

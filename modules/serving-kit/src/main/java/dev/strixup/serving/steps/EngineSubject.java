@@ -3,39 +3,30 @@ package dev.strixup.serving.steps;
 import dev.strixup.api.Benchmark;
 import dev.strixup.api.Change;
 import dev.strixup.api.Inspection;
-import dev.strixup.api.ModelServer;
-import dev.strixup.api.Node;
-import dev.strixup.api.Sizing;
 import dev.strixup.api.StepFailure;
 import dev.strixup.api.Storage;
-import dev.strixup.api.Subject;
-import dev.strixup.api.Table;
-import dev.strixup.api.Targets;
 import dev.strixup.containers.UserService;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelAccess;
 import dev.strixup.serving.ModelPins;
-import dev.strixup.serving.NodeMemory;
 import dev.strixup.serving.WeightStorage;
 import dev.strixup.serving.bench.ServerBenchmark;
 import dev.strixup.serving.live.Gauges;
-import dev.strixup.serving.live.LiveServer;
 import dev.strixup.serving.service.Engine;
 import dev.strixup.serving.service.ServerSettings;
-import dev.strixup.serving.service.SupervisorReport;
 import dev.strixup.serving.service.Task;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** What every engine tells the commands other than {@code apply}. */
-public abstract class EngineSubject<S extends ServerSettings>
-    implements Subject<S>, ModelServer<S>, Sizing<S> {
+/** What an engine whose weights strixup manages tells the commands other than {@code apply}. */
+public abstract class EngineSubject<S extends ServerSettings> extends SupervisedSubject<S> {
   private final Engine<S> engine;
   private final Gauges gauges;
 
   protected EngineSubject(Engine<S> engine, Gauges gauges) {
+    super(gauges);
     this.engine = engine;
     this.gauges = gauges;
   }
@@ -52,20 +43,10 @@ public abstract class EngineSubject<S extends ServerSettings>
   }
 
   @Override
-  public Optional<ModelServer<S>> modelServer() {
-    return Optional.of(this);
-  }
-
-  @Override
   public Map<String, Integer> ports(S settings) {
     Map<String, Integer> ports = new TreeMap<>(ownPorts(settings));
     ports.put("the supervisor", settings.names().supervisorPort());
     return ports;
-  }
-
-  @Override
-  public List<Table> status(Inspection<S> inspection) {
-    return live(inspection).status(inspection.node());
   }
 
   @Override
@@ -74,26 +55,6 @@ public abstract class EngineSubject<S extends ServerSettings>
     return live(inspection)
         .endpoint(
             inspection.head(), settings, settings.servedName().orElse(engine.modelName(settings)));
-  }
-
-  @Override
-  public boolean serving(Inspection<S> inspection) {
-    return live(inspection).serving(inspection.head());
-  }
-
-  @Override
-  public boolean working(Inspection<S> inspection) {
-    return live(inspection).working(inspection.head());
-  }
-
-  @Override
-  public boolean starting(Inspection<S> inspection) {
-    return inspection
-        .settings()
-        .supervisor()
-        .report(inspection.head())
-        .filter(SupervisorReport::starting)
-        .isPresent();
   }
 
   @Override
@@ -106,12 +67,6 @@ public abstract class EngineSubject<S extends ServerSettings>
   @Override
   public Map<String, String> versions(Inspection<S> inspection) {
     return ModelPins.versions(inspection.node(), engine.source(inspection.settings()));
-  }
-
-  @Override
-  public List<Log> logs(S settings, int lines, boolean follow) {
-    UserService unit = settings.names().unit();
-    return List.of(new Log(engine.module(), Targets.ALL, unit.log(lines, follow)));
   }
 
   @Override
@@ -130,24 +85,9 @@ public abstract class EngineSubject<S extends ServerSettings>
   }
 
   @Override
-  public Condition condition(Inspection<S> inspection) {
-    return live(inspection).condition(inspection.head());
-  }
-
-  @Override
   public Optional<Change> restartInPlace(Inspection<S> inspection) {
     UserService unit = inspection.settings().names().unit();
     return Optional.of(Change.of("Restart " + unit.name(), unit.restart()).interrupting());
-  }
-
-  @Override
-  public Optional<Sizing<S>> sizing() {
-    return Optional.of(this);
-  }
-
-  @Override
-  public long memory(Node node) {
-    return NodeMemory.of(node).installed();
   }
 
   /** For its size. It asks the hub unless the head knows the model already. */
@@ -161,9 +101,5 @@ public abstract class EngineSubject<S extends ServerSettings>
       throw new StepFailure(access.problems().get(0));
     }
     return access.model().orElseThrow();
-  }
-
-  private LiveServer live(Inspection<S> inspection) {
-    return new LiveServer(inspection.settings().supervisor(), gauges);
   }
 }

@@ -129,7 +129,7 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
 
   private void checkSecrets(ServerInputs<S> inputs, Checklist checks) {
     try {
-      inputs.revealSecrets();
+      inputs.secrets().reveal();
     } catch (StepFailure failure) {
       checks.fail(failure.problem());
     }

@@ -78,7 +78,7 @@ public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
             members,
             knownErrors(),
             isOnly(inspection) || inspection.repairing(),
-            () -> weights(inspection));
+            failed -> weights(inspection).afterFailure(failed));
     Finding finding =
         ContainerFailure.explain(
             inspection,

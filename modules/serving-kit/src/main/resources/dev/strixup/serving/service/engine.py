@@ -1,8 +1,11 @@
 """What an engine tells the supervisor. Its supervisor.py subclasses these two."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from endpoint import Endpoint
+
+if TYPE_CHECKING:
+    from proof import Task
 
 # The stage that serves. The others are checks, which end before it starts.
 SERVER = "server"
@@ -52,13 +55,18 @@ class Log:
 class Engine:
     program: str
     log: type[Log]
-    # The Prometheus series of which one changes whenever the server works.
+    # The Prometheus series of which one changes whenever the server works. With none, /metrics
+    # is not read, and probe_options alone tells a busy server from a hung one.
     signs_of_work: tuple[str, ...]
     proof_tokens: int
 
     def role(self, rank: int) -> str:
         """What a worker is called in its state."""
         return f"rank {rank}"
+
+    def own_task(self, config: Config) -> "Task | None":
+        """For a server that the usual requests do not suit."""
+        return None
 
     def before_round(self) -> None:
         """Clears what a killed container may have left."""

@@ -68,4 +68,4 @@ def read_config() -> Config:
 
 def client(engine: Engine, config: Config) -> tuple[Endpoint, Task]:
     endpoint = Endpoint(config["socket"])
-    return endpoint, task_named(config["task"], endpoint, engine)
+    return endpoint, engine.own_task(config) or task_named(config["task"], endpoint, engine)

@@ -74,7 +74,7 @@ class Watchdog(threading.Thread):
 
     def check(self, timeout: float) -> None:
         before, self.counters = self.counters, self.work_done(timeout)
-        self.loaded = True
+        self.loaded = bool(self.engine.signs_of_work)
         if not self.last_work or self.doubt():
             self.probe({}, timeout)
             self.proof = self.task.prove(max(timeout, SECONDS_FOR_PROOF))
@@ -109,6 +109,8 @@ class Watchdog(threading.Thread):
 
     def work_done(self, timeout: float) -> list[str]:
         """The counters' lines. They are only compared, so their values are not read."""
+        if not self.engine.signs_of_work:
+            return []
         try:
             with self.endpoint.request(f"/metrics{MARK}", None, timeout) as response:
                 lines = response.read().decode().splitlines()

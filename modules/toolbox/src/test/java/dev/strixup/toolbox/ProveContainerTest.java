@@ -1,6 +1,5 @@
 package dev.strixup.toolbox;
 
-import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.api.Finding;
@@ -8,6 +7,7 @@ import dev.strixup.testkit.Captures;
 import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
 import dev.strixup.testkit.StepContract;
+import java.util.Optional;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -66,6 +66,18 @@ class ProveContainerTest {
   }
 
   @Test
+  void anImageWithoutBashIsLeftToTheProofOfItsServer() {
+    String said = "Error: crun: executable file `bash` not found in $PATH: No such file";
+    Scenario<ToolboxSettings> scenario = seeing("");
+    scenario.node(0).on("as-service.sh", command -> Program.fails(127, said));
+
+    assertThat(scenario.inspect(0))
+        .isInstanceOf(Finding.Satisfied.class)
+        .asString()
+        .contains("has no bash");
+  }
+
+  @Test
   void memlockMattersOnlyWithRdma() {
     Scenario<ToolboxSettings> scenario = seeing(HEALTHY.replace("unlimited", "8192"));
     assertThat(scenario.fact("network.transport", "ethernet").inspect(0))
@@ -111,7 +123,10 @@ class ProveContainerTest {
   private static Scenario<ToolboxSettings> seeing(String inside) {
     ToolboxSettings settings =
         new ToolboxSettings(
-            "registry.test/vllm", ToolboxSettings.Accelerator.ROCM, ToolboxSettings.Tool.AUTO, Optional.empty());
+            "registry.test/vllm",
+            ToolboxSettings.Accelerator.ROCM,
+            ToolboxSettings.Tool.AUTO,
+            Optional.empty());
     return Scenario.of(new ProveContainer(), settings, 1)
         .fact("toolbox.image", "registry.test/vllm@sha256:a")
         .fact("toolbox.accelerator", "rocm")

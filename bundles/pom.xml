@@ -63,6 +63,12 @@
     </dependency>
     <dependency>
       <groupId>dev.strixup</groupId>
+      <artifactId>strixup-module-container</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.strixup</groupId>
       <artifactId>strixup-module-gateway</artifactId>
       <version>${project.version}</version>
       <scope>provided</scope>

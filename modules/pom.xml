@@ -48,6 +48,7 @@
     <module>ray</module>
     <module>vllm</module>
     <module>llama</module>
+    <module>container</module>
     <module>metrics</module>
   </modules>
 

@@ -61,6 +61,7 @@ class ShippedBundlesTest {
     assertThat(bundles.list())
         .extracting(Bundles.Listed::name)
         .containsExactly(
+            "container",
             "firmware",
             "gateway",
             "host",
@@ -121,6 +122,17 @@ class ShippedBundlesTest {
     assertThat(plan.modules())
         .containsExactlyInAnyOrder(
             ("host firmware kernel network toolbox gateway " + own).split(" "));
+    assertThat(ancestors("gateway.ready", plan).stream().map(Cluster::moduleOf))
+        .containsAll(plan.modules());
+  }
+
+  @Test
+  void aContainersImageIsTheToolboxsAndItsPortIsNotTheGateways() throws IOException {
+    Cluster plan = plan("container: {image: registry.test/any, port: 8080}");
+
+    assertThat(plan.modules()).contains("container", "gateway").doesNotContain("vllm", "ray");
+    assertThat(plan.section("toolbox").plain()).asString().contains("image=registry.test/any");
+    assertThat(plan.section("gateway").plain()).asString().doesNotContain("8080");
     assertThat(ancestors("gateway.ready", plan).stream().map(Cluster::moduleOf))
         .containsAll(plan.modules());
   }

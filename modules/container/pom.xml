@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.strixup</groupId>
+    <artifactId>strixup-modules</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>strixup-module-container</artifactId>
+  <description>Any image that serves the OpenAI API, on one node.</description>
+
+  <properties>
+    <strixup.module>container</strixup.module>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.strixup</groupId>
+      <artifactId>strixup-containers</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.strixup</groupId>
+      <artifactId>strixup-serving-kit</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -3,21 +3,22 @@ package dev.strixup.runtime.placement;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 
 /**
  * Finds nodes for servers. All that are always loaded must fit side by side, and each on-demand one
  * must fit beside those. It moves as few servers as it can, and spreads the others over the nodes.
  */
 final class Packing {
-  /** Far more than a set that fits ever needs. */
-  private static final int MOST_TRIES = 200_000;
+  /** Limits the search for each number of moves, so that a large set is refused quickly. */
+  private static final int MOST_TRIES = 20_000;
 
   /**
    * A server to be placed.
@@ -32,10 +33,36 @@ final class Packing {
       boolean onDemand,
       List<String> candidates,
       Optional<Spot> current,
-      Supplier<Map<Integer, Long>> shapes) {}
+      Supplier<Map<Integer, Long>> shapes) {
+
+    /** The memory that it takes on all its nodes. */
+    long size() {
+      return current
+          .map(spot -> spot.bytes() * spot.nodes().size())
+          .orElseGet(
+              () ->
+                  shapes.get().entrySet().stream()
+                      .findFirst()
+                      .map(shape -> shape.getKey() * shape.getValue())
+                      .orElse(0L));
+    }
+  }
 
   /** Where a server runs, its head first, and what it takes on each of these nodes. */
   record Spot(List<String> nodes, long bytes) {}
+
+  /** What has been placed on one node. {@code all} counts every on-demand server too. */
+  private record Load(long always, long largestOnDemand, long all, Set<String> models) {
+    static final Load NONE = new Load(0, 0, 0, Set.of());
+
+    Load with(Wish wish, long bytes) {
+      Set<String> more = new HashSet<>(models);
+      more.add(wish.model());
+      return wish.onDemand()
+          ? new Load(always, Math.max(largestOnDemand, bytes), all + bytes, more)
+          : new Load(always + bytes, largestOnDemand, all + bytes, more);
+    }
+  }
 
   private final Map<String, Long> room;
   private final List<Wish> wishes;
@@ -43,16 +70,18 @@ final class Packing {
   private final Map<Integer, Spot> spots = new HashMap<>();
   private int tries;
 
-  private Packing(List<Wish> wishes, Map<String, Long> room) {
+  private Packing(List<Wish> wishes, Map<String, Long> room, boolean moving) {
     this.wishes = wishes;
     this.room = room;
+    // A large server that comes last would be found not to fit only after every small one's moves.
+    Comparator<Wish> first =
+        Comparator.comparing((Wish wish) -> !moving && wish.current().isEmpty())
+            .thenComparing(wish -> !moving && wish.onDemand())
+            .thenComparing(wish -> -wish.size());
     order =
         IntStream.range(0, wishes.size())
             .boxed()
-            .sorted(
-                Comparator.comparing((Integer at) -> wishes.get(at).current().isEmpty())
-                    .thenComparing(at -> wishes.get(at).onDemand())
-                    .thenComparing(at -> -size(wishes.get(at))))
+            .sorted(Comparator.comparing(wishes::get, first))
             .toList();
   }
 
@@ -60,89 +89,89 @@ final class Packing {
   static Optional<List<Spot>> of(List<Wish> wishes, Map<String, Long> room) {
     long movable = wishes.stream().filter(wish -> wish.current().isPresent()).count();
     for (int moves = 0; moves <= movable; moves++) {
-      Packing packing = new Packing(wishes, room);
-      if (packing.place(0, moves)) {
+      Packing packing = new Packing(wishes, room, moves > 0);
+      if (packing.place(0, moves, Map.of())) {
         return Optional.of(IntStream.range(0, wishes.size()).mapToObj(packing.spots::get).toList());
       }
     }
     return Optional.empty();
   }
 
-  /** The memory that it takes on all its nodes. */
-  static long size(Wish wish) {
-    return wish.current()
-        .map(spot -> spot.bytes() * spot.nodes().size())
-        .orElseGet(
-            () ->
-                wish.shapes().get().entrySet().stream()
-                    .findFirst()
-                    .map(shape -> shape.getKey() * shape.getValue())
-                    .orElse(0L));
-  }
-
-  private boolean place(int done, int movesLeft) {
+  private boolean place(int done, int movesLeft, Map<String, Load> loads) {
     if (done == order.size()) {
       return true;
     }
-    int at = order.get(done);
-    Wish wish = wishes.get(at);
-    if (wish.current().filter(spot -> tryAt(at, spot, done, movesLeft)).isPresent()) {
+    Wish wish = wishes.get(order.get(done));
+    if (wish.current()
+        .filter(spot -> spot.nodes().stream().allMatch(fits(wish, spot.bytes(), loads)))
+        .filter(spot -> tryAt(spot, done, movesLeft, loads))
+        .isPresent()) {
       return true;
     }
     int left = movesLeft - (wish.current().isPresent() ? 1 : 0);
-    return left >= 0 && elsewhere(wish).stream().anyMatch(spot -> tryAt(at, spot, done, left));
-  }
-
-  private boolean tryAt(int at, Spot spot, int done, int movesLeft) {
-    Wish wish = wishes.get(at);
-    if (++tries > MOST_TRIES || !spot.nodes().stream().allMatch(node -> fits(wish, spot, node))) {
+    if (left < 0 || tries > MOST_TRIES) {
       return false;
     }
-    spots.put(at, spot);
-    if (place(done + 1, movesLeft)) {
-      return true;
+    for (Map.Entry<Integer, Long> shape : wish.shapes().get().entrySet()) {
+      // The emptiest nodes first, so that no machine is idle and on-demand models seldom clash.
+      List<String> free =
+          wish.candidates().stream()
+              .filter(fits(wish, shape.getValue(), loads))
+              .sorted(Comparator.comparingLong(node -> load(loads, node).all() - room(node)))
+              .toList();
+      Predicate<List<String>> works =
+          chosen -> {
+            List<String> nodes = wish.candidates().stream().filter(chosen::contains).toList();
+            return tryAt(new Spot(nodes, shape.getValue()), done, left, loads);
+          };
+      if (anyChoice(free, shape.getKey(), List.of(), works)) {
+        return true;
+      }
     }
-    spots.remove(at);
     return false;
   }
 
-  private boolean fits(Wish wish, Spot spot, String node) {
-    long always = bytesOn(node, other -> !other.onDemand()).sum();
-    long largestOnDemand = bytesOn(node, Wish::onDemand).max().orElse(0);
-    long needed = spot.bytes() + always + (wish.onDemand() ? 0 : largestOnDemand);
-    return needed <= room.getOrDefault(node, 0L) && !hasReplicaOn(wish, node);
+  /** Tests each way to add {@code count} of the nodes to those that are chosen. */
+  private boolean anyChoice(
+      List<String> nodes, int count, List<String> chosen, Predicate<List<String>> test) {
+    if (count == 0) {
+      return test.test(chosen);
+    }
+    for (int at = 0; at + count <= nodes.size() && tries <= MOST_TRIES; at++) {
+      List<String> more = new ArrayList<>(chosen);
+      more.add(nodes.get(at));
+      if (anyChoice(nodes.subList(at + 1, nodes.size()), count - 1, more, test)) {
+        return true;
+      }
+    }
+    return false;
   }
 
-  /** The emptiest nodes first, so that no machine is idle and on-demand models seldom clash. */
-  private List<Spot> elsewhere(Wish wish) {
-    List<String> nodes =
-        wish.candidates().stream()
-            .filter(node -> !hasReplicaOn(wish, node))
-            .sorted(
-                Comparator.comparingLong(
-                    node -> bytesOn(node, any -> true).sum() - room.getOrDefault(node, 0L)))
-            .toList();
-    List<Spot> found = new ArrayList<>();
-    wish.shapes()
-        .get()
-        .forEach(
-            (count, bytes) -> {
-              for (int first = 0; first + count <= nodes.size(); first++) {
-                List<String> chosen = nodes.subList(first, first + count);
-                found.add(
-                    new Spot(wish.candidates().stream().filter(chosen::contains).toList(), bytes));
-              }
-            });
-    return found;
+  private boolean tryAt(Spot spot, int done, int movesLeft, Map<String, Load> loads) {
+    tries++;
+    int at = order.get(done);
+    Map<String, Load> next = new HashMap<>(loads);
+    for (String node : spot.nodes()) {
+      next.put(node, load(loads, node).with(wishes.get(at), spot.bytes()));
+    }
+    spots.put(at, spot);
+    return place(done + 1, movesLeft, next);
   }
 
-  private boolean hasReplicaOn(Wish wish, String node) {
-    return bytesOn(node, other -> other.model().equals(wish.model())).findAny().isPresent();
+  /** Holds for the nodes that have room for it, and no other replica of its model. */
+  private Predicate<String> fits(Wish wish, long bytes, Map<String, Load> loads) {
+    return node -> {
+      Load load = load(loads, node);
+      long needed = bytes + load.always() + (wish.onDemand() ? 0 : load.largestOnDemand());
+      return needed <= room(node) && !load.models().contains(wish.model());
+    };
   }
 
-  private LongStream bytesOn(String node, Predicate<Wish> counted) {
-    return spots.entrySet().stream()
-        .filter(it -> it.getValue().nodes().contains(node) && counted.test(wishes.get(it.getKey())))
-        .mapToLong(it -> it.getValue().bytes());
+  private long room(String node) {
+    return room.getOrDefault(node, 0L);
+  }
+
+  private static Load load(Map<String, Load> loads, String node) {
+    return loads.getOrDefault(node, Load.NONE);
   }
 }

@@ -17,15 +17,12 @@ import dev.strixup.runtime.nodes.StepContext;
 import dev.strixup.runtime.state.Applied;
 import dev.strixup.runtime.state.States;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Collectors;
 
 /** Gives a cluster file's models their nodes. A server stays where it is for as long as it can. */
 public final class Placer {
@@ -36,7 +33,8 @@ public final class Placer {
   private final Map<String, ModuleContents> installed;
   private final Cluster file;
   private final Models models;
-  private final Optional<Cluster> before;
+  private final States states;
+  private final EarlierPlacement before;
 
   /** The access is to the cluster as its file gives it. */
   public Placer(ClusterAccess access, Map<String, ModuleContents> installed, States states) {
@@ -44,44 +42,47 @@ public final class Placer {
     this.installed = installed;
     file = access.cluster();
     models = Models.of(file);
-    before = states.lastApplied().map(Applied::cluster).or(states::lastGood);
+    this.states = states;
+    // A down records the file as it was then, which may have edits that were never placed.
+    Optional<Cluster> placed =
+        states.lastApplied().filter(last -> !last.removing()).map(Applied::cluster);
+    before = new EarlierPlacement(placed.or(states::lastGood), file);
   }
 
   /** Asks no node. A model that has not been placed yet is only sketched. */
   public Cluster asApplied() {
+    return keeping(
+        new EarlierPlacement(
+            states.lastApplied().map(Applied::cluster).or(states::lastGood), file));
+  }
+
+  private Cluster keeping(EarlierPlacement earlier) {
     if (file.placement() == null) {
       return file;
     }
     List<Scope> servers = new ArrayList<>();
-    Set<Integer> taken = takenNumbers();
+    Set<Integer> taken = earlier.numbers();
     for (Scope sketched : file.scopes()) {
       servers.add(
-          former(sketched)
+          earlier
+              .of(sketched)
               .map(
                   old ->
                       scope(sketched, old.number(), old.nodes(), old.bytesPerNode(), old.share()))
               .orElseGet(() -> scope(sketched, freeNumber(taken), sketched.nodes(), 0, 0)));
     }
-    Map<String, Long> room = new HashMap<>();
-    before
-        .map(Cluster::placement)
-        .ifPresent(
-            old ->
-                old.room()
-                    .forEach(
-                        (node, bytes) -> renamed(node).ifPresent(now -> room.put(now, bytes))));
-    return planned(new Placement(servers, room));
+    return planned(new Placement(servers, earlier.room()));
   }
 
   /** Throws {@link CannotContinue} if the models cannot fit. It changes nothing. */
   public Cluster place() {
     if (file.placement() == null
-        || before.filter(old -> new Difference(old, file).none() && isPlaced(old)).isPresent()) {
-      return asApplied();
+        || before.state().filter(old -> new Difference(old, file).none()).isPresent()) {
+      return keeping(before);
     }
     Map<String, ModelSize<?>> sizes = new LinkedHashMap<>();
     for (Scope server : file.scopes()) {
-      String from = former(server).orElse(server).nodes().get(0);
+      String from = before.of(server).orElse(server).nodes().get(0);
       sizes.computeIfAbsent(server.model(), model -> ModelSize.of(access, installed, model, from));
     }
     Map<String, Long> room = room(sizes.values().iterator().next());
@@ -90,11 +91,11 @@ public final class Placer {
             file.scopes(), server -> wish(server, requireNonNull(sizes.get(server.model()))));
     List<Packing.Spot> spots = Packing.of(wishes, room).orElseThrow(() -> refusal(wishes, room));
     List<Scope> servers = new ArrayList<>();
-    Set<Integer> taken = takenNumbers();
+    Set<Integer> taken = before.numbers();
     for (int at = 0; at < spots.size(); at++) {
       Scope sketched = file.scopes().get(at);
       Packing.Spot spot = spots.get(at);
-      Optional<Scope> stays = former(sketched).filter(old -> old.nodes().equals(spot.nodes()));
+      Optional<Scope> stays = before.of(sketched).filter(old -> old.nodes().equals(spot.nodes()));
       double share =
           stays
               .filter(old -> old.bytesPerNode() == spot.bytes())
@@ -106,15 +107,10 @@ public final class Placer {
     return planned(new Placement(servers, room));
   }
 
-  /** A {@code down} of a file that was never applied records only a sketch. */
-  private static boolean isPlaced(Cluster state) {
-    return state.scopes().stream().allMatch(server -> server.bytesPerNode() > 0);
-  }
-
   private Packing.Wish wish(Scope sketched, ModelSize<?> size) {
     String model = sketched.model();
     List<String> candidates = models.candidates(model);
-    Optional<Scope> old = former(sketched).filter(server -> server.bytesPerNode() > 0);
+    Optional<Scope> old = before.of(sketched);
     Optional<Packing.Spot> current =
         old.map(Scope::nodes)
             .or(() -> onlyModelsNodes(sketched, size))
@@ -124,27 +120,20 @@ public final class Placer {
                 nodes ->
                     new Packing.Spot(
                         nodes,
-                        old.filter(server -> isUnchanged(model))
+                        old.filter(server -> before.hasSameSize(model))
                             .map(Scope::bytesPerNode)
                             .orElseGet(() -> requireNonNull(size.shapes().get(nodes.size())))));
     if (current.isEmpty()) {
+      // Asked here, where the models wait for their hubs side by side.
       size.shapes();
     }
     return new Packing.Wish(model, sketched.onDemand(), candidates, current, size::shapes);
   }
 
-  /** Whether what its size depends on is as it was. */
-  private boolean isUnchanged(String model) {
-    return before
-        .map(Models::of)
-        .filter(old -> old.sections(model).equals(models.sections(model)))
-        .filter(old -> old.settings(model).memoryGib().equals(models.settings(model).memoryGib()))
-        .isPresent();
-  }
-
   /** The model that a cluster served before it had {@code models} stays where its files are. */
   private Optional<List<String>> onlyModelsNodes(Scope sketched, ModelSize<?> size) {
     return before
+        .state()
         .filter(old -> old.placement() == null && sketched.replica() == 1)
         .filter(old -> modelOf(old).isPresent() && modelOf(old).equals(modelOf(file.in(sketched))))
         .flatMap(old -> size.nodeCounts().stream().findFirst())
@@ -153,34 +142,6 @@ public final class Placer {
 
   private Optional<String> modelOf(Cluster state) {
     return Optional.ofNullable(new StoredCluster(state).checked(installed).fields().get("model"));
-  }
-
-  /** The same replica in the state before, if the file still has all its nodes. */
-  private Optional<Scope> former(Scope server) {
-    return before.stream()
-        .flatMap(old -> old.scopes().stream())
-        .filter(old -> old.label().equals(server.label()))
-        .filter(old -> old.nodes().stream().allMatch(node -> renamed(node).isPresent()))
-        .map(old -> old.on(old.nodes().stream().flatMap(node -> renamed(node).stream()).toList()))
-        .findFirst();
-  }
-
-  /** What the file calls a node of the state before. */
-  private Optional<String> renamed(String node) {
-    return before.stream()
-        .flatMap(old -> old.nodes().stream())
-        .filter(member -> member.name().equals(node))
-        .flatMap(member -> file.nodes().stream().filter(member::sameLogin))
-        .map(Cluster.Member::name)
-        .findFirst();
-  }
-
-  /** A new server gets none of these, since their services may still be running. */
-  private Set<Integer> takenNumbers() {
-    return before.stream()
-        .flatMap(old -> old.scopes().stream())
-        .map(Scope::number)
-        .collect(Collectors.toCollection(HashSet::new));
   }
 
   private static int freeNumber(Set<Integer> taken) {
@@ -202,7 +163,7 @@ public final class Placer {
   private static double share(Packing.Spot spot, Map<String, Long> room) {
     long least =
         spot.nodes().stream().mapToLong(node -> room.getOrDefault(node, 1L)).min().orElseThrow();
-    return Math.ceil(100 * SHARE_FOR_MODELS * spot.bytes() / least) / 100;
+    return Math.ceil(1000 * SHARE_FOR_MODELS * spot.bytes() / least) / 1000;
   }
 
   private Scope scope(Scope sketched, int number, List<String> nodes, long bytes, double share) {
@@ -224,7 +185,7 @@ public final class Placer {
           "%s needs %s%s%s"
               .formatted(
                   file.scopes().get(at).label(),
-                  Sizes.inWords(Packing.size(wish)),
+                  Sizes.inWords(wish.size()),
                   wish.onDemand() ? " while it is loaded" : "",
                   wish.candidates().size() < room.size()
                       ? ", on " + String.join(", ", wish.candidates())

@@ -1,7 +1,5 @@
 package dev.strixup.runtime.cluster;
 
-import dev.strixup.runtime.fake.FakeCluster;
-import java.util.stream.IntStream;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.InvalidSetting;
@@ -12,6 +10,7 @@ import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.api.Targets;
 import dev.strixup.runtime.Json;
+import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.settings.Binder;
 import dev.strixup.workflows.Plan;
 import java.io.IOException;
@@ -22,6 +21,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /** Two small modules, and a way to read a cluster file against them. */
 public final class Samples {
@@ -72,8 +72,12 @@ public final class Samples {
   /** The plan that these steps make for so many nodes. */
   public static List<Plan.Entry> plan(List<Step<?>> steps, int nodes) {
     List<Cluster.Member> members =
-        IntStream.range(0, nodes).mapToObj(at -> "n" + at).map(name -> new Cluster.Member(name, FakeCluster.endpoint(name))).toList();
-    Cluster cluster = new Cluster("any", "/", members, Map.of("all", Map.of()), List.of(), List.of());
+        IntStream.range(0, nodes)
+            .mapToObj(at -> "n" + at)
+            .map(name -> new Cluster.Member(name, FakeCluster.endpoint(name)))
+            .toList();
+    Cluster cluster =
+        new Cluster("any", "/", members, Map.of("all", Map.of()), List.of(), List.of());
     ModuleContents all = new ModuleContents(steps, Optional.empty(), false, List.of(), Map.of());
     return Planner.order(cluster, Map.of("all", all), 1);
   }

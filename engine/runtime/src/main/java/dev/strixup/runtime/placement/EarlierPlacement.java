@@ -1,0 +1,65 @@
+package dev.strixup.runtime.placement;
+
+import static java.util.stream.Collectors.toCollection;
+
+import dev.strixup.api.Scope;
+import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.cluster.Models;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Where an earlier state had its servers, with the nodes named as the file names them now. */
+record EarlierPlacement(Optional<Cluster> state, Cluster file) {
+
+  /** The same replica, if the file still has all its nodes. */
+  Optional<Scope> of(Scope server) {
+    return state.stream()
+        .flatMap(old -> old.scopes().stream())
+        .filter(old -> old.label().equals(server.label()))
+        .filter(old -> old.nodes().stream().allMatch(node -> renamed(node).isPresent()))
+        .map(old -> old.on(old.nodes().stream().flatMap(node -> renamed(node).stream()).toList()))
+        .findFirst();
+  }
+
+  Map<String, Long> room() {
+    Map<String, Long> room = new HashMap<>();
+    state
+        .map(Cluster::placement)
+        .ifPresent(
+            old ->
+                old.room()
+                    .forEach(
+                        (node, bytes) -> renamed(node).ifPresent(now -> room.put(now, bytes))));
+    return room;
+  }
+
+  /** Whether what a model's size depends on is as it was. */
+  boolean hasSameSize(String model) {
+    Models now = Models.of(file);
+    return state
+        .map(Models::of)
+        .filter(old -> old.sections(model).equals(now.sections(model)))
+        .filter(old -> old.settings(model).memoryGib().equals(now.settings(model).memoryGib()))
+        .isPresent();
+  }
+
+  /** A new server gets none of these, since their services may still be running. */
+  Set<Integer> numbers() {
+    return state.stream()
+        .flatMap(old -> old.scopes().stream())
+        .map(Scope::number)
+        .collect(toCollection(HashSet::new));
+  }
+
+  private Optional<String> renamed(String node) {
+    return state.stream()
+        .flatMap(old -> old.nodes().stream())
+        .filter(member -> member.name().equals(node))
+        .flatMap(member -> file.nodes().stream().filter(member::sameLogin))
+        .map(Cluster.Member::name)
+        .findFirst();
+  }
+}

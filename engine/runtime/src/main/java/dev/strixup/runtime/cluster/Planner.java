@@ -113,7 +113,34 @@ final class Planner {
       ready.forEach(step -> ordered.put(step.id(), step));
       left.removeAll(ready);
     }
-    return List.copyOf(ordered.values());
+    return shortened(List.copyOf(ordered.values()));
+  }
+
+  /**
+   * A step names that of a server other than its own only if no other predecessor implies it.
+   * Otherwise the plan would grow with the square of the servers, beyond what a payload may hold.
+   */
+  private List<Plan.Entry> shortened(List<Plan.Entry> ordered) {
+    Map<String, Set<String>> ancestors = new HashMap<>();
+    List<Plan.Entry> steps = new ArrayList<>();
+    for (Plan.Entry step : ordered) {
+      Set<String> implied = new HashSet<>();
+      step.after().forEach(id -> implied.addAll(requireNonNull(ancestors.get(id))));
+      List<String> after =
+          step.after().stream()
+              .filter(id -> !(implied.contains(id) && isOfAnotherServer(id, step.id())))
+              .toList();
+      steps.add(new Plan.Entry(step.id(), step.nodes(), after, step.sources()));
+      implied.addAll(after);
+      ancestors.put(step.id(), implied);
+    }
+    return steps;
+  }
+
+  private boolean isOfAnotherServer(String other, String step) {
+    Scope own = requireNonNull(tasks.get(step)).server;
+    Scope others = requireNonNull(tasks.get(other)).server;
+    return others != null && !others.equals(own);
   }
 
   /**
@@ -148,18 +175,9 @@ final class Planner {
     Stream.concat(spec.needs().stream(), spec.uses().stream())
         .flatMap(fact -> producer(task, fact).stream())
         .forEach(sources::add);
-    List<Task> before =
-        tasks.values().stream()
-            .filter(other -> !other.equals(task) && follows(task, other))
-            .toList();
-    // Each model brings preflight steps, and naming all of them everywhere would swell the plan.
-    boolean implied =
-        task.server != null
-            && Stream.concat(before.stream(), sources.stream().map(tasks::get))
-                .anyMatch(other -> !requireNonNull(other).spec.phase().early());
     Set<String> after = new TreeSet<>(sources);
-    before.stream()
-        .filter(other -> !(implied && other.spec.phase().early()))
+    tasks.values().stream()
+        .filter(other -> !other.equals(task) && follows(task, other))
         .forEach(other -> after.add(other.id()));
     List<Integer> nodes =
         IntStream.range(0, task.nodes.size())
@@ -201,8 +219,7 @@ final class Planner {
     Scope own = step.server;
     Scope others = other.server;
     if (own == null || others == null || own.equals(others)) {
-      // A later replica starts after the first one's proof, so what leads to that cannot wait for
-      // it.
+      // A later replica starts after the first one's proof, so no step of the cluster waits for it.
       boolean startsLate =
           own == null && others != null && others.replica() > 1 && other.spec.displaces();
       return !startsLate && follows(step.spec, other.spec);

@@ -4,6 +4,7 @@ import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.cluster.ClusterSettings;
+import dev.strixup.runtime.cluster.Models;
 import dev.strixup.runtime.settings.Schema;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -21,7 +22,7 @@ final class SchemaCommand extends LeafCommand {
   int run(CommandContext context, Terminal terminal) {
     SortedMap<String, Class<?>> sections = new TreeMap<>();
     context.modules().forEach((name, contents) -> sections.put(name, contents.settings()));
-    Schema schema = new Schema(ClusterSettings.class, sections);
+    Schema schema = new Schema(ClusterSettings.class, sections, Models.schema(context.modules()));
     terminal.verbatim(markdown ? schema.markdown().strip() : Json.pretty(schema.json()));
     terminal.object(schema.json());
     return 0;

@@ -148,6 +148,19 @@ class CommandsTest {
   }
 
   @Test
+  void theSchemaHasModelsAndThenNeedsNoModelAtTheTop() {
+    Commands.Result schema = strixup.run("schema");
+
+    assertThat(schema.json().at("/properties/models/additionalProperties/properties").fieldNames())
+        .toIterable()
+        .contains("replicas", "memory-gib", "llama", "vllm", "toolbox")
+        .doesNotContain("ray", "gateway");
+    assertThat(schema.json().at("/properties/llama").has("required")).isFalse();
+    assertThat(schema.at("/if/required/0")).isEqualTo("models");
+    assertThat(schema.at("/else/properties/llama/required/0")).isEqualTo("model");
+  }
+
+  @Test
   void theSchemaAndTheSettingsPageAreCurrent() {
     assertThat(Commands.ROOT.resolve("docs/settings.md"))
         .as("./strixup schema --markdown > docs/settings.md")

@@ -2,6 +2,7 @@ package dev.strixup.runtime.cluster;
 
 import dev.strixup.api.Placement;
 import dev.strixup.api.Scope;
+import dev.strixup.runtime.settings.Schema;
 import dev.strixup.runtime.settings.Value;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,6 +17,19 @@ public record Models(Cluster state, Map<?, ?> entries) {
 
   public static Models of(Cluster state) {
     return new Models(state, state.sections().get(KEY) instanceof Map<?, ?> all ? all : Map.of());
+  }
+
+  /** What an entry may hold. */
+  public static Schema.Entries schema(Map<String, ModuleContents> installed) {
+    return new Schema.Entries(
+        KEY,
+        "Several models at one address, by the names that clients ask for. Each has one engine's section.",
+        ModelSettings.class,
+        installed.entrySet().stream()
+            .filter(module -> module.getValue().withModels() == ModuleContents.WithModels.EACH)
+            .map(Map.Entry::getKey)
+            .sorted()
+            .toList());
   }
 
   /** In the order of the cluster file. */

@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.strixup.api.InvalidSetting;
 import dev.strixup.runtime.settings.Binder;
+import dev.strixup.runtime.settings.Key;
 import dev.strixup.runtime.settings.Keys;
 import dev.strixup.runtime.settings.Mistake;
 import dev.strixup.runtime.settings.Value;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +41,7 @@ record ModelsSection(
           "models: there are none",
           "Name each model, and put its engine's section under it.");
     }
+    top.forEach(this::refuseUnknownKeys);
     Map<String, Object> resolved = new LinkedHashMap<>();
     int servers = 0;
     for (Value.Field model : models) {
@@ -59,6 +62,20 @@ record ModelsSection(
       }
     }
     return resolved;
+  }
+
+  /** A section at the top may lack what each model sets, and no model may use it. */
+  private void refuseUnknownKeys(String module, Value section) {
+    ModuleContents contents = requireNonNull(installed.get(module));
+    if (contents.withModels() == ModuleContents.WithModels.ONCE) {
+      return;
+    }
+    List<String> keys = Key.of(contents.settings()).stream().map(Key::name).toList();
+    for (Value.Field field : fields(section, module)) {
+      if (keys.stream().noneMatch(key -> Keys.same(field.key(), key))) {
+        throw Binder.unknown(field, module, keys);
+      }
+    }
   }
 
   /** What the sections at the top share with the modules that run once. */
@@ -97,17 +114,22 @@ record ModelsSection(
       path = Models.KEY + "." + model.key();
       List<String> perModel =
           installed.keySet().stream().filter(module -> isPerModel(installed, module)).toList();
+      List<String> known = Stream.concat(ModelSettings.keys().stream(), perModel.stream()).toList();
+      Map<String, Integer> lines = new HashMap<>();
       for (Value.Field field : fields(model.value(), path)) {
-        String key = Keys.plain(field.key());
+        String key =
+            known.stream()
+                .filter(it -> Keys.same(field.key(), it))
+                .findFirst()
+                .orElseThrow(() -> Binder.unknown(field, path, known));
+        Integer first = lines.putIfAbsent(key, field.line());
+        if (first != null) {
+          throw Binder.duplicate(field.key(), field.line(), first);
+        }
         if (ModelSettings.keys().contains(key)) {
           ownKeys.add(new Value.Field(key, field.line(), field.value()));
-        } else if (perModel.contains(key)) {
-          sections.put(key, field.value());
         } else {
-          throw Binder.unknown(
-              field,
-              path,
-              Stream.concat(ModelSettings.keys().stream(), perModel.stream()).toList());
+          sections.put(key, field.value());
         }
       }
       settings = binder.bind(ModelSettings.class, new Value.Fields(ownKeys, model.line()), path);
@@ -199,7 +221,7 @@ record ModelsSection(
 
     private boolean isClusterWide(Requirement requirement, Value.Field field) {
       return !isPerModel(installed, requirement.module())
-          && requirement.shared().contains(Keys.plain(field.key()));
+          && requirement.shared().stream().anyMatch(key -> Keys.same(field.key(), key));
     }
 
     private Value withTop(String module, Value own, List<Requirement> required) {

@@ -78,7 +78,10 @@ public record ModuleChoice(SortedMap<String, ModuleContents> modules) {
   }
 
   static void addUnlessSet(List<Value.Field> fields, Value.Field field) {
-    Predicate<Value.Field> same = other -> Keys.plain(other.key()).equals(Keys.plain(field.key()));
+    Predicate<Value.Field> same =
+        other ->
+            Keys.same(other.key(), Keys.plain(field.key()))
+                || Keys.same(field.key(), Keys.plain(other.key()));
     fields.removeIf(same.and(other -> other.value() instanceof Value.Nothing));
     if (fields.stream().noneMatch(same)) {
       fields.add(field);

@@ -19,7 +19,8 @@ public final class Keys {
     return typed.toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  static boolean same(String typed, String key) {
+  /** Whether this is a way to spell the key. */
+  public static boolean same(String typed, String key) {
     return plain(typed).equals(key) || of(typed).equals(key);
   }
 

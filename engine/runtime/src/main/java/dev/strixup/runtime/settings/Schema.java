@@ -2,6 +2,7 @@ package dev.strixup.runtime.settings;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.strixup.api.Secret;
@@ -13,7 +14,18 @@ import java.util.Map;
 import java.util.SortedMap;
 
 /** Describes the cluster file, from the settings records: for editors, and as a reference page. */
-public record Schema(Class<?> header, SortedMap<String, Class<?>> sections) {
+public record Schema(Class<?> header, SortedMap<String, Class<?>> sections, Entries entries) {
+
+  /**
+   * A key whose named entries repeat some of the sections, and take their defaults from the top.
+   *
+   * @param type the keys of an entry, apart from its sections
+   */
+  public record Entries(String key, String description, Class<?> type, List<String> sections) {}
+
+  private static final String REPEATED =
+      "The keys of the section `%s`. That section at the top gives the defaults, and then has no"
+          + " required key.";
 
   /** A JSON Schema of the file's plain spelling. */
   public ObjectNode json() {
@@ -23,6 +35,7 @@ public record Schema(Class<?> header, SortedMap<String, Class<?>> sections) {
     root.setAll(describe(header));
     sections.forEach(
         (name, type) -> root.withObjectProperty("properties").set(name, describe(type)));
+    describeEntries(root);
     root.putObject("patternProperties").putObject("^x-");
     root.putArray("required").add("nodes");
     return root;
@@ -32,8 +45,36 @@ public record Schema(Class<?> header, SortedMap<String, Class<?>> sections) {
     StringBuilder page =
         new StringBuilder("# Settings\n\nThe output of `strixup schema --markdown`.\n");
     table(page, "Top level", header, "");
+    page.append("| `%s` | map of keys |  | %s |\n".formatted(entries.key(), entries.description()));
+    table(page, entries.key(), entries.type(), entries.key() + ".*.");
+    for (String name : entries.sections()) {
+      page.append(
+          "| `%s.*.%s` | keys |  | %s |\n"
+              .formatted(entries.key(), name, REPEATED.formatted(name)));
+    }
     sections.forEach((name, type) -> table(page, name, type, name + "."));
     return page.toString();
+  }
+
+  /** A required key may stand at the top or in the entry, so with entries neither needs it. */
+  private void describeEntries(ObjectNode root) {
+    ObjectNode properties = root.withObjectProperty("properties");
+    ObjectNode entry = describe(entries.type());
+    root.putObject("if").putArray("required").add(entries.key());
+    ObjectNode withoutEntries = root.putObject("else").putObject("properties");
+    for (String name : entries.sections()) {
+      entry.withObjectProperty("properties").putObject(name).put("$ref", "#/properties/" + name);
+      JsonNode required = properties.withObjectProperty(name).remove("required");
+      if (required != null) {
+        withoutEntries.putObject(name).set("required", required);
+      }
+    }
+    properties
+        .putObject(entries.key())
+        .put("type", "object")
+        .put("description", entries.description())
+        .put("minProperties", 1)
+        .set("additionalProperties", entry);
   }
 
   private static ObjectNode describe(Type type) {

@@ -1,6 +1,5 @@
 package dev.strixup.toolbox;
 
-import java.util.Optional;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.api.Command;
@@ -15,6 +14,7 @@ import dev.strixup.toolbox.ToolboxSettings.Accelerator;
 import dev.strixup.toolbox.ToolboxSettings.Tool;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -147,7 +147,8 @@ class PreflightTest {
 
   private static Scenario<ToolboxSettings> nodes(Step<ToolboxSettings> step, String tag) {
     ToolboxSettings settings =
-        new ToolboxSettings("registry.test/own/vllm:" + tag, Accelerator.ROCM, Tool.AUTO, Optional.empty());
+        new ToolboxSettings(
+            "registry.test/own/vllm:" + tag, Accelerator.ROCM, Tool.AUTO, Optional.empty());
     return Scenario.of(step, settings, 1)
         .eachNode(
             node ->

@@ -1,6 +1,7 @@
 package dev.strixup.vllm;
 
 import dev.strixup.api.Inspection;
+import dev.strixup.api.InvalidSetting;
 import dev.strixup.api.ModelGuide;
 import dev.strixup.api.Node;
 import dev.strixup.api.Subject;
@@ -15,6 +16,7 @@ import dev.strixup.vllm.model.ServedModel;
 import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.model.VllmGuide;
 import dev.strixup.vllm.server.VllmGauges;
+import dev.strixup.vllm.settings.Recipe;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.ArrayList;
 import java.util.List;
@@ -36,8 +38,19 @@ public final class VllmSubject extends EngineSubject<VllmSettings> {
   @Override
   public Map<String, String> validate(VllmSettings settings, List<String> nodeNames) {
     Variables.refuseSecrets(settings.env());
+    settings.recipes().values().forEach(VllmSubject::refuseSecrets);
     RankLayout.of(settings, nodeNames.size());
     return Map.of("model", settings.model());
+  }
+
+  private static void refuseSecrets(Recipe recipe) {
+    try {
+      Variables.refuseSecrets(recipe.env());
+      Variables.refuseSecrets(recipe.envWhenSplit());
+    } catch (InvalidSetting secret) {
+      throw new InvalidSetting(
+          "recipes", secret.key() + ": " + secret.getMessage(), secret.suggestion());
+    }
   }
 
   @Override

@@ -16,7 +16,6 @@ import dev.strixup.testkit.Scenario;
 import dev.strixup.toolkit.Space;
 import dev.strixup.vllm.model.CheckModel;
 import dev.strixup.vllm.server.StartService;
-import dev.strixup.vllm.server.VllmService;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.List;
 import java.util.Map;
@@ -104,7 +103,8 @@ public final class FakeCluster {
   public void serve(FakeNode head, int failures) {
     Scenario<VllmSettings> started = pinned(new StartService(), Choices.usual(), 2);
     started.converge();
-    String config = started.node(0).files().get(Choices.usual().names().unit().folder() + "/service.json");
+    String config =
+        started.node(0).files().get(Choices.usual().names().unit().folder() + "/service.json");
     String both = "{\"state\": {\"failures\": %d}, \"config\": %s}".formatted(failures, config);
     head.on("running.sh", command -> Program.prints(both));
   }

@@ -29,7 +29,7 @@ record Checkpoints(long eachBytes, Optional<Long> asked) {
             MemoryDemand.context(model, settings),
             settings.flags());
     return new Checkpoints(
-        ModelTask.of(model, settings.flags()) == Task.CHAT ? memory.checkpointBytes() : 0,
+        ModelTask.of(model, settings) == Task.CHAT ? memory.checkpointBytes() : 0,
         Flags.value(settings.flags(), "-ctxcp", "--ctx-checkpoints", "--swa-checkpoints")
             .filter(count -> count.matches("\\d{1,6}"))
             .map(Long::valueOf));

@@ -1,16 +1,29 @@
 package dev.strixup.llama.model;
 
+import static java.util.function.Predicate.not;
+
+import dev.strixup.api.Scope;
 import dev.strixup.llama.settings.Flags;
+import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.service.Task;
 import java.util.List;
 import java.util.Optional;
 
-/** Tells what a model is for from its header and the flags. */
+/** Tells what a model is for from its header and the flags, unless its {@code task} says. */
 final class ModelTask {
   private ModelTask() {}
 
-  static Task of(Model model, List<String> flags) {
+  static Task of(Model model, LlamaSettings settings) {
+    return settings
+        .scope()
+        .map(Scope::task)
+        .filter(not(String::isEmpty))
+        .map(Task::named)
+        .orElseGet(() -> of(model, settings.flags()));
+  }
+
+  private static Task of(Model model, List<String> flags) {
     ModelShape shape = new ModelShape(model.config());
     Optional<String> pooling = pooling(shape, flags);
     if (pooling.isPresent()) {
@@ -39,9 +52,9 @@ final class ModelTask {
   }
 
   /** What the server needs beyond the user's flags. An encoder may name no pooling type. */
-  static List<String> options(Model model, List<String> flags) {
-    boolean pooled = pooling(new ModelShape(model.config()), flags).isPresent();
-    return switch (of(model, flags)) {
+  static List<String> options(Model model, LlamaSettings settings) {
+    boolean pooled = pooling(new ModelShape(model.config()), settings.flags()).isPresent();
+    return switch (of(model, settings)) {
       case CHAT -> List.of();
       case EMBEDDING ->
           pooled ? List.of("--embeddings") : List.of("--embeddings", "--pooling", "mean");

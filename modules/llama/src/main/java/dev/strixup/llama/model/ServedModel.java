@@ -34,12 +34,12 @@ public record ServedModel(LlamaSettings settings) {
   }
 
   public Task task(Model model) {
-    return ModelTask.of(model, settings.flags());
+    return ModelTask.of(model, settings);
   }
 
   /** The options that make llama.cpp serve the model's task. */
   public List<String> taskOptions(Model model) {
-    return ModelTask.options(model, settings.flags());
+    return ModelTask.options(model, settings);
   }
 
   /** Empty if llama.cpp's own shares will do. The step uses {@link #TENSOR_SPLIT}. */

@@ -55,12 +55,6 @@ public final class Flags {
     return Flag.without(flags, Flags::isImplied);
   }
 
-  /** With the option that sets a model's {@code task}, if that is given. */
-  static List<String> forTask(List<String> flags, String task) {
-    String option = Map.of("embedding", "--embeddings", "rerank", "--reranking").get(task);
-    return option == null ? flags : Stream.concat(flags.stream(), Stream.of(option)).toList();
-  }
-
   /** A context of 0 stands for the longest that the model allows. */
   public static boolean askForWholeContext(List<String> flags) {
     return Flag.among(flags).stream().anyMatch(Flags::isWholeContext);

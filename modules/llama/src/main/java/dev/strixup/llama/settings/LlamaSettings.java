@@ -97,7 +97,6 @@ public record LlamaSettings(
     if (scope.isPresent()) {
       nodes = Optional.of("all");
       servedName = Optional.of(scope.get().model());
-      flags = Flags.forTask(flags, scope.get().task());
     }
   }
 

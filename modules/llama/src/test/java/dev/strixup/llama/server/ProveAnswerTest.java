@@ -108,7 +108,8 @@ class ProveAnswerTest {
     Scenario<LlamaSettings> scenario = scenario();
     scenario
         .node(0)
-        .file(Choices.usual().names().unit().folder() + "/service.json", "{\"task\": \"embedding\"}");
+        .file(
+            Choices.usual().names().unit().folder() + "/service.json", "{\"task\": \"embedding\"}");
 
     Finding.Satisfied proof = (Finding.Satisfied) scenario.inspect(0);
 

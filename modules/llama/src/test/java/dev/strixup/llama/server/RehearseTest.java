@@ -65,7 +65,8 @@ class RehearseTest {
   private Finding besideTheUsualServer(LlamaSettings wanted) {
     Scenario<LlamaSettings> old = cluster.pinned(new StartService(), Choices.usual(), 2);
     old.converge();
-    String config = old.node(0).files().get(Choices.usual().names().unit().folder() + "/service.json");
+    String config =
+        old.node(0).files().get(Choices.usual().names().unit().folder() + "/service.json");
     return cluster
         .pinned(new Rehearse(), wanted, 2)
         .eachNode(

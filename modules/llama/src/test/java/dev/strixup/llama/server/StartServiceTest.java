@@ -154,7 +154,8 @@ class StartServiceTest {
     scenario.converge();
 
     assertThat(command(scenario, 0)).contains("--threads-http 160");
-    assertThat(scenario.node(0).files().get(Choices.usual().names().unit().folder() + "/service.json"))
+    assertThat(
+            scenario.node(0).files().get(Choices.usual().names().unit().folder() + "/service.json"))
         .containsPattern("\"capacity\": ?128");
   }
 

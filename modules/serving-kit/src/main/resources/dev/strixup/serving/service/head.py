@@ -67,14 +67,15 @@ class Head(Member):
             state, self.first_round = "unloaded", True
         else:
             state = "starting" if self.first_round else "failed"
-        last = (self.state | more).get("failure")
+        now = self.state | more
+        last = now.get("failure")
         failure = f"{last['problem']} (on {last['node']})" if last else ""
         self.listing.show(
             state,
             failure=more.get("doubt") or failure,
             order=order(self.config["number"]),
             has_memory=self.has_memory,
-            unproven=not (self.state["proof"] or self.failures),
+            unproven=not (now["proof"] or self.failures),
         )
         super().show(phase, detail, **more)
 

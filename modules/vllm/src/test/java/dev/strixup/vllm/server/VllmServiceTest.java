@@ -29,7 +29,8 @@ class VllmServiceTest {
       """
       {"phase": "serving", "rdma": true, "allReduce": {"ranks": 2, "backend": "nccl", "millis": 1}}
       """;
-  private static final String SECRETS = Choices.usual().names().unit().stateFolder() + "/secret-env";
+  private static final String SECRETS =
+      Choices.usual().names().unit().stateFolder() + "/secret-env";
   private static final VllmSettings WITH_SECRET =
       Choices.with(c -> c.secretEnv = Map.of("TOKEN", FakeCluster.SECRET));
 
@@ -107,7 +108,8 @@ class VllmServiceTest {
     assertThat(((Finding.Drift) scenario.waive("answer").inspect(0)).changes())
         .noneMatch(change -> change.kind() == Change.Kind.INTERRUPTING);
     scenario.converge();
-    assertThat(scenario.node(0).files().get(Choices.usual().names().unit().folder() + "/watch.json"))
+    assertThat(
+            scenario.node(0).files().get(Choices.usual().names().unit().folder() + "/watch.json"))
         .contains("\"anyAnswer\":true");
   }
 
@@ -293,7 +295,8 @@ class VllmServiceTest {
   }
 
   private static JsonObject config(FakeNode node) {
-    return Json.object(node.files().get(Choices.usual().names().unit().folder() + "/service.json")).orElseThrow();
+    return Json.object(node.files().get(Choices.usual().names().unit().folder() + "/service.json"))
+        .orElseThrow();
   }
 
   private Scenario<VllmSettings> reporting(String report) {

@@ -97,9 +97,11 @@ final class BenchCommand extends FileCommand {
       start(context, file, access, applied);
       new BenchFollower(context, file, results).follow();
     }
+    // A benchmark that this command has joined may be of another model.
     List<Comparison> all =
         Comparison.of(results.all()).stream()
-            .filter(it -> model.name == null || ServedModel.isOf(it.result(), model.name))
+            .filter(
+                it -> !history || model.name == null || ServedModel.isOf(it.result(), model.name))
             .toList();
     List<BenchView> shown =
         all.stream().skip(history ? 0 : all.size() - 1).map(BenchView::new).toList();

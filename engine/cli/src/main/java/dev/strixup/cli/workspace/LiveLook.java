@@ -25,6 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 
 /** Asks the modules' subjects what each node shows now. It begins at once, and goes on aside. */
@@ -87,6 +88,7 @@ public final class LiveLook {
     private final int node;
     private final SortedMap<Integer, List<Table>> tables = new ConcurrentSkipListMap<>();
     private final List<Boolean> reachable = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean toldOfAServer = new AtomicBoolean();
     private final CompletableFuture<Boolean> work;
     private final CompletableFuture<LiveView.Node> seen;
 
@@ -143,13 +145,14 @@ public final class LiveLook {
     private LiveView.Node soFar(boolean whole) {
       List<StoredTable> told =
           tables.values().stream().flatMap(List::stream).map(Tables::stored).toList();
-      if (!whole && told.isEmpty() && models.isEmpty()) {
+      if (!whole && told.isEmpty() && !toldOfAServer.get()) {
         return LiveView.Node.silent(name(), "no answer in " + PATIENCE.toSeconds() + " s");
       }
       return new LiveView.Node(name(), LiveView.UP, told, !reachable.contains(false));
     }
 
     private void note(Part part, ModelServer.Condition now) {
+      toldOfAServer.set(true);
       LiveView.Model model = unasked.get(part.server());
       List<String> nodes = model.nodes().stream().limit(now.nodes()).toList();
       models.put(part.server(), new LiveView.Model(model.name(), now.state(), nodes));

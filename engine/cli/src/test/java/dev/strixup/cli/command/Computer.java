@@ -72,6 +72,7 @@ final class Computer implements AutoCloseable {
   private String name = "attic";
   private List<String> nodes = List.of("node1", "node2");
   private String settings = "";
+  private String models = "";
 
   Computer(FakeCluster machines, FakeApp app) {
     this.machines = machines;
@@ -88,6 +89,12 @@ final class Computer implements AutoCloseable {
   /** Edits the module's section, as in {@code "model: large, flags: fast"}. */
   Computer with(String section) {
     settings = section;
+    return save();
+  }
+
+  /** Sets the entries under {@code models}. With none, the file has no such key. */
+  Computer serving(String... entries) {
+    models = entries.length == 0 ? "" : "models: {" + String.join(", ", entries) + "}\n";
     return save();
   }
 
@@ -108,8 +115,8 @@ final class Computer implements AutoCloseable {
             .collect(joining());
     write(
         "cluster.yaml",
-        "name: %s\nssh: {config: ssh_config}\nnodes:\n%sapp: {%s}\n"
-            .formatted(name, list, settings));
+        "name: %s\nssh: {config: ssh_config}\nnodes:\n%sapp: {%s}\n%s"
+            .formatted(name, list, settings, models));
     return this;
   }
 

@@ -9,8 +9,10 @@ import dev.strixup.api.ModelServer;
 import dev.strixup.api.Node;
 import dev.strixup.api.Output;
 import dev.strixup.api.Removal;
+import dev.strixup.api.Scope;
 import dev.strixup.api.Secret;
 import dev.strixup.api.Setting;
+import dev.strixup.api.Sizing;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.api.Storage;
@@ -28,13 +30,17 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
  * A serving module for the commands' tests. The head fetches weights and an image, and each node
- * runs a service, whose file says what it was started with: {@code MODEL FLAGS IMAGE [KEY]}.
+ * runs a service, whose file says what it was started with: {@code MODEL FLAGS IMAGE [KEY]}. Under
+ * {@code models}, that file has the server's number, and a node has 90 GiB for models.
  */
-final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Settings> {
+final class FakeApp
+    implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Settings>, Sizing<FakeApp.Settings> {
   static final String SERVICE = "service";
 
   /** As a flag or an image, it starts and writes nonsense. */
@@ -42,12 +48,16 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
 
   private static final String IMAGE = "image";
   private static final String PIN = "pin";
+  private static final Map<String, Long> GIB =
+      Map.of("small", 10L, "medium", 40L, "large", 70L, "huge", 150L);
 
   /** A model that starts with a slash is a file on the head. */
   public record Settings(
       @Setting(value = "The model.", byDefault = "small") String model,
       @Setting(value = "The server's flags.", byDefault = "plain") String flags,
-      @Setting("The API key.") Optional<Secret> key) {}
+      @Setting("The API key.") Optional<Secret> key,
+      @Setting("A secret of one model.") Optional<Secret> token,
+      Optional<Scope> scope) {}
 
   /** What the image's tag is now. */
   volatile String published = "v1";
@@ -87,7 +97,7 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
         Map.of(),
         door.isPresent() ? List.of("door") : List.of(),
         List.of("door.key"),
-        ModuleContents.WithModels.ONCE);
+        ModuleContents.WithModels.EACH);
   }
 
   private static StepSpec.Builder<Settings> step(String name) {
@@ -105,7 +115,7 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
     public Removal removal(Inspection<Settings> inspection, Removal.Depth depth) {
       Stream<String> own =
           spec.displaces()
-              ? Stream.of(SERVICE)
+              ? Stream.of(service(inspection.settings()))
               : Stream.of(PIN)
                   .filter(pin -> spec.id().equals("app.fetch") && depth == Removal.Depth.PURGE);
       return Removal.of(
@@ -124,7 +134,7 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
   }
 
   private Finding fetch(Inspection<Settings> on) {
-    if (startsLate && read(on.node(), SERVICE).isEmpty()) {
+    if (startsLate && read(on.node(), service(on.settings())).isEmpty()) {
       return Finding.waiting("starting late");
     }
     List<Change> due = new ArrayList<>();
@@ -141,10 +151,10 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
                 settings.model(),
                 settings.flags(),
                 image(on),
-                settings.key().map(on::reveal).orElse(""))
+                settings.key().or(settings::token).map(on::reveal).orElse(""))
             .strip();
-    List<Change> due = put(on.node(), SERVICE, wanted);
-    if (FakeStep.has(on.node(), SERVICE)) {
+    List<Change> due = put(on.node(), service(settings), wanted);
+    if (FakeStep.has(on.node(), service(settings))) {
       due = due.stream().map(Change::interrupting).toList();
     }
     return due.isEmpty() ? Finding.satisfied() : Finding.drift(due);
@@ -159,6 +169,10 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
         : Finding.satisfied();
   }
 
+  private static String service(Settings settings) {
+    return SERVICE + settings.scope().map(server -> "-" + server.number()).orElse("");
+  }
+
   private String image(Inspection<Settings> on) {
     return on.version(on.head(), IMAGE).or(() -> read(on.head(), PIN)).orElse(published);
   }
@@ -168,7 +182,7 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
   }
 
   private static boolean runsWith(Inspection<Settings> on, String word) {
-    return List.of(read(on.head(), SERVICE).orElse("").split(" ")).contains(word);
+    return List.of(read(on.head(), service(on.settings())).orElse("").split(" ")).contains(word);
   }
 
   static List<Change> put(Node node, String file, String text) {
@@ -240,7 +254,7 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
 
   @Override
   public boolean serving(Inspection<Settings> on) {
-    return on.nodes().stream().allMatch(node -> FakeStep.has(node, SERVICE))
+    return on.nodes().stream().allMatch(node -> FakeStep.has(node, service(on.settings())))
         && !runsWith(on, loads);
   }
 
@@ -284,5 +298,30 @@ final class FakeApp implements Subject<FakeApp.Settings>, ModelServer<FakeApp.Se
   @Override
   public List<Table> fit(Inspection<Settings> on, String model) {
     return List.of();
+  }
+
+  @Override
+  public List<Log> logs(Settings settings, int lines, boolean follow) {
+    return List.of(new Log("app", Targets.ALL, Command.of("cat", service(settings))));
+  }
+
+  @Override
+  public Optional<Sizing<Settings>> sizing() {
+    return Optional.of(this);
+  }
+
+  @Override
+  public List<Integer> nodeCounts(Settings settings, int most) {
+    return IntStream.rangeClosed(1, most).boxed().toList();
+  }
+
+  @Override
+  public IntToLongFunction bytesPerNode(Inspection<Settings> on) {
+    return nodes -> (GIB.get(on.settings().model()) << 30) / nodes;
+  }
+
+  @Override
+  public long memory(Node node) {
+    return 100L << 30;
   }
 }

@@ -8,6 +8,7 @@ import dev.strixup.api.StepFailure;
 import dev.strixup.api.Subject;
 import dev.strixup.runtime.Json;
 import dev.strixup.runtime.cluster.Cluster;
+import dev.strixup.runtime.cluster.Versions;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.LiveState;
 import dev.strixup.runtime.nodes.StepContext;
@@ -44,6 +45,28 @@ public record ServedModel(
                         each -> benchmark(server, each.getKey(), each.getValue()).isPresent()));
   }
 
+  /** Of several, the first that is always loaded and that the run moves to other versions. */
+  public static Optional<ClusterAccess> forTrial(LiveState live, Versions moving) {
+    List<ClusterAccess> servers =
+        measurable(live)
+            .filter(
+                server ->
+                    Optional.ofNullable(server.cluster().scope()).filter(Scope::onDemand).isEmpty())
+            .toList();
+    if (servers.size() < 2) {
+      return servers.stream().findFirst();
+    }
+    return servers.stream()
+        .filter(
+            server ->
+                live.of(server)
+                    .versions()
+                    .entries()
+                    .anyMatch(it -> moving.of(it.node(), it.name()).isPresent()))
+        .findFirst()
+        .or(() -> Optional.of(servers.get(0)));
+  }
+
   /** The server that a plan measures. */
   public static ClusterAccess of(ClusterAccess whole, BenchPlan plan) {
     return whole.servers().stream()
@@ -53,7 +76,7 @@ public record ServedModel(
         .orElseThrow();
   }
 
-  /** Whether a result is of this entry under {@code models}. */
+  /** Whether a result is of the model that has this name in the cluster file. */
   public static boolean isOf(BenchResult result, String model) {
     return result.conditions().getOrDefault(SERVER, "").replaceFirst("\\+\\d+$", "").equals(model);
   }

@@ -144,7 +144,7 @@ public record DiskUse(
    * setting that no state has is not asked.
    */
   private Optional<Source> source(String module) {
-    if (chosen(module)) {
+    if (access.cluster().chosen().contains(module)) {
       return Optional.of(new Source(module, access));
     }
     Stream<ClusterAccess> recorded =
@@ -208,7 +208,9 @@ public record DiskUse(
       return Optional.of(question.get());
     } catch (RuntimeException | LinkageError thrown) {
       Throwable cause = StepErrors.unwrap(thrown);
-      if (chosen(source.module()) || cause instanceof ConnectionLost || cause instanceof Refusal) {
+      if (access.cluster().allModules().contains(source.module())
+          || cause instanceof ConnectionLost
+          || cause instanceof Refusal) {
         throw thrown;
       }
       Problem why = StepErrors.explain(thrown, source.module());
@@ -247,10 +249,6 @@ public record DiskUse(
       }
     }
     return all;
-  }
-
-  private boolean chosen(String module) {
-    return access.cluster().chosen().contains(module);
   }
 
   private String name(int node) {

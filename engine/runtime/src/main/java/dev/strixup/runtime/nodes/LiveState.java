@@ -110,6 +110,12 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
     return everyModel(ModelServer::working);
   }
 
+  /** Whether any of the servers under {@code models} does real work. */
+  public boolean someModelWorks() {
+    return access.cluster().scopes().stream()
+        .anyMatch(server -> of(access.in(server)).working().orElse(false));
+  }
+
   public boolean starting() {
     return access.servers().stream()
         .anyMatch(server -> of(server).anyServer(ModelServer::starting).orElse(false));

@@ -99,7 +99,7 @@ public record RunPlanner(
         RunLabels.bare(RunKind.RESTART), new NextRun.Stage(manifest, states, states), false);
   }
 
-  /** The servers under {@code models} stop one by one, each just before it is started again. */
+  /** The servers of several models stop one by one, each just before it is started again. */
   private Manifest restarting(Manifest manifest, Cluster good, Optional<String> model) {
     if (good.placement() == null) {
       return manifest.tearingDown(OneOff.RESTART.id(), List.of(good), leftovers(good).late());

@@ -89,7 +89,7 @@ public record Health(
             .toList();
     Predicate<ClusterAccess> answers =
         view ->
-            view.equals(access) && access.cluster().placement() == null
+            access.cluster().placement() == null
                 ? working.orElse(false) || live.serving().orElse(false)
                 : view.servers().stream().anyMatch(it -> live.of(it).serving().orElse(false));
     boolean harmful =
@@ -97,7 +97,7 @@ public record Health(
             ? inspections.stream()
                 .filter(each -> interrupts(each, modules))
                 .anyMatch(each -> answers.test(access.forStep(each.step())))
-            : working.orElse(false);
+            : working.orElse(false) || live.someModelWorks();
     List<String> checked = new ArrayList<>(alwaysChecked(access));
     checked.add(Causes.SILENCE);
     inspections.stream()

@@ -3,7 +3,6 @@ package dev.strixup.runtime.worker;
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Finding;
 import dev.strixup.api.Problem;
-import dev.strixup.api.Scope;
 import dev.strixup.api.StepFailure;
 import dev.strixup.runtime.Checksum;
 import dev.strixup.runtime.Home;
@@ -118,7 +117,7 @@ record RunActivities(
 
   /** Nothing while the server does not answer. */
   private Optional<Optional<BenchPlan>> benchPlan(LiveState live, Versions moving) {
-    Optional<ClusterAccess> server = toMeasure(live, moving);
+    Optional<ClusterAccess> server = ServedModel.forTrial(live, moving);
     if (server.isEmpty()) {
       return Optional.of(Optional.empty());
     }
@@ -128,28 +127,6 @@ record RunActivities(
             .map(
                 model -> model.plan(whole, true, List.of(Loads.brief(model.served())), BENCH_RUNS));
     return plan.isPresent() ? Optional.of(plan) : Optional.empty();
-  }
-
-  /** Of several, the first that is always loaded and that the run moves to other versions. */
-  private static Optional<ClusterAccess> toMeasure(LiveState live, Versions moving) {
-    List<ClusterAccess> servers =
-        ServedModel.measurable(live)
-            .filter(
-                server ->
-                    Optional.ofNullable(server.cluster().scope()).filter(Scope::onDemand).isEmpty())
-            .toList();
-    if (servers.size() < 2) {
-      return servers.stream().findFirst();
-    }
-    return servers.stream()
-        .filter(
-            server ->
-                live.of(server)
-                    .versions()
-                    .entries()
-                    .anyMatch(it -> moving.of(it.node(), it.name()).isPresent()))
-        .findFirst()
-        .or(() -> Optional.of(servers.get(0)));
   }
 
   /** Clients must not wait for a run that has parked or failed. */

@@ -33,7 +33,7 @@ def part(cluster, number):
 
 def restart_by_hand(cluster):
     cluster.head("systemctl --user restart strixup-llama")
-    state = "python3 -B .local/share/strixup/llama/supervisor.py state"
+    state = "cat $XDG_RUNTIME_DIR/strixup/llama.json"
     eventually(lambda: '"loading"' in cluster.head.run(state).stdout, what="a new round")
     eventually(lambda: '"loading"' not in cluster.head(state), what="the round's result")
 

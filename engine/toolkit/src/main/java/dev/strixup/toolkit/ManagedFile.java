@@ -1,10 +1,16 @@
 package dev.strixup.toolkit;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import dev.strixup.api.Change;
 import dev.strixup.api.Node;
 import dev.strixup.api.Removal;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 
 /** A file whose whole content a step owns. */
@@ -42,6 +48,23 @@ public record ManagedFile(NodeFiles files, String path, String text, String mode
     return Optional.of(
         Change.of("Write " + shown(), files.write(path, mode, text))
             .withDiff(diff(found, compare)));
+  }
+
+  /**
+   * Those of the files that may have to be written. It takes one command for all the user's files
+   * and one for all of root's, where {@link #drift} takes one for each.
+   */
+  public static List<ManagedFile> suspect(Node node, List<ManagedFile> all) {
+    Set<String> found = new HashSet<>();
+    all.stream()
+        .collect(groupingBy(ManagedFile::files, mapping(ManagedFile::path, toList())))
+        .forEach((owner, paths) -> found.addAll(owner.fingerprints(node, paths)));
+    return all.stream()
+        .filter(
+            file ->
+                !(found.contains(file.mode + " " + file.path)
+                    && found.contains(Digest.sha256(file.text) + "  " + file.path)))
+        .toList();
   }
 
   /** Deletes the file if it is as the step wrote it; one that was edited is left, and listed. */

@@ -5,6 +5,7 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
+import java.util.List;
 import java.util.Optional;
 
 /** Reads and writes whole text files on a node. A relative path starts at the user's home. */
@@ -47,6 +48,12 @@ public final class NodeFiles {
     int end = output.stdout().indexOf('\n');
     return Optional.of(
         new Content(output.stdout().substring(0, end), output.stdout().substring(end + 1)));
+  }
+
+  /** A line with the mode and a line with the checksum of each file that can be read. */
+  List<String> fingerprints(Node node, List<String> paths) {
+    Command command = Command.script(NodeFiles.class, "fingerprints.sh").with(paths);
+    return node.probe(owned(command)).stdout().lines().toList();
   }
 
   /** Replaces the file at once, making its folders, and syncs it so as to survive a power cut. */

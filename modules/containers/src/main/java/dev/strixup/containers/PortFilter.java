@@ -121,8 +121,11 @@ public record PortFilter(UserService service, int group) {
         ManagedFile.system(rulesPath(), UnitFile.signed(Template.fill("guard.nft", gaps)))
             .drift(node);
     List<Change> writes = new ArrayList<>(writeRules.stream().toList());
-    guardFiles()
-        .forEach((path, text) -> ManagedFile.system(path, text).drift(node).ifPresent(writes::add));
+    List<ManagedFile> guard =
+        guardFiles().entrySet().stream()
+            .map(file -> ManagedFile.system(file.getKey(), file.getValue()))
+            .toList();
+    ManagedFile.suspect(node, guard).forEach(file -> file.drift(node).ifPresent(writes::add));
     if (writes.isEmpty()
         && node.probe(table("list")).stdout().contains(inputs)
         && isGuarded(node)) {

@@ -255,7 +255,9 @@ public record UserService(String subject) {
   }
 
   private static List<Change> writes(Node node, List<ManagedFile> files) {
-    return files.stream().flatMap(file -> file.drift(node, ArgumentDiff::of).stream()).toList();
+    return ManagedFile.suspect(node, files).stream()
+        .flatMap(file -> file.drift(node, ArgumentDiff::of).stream())
+        .toList();
   }
 
   private Problem notRunning(Node node) {

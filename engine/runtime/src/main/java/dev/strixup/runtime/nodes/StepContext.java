@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -33,15 +34,20 @@ public final class StepContext {
   private final ClusterAccess access;
   private final ClusterAccess view;
   private final Map<Integer, Connection> connections;
+  private final Optional<SharedProbes.OfStep> shared;
   private final Stopwatch commands = new Stopwatch();
   private final Set<Problem> cuts = new CopyOnWriteArraySet<>();
 
   public StepContext(ClusterAccess access) {
-    this(access, access, new ConcurrentHashMap<>());
+    this(access, access, new ConcurrentHashMap<>(), Optional.empty());
   }
 
   private StepContext(
-      ClusterAccess access, ClusterAccess view, Map<Integer, Connection> connections) {
+      ClusterAccess access,
+      ClusterAccess view,
+      Map<Integer, Connection> connections,
+      Optional<SharedProbes.OfStep> shared) {
+    this.shared = shared;
     this.view = view;
     this.access = access;
     this.connections = connections;
@@ -52,7 +58,12 @@ public final class StepContext {
    * places in the whole cluster.
    */
   public StepContext forStep(String id) {
-    return new StepContext(access, access.forStep(id), connections);
+    return new StepContext(access, access.forStep(id), connections, Optional.empty());
+  }
+
+  /** The same for one inspection in a walk that changes nothing. */
+  public StepContext forStep(String id, SharedProbes probes) {
+    return new StepContext(access, access.forStep(id), connections, probes.of(id));
   }
 
   public Connection connection(int node) {
@@ -151,7 +162,10 @@ public final class StepContext {
     @Override
     public Output probe(Command command) {
       Connection connection = connection(index);
-      return noteCut(command, commands.time(() -> connection.run(command)));
+      Supplier<Output> run = () -> connection.run(command);
+      return noteCut(
+          command,
+          commands.time(() -> shared.map(it -> it.answer(index, command, run)).orElseGet(run)));
     }
 
     /** Its caller may write the text back, and must not take a part for the whole. */

@@ -5,6 +5,7 @@ import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.PlanWalk;
+import dev.strixup.runtime.nodes.SharedProbes;
 import dev.strixup.runtime.nodes.StepContext;
 import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.Awaited;
@@ -37,6 +38,7 @@ final class InitialInspectionCall {
   private final Heartbeat heartbeat;
   private final Bundles bundles;
   private final StepContext context;
+  private final SharedProbes probes = new SharedProbes();
   private final Set<Awaited> inHand = ConcurrentHashMap.newKeySet();
   private volatile boolean over;
 
@@ -107,7 +109,7 @@ final class InitialInspectionCall {
 
   private Optional<Outcome> inspect(String step, Call single) {
     CallReport report = new CallReport(single, step, signatures, access.secrets());
-    StepContext own = context.forStep(step);
+    StepContext own = context.forStep(step, probes);
     try {
       report.inSameBoot(own.connection(single.node()));
       Finding finding =

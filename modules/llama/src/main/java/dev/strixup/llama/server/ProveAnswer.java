@@ -48,7 +48,8 @@ public final class ProveAnswer extends ReadyStep<LlamaSettings> {
       SupervisorReport report,
       ModelAnswer answer,
       Checklist checks) {
-    if (answer.isText()) {
+    // The notes of one of several models are not shown.
+    if (answer.isText() && inspection.settings().scope().isEmpty()) {
       new LlamaGauges()
           .limits(new ServerClient(inspection.settings().supervisor(), inspection.head()))
           .forEach(checks::note);

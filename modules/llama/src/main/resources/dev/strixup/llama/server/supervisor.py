@@ -1,4 +1,4 @@
-"""Keeps llama.cpp serving with no controller: supervisor.py run|state|complete|clean
+"""Keeps llama.cpp serving with no controller: supervisor.py run|complete|works|clean
 
 All nodes start again together because llama-server cannot reach a worker twice, and a worker waits
 for ever on a head that lost power.

@@ -183,6 +183,6 @@ class ProveAnswerTest {
                         "/usr/bin/python3",
                         command ->
                             Program.prints(
-                                command.arguments().contains("state") ? state : completion)));
+                                command.arguments().contains("complete") ? completion : state)));
   }
 }

@@ -267,7 +267,8 @@ class RepairTest {
           .node(0)
           .on(
               "/usr/bin/python3",
-              command -> Program.prints(command.arguments().contains("state") ? report : answer));
+              command ->
+                  Program.prints(command.arguments().contains("complete") ? answer : report));
     }
     return scenario;
   }

@@ -85,8 +85,9 @@ public record Supervisor(ServerNames names) {
 
   /** Empty unless it runs. */
   public Optional<SupervisorReport> report(Node node) {
-    return Json.object(node.probe(Command.of(command("state"))).stdout())
-        .map(SupervisorReport::new);
+    String program = Command.resource(Supervisor.class, "report.py");
+    Command report = Command.of("/usr/bin/python3", "-ISc", program, unit().subject());
+    return Json.object(node.probe(report).stdout()).map(SupervisorReport::new);
   }
 
   /** Sends the model a short request. It prints a JSON object, unless there is no answer. */

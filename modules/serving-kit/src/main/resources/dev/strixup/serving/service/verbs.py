@@ -1,10 +1,9 @@
-"""What the unit and strixup ask of any supervisor: run, state, complete, works or clean."""
+"""What the unit and strixup ask of any supervisor: run, complete, works or clean."""
 
 import json
 import os
 import signal
 import sys
-import time
 from pathlib import Path
 
 from endpoint import NO_ANSWER, Endpoint, Erred, Refused
@@ -20,7 +19,7 @@ NO_WORK = 3
 
 
 def obey(verb: str, engine: Engine) -> None:
-    {"run": run, "state": state, "complete": complete, "works": works, "clean": clean}[verb](engine)
+    {"run": run, "complete": complete, "works": works, "clean": clean}[verb](engine)
 
 
 def run(engine: Engine) -> None:
@@ -31,11 +30,6 @@ def run(engine: Engine) -> None:
         Worker(engine, config).run()
     else:
         Head(engine, config, *client(engine, config)).run()
-
-
-def state(_: Engine) -> None:
-    saved = json.loads(state_file().read_text())
-    print(json.dumps(saved | {"seconds": int(time.monotonic() - saved["since"])}))
 
 
 def complete(engine: Engine) -> None:

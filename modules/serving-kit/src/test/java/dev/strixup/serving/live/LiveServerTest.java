@@ -61,7 +61,7 @@ class LiveServerTest {
         return Program.prints("644\n" + config);
       }
       String verb = command.arguments().get(3);
-      if (verb.equals("state")) {
+      if (command.arguments().get(2).contains("report.py")) {
         return Program.prints("{\"phase\": \"serving\"}");
       }
       asked.add(verb);

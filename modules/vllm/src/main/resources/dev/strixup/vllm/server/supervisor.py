@@ -1,4 +1,4 @@
-"""Keeps vLLM serving with no controller: supervisor.py run|state|complete|clean"""
+"""Keeps vLLM serving with no controller: supervisor.py run|complete|works|clean"""
 
 import sys
 from contextlib import suppress

@@ -210,7 +210,7 @@ class RepairTest {
           .node(0)
           .on(
               "/usr/bin/python3",
-              command -> Program.prints(command.arguments().contains("state") ? report : "{}"));
+              command -> Program.prints(command.arguments().contains("complete") ? "{}" : report));
     }
     return scenario;
   }

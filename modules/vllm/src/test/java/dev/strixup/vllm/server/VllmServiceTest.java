@@ -314,7 +314,7 @@ class VllmServiceTest {
                         "/usr/bin/python3",
                         command ->
                             Program.prints(
-                                command.arguments().contains("state") ? report : completion))
+                                command.arguments().contains("complete") ? completion : report))
                     .on(
                         "python3",
                         command ->

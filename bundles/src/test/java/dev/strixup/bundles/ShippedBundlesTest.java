@@ -138,6 +138,18 @@ class ShippedBundlesTest {
   }
 
   @Test
+  void aModelTakesItsContainersImageFromTheTopOfTheFile() throws IOException {
+    Cluster plan =
+        plan(
+            "container: {image: registry.test/any, port: 8080}\n"
+                + "models: {own: {container: {}, memory-gib: 1}}");
+
+    assertThat(plan.in(plan.scopes().get(0)).section("toolbox").plain())
+        .asString()
+        .contains("image=registry.test/any");
+  }
+
+  @Test
   void aLlamaSectionBringsItsImageAndRefusesAVllmSectionBesideIt() throws IOException {
     assertThat(plan("llama: {model: org/model}").sections().get("toolbox"))
         .hasToString("{image=docker.io/kyuz0/amd-strix-halo-toolboxes:rocm-10.0}");

@@ -106,11 +106,9 @@ public record ServedModel(
     if (!engines(subjects).isEmpty()) {
       throw new StepFailure(
           new Problem(
-              "The model of "
-                  + access.cluster().name()
-                  + " does not generate text, so it cannot be benchmarked",
+              "The model of " + access.cluster().name() + " cannot be benchmarked",
               "",
-              "strixup bench measures text generation. It cannot measure an embedding or reranking model."));
+              "strixup measures text generation, by an engine whose module has a benchmark. It cannot measure an embedding or reranking model, or a plain container."));
     }
     throw new StepFailure(
         new Problem(

@@ -155,7 +155,14 @@ record ModelsSection(
           .forEach(field -> entry.put(field.key(), field.value().plain()));
       modules.forEach(
           (module, contents) -> {
-            Value own = Requirement.section(module, required, this::section);
+            Value own =
+                Requirement.section(
+                    module,
+                    required,
+                    name ->
+                        name.equals(engine)
+                            ? withTop(name, section(name), required)
+                            : section(name));
             Value whole =
                 new ModuleChoice(modules).withDefaults(module, withTop(module, own, required));
             validate(module, contents, whole);

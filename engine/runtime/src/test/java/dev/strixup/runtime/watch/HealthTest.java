@@ -50,6 +50,6 @@ class HealthTest {
 
     assertThat(ServedModel.engines(subjects)).containsKey("app");
     assertThatThrownBy(() -> ServedModel.of(nodes.access(), subjects))
-        .hasMessageContaining("does not generate text");
+        .hasMessageContaining("cannot be benchmarked");
   }
 }

@@ -3,9 +3,9 @@ package dev.strixup.api;
 import java.util.List;
 
 /**
- * One server of one of a cluster's several models. The steps of a per-model module run once for each,
- * and see only its nodes, the first of which is their head. A settings record gets it through a
- * component of the type {@code Optional<Scope>}, which is no key of the cluster file.
+ * One server of one of a cluster's several models. The steps of a per-model module run once for
+ * each, and see only its nodes, the first of which is their head. A settings record gets it through
+ * a component of the type {@code Optional<Scope>}, which is no key of the cluster file.
  *
  * @param model the name that clients ask for
  * @param replica from 1

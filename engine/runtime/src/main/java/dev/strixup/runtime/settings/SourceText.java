@@ -51,13 +51,17 @@ public final class SourceText {
       String marked = new String(bytes, Charset.forName(reader.getEncoding()));
       throw wrongEncoding((int) marked.substring(0, marked.indexOf('\uFFFD') + 1).lines().count());
     }
-    String text =
-        decoded.toString().replaceAll("\r\n?", "\n").replaceAll("[\u00A0\u2007\u202F]", " ");
+    String text = withPlainSpaces(decoded.toString().replaceAll("\r\n?", "\n"));
     String[] lines = text.split("\n", -1);
     for (int index = 0; index < lines.length; index++) {
       check(lines[index], index + 1);
     }
     return text;
+  }
+
+  /** Text that was pasted from a web page has no-break spaces. */
+  static String withPlainSpaces(String text) {
+    return text.replaceAll("[\u00A0\u2007\u202F]", " ");
   }
 
   private static void check(String line, int number) {

@@ -37,6 +37,7 @@ HEAVY: Parts = {
     "serving": waits.serving,
     "switch": waits.switch,
     "weights": waits.weights,
+    "capped": waits.capped,
     "replicas": models.replicas,
     "demand": models.demand,
     "several": models.several,

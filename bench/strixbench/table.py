@@ -86,6 +86,10 @@ def _waits(parts: Figures) -> Iterator[Row]:
             f"{_beside(part['strixup'], part[other], 2)} {words} {seconds(part[other]['seconds'])}"
         )
 
+    def download(times: Figures, line_seconds: float) -> str:
+        share = line_seconds / times["strixup"]["seconds"]["median"]
+        return f"{against(times, 'hf', '`hf download`,')}; {share:.0%} of the line"
+
     if part := parts.get("serving"):
         figure = against(part, "release", f"`{release.COMMIT}`'s")
         yield "Bring-up to the first token", figure, "At most 0.8x"
@@ -97,9 +101,12 @@ def _waits(parts: Figures) -> Iterator[Row]:
         )
     if part := parts.get("weights"):
         for delay, times in part["byDelay"].items():
-            share = part["lineSeconds"] / times["strixup"]["seconds"]["median"]
-            figure = f"{against(times, 'hf', '`hf download`,')}; {share:.0%} of the line"
+            figure = download(times, part["lineSeconds"])
             yield f"Weights, {delay} ms away", figure, "At most 1x; 90%"
+    if part := parts.get("capped"):
+        for shape, times in part["byShape"].items():
+            figure = download(times, times["lineSeconds"])
+            yield f"Weights over capped connections, {shape}", figure, "At most 1x; 85%"
 
 
 def _models(parts: Figures) -> Iterator[Row]:

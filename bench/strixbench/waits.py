@@ -6,6 +6,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from typing import Any
 
 from strixbench import byhand, figures, line, profiles, supplies
@@ -48,8 +49,7 @@ def switch(rig: Rig, nodes: int = 2) -> Figures:
     """the API's outage as vLLM changes models, beside starting the same server by hand"""
     rig.fresh(nodes, serving=True)
     head = rig.lab.node(1)
-    rules = json.dumps({"models": {MODELS[1]: {"of": MODELS[0]}}})
-    run(*inside(head, "curl", "-fsX", "PUT", "-d", rules, f"http://{GATEWAY}:8080/_lab/rules"))
+    _steer_hub(head, models={MODELS[1]: {"of": MODELS[0]}})
     rig.strixup.apply()
     seconds: dict[str, list[float]] = {"strixup": [], "byHand": []}
     phases: list[profiles.Profile] = []
@@ -70,10 +70,37 @@ def switch(rig: Rig, nodes: int = 2) -> Figures:
 def weights(rig: Rig, nodes: int = 1) -> Figures:
     """a model over a line of 100 Mbit/s, near and 50 ms away, beside hf download"""
     rig.fresh(nodes, serving=True, engine="llama")
-    head = rig.lab.node(1)
-    clusterfile.write(rig.lab, [x.replace("Q8_0", "F16") for x in clusterfile.of_engine("llama")])
+    line_seconds = _serve(rig, "F16")
+    results = {str(delay): _downloads(rig, "F16", delay) for delay in DELAYS_MILLIS}
+    return {"lineSeconds": line_seconds, "byDelay": results}
+
+
+def capped(rig: Rig, nodes: int = 1) -> Figures:
+    """the same line with each connection capped at a quarter of it, beside hf download"""
+    rig.fresh(nodes, serving=True, engine="llama")
+    results = {}
+    for shape, quantisation in {"one file": "F16", "shards": "Q8_0"}.items():
+        _steer_hub(rig.lab.node(1))
+        line_seconds = _serve(rig, quantisation)
+        _steer_hub(rig.lab.node(1), connection_rate=MEGABITS * 1e6 / 8 / 4)
+        results[shape] = {"lineSeconds": line_seconds} | _downloads(rig, quantisation, 0)
+    return {"byShape": results}
+
+
+def _files(quantisation: str) -> list[Path]:
+    return sorted((images.llama_image() / "hub" / GGUF).rglob(f"*{quantisation}*.gguf"))
+
+
+def _serve(rig: Rig, quantisation: str) -> float:
+    """Returns the seconds for which the model's bytes alone would fill the line."""
+    settings = [each.replace("Q8_0", quantisation) for each in clusterfile.of_engine("llama")]
+    clusterfile.write(rig.lab, settings)
     rig.strixup.apply()
-    [file] = (images.llama_image() / "hub" / GGUF).glob("*F16.gguf")
+    return sum(file.stat().st_size for file in _files(quantisation)) * 8 / (MEGABITS * 1e6)
+
+
+def _downloads(rig: Rig, quantisation: str, delay: int) -> Figures:
+    head = rig.lab.node(1)
 
     def ours() -> float:
         run(*access.login(head, "rm -r .cache/huggingface/hub/models--lab--*"))
@@ -85,19 +112,23 @@ def weights(rig: Rig, nodes: int = 1) -> Figures:
         home = rig.strixup.folder.parent / "hf"
         shutil.rmtree(home, ignore_errors=True)
         variables = ["env", "-i", f"HOME={home}", f"HF_ENDPOINT=http://{GATEWAY}:8080"]
-        download: list[Word] = [*variables, supplies.program("hf"), "download", GGUF, file.name]
+        folder = images.llama_image() / "hub" / GGUF
+        names = [file.relative_to(folder) for file in _files(quantisation)]
+        download: list[Word] = [*variables, supplies.program("hf"), "download", GGUF, *names]
         return rig.strixup.execute(*inside(head, *download)).seconds
 
     contenders = {"strixup": ours, "hf": theirs}
-    results = {}
-    for delay in DELAYS_MILLIS:
-        seconds: dict[str, list[float]] = {name: [] for name in contenders}
-        with line.slowed(rig.lab, MEGABITS, delay):
-            for name in rig.in_turn(list(contenders)):
-                seconds[name].append(contenders[name]())
-                say(f"{name}, {delay} ms: {seconds[name][-1]:.1f} s")
-        results[str(delay)] = _compared(seconds)
-    return {"lineSeconds": file.stat().st_size * 8 / (MEGABITS * 1e6), "byDelay": results}
+    seconds: dict[str, list[float]] = {name: [] for name in contenders}
+    with line.slowed(rig.lab, MEGABITS, delay):
+        for name in rig.in_turn(list(contenders)):
+            seconds[name].append(contenders[name]())
+            say(f"{name}, {quantisation}, {delay} ms: {seconds[name][-1]:.1f} s")
+    return _compared(seconds)
+
+
+def _steer_hub(head: Node, **rules: object) -> None:
+    address = f"http://{GATEWAY}:8080/_lab/rules"
+    run(*inside(head, "curl", "-fsX", "PUT", "-d", json.dumps(rules), address))
 
 
 def _compared(seconds: dict[str, list[float]]) -> Figures:

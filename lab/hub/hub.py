@@ -8,6 +8,7 @@ It serves each folder ROOT/ORGANISATION/NAME as a model. Tests steer it with `PU
                                  fail such requests for that long after the first of them
      "mirror": true,             list a model's files without sizes, and its tree in pages
      "stall_after": 1000000,     go silent once this offset of a weight file is sent
+     "connection_rate": 3125000, send no more bytes a second than this on each connection
      "models": {"lab/variant": {
          "of": "distilbert/distilgpt2",   the folder that it serves
          "config": {"n_head": 9},         changes to its config.json
@@ -37,7 +38,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 MODEL = r"(?P<model>\w[\w.-]*/\w[\w.-]*)"
 API = re.compile(rf"/api/models/{MODEL}(/(?P<verb>revision|tree|auth-check)(/(?P<revision>.+))?)?")
 RESOLVE = re.compile(rf"/{MODEL}/resolve/(?P<revision>[^/]+)/(?P<file>.+)")
-CHUNK = 1 << 20
+CHUNK, PACED_CHUNK = 1 << 20, 1 << 17
 MIRROR_PAGE = 2
 
 
@@ -95,6 +96,8 @@ def describe(folder: Path, path: Path, variant: dict[str, Any]) -> File:
 
 
 class Hub(ThreadingHTTPServer):
+    request_queue_size = 128
+
     def __init__(self, address: tuple[str, int], root: Path, state: Path) -> None:
         super().__init__(address, Request)
         self.root, self.state = root, state
@@ -222,9 +225,15 @@ class Request(BaseHTTPRequestHandler):
         self.send_head(206 if wanted else 200, end - start, headers)
         if self.command == "HEAD":
             return
+        rate = self.server.rules.get("connection_rate")
         with file.open() as stream:
             stream.seek(start)
-            while chunk := stream.read(min(CHUNK, end - stream.tell())):
+            due = time.monotonic()
+            while chunk := stream.read(min(PACED_CHUNK if rate else CHUNK, end - stream.tell())):
+                if rate:
+                    # A connection that the line has held up earns no credit.
+                    due = max(due + len(chunk) / rate, time.monotonic())
+                    time.sleep(max(0, due - time.monotonic()))
                 if file.is_weights and self.stalls_at(stream.tell()):
                     return
                 self.wfile.write(chunk)

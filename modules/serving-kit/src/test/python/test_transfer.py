@@ -1,11 +1,14 @@
-"""transfer.sh with real curl against a server on loopback, and with real rsync."""
+"""transfer.sh and download.py with real curl against a server on loopback, and with real rsync."""
 
 import hashlib
 import os
+import random
 import shutil
+import signal
 import subprocess
 import threading
 import time
+from contextlib import suppress
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -15,7 +18,19 @@ import pytest
 SCRIPT = Path(__file__).parents[2] / "main/resources/dev/strixup/serving/transfer.sh"
 CONTENT = bytes(range(256)) * 40
 SHA256 = hashlib.sha256(CONTENT).hexdigest()
-HUGE = 60 * 10**9
+MIB = 1 << 20
+LARGE = random.Random(1).randbytes(16 * MIB - 5)
+# Pauses are noted and pass at once. A test can make the disk fail.
+WATCHED = """
+import glob, os, time
+time.sleep = lambda seconds: print(seconds, file=open("pauses", "a"))
+def fdatasync(file):
+    if os.path.exists("failing-disk") and os.fstat(file).st_size:
+        raise OSError(5, "Input/output error")
+    os.fsync(file)
+os.fdatasync = fdatasync
+exec(%r)
+"""
 # Like sshd, it has the user's shell read its start-up file and then run the words as one line.
 SSH = """#!/bin/bash
 while [[ $1 == -* ]]; do shift 2; done
@@ -24,73 +39,116 @@ cd head && exec bash --norc -c ". ./.bashrc; $*"
 """
 
 
-class Answer(BaseHTTPRequestHandler):
-    """Serves a file that ends with CONTENT."""
+class Pace:
+    """Lets no more than `rate` bytes a second through."""
 
+    def __init__(self, rate):
+        self.rate, self.due, self.lock = rate, 0, threading.Lock()
+
+    def wait(self, size):
+        with self.lock:
+            self.due = due = max(self.due + size / self.rate, time.monotonic() - 0.05)
+        time.sleep(max(0, due - time.monotonic()))
+
+
+class Answer(BaseHTTPRequestHandler):
     def do_GET(self):
         hub = self.server
-        if len(hub.requests) == hub.most_requests:
-            hub.refusals.append((404, {}))
-        if hub.refusals:
-            status, headers = hub.refusals.pop(0)
-            self.send_response(status)
-            for name, value in {"Content-Length": "0", **headers}.items():
-                self.send_header(name, value)
-            self.end_headers()
+        with hub.lock:
+            refusal = hub.refusals.pop(0) if hub.refusals else None
+        if refusal:
+            self.begin(refusal[0], {"Content-Length": 0, **refusal[1]})
             return
-        wanted = self.headers.get("Range") if hub.knows_ranges else None
-        first, last = (wanted or "bytes=0-")[6:].split("-")
-        start, end = int(first), int(last or hub.size - 1)
+        size = hub.size or len(hub.content)
+        first, last = self.headers["Range"][6:].split("-") if hub.knows_ranges else (0, size - 1)
+        start, end = int(first), min(int(last) + 1, size)
         hub.requests.append((start, self.headers["Authorization"]))
-        hub.ranges.append(self.headers["Range"])
-        if hub.size == HUGE and hub.knows_ranges and not last:
-            self.send_error(400)
-            return
-        self.send_response(206 if wanted else 200)
-        self.send_header("Content-Length", str(end + 1 - start))
-        self.send_header("Content-Range", f"bytes {start}-{end}/{hub.size}")
+        hub.ranges.append((start, end))
+        headers = {"Content-Range": f"bytes {start}-{end - 1}/{size}"} if hub.knows_ranges else {}
+        self.begin(206 if headers else 200, {"Content-Length": end - start, **headers})
+        body, connection = hub.content[start:end][: hub.cut_after], Pace(hub.line.rate / 4)
+        with suppress(ConnectionError):
+            for place in range(0, len(body), 1 << 16):
+                chunk = body[place : place + (1 << 16)]
+                connection.wait(len(chunk))
+                hub.line.wait(len(chunk))
+                self.wfile.write(chunk)
+                hub.sent.append((time.monotonic(), len(chunk)))
+        hub.open.wait()
+
+    def begin(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, str(value))
         self.end_headers()
-        if start >= hub.size - len(CONTENT):
-            self.wfile.write(CONTENT[start - hub.size :][: hub.cut_after])
+
+
+class Hub(ThreadingHTTPServer):
+    request_queue_size = 64
+
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Answer)
+        self.url = f"http://127.0.0.1:{self.server_port}/file"
+        self.content, self.size, self.knows_ranges, self.cut_after = CONTENT, None, True, None
+        # A refusal of None lets a request through.
+        self.refusals, self.requests, self.ranges, self.sent = [], [], [], []
+        self.line, self.lock = Pace(float("inf")), threading.Lock()
+        # While this is clear, a connection that is cut stays silent.
+        self.open = threading.Event()
+        self.open.set()
+
+    def large(self, name="w.bin"):
+        self.content = LARGE
+        return name, len(LARGE), hashlib.sha256(LARGE).hexdigest(), self.url
+
+    def served(self):
+        return sum(size for _, size in self.sent)
 
 
 @pytest.fixture
 def hub():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Answer) as server:
-        server.requests, server.ranges, server.knows_ranges = [], [], True
-        server.refusals, server.most_requests = [], 100
-        server.size = server.cut_after = len(CONTENT)
-        server.url = f"http://127.0.0.1:{server.server_port}/file"
+    with Hub() as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
+        server.open.set()
         server.shutdown()
 
 
-def transfer(folder, *files, token="", options=()):
+def job(folder, *files, options=(), **variables):
+    downloader = WATCHED % SCRIPT.with_name("download.py").read_text()
     words = [str(word) for file in files for word in file]
-    return subprocess.run(
-        ["bash", SCRIPT, *options, "model", "commit", "", *words],
-        cwd=folder,
-        env={
+    return {
+        "args": ["bash", SCRIPT, *options, "model", "commit", "", downloader, *words],
+        "cwd": folder,
+        "env": {
             "PATH": f"{folder}/bin:{os.defpath}",
             "HOME": str(folder),
             "STRIXUP_TRANSFER_ATTEMPTS": "1",
+            **variables,
         },
-        input=token,
-        capture_output=True,
-        text=True,
-        timeout=120,
+    }
+
+
+def transfer(folder, *files, token="", **settings):
+    return subprocess.run(
+        **job(folder, *files, **settings), input=token, capture_output=True, text=True, timeout=120
     )
 
 
 @pytest.fixture
 def pauses(tmp_path):
-    """The seconds that the script has asked to sleep, which pass at once."""
-    (tmp_path / "bin").mkdir()
-    (tmp_path / "bin/sleep").write_text('#!/bin/sh\necho "$1" >>pauses\n')
-    (tmp_path / "bin/sleep").chmod(0o755)
     (tmp_path / "pauses").touch()
-    return lambda: [int(line) for line in (tmp_path / "pauses").read_text().split() if line != "0"]
+    return lambda: [int(line) for line in (tmp_path / "pauses").read_text().split()]
+
+
+def noted(folder):
+    """The ranges that are said to be on the disk."""
+    notes = folder.glob("model/partial/commit/*.arrived-*")
+    return sorted(tuple(map(int, note.name.split("-")[-2:])) for note in notes)
+
+
+def result(folder, name="w.bin"):
+    return (folder / "model/snapshots/commit" / name).read_bytes()
 
 
 def partial_of(folder, name):
@@ -136,7 +194,7 @@ def test_the_hub_says_how_long_to_wait(hub, tmp_path, pauses, status, headers, p
     done = transfer(tmp_path, ("w.bin", len(CONTENT), SHA256, hub.url))
     assert done.returncode == 0
     assert pauses() == [pause]
-    assert done.stdout.endswith(f"answered HTTP {status}. Trying again in {pause} s\n")
+    assert done.stderr.endswith(f"answered HTTP {status}. Trying again in {pause} s\n")
 
 
 def test_retry_after_may_be_a_date(hub, tmp_path, pauses):
@@ -152,8 +210,8 @@ def test_an_outage_of_ten_minutes_is_waited_out(hub, tmp_path, pauses):
 
 
 def test_a_hub_that_stays_out_of_reach_is_given_up_after_half_an_hour(tmp_path, pauses):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Answer) as closed:
-        url = f"http://127.0.0.1:{closed.server_port}/file"
+    with Hub() as closed:
+        url = closed.url
     done = transfer(tmp_path, ("w.bin", len(CONTENT), SHA256, url))
     assert done.returncode == 1
     assert 1700 < sum(pauses()) <= 1800
@@ -212,28 +270,145 @@ def test_a_folders_files_enter_the_cache_without_a_copy(tmp_path):
     assert all((tmp_path / "model/snapshots/commit" / n).samefile(tmp_path / n) for n in names)
 
 
-def test_a_huge_file_is_asked_for_in_pieces(hub, tmp_path):
-    hub.size, hub.most_requests = HUGE, 1
-    transfer(tmp_path, ("w.bin", HUGE, "-", hub.url))
-    assert hub.ranges == [f"bytes=0-{2**30 - 1}"]
+@pytest.mark.parametrize("shards", [1, 5])
+def test_connections_that_are_capped_at_a_quarter_of_the_line_fill_it(hub, tmp_path, shards):
+    hub.line = Pace(8 * MIB * shards**0.5)
+    # Without digests the shards do not share one blob.
+    files = [(f"{number}.bin", hub.large()[1], "-", hub.url) for number in range(shards)]
+    assert transfer(tmp_path, *files).returncode == 0
+    assert hub.served() == shards * len(LARGE)
+    assert hub.served() / (hub.sent[-1][0] - hub.sent[0][0]) > 0.85 * hub.line.rate
+    assert all(result(tmp_path, file[0]) == LARGE for file in files)
 
 
-def test_a_huge_file_resumes_in_bounded_ranges(hub, tmp_path):
-    hub.size, hub.cut_after = HUGE, 6000
-    start = HUGE - len(CONTENT)
-    with partial_of(tmp_path, "w.bin").open("wb") as sparse:
-        sparse.truncate(start)
-    assert transfer(tmp_path, ("w.bin", HUGE, "-", hub.url)).returncode == 0
-    assert hub.ranges == [f"bytes={first}-{HUGE - 1}" for first in (start, start + 6000)]
-    with (tmp_path / "model/snapshots/commit/w.bin").open("rb") as whole:
-        whole.seek(start)
-        assert whole.read() == CONTENT
+def test_no_byte_is_fetched_twice_when_every_connection_is_cut(hub, tmp_path):
+    hub.cut_after = 900_001
+    assert transfer(tmp_path, hub.large()).returncode == 0
+    assert (result(tmp_path), hub.served()) == (LARGE, len(LARGE))
 
 
-def test_a_server_that_knows_no_ranges_is_asked_for_a_huge_file_whole(hub, tmp_path):
-    hub.size, hub.knows_ranges, hub.most_requests = HUGE, False, 2
-    transfer(tmp_path, ("w.bin", HUGE, "-", hub.url))
-    assert hub.ranges == [f"bytes=0-{2**30 - 1}", None]
+def test_a_killed_job_resumes_from_its_notes_and_trusts_nothing_else(hub, tmp_path):
+    hub.cut_after = MIB
+    hub.open.clear()
+    expected = [(start * MIB, (start + 1) * MIB) for start in range(0, 16, 2)]
+    with subprocess.Popen(
+        **job(tmp_path, hub.large()), stdin=subprocess.DEVNULL, start_new_session=True
+    ) as process:
+        deadline = time.monotonic() + 20
+        while noted(tmp_path) != expected and time.monotonic() < deadline:
+            time.sleep(0.05)
+        os.killpg(process.pid, signal.SIGKILL)
+    assert noted(tmp_path) == expected
+    files = list(tmp_path.glob("model/partial/commit/*"))
+    assert sum(file.stat().st_size for file in files) <= len(LARGE)
+
+    # A power cut may leave anything in the bytes that have no note.
+    with (tmp_path / "model/partial/commit/w.bin").open("r+b") as partial:
+        for _, end in expected:
+            os.pwrite(partial.fileno(), b"?" * MIB, end)
+    hub.cut_after = None
+    hub.open.set()
+    assert transfer(tmp_path, hub.large()).returncode == 0
+    assert (result(tmp_path), hub.served()) == (LARGE, len(LARGE))
+    assert not (tmp_path / "model/partial").exists()
+
+
+def test_bytes_that_the_disk_has_not_confirmed_get_no_note(hub, tmp_path):
+    (tmp_path / "failing-disk").touch()
+    done = transfer(tmp_path, hub.large())
+    assert done.returncode == 1
+    assert "Input/output error" in done.stderr
+    assert noted(tmp_path) == [(0, 0)]
+
+
+@pytest.mark.parametrize("checked", [True, False])
+def test_a_partial_file_without_notes_is_resumed_if_it_can_be_checked(hub, tmp_path, checked):
+    name, size, digest, url = hub.large()
+    partial_of(tmp_path, name).write_bytes(LARGE[:5_000_000])
+    assert transfer(tmp_path, (name, size, digest if checked else "-", url)).returncode == 0
+    assert (result(tmp_path), hub.served()) == (LARGE, size - 5_000_000 * checked)
+
+
+def test_a_damaged_partial_file_is_fetched_afresh(hub, tmp_path):
+    partial_of(tmp_path, "w.bin").write_bytes(bytes(5_000_000))
+    done = transfer(tmp_path, hub.large(), STRIXUP_TRANSFER_ATTEMPTS="2")
+    assert "w.bin does not match" in done.stdout
+    assert result(tmp_path) == LARGE
+
+
+def test_notes_that_outlived_their_file_are_ignored(hub, tmp_path):
+    partial_of(tmp_path, "w.bin.arrived-0-9000").touch()
+    assert transfer(tmp_path, hub.large()).returncode == 0
+
+
+def test_a_limit_in_the_middle_of_a_file_pauses_all_connections_once(hub, tmp_path, pauses):
+    hub.refusals = [None, (429, {"Retry-After": "90"})]
+    assert transfer(tmp_path, hub.large()).returncode == 0
+    assert pauses() == [90]
+    assert hub.served() == len(LARGE)
+
+
+def test_a_hub_that_refuses_a_large_file_is_asked_once_for_each_pause(hub, tmp_path, pauses):
+    hub.refusals = [(429, {"Retry-After": "90"})] * 3
+    assert transfer(tmp_path, hub.large()).returncode == 0
+    assert pauses() == [90] * 3
+
+
+def test_a_server_that_refuses_further_connections_still_delivers(hub, tmp_path):
+    hub.refusals = [None, (403, {}), (403, {})]
+    assert transfer(tmp_path, hub.large()).returncode == 0
+
+
+@pytest.mark.parametrize("there", [0, 5_000_000])
+def test_a_server_that_ignores_ranges_sends_the_file_once(hub, tmp_path, there):
+    hub.knows_ranges = False
+    partial_of(tmp_path, "w.bin").write_bytes(LARGE[:there])
+    assert transfer(tmp_path, hub.large()).returncode == 0
+    assert (result(tmp_path), len(hub.requests)) == (LARGE, 1)
+
+
+@pytest.mark.parametrize("knows_ranges", [True, False])
+def test_an_answer_of_another_size_does_not_touch_what_has_arrived(hub, tmp_path, knows_ranges):
+    file = hub.large()
+    hub.content, hub.knows_ranges = CONTENT, knows_ranges
+    partial = partial_of(tmp_path, "w.bin")
+    partial.write_bytes(LARGE[:100])
+    assert "does not match its size or checksum" in transfer(tmp_path, file).stderr
+    assert partial.read_bytes() == LARGE[:100]
+
+
+def test_a_huge_file_is_asked_for_in_pieces_that_the_hub_allows(hub, tmp_path):
+    hub.size, hub.refusals = 60 * 10**9, [None] + [(404, {})] * 50
+    transfer(tmp_path, ("w.bin", hub.size, "-", hub.url))
+    [(start, end)] = hub.ranges
+    assert 128 * MIB < end - start <= 256 * MIB
+
+
+def test_an_empty_file_needs_no_request(hub, tmp_path):
+    git_id = hashlib.sha1(b"blob 0\0").hexdigest()
+    assert transfer(tmp_path, ("w.bin", 0, git_id, hub.url)).returncode == 0
+    assert (result(tmp_path), hub.requests) == (b"", [])
+
+
+def test_every_connection_goes_through_the_proxy_and_no_argument_holds_the_token(hub, tmp_path):
+    (tmp_path / "bin").mkdir()
+    for name in ("curl", "python3"):
+        real = shutil.which(name, path=os.defpath)
+        (tmp_path / "bin" / name).write_text(f'#!/bin/sh\necho "$*" >>words\nexec {real} "$@"\n')
+        (tmp_path / "bin" / name).chmod(0o755)
+    with Hub() as closed:
+        file = (*hub.large()[:3], closed.url)
+    assert transfer(tmp_path, file, token="hf_secret", http_proxy=hub.url).returncode == 0
+    assert [token for _, token in hub.requests] == ["Bearer hf_secret"] * 8
+    assert "hf_secret" not in (tmp_path / "words").read_text()
+
+
+def test_a_copy_does_not_build_on_the_holes_of_a_download(tmp_path):
+    source = head_with(tmp_path, ":")
+    partial = partial_of(tmp_path, "w.bin")
+    partial.write_bytes(bytes(len(CONTENT)))
+    partial.with_name("w.bin.arrived-0-0").touch()
+    assert transfer(tmp_path, ("w.bin", len(CONTENT), SHA256, source)).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -136,7 +136,7 @@ public final class FakeCluster {
   }
 
   private static Output transfer(FakeNode node, List<String> words) {
-    for (int i = 4; i < words.size(); i += 4) {
+    for (int i = 5; i < words.size(); i += 4) {
       node.file(
           "%s/snapshots/%s/%s".formatted(words.get(1), words.get(2), words.get(i)),
           words.get(i + 1));

@@ -28,8 +28,9 @@ public record CachedFiles(Model model, FolderListing repository) {
 
   /** What a file's partial copy lacks. */
   long bytesToCome(ModelFile file) {
-    long partial = repository.size("partial/" + model.commit() + "/" + file.name());
-    return Math.max(0, file.size() - Math.max(0, partial));
+    String path = "partial/" + model.commit() + "/" + file.name();
+    long arrived = PartialFiles.arrived(path, repository.size(path), repository.entries());
+    return Math.max(0, file.size() - arrived);
   }
 
   private boolean has(ModelFile file) {

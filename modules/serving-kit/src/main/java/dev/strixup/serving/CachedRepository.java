@@ -70,12 +70,13 @@ record CachedRepository(String folder, NavigableMap<String, Entry> entries, Set<
       }
     }
     for (String path : under("partial/", entries)) {
+      String file = PartialFiles.fileOf(path);
       boolean wanted =
           arriving
-              || used.contains(path)
-              || isNeeded(path.replaceFirst("^partial", "snapshots"), needed);
+              || used.contains(file)
+              || isNeeded(file.replaceFirst("^partial", "snapshots"), needed);
       Group group =
-          new Group(label(path) + ", in part", wanted ? Storage.Use.NEEDED : Storage.Use.UNUSED);
+          new Group(label(file) + ", in part", wanted ? Storage.Use.NEEDED : Storage.Use.UNUSED);
       groups.computeIfAbsent(group, key -> new ArrayList<>()).add(path);
     }
     List<Storage.Item> items = new ArrayList<>();
@@ -87,7 +88,7 @@ record CachedRepository(String folder, NavigableMap<String, Entry> entries, Set<
     List<String> contents =
         paths.stream().map(this::content).distinct().filter(entries::containsKey).toList();
     if (group.use() != Storage.Use.UNUSED) {
-      long bytes = contents.stream().mapToLong(path -> entry(path).size()).sum();
+      long bytes = contents.stream().mapToLong(this::bytes).sum();
       return Storage.Item.kept(Storage.Kind.WEIGHTS, group.name(), bytes, group.use());
     }
     List<String> own =
@@ -97,11 +98,7 @@ record CachedRepository(String folder, NavigableMap<String, Entry> entries, Set<
             .toList();
     spokenFor.addAll(own);
     long bytes =
-        own.stream()
-            .map(this::entry)
-            .filter(file -> !file.hardLinked())
-            .mapToLong(Entry::size)
-            .sum();
+        own.stream().filter(path -> !entry(path).hardLinked()).mapToLong(this::bytes).sum();
     // The links go last, since they are how a cut deletion is found again.
     List<String> doomed = Stream.concat(own.stream(), paths.stream()).distinct().toList();
     return new Storage.Item(
@@ -110,6 +107,11 @@ record CachedRepository(String folder, NavigableMap<String, Entry> entries, Set<
         bytes,
         Storage.Use.UNUSED,
         shell -> new FetchedFiles(folder).delete(shell, doomed));
+  }
+
+  /** The holes in a partial file take no space. */
+  private long bytes(String path) {
+    return PartialFiles.arrived(path, entry(path).size(), entries);
   }
 
   /** The entries in use. A blob that is used by its own name keeps the links that name it. */

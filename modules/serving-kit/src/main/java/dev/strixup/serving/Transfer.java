@@ -225,6 +225,7 @@ public final class Transfer {
   private Job job(List<String> options) {
     List<String> words = new ArrayList<>(options);
     words.addAll(List.of(cache.repository(model.id()), model.commit(), origin.sshConfig()));
+    words.add(Command.resource(Transfer.class, "download.py"));
     for (ModelFile file : files) {
       words.addAll(
           List.of(file.name(), "" + file.size(), file.digest(), origin.address().apply(file)));

@@ -71,6 +71,19 @@ class WeightStorageTest {
   }
 
   @Test
+  void aPartialFileStaysOrGoesWithItsNotesAndItsHolesFreeNothing() {
+    Path partial = repository().resolve("partial/" + NEW.commit() + "/m-Q4.gguf");
+    Path note = partial.resolveSibling("m-Q4.gguf.arrived-40-50");
+    write(partial, 50);
+    write(note, 0);
+
+    assertThat(prune(NEW)).isZero();
+    assertThat(note).exists();
+    assertThat(prune()).isEqualTo(10);
+    assertThat(repository()).doesNotExist();
+  }
+
+  @Test
   void whatTheUserHadBeforeStaysEvenIfStrixupServedIt() {
     put(OLD);
     fetch(OLD);

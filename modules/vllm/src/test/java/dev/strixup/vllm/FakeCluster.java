@@ -198,7 +198,7 @@ public final class FakeCluster {
   }
 
   private static Output transfer(FakeNode node, List<String> words) {
-    for (int i = 4; i < words.size(); i += 4) {
+    for (int i = 5; i < words.size(); i += 4) {
       node.file(
           words.get(1) + "/snapshots/" + words.get(2) + "/" + words.get(i),
           "size " + words.get(i + 1));

@@ -138,6 +138,23 @@ class WeightsTest {
   }
 
   @Test
+  void theHolesInAPartialFileAreNoProgress() {
+    Scenario<VllmSettings> scenario = cluster.pinned(new DownloadWeights(), Choices.usual(), 2);
+    String partial = FakeCluster.SNAPSHOT.replace("snapshots", "partial") + "/model.safetensors";
+    scenario
+        .node(0)
+        .file(partial, "size " + 9 * Space.GIB)
+        .file(partial + ".arrived-0-" + Space.GIB, "size 0")
+        .file(partial + ".arrived-0-" + 2 * Space.GIB, "size 0")
+        .file(partial + ".arrived-" + 8 * Space.GIB + "-" + 9 * Space.GIB, "size 0")
+        .on("job.sh", command -> Program.prints("RUNNING 0 0\n"));
+    assertThat(scenario.inspect(0))
+        .isEqualTo(
+            Finding.waiting("Download org/model: 3.0 GiB of 10.0 GiB")
+                .atBytes(3L << 30, 10L << 30));
+  }
+
+  @Test
   void aPurgeKeepsTheWeightsAndSaysSo() {
     Scenario<VllmSettings> scenario =
         cluster

@@ -8,11 +8,16 @@ import io.temporal.activity.ActivityMethod;
  */
 @ActivityInterface
 public interface BenchCalls {
+  /** Also tries the model's abilities, if the plan has a workload or belongs to a run. */
   @ActivityMethod(name = "bench-answers")
   StoredAnswers answers(BenchPlan plan);
 
   @ActivityMethod(name = "bench-point")
   Point point(BenchPlan plan, int index);
+
+  /** Measures the plan's workload, which it must have. */
+  @ActivityMethod(name = "bench-conversation")
+  Conversation conversation(BenchPlan plan);
 
   @ActivityMethod(name = "bench-keep")
   void keep(BenchPlan plan, BenchResult result);

@@ -1,7 +1,9 @@
 package dev.strixup.workflows.bench;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a benchmark is to measure.
@@ -9,6 +11,7 @@ import java.util.Map;
  * @param manifest the cluster, which only the worker reads
  * @param module the one that serves
  * @param conditions all else that the figures depend on. If any changes, the benchmark fails
+ * @param workload the chat turns to measure, if any
  * @param seal proves to the worker that the owner asked for all this
  */
 public record BenchPlan(
@@ -19,8 +22,14 @@ public record BenchPlan(
     Map<String, String> conditions,
     List<Load> loads,
     int runs,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Workload workload,
     String seal) {
   public BenchPlan sealed(String with) {
-    return new BenchPlan(manifest, module, model, commit, conditions, loads, runs, with);
+    return new BenchPlan(manifest, module, model, commit, conditions, loads, runs, workload, with);
+  }
+
+  /** The new plan must be sealed again. */
+  public BenchPlan with(Workload chat) {
+    return new BenchPlan(manifest, module, model, commit, conditions, loads, runs, chat, "");
   }
 }

@@ -7,6 +7,7 @@ import io.temporal.workflow.WorkflowInit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Checks the answers and measures one point after another, so that a cut costs only that one. */
 public final class BenchWorkflow implements Bench {
@@ -14,6 +15,7 @@ public final class BenchWorkflow implements Bench {
   private final long at = Workflow.currentTimeMillis();
   private final List<Point> points = new ArrayList<>();
   private StoredAnswers answers = new StoredAnswers(Map.of(), List.of());
+  private @Nullable Conversation conversation;
 
   @WorkflowInit
   public BenchWorkflow(BenchPlan plan) {
@@ -25,6 +27,9 @@ public final class BenchWorkflow implements Bench {
     answers = calls("check the answers").answers(plan);
     for (int index = 0; index < plan.loads().size(); index++) {
       points.add(calls(plan.loads().get(index).summary()).point(plan, index));
+    }
+    if (plan.workload() != null) {
+      conversation = calls(plan.workload().summary()).conversation(plan);
     }
     calls("keep the result").keep(plan, progress());
     return progress();
@@ -39,7 +44,8 @@ public final class BenchWorkflow implements Bench {
         plan.conditions(),
         plan.runs(),
         answers,
-        List.copyOf(points));
+        List.copyOf(points),
+        conversation);
   }
 
   private static BenchCalls calls(String summary) {

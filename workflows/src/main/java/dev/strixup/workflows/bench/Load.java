@@ -20,6 +20,10 @@ public record Load(int promptTokens, int outputTokens, int depth, int concurrenc
   }
 
   private String circumstances() {
-    return (depth == 0 ? "" : " @ d" + depth) + (concurrency == 1 ? "" : " (c" + concurrency + ")");
+    return (depth == 0 ? "" : " @ d" + depth) + together(concurrency);
+  }
+
+  static String together(int concurrency) {
+    return concurrency == 1 ? "" : " (c" + concurrency + ")";
   }
 }

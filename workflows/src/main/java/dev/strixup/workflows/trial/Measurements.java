@@ -98,10 +98,11 @@ final class Measurements {
     List<String> all = after.answers().faults();
     List<String> fresh =
         before.map(then -> after.answers().faultsNotIn(then.answers())).orElse(all);
+    if (fresh.containsAll(all)) {
+      return fresh;
+    }
     // Histories without the marker rolled back for any fault.
-    boolean excused =
-        fresh.size() < all.size()
-            && Workflow.getVersion("excuse-old-faults", Workflow.DEFAULT_VERSION, 1) == 1;
+    boolean excused = Workflow.getVersion("excuse-old-faults", Workflow.DEFAULT_VERSION, 1) == 1;
     if (excused && fresh.isEmpty()) {
       trial.log("the answers had the same faults before the change, so these do not count");
     }

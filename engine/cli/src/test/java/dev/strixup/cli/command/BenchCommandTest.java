@@ -102,6 +102,7 @@ class BenchCommandTest {
         Map.of("kernel", kernel),
         3,
         new StoredAnswers(Map.of(), List.of()),
-        List.of(point));
+        List.of(point),
+        null);
   }
 }

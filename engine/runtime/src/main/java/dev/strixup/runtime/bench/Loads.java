@@ -3,6 +3,7 @@ package dev.strixup.runtime.bench;
 import dev.strixup.api.Benchmark;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.workflows.bench.Load;
+import dev.strixup.workflows.bench.Workload;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +21,8 @@ public record Loads(
   private static final int BRIEF_PROMPT = 512;
   private static final int BRIEF_OUTPUT = 64;
   private static final int SHORTEST_PROMPT = 16;
+  private static final int SHORTEST_OUTPUT = 2;
+  private static final int CHAT_OUTPUT = 256;
 
   /** One load that takes seconds, for a comparison of two states. */
   public static Load brief(Benchmark.Served served) {
@@ -45,6 +48,16 @@ public record Loads(
       loads.add(fitted(generated, 0, USUAL_CONCURRENCY, served));
     }
     return loads.stream().filter(load -> fits(load, served)).distinct().toList();
+  }
+
+  /** The chat turns, at the first of the concurrencies. */
+  public Workload workload(Benchmark.Served served) {
+    int streams = concurrencies.isEmpty() ? 1 : concurrencies.get(0);
+    int room = served.sharedContext() ? served.context() / streams : served.context();
+    int usual = Math.min(CHAT_OUTPUT, Math.min(room / 4, room - prompt.orElse(0) - 1));
+    Load load = fitted(output.orElse(Math.max(SHORTEST_OUTPUT, usual)), 0, streams, served);
+    require(load, served);
+    return new Workload(load.promptTokens(), load.outputTokens(), streams, 0);
   }
 
   private Load fitted(int generated, int depth, int streams, Benchmark.Served served) {

@@ -152,6 +152,7 @@ public record ServedModel(
         known,
         loads,
         runs,
+        null,
         "");
   }
 

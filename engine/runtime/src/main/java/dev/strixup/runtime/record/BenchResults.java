@@ -11,6 +11,7 @@ import dev.strixup.runtime.PrivateFiles;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.bench.BenchResult;
+import dev.strixup.workflows.bench.StoredAnswers;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -39,15 +40,20 @@ public record BenchResults(Home home, ClusterAccess access) {
     return all(look());
   }
 
-  /** What these very weights last answered, when their answers were right. */
-  public Map<String, String> lastRightAnswers(String model, String commit) {
-    return all().stream()
-        .filter(
-            result ->
-                result.correct() && result.model().equals(model) && result.commit().equals(commit))
-        .reduce((first, second) -> second)
-        .map(result -> result.answers().texts())
-        .orElse(Map.of());
+  /**
+   * What these very weights last answered, when their answers were right. Each ability is as it was
+   * when it was last tried.
+   */
+  public StoredAnswers lastRightAnswers(String model, String commit) {
+    Map<String, String> texts = Map.of();
+    Map<String, StoredAnswers.Success> abilities = new TreeMap<>();
+    for (BenchResult result : all()) {
+      if (result.correct() && result.model().equals(model) && result.commit().equals(commit)) {
+        texts = result.answers().texts();
+        abilities.putAll(result.answers().abilities());
+      }
+    }
+    return new StoredAnswers(texts, List.of(), abilities);
   }
 
   /** Gives every place the results that it lacks. A node that fails gets them the next time. */

@@ -18,14 +18,18 @@ import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.bench.BenchCalls;
 import dev.strixup.workflows.bench.BenchPlan;
 import dev.strixup.workflows.bench.BenchResult;
+import dev.strixup.workflows.bench.Conversation;
 import dev.strixup.workflows.bench.Load;
 import dev.strixup.workflows.bench.Point;
 import dev.strixup.workflows.bench.Spread;
 import dev.strixup.workflows.bench.StoredAnswers;
+import dev.strixup.workflows.bench.Turn;
+import dev.strixup.workflows.bench.Workload;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -48,18 +52,38 @@ record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCa
 
   @Override
   public StoredAnswers answers(BenchPlan plan) {
-    Map<String, String> earlier =
+    StoredAnswers earlier =
         withResults(plan, results -> results.lastRightAnswers(plan.model(), plan.commit()));
     return perform(
         plan,
         (benchmark, heartbeat) -> {
           heartbeat.progress("Checking the answers", -1);
           return benchmark
-              .check(earlier)
-              .map(
+              .check(earlier.texts())
+              .flatMap(
                   found ->
-                      new StoredAnswers(new TreeMap<>(found.texts()), List.copyOf(found.faults())));
+                      abilities(plan, benchmark)
+                          .map(tries -> stored(found, tries).heldTo(earlier.abilities())));
         });
+  }
+
+  @Override
+  public Conversation conversation(BenchPlan plan) {
+    Workload asked = Objects.requireNonNull(plan.workload());
+    return perform(
+        plan,
+        (benchmark, heartbeat) ->
+            benchmark
+                .chat(
+                    asked.promptTokens(),
+                    asked.outputTokens(),
+                    asked.concurrency(),
+                    asked.set(),
+                    kind -> {
+                      heartbeat.sleep(Duration.ZERO);
+                      heartbeat.progress(asked.summary() + ": " + kind, -1);
+                    })
+                .map(chat -> stored(asked, chat)));
   }
 
   @Override
@@ -70,6 +94,38 @@ record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCa
   @Override
   public void keep(BenchPlan plan, BenchResult result) {
     withResults(plan, results -> results.keep(result));
+  }
+
+  private static Optional<Map<String, List<Boolean>>> abilities(
+      BenchPlan plan, Benchmark benchmark) {
+    if (plan.workload() != null) {
+      return benchmark.abilities(plan.workload().promptTokens());
+    }
+    return HeadCalls.isOfRun()
+        ? benchmark.abilities(plan.loads().get(0).promptTokens())
+        : Optional.of(Map.of());
+  }
+
+  private static StoredAnswers stored(Benchmark.Answers found, Map<String, List<Boolean>> tries) {
+    Map<String, StoredAnswers.Success> abilities = new TreeMap<>();
+    tries.forEach((name, outcomes) -> abilities.put(name, StoredAnswers.Success.of(outcomes)));
+    return new StoredAnswers(new TreeMap<>(found.texts()), List.copyOf(found.faults()), abilities);
+  }
+
+  private static Conversation stored(Workload asked, Benchmark.Chat chat) {
+    List<Turn> turns =
+        chat.turns().stream()
+            .map(
+                turn ->
+                    new Turn(
+                        turn.kind(),
+                        asked.seconds(turn.promptTokensPerSecond(), turn.tokensPerSecond()),
+                        turn.promptTokensPerSecond(),
+                        turn.tokensPerSecond(),
+                        turn.drafted(),
+                        turn.accepted()))
+            .toList();
+    return new Conversation(asked.withSet(chat.set()), turns, chat.disturbed());
   }
 
   private static Optional<Point> measure(

@@ -3,26 +3,23 @@ package dev.strixup.serving.bench;
 import static java.util.stream.Collectors.joining;
 
 import com.grack.nanojson.JsonObject;
-import com.grack.nanojson.JsonWriter;
 import dev.strixup.api.Benchmark;
 import dev.strixup.api.Command;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
-import dev.strixup.api.Output;
-import dev.strixup.api.Problem;
 import dev.strixup.api.StepFailure;
 import dev.strixup.serving.live.Gauges;
-import dev.strixup.serving.live.Pages;
 import dev.strixup.serving.service.ServerSettings;
 import dev.strixup.serving.service.Supervisor;
 import dev.strixup.serving.service.SupervisorReport;
 import dev.strixup.toolkit.Digest;
 import dev.strixup.toolkit.Json;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -31,9 +28,6 @@ import java.util.regex.Pattern;
  * controller is in the figures.
  */
 public final class ServerBenchmark implements Benchmark {
-  private static final int AWAY = 3;
-  private static final Duration LONGEST_ROUND = Duration.ofHours(2);
-  private static final Duration LONGEST_QUESTION = Duration.ofMinutes(4);
   private static final int SHORT_PROMPT = 32;
   private static final int SHORT_OUTPUT = 16;
   private static final Pattern COMMIT = Pattern.compile("/snapshots/(\\p{XDigit}{40})");
@@ -42,7 +36,7 @@ public final class ServerBenchmark implements Benchmark {
   private final List<Node> nodes;
   private final Gauges gauges;
   private final JsonObject dialect;
-  private final int hangSeconds;
+  private final MeasureScript script;
 
   public ServerBenchmark(
       Supervisor supervisor, Inspection<? extends ServerSettings> inspection, Gauges gauges) {
@@ -50,7 +44,8 @@ public final class ServerBenchmark implements Benchmark {
     this.gauges = gauges;
     nodes = inspection.nodes();
     dialect = gauges.dialect();
-    hangSeconds = inspection.settings().hangSeconds();
+    script =
+        new MeasureScript(supervisor, nodes.get(0), dialect, inspection.settings().hangSeconds());
   }
 
   @Override
@@ -58,7 +53,7 @@ public final class ServerBenchmark implements Benchmark {
     return supervisor
         .report(nodes.get(0))
         .filter(report -> report.phase().equals("serving"))
-        .flatMap(report -> ask("served", Map.of()).map(server -> served(report, server)));
+        .flatMap(report -> script.ask("served", Map.of()).map(server -> served(report, server)));
   }
 
   @Override
@@ -70,7 +65,7 @@ public final class ServerBenchmark implements Benchmark {
   }
 
   private Optional<Map<String, String>> texts(String verb, List<String> prompts, int tokens) {
-    return ask(verb, Map.of("prompts", prompts, "tokens", tokens, "alone", true))
+    return script.ask(verb, Map.of("prompts", prompts, "tokens", tokens, "alone", true))
         .map(
             found -> {
               Map<String, String> texts = new TreeMap<>();
@@ -81,56 +76,38 @@ public final class ServerBenchmark implements Benchmark {
 
   @Override
   public Optional<Sample> measure(int promptTokens, int outputTokens, int concurrency) {
-    return measure(promptTokens, outputTokens, concurrency, true);
+    return script.measure(promptTokens, outputTokens, concurrency, true);
   }
 
   /** A short round for a server that has just answered. It waits for no benchmark. */
   public Optional<Sample> glance() {
     try {
-      return measure(SHORT_PROMPT, SHORT_OUTPUT, 1, false);
+      return script.measure(SHORT_PROMPT, SHORT_OUTPUT, 1, false);
     } catch (StepFailure servesAllTheSame) {
       return Optional.empty();
     }
   }
 
-  private Optional<Sample> measure(int prompt, int output, int concurrency, boolean alone) {
-    List<String> paths = alone ? List.of(Pages.METRICS) : List.of();
-    return ask(
-            "measure",
-            Map.of(
-                "prompt",
-                prompt,
-                "output",
-                output,
-                "concurrency",
-                concurrency,
-                "alone",
-                alone,
-                "paths",
-                paths))
-        .map(
-            found ->
-                new Sample(
-                    found.getDouble("promptTokensPerSecond"),
-                    found.getDouble("tokensPerSecond"),
-                    found.getDouble("firstTokenMillis"),
-                    hadOtherRequests(found, output * concurrency)));
+  @Override
+  public Optional<Chat> chat(
+      int promptTokens, int outputTokens, int concurrency, int set, Consumer<String> starting) {
+    return unlessAway(
+        server ->
+            new ChatWorkload(server, promptTokens, outputTokens, concurrency)
+                .measure(set, starting));
   }
 
-  private boolean hadOtherRequests(JsonObject round, int ownTokens) {
-    double others =
-        counter(round, "after", "generated") - counter(round, "before", "generated") - ownTokens;
-    // The supervisor asks for one token whenever it sees no work, up to ten times in its limit.
-    double probes = 2 + 10 * round.getDouble("seconds") / hangSeconds;
-    // Some engines count a request's tokens only when it ends.
-    return others > probes
-        || (counter(round, "before", "running") > 0 && counter(round, "after", "running") > 0);
+  @Override
+  public Optional<Map<String, List<Boolean>>> abilities(int promptTokens) {
+    return unlessAway(server -> new AbilityCheck(server).run(promptTokens));
   }
 
-  private double counter(JsonObject round, String when, String what) {
-    return new Pages(round.getObject(when, new JsonObject()))
-        .metric(dialect.getString(what))
-        .orElse(0.0);
+  private <T> Optional<T> unlessAway(Function<ChatServer, T> work) {
+    try {
+      return Optional.of(work.apply(new ScriptedChat(script, gauges)));
+    } catch (ChatServer.Away away) {
+      return Optional.empty();
+    }
   }
 
   private Served served(SupervisorReport report, JsonObject server) {
@@ -171,30 +148,5 @@ public final class ServerBenchmark implements Benchmark {
         .map(node -> node.read(command).strip())
         .distinct()
         .collect(joining(", "));
-  }
-
-  private Optional<JsonObject> ask(String verb, Map<String, Object> request) {
-    JsonObject input = new JsonObject(request);
-    input.put("dialect", dialect);
-    Output output =
-        nodes
-            .get(0)
-            .probe(
-                supervisor
-                    .client(Command.resource(ServerBenchmark.class, "measure.py"), verb)
-                    .withInput(JsonWriter.string(input))
-                    .withTimeout(input.getBoolean("alone") ? LONGEST_ROUND : LONGEST_QUESTION));
-    if (output.exitCode() == AWAY) {
-      return Optional.empty();
-    }
-    return Optional.of(
-        Json.object(output.stdout())
-            .orElseThrow(
-                () ->
-                    new StepFailure(
-                        new Problem(
-                            "The server cannot be measured",
-                            output.tail(),
-                            "`strixup logs` shows the server's side."))));
   }
 }

@@ -6,16 +6,19 @@ server does not answer.
 
 import fcntl
 import json
+import os
 import random
+import secrets
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field
 from http.client import HTTPException
+from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from endpoint import MARK, NO_ANSWER, Endpoint, Refused
+from endpoint import MARK, NO_ANSWER, Endpoint, Erred, Refused
 
 AWAY = 3
 LONGEST_ROUND = 3600
@@ -38,6 +41,7 @@ class Stream:
     sent: float
     first: float
     last: float
+    timings: dict[str, float] = field(default_factory=dict)
 
 
 def figures(streams: list[Stream]) -> dict[str, float]:
@@ -56,8 +60,8 @@ class Server:
     endpoint: Endpoint
     dialect: dict[str, Any]
 
-    def ask(self, path: str, body: object = None) -> Any:
-        with self.endpoint.request(path + MARK, body, 300 if body else 30) as response:
+    def ask(self, path: str, body: object = None, timeout: int = 300) -> Any:
+        with self.endpoint.request(path + MARK, body, timeout if body else 30) as response:
             return json.load(response)
 
     def look_up(self, what: str) -> Any:
@@ -92,51 +96,87 @@ class Server:
             texts[prompt] = "\n".join(filter(None, map(message.get, parts)))
         return texts
 
+    def reply(self, body: dict[str, Any]) -> Any:
+        """A server may also fail at an answer that it cannot parse."""
+        try:
+            return self.ask("/v1/chat/completions", body, LONGEST_ROUND)
+        except (Refused, Erred) as refusal:
+            return {"refusal": str(refusal)}
+
+    def claim(self, name: str, start: str, number: int) -> dict[str, int]:
+        """Takes the first set from this number on that this start of the server has not seen."""
+        file = Path(os.environ.get("XDG_RUNTIME_DIR", f"/run/user/{os.getuid()}"), f"{name}.sets")
+        seen = json.loads(file.read_text()).get(start, []) if file.exists() else []
+        while number in seen:
+            number += 1
+        draft = file.with_suffix(".new")
+        draft.write_text(json.dumps({start: [*seen, number]}))
+        draft.replace(file)
+        return {"number": number}
+
+    def count(self, texts: list[str]) -> dict[str, list[int]]:
+        return {"counts": [len(self.tokens(text)) for text in texts]}
+
+    def turn(self, path: str, bodies: list[dict[str, Any]], paths: list[str]) -> Any:
+        try:
+            streams, around = self.round(path, bodies, paths)
+        except (Refused, Erred) as refusal:
+            return {"refusal": str(refusal)}
+        return {"streams": [asdict(each) for each in streams]} | around
+
     def measure(self, prompt: int, output: int, concurrency: int, paths: list[str]) -> Any:
-        """The figures, and the pages at these paths as they were before and after."""
-        prompts = [self.unseen_prompt(prompt) for _ in range(concurrency)]
+        forced = {"max_tokens": output, "min_tokens": output, "ignore_eos": True}
+        bodies = [forced | {"prompt": self.unseen_prompt(prompt)} for _ in range(concurrency)]
+        streams, around = self.round("/v1/completions", bodies, paths)
+        for each in streams:
+            # An engine may put a token of its own before the prompt.
+            counted = each.prompt_tokens - prompt in (0, 1) and each.output_tokens == output
+            if not counted or each.first == each.last:
+                raise Refused(
+                    f"Of {prompt} tokens to read and {output} to write, the server counts"
+                    f" {each.prompt_tokens} and {each.output_tokens}"
+                    + (", which came in one part" if each.first == each.last else "")
+                )
+        return figures(streams) | around
+
+    def round(self, path: str, bodies: list[Any], paths: list[str]) -> tuple[list[Stream], Any]:
+        """Requests side by side, and the pages at these paths as they were before and after."""
         started, before = time.monotonic(), self.pages(paths)
-        with ThreadPoolExecutor(concurrency) as pool:
-            streams = list(pool.map(lambda tokens: self.stream(tokens, output), prompts))
+        with ThreadPoolExecutor(len(bodies)) as pool:
+            streams = list(pool.map(lambda body: self.stream(path, body), bodies))
         after, seconds = self.pages(paths), time.monotonic() - started
-        return figures(streams) | {"before": before, "after": after, "seconds": seconds}
+        return streams, {"before": before, "after": after, "seconds": seconds}
 
     def unseen_prompt(self, length: int) -> list[int]:
         """It opens with a random number, so no cache holds any block of it."""
         text = f"{random.getrandbits(48)}."
         for _ in range(length // 7 + 1):
             text += "".join(" " + random.choice(phrase.split("|")) for phrase in PHRASES)
-        tokens: list[int] = self.ask("/tokenize", {self.dialect["text"]: text})["tokens"]
-        return tokens[:length]
+        return self.tokens(text)[:length]
 
-    def stream(self, prompt: list[int], output: int) -> Stream:
-        body = self.dialect["uncached"] | {
-            "prompt": prompt,
-            "max_tokens": output,
-            "min_tokens": output,
-            "ignore_eos": True,
-            "stream": True,
-            "stream_options": {"include_usage": True},
-        }
-        arrivals, usage, sent = [], None, time.monotonic()
-        with self.endpoint.request("/v1/completions" + MARK, body, LONGEST_ROUND) as response:
+    def tokens(self, text: str) -> list[int]:
+        tokens: list[int] = self.ask("/tokenize", {self.dialect["text"]: text})["tokens"]
+        return tokens
+
+    def stream(self, path: str, body: dict[str, Any]) -> Stream:
+        body = body | self.dialect["uncached"]
+        body |= {"stream": True, "stream_options": {"include_usage": True}}
+        if "salt" in self.dialect:
+            body[self.dialect["salt"]] = secrets.token_hex()
+        arrivals, usage, timings, sent = [], None, {}, time.monotonic()
+        with self.endpoint.request(path + MARK, body, LONGEST_ROUND) as response:
             for line in response:
                 if line.startswith(b"data: {"):
                     now, chunk = time.monotonic(), json.loads(line[6:])
                     if "error" in chunk:
-                        raise HTTPException(json.dumps(chunk["error"]))
+                        raise Erred(json.dumps(chunk["error"]))
                     arrivals += [now] * len(chunk["choices"])
                     usage = chunk.get("usage") or usage
-        if not usage:
+                    timings = chunk.get("timings") or timings
+        if not usage or not arrivals:
             raise HTTPException("the stream ended early")
         counted = usage["prompt_tokens"], usage["completion_tokens"]
-        # An engine may put a token of its own before the prompt.
-        if counted[0] - len(prompt) not in (0, 1) or counted[1] != output or len(arrivals) < 2:
-            raise Refused(
-                f"Of {len(prompt)} tokens to read and {output} to write, the server counts"
-                f" {counted[0]} and {counted[1]}, which came in {len(arrivals)} part(s)"
-            )
-        return Stream(*counted, sent, arrivals[0], arrivals[-1])
+        return Stream(*counted, sent, arrivals[0], arrivals[-1], timings)
 
     def pages(self, paths: list[str]) -> dict[str, dict[str, str]]:
         answers = {}

@@ -54,7 +54,10 @@ final class BenchCommand extends FileCommand {
   @Option(names = "--prompt", paramLabel = "N", description = "Tokens of prompt (default: 2048).")
   @Nullable Integer prompt;
 
-  @Option(names = "--output", paramLabel = "N", description = "Tokens to generate (default: 128).")
+  @Option(
+      names = "--output",
+      paramLabel = "N",
+      description = "Tokens to generate (default: 128, and up to 256 in a chat turn).")
   @Nullable Integer output;
 
   @Option(
@@ -73,6 +76,9 @@ final class BenchCommand extends FileCommand {
 
   @Option(names = "--runs", paramLabel = "N", description = "Runs of each test (default: 3).")
   int runs = 3;
+
+  @Option(names = "--no-chat", description = "Leave out the chat turns.")
+  boolean noChat;
 
   @Option(names = "--history", description = "Measure nothing, and list the earlier results.")
   boolean history;
@@ -143,7 +149,8 @@ final class BenchCommand extends FileCommand {
     Loads loads =
         new Loads(Optional.ofNullable(prompt), Optional.ofNullable(output), depths, concurrencies);
     boolean settled = cluster.view().states().lastApplied().filter(Applied::done).isPresent();
-    BenchPlan plan = served.plan(access.manifest(), settled, loads.within(served.served()), runs);
+    BenchPlan fixed = served.plan(access.manifest(), settled, loads.within(served.served()), runs);
+    BenchPlan plan = noChat ? fixed : loads.chat(served.served()).map(fixed::with).orElse(fixed);
     context.ask(all -> access.handover().deliverFor(() -> all.benches(file.name()).start(plan)));
   }
 

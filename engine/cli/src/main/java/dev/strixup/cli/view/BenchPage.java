@@ -1,120 +1,192 @@
 package dev.strixup.cli.view;
 
+import static dev.strixup.cli.view.Report.Markup.text;
 import static java.util.stream.Collectors.joining;
 
+import dev.strixup.cli.view.Report.Markup;
 import dev.strixup.runtime.bench.Comparison;
 import dev.strixup.workflows.bench.BenchResult;
-import dev.strixup.workflows.bench.Spread;
+import dev.strixup.workflows.bench.Conversation;
+import dev.strixup.workflows.bench.Point;
+import dev.strixup.workflows.bench.Turn;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
-/** A cluster's benchmarks as one HTML page that needs no other file. The last one leads. */
+/** A cluster's benchmarks as one page. The last one leads. */
 public final class BenchPage {
-  private static final int WIDTH = 300;
-  private static final int HEIGHT = 110;
+  private final Comparison last;
+  private final BenchResult result;
+  private final BenchView view;
 
-  private record Mark(BenchResult result, Spread rate) {}
-
-  private BenchPage() {}
+  private BenchPage(Comparison last) {
+    this.last = last;
+    result = last.result();
+    view = new BenchView(last);
+  }
 
   public static String of(String cluster, List<Comparison> all) {
-    Comparison last = all.get(all.size() - 1);
-    BenchView view = new BenchView(last);
-    List<Comparison> ofModel =
-        all.stream().filter(each -> each.result().model().equals(last.result().model())).toList();
-    return Html.page(
-        "bench.html",
-        Map.of(
-            "cluster", Html.text(cluster),
-            "summary", Html.text(last.result().model() + ", " + Words.date(last.result().at())),
-            "prompt", bars(view.tests().stream().filter(BenchView.Test::prompt).toList()),
-            "generated", bars(view.tests().stream().filter(test -> !test.prompt()).toList()),
-            "figures", Html.grid(view.rows()),
-            "remarks",
-                view.remarks().stream()
-                    .map(line -> "<li>" + Html.text(line) + "</li>\n")
-                    .collect(joining()),
-            "trends",
-                view.tests().stream().map(test -> trend(test.name(), ofModel)).collect(joining()),
-            "results", Html.grid(rows(all))));
+    BenchPage page = new BenchPage(all.get(all.size() - 1));
+    return Report.page(
+        "bench",
+        page.result.model(),
+        page.summary(cluster),
+        List.of(
+            page.tiles(),
+            page.verdict(),
+            page.view.chat().map(BenchPage::turns).orElse(Markup.NONE),
+            page.tests(),
+            charts(
+                "By depth",
+                "The depth is the number of tokens of context before the prompt.",
+                BenchCharts.byDepth(page.result)),
+            charts(
+                "Over time",
+                "This model's last results, up to %d, by their numbers under All results. A hollow point had wrong answers."
+                    .formatted(BenchCharts.MOST_DOTS),
+                BenchCharts.overTime(all)),
+            BenchList.of(all),
+            page.settings()));
   }
 
-  private static String bars(List<BenchView.Test> tests) {
-    double most = tests.stream().mapToDouble(test -> top(test.rate())).max().orElse(1);
-    return tests.stream()
-        .map(
-            test ->
-                String.format(
-                    Locale.ROOT,
-                    "<span>%s</span><div><i style=\"width:%.1f%%\"></i><u style=\"left:%.1f%%;width:%.1f%%\"></u></div><b>%s</b>\n",
-                    Html.text(test.name()),
-                    100 * test.rate().mean() / most,
-                    100 * Math.max(0, test.rate().mean() - test.rate().deviation()) / most,
-                    200 * test.rate().deviation() / most,
-                    BenchView.figure(test.rate(), 1)))
-        .collect(joining());
+  private String summary(String cluster) {
+    Map<String, String> conditions = result.conditions();
+    String nodes = conditions.getOrDefault("nodes", "");
+    String transport = conditions.getOrDefault("transport", "none");
+    return Stream.of(
+            cluster,
+            conditions.getOrDefault("engine", ""),
+            nodes.isEmpty()
+                ? ""
+                : nodes
+                    + (nodes.equals("1") ? " node" : " nodes")
+                    + (transport.equals("none") ? "" : " over " + transport),
+            Words.date(result.at()))
+        .filter(part -> !part.isEmpty())
+        .collect(joining(" · "));
   }
 
-  /** One test's figures, in the order of the results, on an axis that starts at zero. */
-  private static String trend(String name, List<Comparison> results) {
-    List<Mark> marks = new ArrayList<>();
-    for (Comparison each : results) {
-      new BenchView(each)
-          .tests().stream()
-              .filter(test -> test.name().equals(name))
-              .forEach(test -> marks.add(new Mark(each.result(), test.rate())));
+  private Markup tiles() {
+    List<Markup> tiles = new ArrayList<>();
+    view.chat().ifPresent(chat -> tiles.addAll(tiles(chat)));
+    for (BenchView.Test test : view.tests().stream().limit(2).toList()) {
+      tiles.add(
+          Report.tile(
+              test.prompt() ? "Reading a prompt" : "Generating",
+              Figures.brief(test.rate().mean()),
+              "tokens/s, " + test.name(),
+              Report.change(test.change(), true)));
     }
-    double most = marks.stream().mapToDouble(mark -> top(mark.rate())).max().orElseThrow();
-    StringBuilder line = new StringBuilder();
-    StringBuilder dots = new StringBuilder();
-    for (int index = 0; index < marks.size(); index++) {
-      Mark mark = marks.get(index);
-      long x = Math.round(WIDTH * (index + 0.5) / marks.size());
-      long y = Math.round(HEIGHT * (1 - mark.rate().mean() / most));
-      long reach = Math.round(HEIGHT * mark.rate().deviation() / most);
-      line.append(x).append(',').append(y).append(' ');
-      dots.append(
-          "<path d=\"M%d %dv%d\"/><circle class=\"%s\" cx=\"%d\" cy=\"%d\" r=\"4\"><title>%s: %s</title></circle>"
-              .formatted(
-                  x,
-                  y - reach,
-                  2 * reach,
-                  mark.result().correct() ? "right" : "wrong",
-                  x,
-                  y,
-                  Words.date(mark.result().at()),
-                  BenchView.figure(mark.rate(), 1)));
-    }
-    return Html.page(
-        "bench-trend.html",
-        Map.of(
-            "name", Html.text(name),
-            "most", Long.toString(Math.round(most)),
-            "first", Words.date(marks.get(0).result().at()),
-            "last", Words.date(marks.get(marks.size() - 1).result().at()),
-            "line", line.toString(),
-            "dots", dots.toString()));
+    return Markup.all(tiles).in("div", "tiles");
   }
 
-  private static double top(Spread rate) {
-    return rate.mean() + rate.deviation();
+  private static List<Markup> tiles(ChatView view) {
+    Conversation chat = view.chat();
+    Markup turn =
+        Report.tile(
+            "A typical turn",
+            Figures.seconds(chat.secondsPerTurn()),
+            "seconds, " + chat.workload().summary(),
+            Report.change(view.change(), false));
+    String accepted = Figures.share(chat.acceptance());
+    return accepted.isEmpty()
+        ? List.of(turn)
+        : List.of(turn, Report.tile("Speculation", accepted, "of drafts accepted", Markup.NONE));
   }
 
-  private static List<List<String>> rows(List<Comparison> all) {
-    List<List<String>> rows = new ArrayList<>();
-    for (Comparison each : all) {
-      BenchResult result = each.result();
+  private Markup verdict() {
+    List<Markup> parts = new ArrayList<>();
+    view.verdict()
+        .forEach(line -> parts.add(text(line).in("p", result.correct() ? "" : "alert")));
+    view.disturbance().ifPresent(line -> parts.add(text(line).in("p", "alert")));
+    view.changes().stream()
+        .findFirst()
+        .ifPresent(line -> parts.add(text(line + " " + BenchView.NOISE).in("p", "faint")));
+    return Markup.all(parts);
+  }
+
+  private static Markup turns(ChatView view) {
+    Conversation chat = view.chat();
+    boolean drafted = chat.acceptance().isPresent();
+    double longest = chat.turns().stream().mapToDouble(Turn::seconds).max().orElseThrow();
+    List<List<Markup>> rows = new ArrayList<>();
+    for (Turn turn : chat.turns()) {
+      double reading = chat.workload().promptTokens() / turn.promptTokensPerSecond();
+      Markup bars =
+          Markup.all(
+              List.of(
+                  Report.bar(reading / longest, 0),
+                  Report.bar((turn.seconds() - reading) / longest, 1)));
       rows.add(
-          0,
           List.of(
-              Words.date(result.at()),
-              result.model(),
-              result.correct() ? "right" : "wrong",
-              String.join("\n", new BenchView(each).changes())));
+                  text(turn.kind()),
+                  text(Figures.seconds(turn.seconds())),
+                  bars,
+                  text(Figures.rate(turn.promptTokensPerSecond())),
+                  text(Figures.rate(turn.tokensPerSecond())),
+                  text(Figures.share(turn.acceptance())))
+              .subList(0, drafted ? 6 : 5));
     }
-    rows.add(0, List.of("when", "model", "answers", "what differed"));
-    return rows;
+    List<String> headings =
+        List.of(
+            "Kind",
+            "Seconds",
+            "Reading (blue), then generating",
+            "Prompt tokens/s",
+            "Generated tokens/s",
+            "Accepted");
+    return Report.section(
+        "Chat turns",
+        view.legend(),
+        Report.table("tnwnnn", headings.subList(0, drafted ? 6 : 5), rows));
+  }
+
+  private Markup tests() {
+    boolean compared = last.baseline().isPresent();
+    List<List<Markup>> rows = new ArrayList<>();
+    for (Point point : result.points()) {
+      rows.add(
+          List.of(
+              text(point.load().summary() + (point.disturbed() ? " (!)" : "")),
+              text(Figures.spread(point.promptTokensPerSecond(), 1)),
+              Report.change(last.change(point, Point::promptTokensPerSecond), true),
+              text(Figures.spread(point.tokensPerSecond(), 1)),
+              Report.change(last.change(point, Point::tokensPerSecond), true),
+              text(Figures.spread(point.firstTokenMillis(), 0))));
+    }
+    String change = compared ? "Change" : "";
+    return Report.section(
+        "Fixed lengths",
+        "ppN reads N tokens, and tgN generates N; dN is the depth. " + view.legend(),
+        Report.table(
+            "tntntn",
+            List.of(
+                "Test", "Prompt tokens/s", change, "Generated tokens/s", change, "First token, ms"),
+            rows));
+  }
+
+  private static Markup charts(String heading, String explanation, List<Markup> charts) {
+    return charts.isEmpty()
+        ? Markup.NONE
+        : Report.section(heading, explanation, Markup.all(charts).in("div", "charts"));
+  }
+
+  private Markup settings() {
+    List<List<Markup>> rows = new ArrayList<>();
+    Map<String, List<String>> differences = last.differences();
+    view.conditions()
+        .forEach(
+            (name, value) -> {
+              String before =
+                  Optional.ofNullable(differences.get(name))
+                      .map(values -> Layout.brief(values.get(0)))
+                      .orElse("");
+              rows.add(List.of(text(name), text(value), text(before)));
+            });
+    return Report.folded(
+        "Versions and settings of the last result",
+        Report.table("tww", List.of("Name", "Value", differences.isEmpty() ? "" : "Was"), rows));
   }
 }

@@ -3,31 +3,43 @@ package dev.strixup.cli.view;
 import static java.util.stream.Collectors.joining;
 
 import dev.strixup.runtime.bench.Comparison;
+import dev.strixup.runtime.bench.Delta;
 import dev.strixup.workflows.bench.BenchResult;
 import dev.strixup.workflows.bench.Point;
 import dev.strixup.workflows.bench.Spread;
+import dev.strixup.workflows.bench.StoredAnswers;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A benchmark's result, as Markdown that reads well in a terminal too. */
 public record BenchView(Comparison comparison) {
+  static final String NOISE =
+      "(noise) marks a change that two benchmarks of the same server could show too.";
+
   /** One line of the table. */
-  record Test(String name, Point point, Spread rate, Optional<Double> change, boolean prompt) {}
+  record Test(String name, Point point, Spread rate, Optional<Delta> change, boolean prompt) {}
 
   public List<String> text() {
     BenchResult result = comparison.result();
     List<String> lines = new ArrayList<>();
     lines.add("**" + result.model() + "**, " + Words.date(result.at()));
     lines.add("");
-    lines.addAll(table());
+    lines.addAll(table(rows()));
     lines.add("");
+    chat()
+        .ifPresent(
+            chat -> {
+              lines.addAll(table(chat.rows()));
+              lines.add("");
+            });
     remarks().forEach(remark -> lines.add("- " + remark));
     return lines;
   }
@@ -41,26 +53,66 @@ public record BenchView(Comparison comparison) {
     return tests;
   }
 
-  /** All that is to be said besides the figures. */
-  List<String> remarks() {
+  Optional<ChatView> chat() {
+    return Optional.ofNullable(comparison.result().conversation())
+        .map(chat -> new ChatView(chat, comparison.changeOfTurn()));
+  }
+
+  String legend() {
+    return "Mean ± deviation of "
+        + Words.count(comparison.result().runs(), "run")
+        + "; (cN) is N requests together.";
+  }
+
+  Optional<String> disturbance() {
+    boolean disturbed =
+        comparison.result().points().stream().anyMatch(Point::disturbed)
+            || chat().filter(view -> view.chat().disturbed()).isPresent();
+    return disturbed
+        ? Optional.of("(!) The server had other requests meanwhile, so it is faster than this.")
+        : Optional.empty();
+  }
+
+  /** What is to be said of the answers. */
+  List<String> verdict() {
+    StoredAnswers answers = comparison.result().answers();
+    if (!comparison.result().correct()) {
+      return answers.faults().stream().map(fault -> "THE ANSWERS ARE WRONG. " + fault).toList();
+    }
+    StringBuilder line = new StringBuilder("The answers are right.");
+    new TreeMap<>(answers.abilities())
+        .forEach(
+            (name, success) ->
+                line.append(
+                    switch (success) {
+                      case ALWAYS -> " The model can " + name + ".";
+                      case SOMETIMES -> " The model can sometimes " + name + ".";
+                      case NEVER -> " The model did not " + name + ".";
+                    }));
+    return List.of(line.toString());
+  }
+
+  /** What the figures depend on, by name. */
+  Map<String, String> conditions() {
     BenchResult result = comparison.result();
-    List<String> lines = new ArrayList<>();
-    lines.add(
-        "Mean ± deviation of "
-            + Words.count(result.runs(), "run")
-            + "; (cN) is N requests together.");
-    if (result.points().stream().anyMatch(Point::disturbed)) {
-      lines.add("(!) The server had other requests meanwhile, so this figure is too low.");
-    }
-    if (result.correct()) {
-      lines.add("The answers are right.");
-    }
-    result.answers().faults().forEach(fault -> lines.add("THE ANSWERS ARE WRONG. " + fault));
+    Map<String, String> conditions = new LinkedHashMap<>();
     if (!result.commit().isEmpty()) {
-      lines.add("commit: " + Layout.brief(result.commit()));
+      conditions.put("commit", result.commit());
     }
-    result.conditions().forEach((name, value) -> lines.add(name + ": " + Layout.brief(value)));
+    conditions.putAll(result.conditions());
+    conditions.replaceAll((name, value) -> Layout.brief(value));
+    return conditions;
+  }
+
+  /** All that is to be said besides the figures. */
+  private List<String> remarks() {
+    List<String> lines = new ArrayList<>(List.of(legend()));
+    chat().map(ChatView::legend).ifPresent(lines::add);
+    disturbance().ifPresent(lines::add);
+    lines.addAll(verdict());
+    conditions().forEach((name, value) -> lines.add(name + ": " + value));
     lines.addAll(changes());
+    comparison.baseline().ifPresent(any -> lines.add(NOISE));
     return lines;
   }
 
@@ -72,15 +124,16 @@ public record BenchView(Comparison comparison) {
         Terminal.Style.BOLD.on(Words.date(result.at()) + "  " + result.model())
             + (result.correct() ? "" : Terminal.Style.RED.on("  wrong answers")));
     lines.addAll(Words.columns(rows()));
+    chat().ifPresent(chat -> lines.add("  " + chat.line()));
     changes().forEach(line -> lines.add("  " + line));
     return lines;
   }
 
-  public List<Map<String, Object>> json() {
+  public List<Map<String, @Nullable Object>> json() {
     BenchResult result = comparison.result();
-    List<Map<String, Object>> objects = new ArrayList<>();
+    List<Map<String, @Nullable Object>> objects = new ArrayList<>();
     for (Point point : result.points()) {
-      Map<String, Object> object = new LinkedHashMap<>();
+      Map<String, @Nullable Object> object = new LinkedHashMap<>();
       object.put("at", Instant.ofEpochMilli(result.at()).toString());
       object.put("model", result.model());
       object.put("commit", result.commit());
@@ -95,6 +148,8 @@ public record BenchView(Comparison comparison) {
       object.put("disturbed", point.disturbed());
       object.put("correct", result.correct());
       object.put("faults", result.answers().faults());
+      object.put("abilities", abilities());
+      object.put("chat", chat().map(ChatView::json).orElse(null));
       object.put("conditions", result.conditions());
       object.put("differences", comparison.differences());
       objects.add(object);
@@ -102,7 +157,7 @@ public record BenchView(Comparison comparison) {
     return objects;
   }
 
-  List<List<String>> rows() {
+  private List<List<String>> rows() {
     boolean compared = comparison.baseline().isPresent();
     List<List<String>> rows = new ArrayList<>();
     rows.add(List.of("test", "tokens/s", "first token, ms", "change"));
@@ -110,11 +165,9 @@ public record BenchView(Comparison comparison) {
       rows.add(
           List.of(
               test.name() + (test.point().disturbed() ? " (!)" : ""),
-              figure(test.rate(), 1),
-              test.prompt() ? figure(test.point().firstTokenMillis(), 0) : "",
-              test.change()
-                  .map(change -> String.format(Locale.ROOT, "%+.1f%%", change))
-                  .orElse("")));
+              Figures.spread(test.rate(), 1),
+              test.prompt() ? Figures.spread(test.point().firstTokenMillis(), 0) : "",
+              Figures.change(test.change())));
     }
     return rows.stream().map(row -> compared ? row : row.subList(0, 3)).toList();
   }
@@ -138,8 +191,7 @@ public record BenchView(Comparison comparison) {
     return lines;
   }
 
-  private List<String> table() {
-    List<List<String>> rows = rows();
+  private static List<String> table(List<List<String>> rows) {
     List<Integer> widths =
         IntStream.range(0, rows.get(0).size())
             .mapToObj(
@@ -164,25 +216,27 @@ public record BenchView(Comparison comparison) {
     return lines;
   }
 
+  private Map<String, String> abilities() {
+    Map<String, String> abilities = new TreeMap<>();
+    comparison
+        .result()
+        .answers()
+        .abilities()
+        .forEach((name, success) -> abilities.put(name, Words.lower(success)));
+    return abilities;
+  }
+
   private Test test(String name, Point point, Function<Point, Spread> rate, boolean prompt) {
     return new Test(name, point, rate.apply(point), comparison.change(point, rate), prompt);
   }
 
   private void put(
-      Map<String, Object> object, String name, Point point, Function<Point, Spread> figure) {
-    object.put(name, rounded(figure.apply(point).mean()));
-    object.put(name + "Deviation", rounded(figure.apply(point).deviation()));
-    comparison
-        .change(point, figure)
-        .ifPresent(change -> object.put(name + "ChangePercent", rounded(change)));
-  }
-
-  private static double rounded(double value) {
-    return Math.round(value * 100) / 100.0;
-  }
-
-  static String figure(Spread spread, int decimals) {
-    String number = "%." + decimals + "f";
-    return String.format(Locale.ROOT, number + " ± " + number, spread.mean(), spread.deviation());
+      Map<String, @Nullable Object> object,
+      String name,
+      Point point,
+      Function<Point, Spread> figure) {
+    object.put(name, Figures.rounded(figure.apply(point).mean(), 2));
+    object.put(name + "Deviation", Figures.rounded(figure.apply(point).deviation(), 2));
+    comparison.change(point, figure).ifPresent(delta -> object.putAll(Figures.json(name, delta)));
   }
 }

@@ -1,8 +1,10 @@
 package dev.strixup.runtime.bench;
 
 import dev.strixup.workflows.bench.BenchResult;
+import dev.strixup.workflows.bench.Conversation;
 import dev.strixup.workflows.bench.Point;
 import dev.strixup.workflows.bench.Spread;
+import dev.strixup.workflows.bench.Turn;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,11 +32,25 @@ public record Comparison(BenchResult result, List<BenchResult> before) {
         .reduce((first, second) -> second);
   }
 
-  /** By how many per cent a figure lies above the baseline's. */
-  public Optional<Double> change(Point point, Function<Point, Spread> figure) {
+  /** How a figure differs from the baseline's. */
+  public Optional<Delta> change(Point point, Function<Point, Spread> figure) {
     return baseline()
-        .flatMap(earlier -> like(point, earlier))
-        .map(earlier -> 100 * (figure.apply(point).mean() / figure.apply(earlier).mean() - 1));
+        .flatMap(
+            earlier ->
+                like(point, earlier)
+                    .map(figure)
+                    .map(
+                        then ->
+                            Delta.of(then, earlier.runs(), figure.apply(point), result.runs())));
+  }
+
+  /** How the seconds of a typical turn differ, if the baseline has turns of the same size. */
+  public Optional<Delta> changeOfTurn() {
+    Conversation now = result.conversation();
+    Conversation then = baseline().map(BenchResult::conversation).orElse(null);
+    return now != null && then != null && alike(then, now)
+        ? Optional.of(Delta.of(then, now))
+        : Optional.empty();
   }
 
   /** What was different then, as the name of each condition with its old and new value. */
@@ -62,6 +78,15 @@ public record Comparison(BenchResult result, List<BenchResult> before) {
     Map<String, String> all = new TreeMap<>(result.conditions());
     all.put("commit", result.commit());
     return all;
+  }
+
+  private static boolean alike(Conversation first, Conversation second) {
+    return first.workload().withSet(0).equals(second.workload().withSet(0))
+        && kinds(first).equals(kinds(second));
+  }
+
+  private static List<String> kinds(Conversation conversation) {
+    return conversation.turns().stream().map(Turn::kind).toList();
   }
 
   private static Optional<Point> like(Point point, BenchResult earlier) {

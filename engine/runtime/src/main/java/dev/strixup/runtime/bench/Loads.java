@@ -23,6 +23,7 @@ public record Loads(
   private static final int SHORTEST_PROMPT = 16;
   private static final int SHORTEST_OUTPUT = 2;
   private static final int CHAT_OUTPUT = 256;
+  private static final int SHORTEST_CHAT = 64;
 
   /** One load that takes seconds, for a comparison of two states. */
   public static Load brief(Benchmark.Served served) {
@@ -52,12 +53,23 @@ public record Loads(
 
   /** The chat turns, at the first of the concurrencies. */
   public Workload workload(Benchmark.Served served) {
+    Load load = turn(served);
+    require(load, served);
+    return new Workload(load.promptTokens(), load.outputTokens(), load.concurrency(), 0);
+  }
+
+  /** The same, unless the prompt is too short to hold a real question. */
+  public Optional<Workload> chat(Benchmark.Served served) {
+    return turn(served).promptTokens() < SHORTEST_CHAT
+        ? Optional.empty()
+        : Optional.of(workload(served));
+  }
+
+  private Load turn(Benchmark.Served served) {
     int streams = concurrencies.isEmpty() ? 1 : concurrencies.get(0);
     int room = served.sharedContext() ? served.context() / streams : served.context();
     int usual = Math.min(CHAT_OUTPUT, Math.min(room / 4, room - prompt.orElse(0) - 1));
-    Load load = fitted(output.orElse(Math.max(SHORTEST_OUTPUT, usual)), 0, streams, served);
-    require(load, served);
-    return new Workload(load.promptTokens(), load.outputTokens(), streams, 0);
+    return fitted(output.orElse(Math.max(SHORTEST_OUTPUT, usual)), 0, streams, served);
   }
 
   private Load fitted(int generated, int depth, int streams, Benchmark.Served served) {

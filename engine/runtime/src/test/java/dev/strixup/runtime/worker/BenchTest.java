@@ -10,6 +10,7 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.NoSettings;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.bench.Comparison;
+import dev.strixup.runtime.bench.Delta;
 import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeDaemon;
@@ -112,7 +113,8 @@ class BenchTest {
 
     assertThat(earlier).containsExactly(Map.of(), Map.of("one", "two"));
     Comparison comparison = Comparison.of(results().all()).get(1);
-    assertThat(comparison.change(second.points().get(0), Point::tokensPerSecond)).hasValue(240.0);
+    assertThat(comparison.change(second.points().get(0), Point::tokensPerSecond))
+        .hasValue(new Delta(240.0, false));
     assertThat(comparison.differences()).isEqualTo(Map.of("version", List.of("1", "2")));
   }
 

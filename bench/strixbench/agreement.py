@@ -38,7 +38,8 @@ class Contest:
 
     def ours(self, streams: int) -> Rates:
         options: list[Word] = ["--prompt", PROMPT, "--output", OUTPUT, "--concurrency", streams]
-        printed = self.strixup("bench", self.lab.cluster_file, *options, "--runs", 2, "--json")
+        options += ["--runs", 2, "--no-chat", "--json"]
+        printed = self.strixup("bench", self.lab.cluster_file, *options)
         [result] = json.loads(printed)["results"]
         return _rates(streams, result["promptTokensPerSecond"], result["tokensPerSecond"])
 

@@ -29,11 +29,14 @@ class Answer(BaseHTTPRequestHandler):
             self.send_error(401)
         elif self.path.startswith("/tokenize"):
             self.reply(json.dumps({"tokens": [hash(word) for word in body["content"].split()]}))
+        elif "tools" in body:
+            self.send_error(400, "No tools")
         else:
             self.stream(body)
 
     def stream(self, body):
         self.server.prompts.append(body["prompt"])
+        self.server.bodies.append(body)
         count = min(body["max_tokens"], self.server.most)
         self.reply("")
         for _ in range(count):
@@ -42,8 +45,9 @@ class Answer(BaseHTTPRequestHandler):
         with self.server.lock:
             self.server.generated += count
         usage = {"prompt_tokens": len(body["prompt"]), "completion_tokens": count}
+        last = {"choices": [], "usage": usage, "timings": {"draft_n": 4}}
         if not self.server.dies:
-            self.wfile.write(f"data: {json.dumps({'choices': [], 'usage': usage})}\n\n".encode())
+            self.wfile.write(f"data: {json.dumps(last)}\n\n".encode())
 
     def reply(self, text):
         self.send_response(200)
@@ -78,7 +82,7 @@ def server(request):
     """The path of a test's own folder may be too long for a socket."""
     with tempfile.TemporaryDirectory() as folder:
         server, config = request.param(Path(folder))
-        vars(server).update(prompts=[], generated=0, most=99, dies=False)
+        vars(server).update(prompts=[], bodies=[], generated=0, most=99, dies=False)
         server.lock, server.folder = threading.Lock(), folder
         Path(folder, "service.json").write_text(json.dumps(config))
         with server:
@@ -102,6 +106,36 @@ def run(server, program, request, *arguments):
 def measure(server):
     request = {"dialect": DIALECT, "prompt": 300, "output": 5, "concurrency": 3, "alone": True}
     return run(server, "bench/measure.py", request | {"paths": ["/metrics"]}, "measure")
+
+
+def ask(server, verb, dialect=DIALECT, **request):
+    return json.loads(run(server, "bench/measure.py", request | {"dialect": dialect}, verb).stdout)
+
+
+def test_a_set_is_given_out_once_for_each_start_of_each_server(server):
+    claims = ["a 1 0", "a 1 2", "a 1 0", "a 1 0", "b 1 0", "a 2 0"]
+    given = [
+        ask(server, "claim", name=name, start=start, number=int(number))["number"]
+        for name, start, number in map(str.split, claims)
+    ]
+    assert given == [0, 2, 1, 3, 0, 0]
+
+
+def test_a_turn_may_end_early_and_gets_no_help_from_the_cache(server):
+    server.most = 3
+    dialect = {"uncached": {"cache_prompt": False}, "salt": "cache_salt"}
+    bodies = [{"prompt": "Hello", "max_tokens": 9}] * 2
+    found = ask(server, "turn", dialect, path="/v1/completions", bodies=bodies, paths=[])
+    for stream in found["streams"]:
+        assert (stream["output_tokens"], stream["timings"]) == (3, {"draft_n": 4})
+        assert stream["sent"] < stream["first"] < stream["last"]
+    assert [body["cache_prompt"] for body in server.bodies] == [False, False]
+    assert len({body["cache_salt"] for body in server.bodies}) == 2
+
+
+def test_a_refused_turn_is_reported_so_that_another_form_can_be_tried(server):
+    found = ask(server, "turn", path="/v1/chat/completions", bodies=[{"tools": []}], paths=[])
+    assert "400" in found["refusal"]
 
 
 def test_pages_are_asked_for_with_and_without_a_body(server):

@@ -1,6 +1,7 @@
 package dev.strixup.cli.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
 
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -22,6 +23,19 @@ class BenchOnNodesTest extends OnFakeNodes {
     head.plugIn();
     laptop.ok("bench --prompt 64 --depth 0 --concurrency 1");
     assertThat(desk.ok("bench --history --json").json().get("results")).hasSize(2);
+  }
+
+  @Test
+  void anEngineWithoutChatPromptsGetsItsTurnFromAFixedRound() {
+    desk.apply("");
+
+    Commands.Result measured = desk.ok("bench --prompt 64 --output 50 --depth 0 --json");
+    assertThat(measured.at("/results/0/chat/turns/0/kind")).isEqualTo("synthetic");
+    assertThat(measured.json().at("/results/0/chat/secondsPerTurn").asDouble())
+        .isCloseTo(
+            1 + 64 / measured.json().at("/results/0/promptTokensPerSecond").asDouble(),
+            within(0.001));
+    assertThat(desk.ok("bench --no-chat --json").json().at("/results/0/chat").isNull()).isTrue();
   }
 
   @Test

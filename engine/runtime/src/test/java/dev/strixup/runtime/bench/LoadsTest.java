@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.strixup.api.Benchmark;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.workflows.bench.Load;
+import dev.strixup.workflows.bench.Workload;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,6 +47,32 @@ class LoadsTest {
     assertThatThrownBy(() -> loads.within(served(1024, true)))
         .isInstanceOf(BadInput.class)
         .hasMessageContaining("tg10 @ d500 (c2) needs 1220 tokens");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"131072, 2048, 256", "2048, 1024, 256", "256, 128, 64"})
+  void theUsualWorkloadIsFittedToTheContext(int context, int prompt, int output) {
+    assertThat(USUAL.workload(served(context, true))).isEqualTo(new Workload(prompt, output, 1, 0));
+  }
+
+  @Test
+  void theUsersWorkloadMustFitAtTheFirstConcurrency() {
+    Loads loads = new Loads(Optional.of(400), Optional.of(100), List.of(9000), List.of(4, 64));
+
+    assertThat(loads.workload(served(1024, false))).isEqualTo(new Workload(400, 100, 4, 0));
+    assertThatThrownBy(() -> loads.workload(served(1024, true)))
+        .isInstanceOf(BadInput.class)
+        .hasMessageContaining("needs 2000 tokens");
+  }
+
+  @Test
+  void aLongPromptShortensTheAnswerAndAVeryShortOneGivesNoChat() {
+    assertThat(withPrompt(3900).chat(served(4096, true))).hasValue(new Workload(3900, 195, 1, 0));
+    assertThat(withPrompt(32).chat(served(4096, true))).isEmpty();
+  }
+
+  private static Loads withPrompt(int tokens) {
+    return new Loads(Optional.of(tokens), Optional.empty(), List.of(), List.of());
   }
 
   private static Benchmark.Served served(int context, boolean shared) {

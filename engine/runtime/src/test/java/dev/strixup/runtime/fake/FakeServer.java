@@ -133,6 +133,11 @@ public final class FakeServer extends FakeEngine {
           }
 
           @Override
+          public Optional<Map<String, List<Boolean>>> abilities(int prompt) {
+            return Optional.of(Map.of("call a tool", List.of(!version.equals("toolless"))));
+          }
+
+          @Override
           public Optional<Sample> measure(int prompt, int output, int concurrency) {
             boolean slow = version.equals("slow") && slowRounds.getAndDecrement() > 0;
             return Optional.of(new Sample(100, slow ? 79 : 100, 10, slow && disturbed));

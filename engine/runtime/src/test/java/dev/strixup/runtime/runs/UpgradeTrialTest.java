@@ -79,6 +79,14 @@ class UpgradeTrialTest {
   }
 
   @Test
+  void anAbilityThatTheChangeLosesIsAFault() {
+    Run run = upgrade("toolless");
+
+    assertThat(run.restored()).isTrue();
+    assertThat(run.progress().causes().get(0).evidence()).contains("can no longer call a tool");
+  }
+
+  @Test
   void aModelThatGeneratesNoTextIsJudgedByTheBringUpAlone() {
     cluster.old.generatesText = false;
 

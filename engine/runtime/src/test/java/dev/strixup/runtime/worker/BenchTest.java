@@ -3,11 +3,13 @@ package dev.strixup.runtime.worker;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.assertj.core.api.Assertions.within;
 
 import dev.strixup.api.Benchmark;
 import dev.strixup.api.ConnectionLost;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.NoSettings;
+import dev.strixup.runtime.Json;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.bench.Comparison;
 import dev.strixup.runtime.bench.Delta;
@@ -23,16 +25,20 @@ import dev.strixup.runtime.trust.Signatures;
 import dev.strixup.workflows.bench.Bench;
 import dev.strixup.workflows.bench.BenchPlan;
 import dev.strixup.workflows.bench.BenchResult;
+import dev.strixup.workflows.bench.Conversation;
 import dev.strixup.workflows.bench.Load;
 import dev.strixup.workflows.bench.Point;
 import dev.strixup.workflows.bench.Spread;
+import dev.strixup.workflows.bench.Workload;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -41,11 +47,14 @@ class BenchTest {
   private static final List<Load> LOADS =
       List.of(new Load(1000, 20, 0, 1), new Load(1000, 20, 50, 2));
 
+  private static final Workload CHAT = new Workload(1000, 100, 1, 3);
+
   @RegisterExtension final FakeDaemon engine = new FakeDaemon(1);
 
   private final List<String> rounds = new CopyOnWriteArrayList<>();
   private final List<Map<String, String>> earlier = new CopyOnWriteArrayList<>();
   private volatile String version = "1";
+  private volatile boolean callsTools;
   private volatile Runnable afterFifthRound = () -> {};
 
   /** Its nth round generates n tokens a second. */
@@ -69,6 +78,19 @@ class BenchTest {
             public Optional<Answers> check(Map<String, String> before) {
               earlier.add(before);
               return Optional.of(new Answers(Map.of("one", "two"), List.of()));
+            }
+
+            @Override
+            public Optional<Map<String, List<Boolean>>> abilities(int prompt) {
+              return Optional.of(Map.of("call a tool", List.of(callsTools)));
+            }
+
+            @Override
+            public Optional<Chat> chat(
+                int prompt, int output, int concurrency, int set, Consumer<String> starting) {
+              List<Turn> turns =
+                  List.of(new Turn("prose", 1000, 100, 30, 3), new Turn("edit", 500, 100 / 6.0, 10, 7));
+              return Optional.of(new Chat(set + 1, turns, false));
             }
 
             @Override
@@ -116,6 +138,34 @@ class BenchTest {
     assertThat(comparison.change(second.points().get(0), Point::tokensPerSecond))
         .hasValue(new Delta(240.0, false));
     assertThat(comparison.differences()).isEqualTo(Map.of("version", List.of("1", "2")));
+  }
+
+  @Test
+  void aWorkloadGivesTheTypicalTurnAtItsOwnSizeAndTheSetThatWasUsed() {
+    BenchResult result = bench(plan().with(CHAT)).result().orElseThrow();
+
+    Conversation chat = Objects.requireNonNull(result.conversation());
+    assertThat(chat.workload()).isEqualTo(CHAT.withSet(4));
+    assertThat(chat.turns()).extracting(turn -> Math.round(turn.seconds())).containsExactly(2L, 8L);
+    assertThat(chat.secondsPerTurn()).isCloseTo(4, within(1e-9));
+    assertThat(chat.acceptance()).hasValue(0.25);
+    assertThat(results().all()).containsExactly(result);
+  }
+
+  @Test
+  void anAbilityCountsOnlyOnceTheModelHasShownIt() {
+    assertThat(bench(plan().with(CHAT)).result().orElseThrow().correct()).isTrue();
+    callsTools = true;
+    bench(plan().with(CHAT));
+    callsTools = false;
+
+    BenchResult withoutChat = bench(plan()).result().orElseThrow();
+    assertThat(withoutChat.correct()).isTrue();
+    assertThat(Json.write(withoutChat)).doesNotContain("abilities", "conversation");
+    assertThat(bench(plan().with(CHAT)).result().orElseThrow().answers().faults())
+        .singleElement()
+        .asString()
+        .startsWith("The model can no longer call a tool");
   }
 
   @Test

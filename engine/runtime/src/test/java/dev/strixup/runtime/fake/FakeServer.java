@@ -24,7 +24,7 @@ public final class FakeServer extends FakeEngine {
   public static final String IMAGE = "image";
 
   private static final List<String> VERSIONS =
-      List.of("1", "2", "broken", "babbling", "slow", "hangs");
+      List.of("1", "2", "broken", "babbling", "slow", "hangs", "toolless");
 
   private final String module;
   private final FakeMachine head;

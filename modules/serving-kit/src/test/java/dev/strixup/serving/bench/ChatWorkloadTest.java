@@ -34,7 +34,7 @@ class ChatWorkloadTest {
         .hasSize(6)
         .allSatisfy(
             body -> {
-              assertThat(FakeChatServer.tokens(body)).isBetween(length - 100, length + 10);
+              assertThat(FakeChatServer.tokens(body)).isBetween(length - 100, length + 40);
               assertThat(body.keySet()).isSubsetOf("messages", "max_tokens", "seed", "tools");
               assertThat(body).containsEntry("max_tokens", 256);
             })

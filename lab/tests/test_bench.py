@@ -67,6 +67,22 @@ def test_cancel_ends_it(cluster, strixup):
     assert eventually(command.poll) == 1 and "was cancelled" in command.communicate()[1]
 
 
+def test_chat_turns_count_drafts_and_no_start_of_the_server_sees_a_set_twice(cluster, strixup):
+    file = cluster.file(flags=["--spec-type", "ngram-simple", "--spec-ngram-simple-size-n", "2"])
+    strixup("apply", file, "--yes")
+
+    def chat():
+        options = ["--prompt=128", "--output=32", "--concurrency=1", "--runs=1"]
+        [result] = strixup.json("bench", file, *options)["results"]
+        assert result["abilities"]["call a tool"] == "never" and not result["chat"]["disturbed"]
+        return result["chat"]
+
+    first, second = chat(), chat()
+    strixup("restart", file, "--yes")
+    assert [first["set"], second["set"], chat()["set"]] == [0, 1, 0]
+    assert len(first["turns"]) == 6 and 0 < first["acceptance"] < 1
+
+
 def test_a_server_that_talks_nonsense_is_found_out(cluster, strixup):
     file = cluster.file("waive: [answer]\n", flags=["--logit-bias", "2000+100"])
     strixup("apply", file, "--yes")

@@ -37,7 +37,9 @@ final class BenchList {
 
   private static Markup table(List<List<Markup>> rows) {
     return Report.table(
-        "ttnnnw", List.of("Result", "Model and test", "Prompt", "Generated", "Turn", "Notes"), rows);
+        "ttnnnw",
+        List.of("Result", "Model and test", "Prompt", "Generated", "Turn", "Notes"),
+        rows);
   }
 
   private static List<Markup> row(int number, Comparison each) {
@@ -48,8 +50,7 @@ final class BenchList {
         view.tests().stream()
             .limit(2)
             .map(
-                test ->
-                    above(Figures.rate(test.rate().mean()), Report.change(test.change(), true)))
+                test -> above(Figures.rate(test.rate().mean()), Report.change(test.change(), true)))
             .toList();
     return List.of(
         above("#" + number, text(Words.date(result.at())).in("span", "faint")),
@@ -78,7 +79,9 @@ final class BenchList {
     if (!changed.isEmpty()) {
       List<Markup> lines = view.changes().stream().map(line -> text(line).in("div", "")).toList();
       String names =
-          changed.size() > 3 ? Words.count(changed.size(), "condition") : String.join(", ", changed);
+          changed.size() > 3
+              ? Words.count(changed.size(), "condition")
+              : String.join(", ", changed);
       notes.add(Report.folded("Changed: " + names, Markup.all(lines)));
     }
     return Markup.all(notes);

@@ -98,8 +98,7 @@ public final class BenchPage {
 
   private Markup verdict() {
     List<Markup> parts = new ArrayList<>();
-    view.verdict()
-        .forEach(line -> parts.add(text(line).in("p", result.correct() ? "" : "alert")));
+    view.verdict().forEach(line -> parts.add(text(line).in("p", result.correct() ? "" : "alert")));
     view.disturbance().ifPresent(line -> parts.add(text(line).in("p", "alert")));
     view.changes().stream()
         .findFirst()

@@ -89,7 +89,8 @@ class BenchTest {
             public Optional<Chat> chat(
                 int prompt, int output, int concurrency, int set, Consumer<String> starting) {
               List<Turn> turns =
-                  List.of(new Turn("prose", 1000, 100, 30, 3), new Turn("edit", 500, 100 / 6.0, 10, 7));
+                  List.of(
+                      new Turn("prose", 1000, 100, 30, 3), new Turn("edit", 500, 100 / 6.0, 10, 7));
               return Optional.of(new Chat(set + 1, turns, false));
             }
 

@@ -5,6 +5,7 @@ import dev.strixup.api.Benchmark.Chat;
 import dev.strixup.api.Benchmark.Turn;
 import dev.strixup.serving.bench.ChatServer.Round;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -101,7 +102,7 @@ final class ChatWorkload {
   private Round turn(String kind, int set, Form first) {
     List<Counted> prompts = prompts(kind, set, promptTokens);
     String refusal = "";
-    for (Form form : List.of(Form.values()).subList(first.ordinal(), Form.values().length)) {
+    for (Form form : EnumSet.range(first, Form.TEXT)) {
       Round round = send(kind, prompts, form);
       if (round.refusal().isEmpty()) {
         return round;

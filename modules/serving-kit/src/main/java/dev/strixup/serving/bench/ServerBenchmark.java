@@ -65,7 +65,8 @@ public final class ServerBenchmark implements Benchmark {
   }
 
   private Optional<Map<String, String>> texts(String verb, List<String> prompts, int tokens) {
-    return script.ask(verb, Map.of("prompts", prompts, "tokens", tokens, "alone", true))
+    return script
+        .ask(verb, Map.of("prompts", prompts, "tokens", tokens, "alone", true))
         .map(
             found -> {
               Map<String, String> texts = new TreeMap<>();

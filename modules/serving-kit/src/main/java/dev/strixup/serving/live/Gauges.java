@@ -34,7 +34,10 @@ public interface Gauges {
     return 0;
   }
 
-  /** A sentence for each thing that a client may expect and the model cannot do. With none, it chats and takes tools. */
+  /**
+   * A sentence for each thing that a client may expect and the model cannot do. With none, it chats
+   * and takes tools.
+   */
   default List<String> limits(ServerClient server) {
     return List.of();
   }

@@ -70,7 +70,8 @@ final class FakeChatServer implements ChatServer {
     int read = sent.stream().mapToInt(FakeChatServer::tokens).sum();
     int written = sent.stream().mapToInt(answerLength).sum() - sent.size();
     // The first tokens of a very short answer arrive all at once.
-    return new Round("", read, read / 100.0, written, written < 4 ? 1e-4 : written / 10.0, 8, 6, false);
+    return new Round(
+        "", read, read / 100.0, written, written < 4 ? 1e-4 : written / 10.0, 8, 6, false);
   }
 
   @Override

@@ -75,9 +75,9 @@ def test_a_parked_run_resumes_and_only_intended_changes_follow(
 
     second_strixup("bundles", "install", MOTD)
     assert runs(second_strixup, file, *RUN) == runs(strixup, file, *RUN)
-    # The first release kept no state to roll back to.
+    # The first release kept no state to roll back to. An engine's new defaults make one.
     outcome = second_strixup.json("rollback", file, "--yes")["outcome"]
-    assert outcome == {COMMIT: "current", SECOND: "changed"}[commit]
+    assert outcome == ("changed" if serving or commit == SECOND else "current")
 
 
 def test_the_second_releases_server_history_results_and_watch_carry_over(
@@ -143,8 +143,10 @@ def test_the_second_releases_trial_in_flight_finishes_and_can_be_rolled_back(
     assert finished(strixup, file)["state"] == "done"
     assert llama.completes() and "F16" in llama.served_name()
 
-    # This writes the record, from which the second computer learns everything.
-    assert strixup.json("apply", file, "--yes")["changes"] == 0
+    assert strixup.json("plan", file)["changes"] == 0
+    # This writes the record, from which the second computer learns everything. An apply would
+    # also bring in the newest defaults, and a rollback would then undo only that.
+    strixup("restart", file, "--yes")
     assert runs(second_strixup, file, "number", "id")[:2] == ids
     assert second_strixup.json("rollback", file, "--yes")["outcome"] == "changed"
     assert llama.completes() and "Q8_0" in llama.served_name()

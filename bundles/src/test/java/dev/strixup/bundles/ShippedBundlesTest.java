@@ -126,6 +126,38 @@ class ShippedBundlesTest {
         .containsAll(plan.modules());
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"llama", "vllm"})
+  void checkingAFileWritesTheNewestEditionOfTheDefaultsIntoItsState(String engine)
+      throws IOException {
+    String path =
+        "modules/%1$s/src/main/resources/dev/strixup/%1$s/settings/defaults.json".formatted(engine);
+    JsonNode data =
+        Json.readFile(Path.of(System.getProperty("strixup.root"), path), JsonNode.class)
+            .orElseThrow();
+    int newest = data.get("newest-edition").asInt();
+
+    assertThat(plan(engine + ": {model: org/model}").sections().get(engine))
+        .asString()
+        .contains("defaults=" + newest);
+    assertThat(
+            plan("models: {chat: {" + engine + ": {model: org/model}}}").sections().get("models"))
+        .asString()
+        .contains("defaults=" + newest);
+    assertThat(plan(engine + ": {model: org/model, defaults: 1}").sections().get(engine))
+        .asString()
+        .contains("defaults=1");
+    assertThat(plan(engine + ": org/model").sections())
+        .isEqualTo(plan(engine + ": {model: org/model}").sections());
+    assertThat(data.get("defaults"))
+        .isNotEmpty()
+        .allSatisfy(
+            entry -> {
+              assertThat(entry.get("since").asInt()).isBetween(2, newest);
+              assertThat(entry.get("source").asText()).startsWith("github.com/");
+            });
+  }
+
   @Test
   void aContainersImageIsTheToolboxsAndItsPortIsNotTheGateways() throws IOException {
     Cluster plan = plan("container: {image: registry.test/any, port: 8080}");
@@ -229,7 +261,10 @@ class ShippedBundlesTest {
     Difference difference = new Difference(applied, today);
 
     assertThat(applied.steps()).extracting(Plan.Entry::id).contains("llama.port");
-    assertThat(difference.keys()).isEmpty();
+    // Only apply, which checks the file, brings the newest defaults into a state.
+    assertThat(difference.keys()).containsExactly("llama.defaults");
+    assertThat(difference.replanned(modules()).orElseThrow().sections())
+        .isEqualTo(applied.sections());
     assertThat(FileEdit.of(file, today, applied)).isEmpty();
     assertThat(difference.replanned(modules()).orElseThrow().steps())
         .isEqualTo(today.steps())

@@ -6,6 +6,7 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
 import dev.strixup.containers.Variables;
+import dev.strixup.llama.model.Allowance;
 import dev.strixup.llama.model.LlamaEngine;
 import dev.strixup.llama.model.LlamaGuide;
 import dev.strixup.llama.model.MemoryDemand;
@@ -13,6 +14,7 @@ import dev.strixup.llama.model.QuantisationTable;
 import dev.strixup.llama.model.ServedModel;
 import dev.strixup.llama.server.LlamaGauges;
 import dev.strixup.llama.settings.LlamaSettings;
+import dev.strixup.serving.Model;
 import dev.strixup.serving.SettingChecks;
 import dev.strixup.serving.steps.EngineSubject;
 import java.util.ArrayList;
@@ -67,7 +69,10 @@ public final class LlamaSubject extends EngineSubject<LlamaSettings> {
 
   @Override
   public IntToLongFunction bytesPerNode(Inspection<LlamaSettings> inspection) {
-    return MemoryDemand.of(described(inspection), inspection.settings())::bytesPerNode;
+    Model model = described(inspection);
+    return nodes ->
+        MemoryDemand.of(model, inspection.settings(), Allowance.beforePlacement(nodes))
+            .bytesPerNode(nodes);
   }
 
   @Override
@@ -80,6 +85,7 @@ public final class LlamaSubject extends EngineSubject<LlamaSettings> {
     List<String> words = new ArrayList<>(settings.flags());
     words.addAll(settings.env().values());
     words.add(settings.model());
+    settings.usedDraft().ifPresent(words::add);
     words.add(new ServedModel(settings).source().id() + "/" + settings.projector());
     return words;
   }

@@ -12,9 +12,18 @@ import java.util.function.Consumer;
 public final class Choices {
   public String model = FakeCluster.REPOSITORY + ":Q4_K_M";
   public Optional<Secret> token = Optional.empty();
+  public String revision = "main";
   public String projector = "auto";
   public Optional<String> nodes = Optional.empty();
   public Optional<Integer> context = Optional.empty();
+  public String speculation = "auto";
+  public Optional<String> draft = Optional.empty();
+  public Optional<String> draftRevision = Optional.empty();
+  public Optional<Integer> draftTokens = Optional.empty();
+
+  /** As in a state from before there were editions. */
+  public Optional<Integer> defaults = Optional.empty();
+
   public Map<String, String> env = Map.of();
   public Map<String, Secret> secretEnv = Map.of();
   public List<String> flags = List.of();
@@ -30,13 +39,18 @@ public final class Choices {
     edit.accept(c);
     return new LlamaSettings(
         c.model,
-        "main",
+        c.revision,
         "http://hub.test",
         c.token,
         c.projector,
         c.nodes,
         c.context,
         Optional.empty(),
+        c.speculation,
+        c.draft,
+        c.draftRevision,
+        c.draftTokens,
+        c.defaults,
         c.env,
         c.secretEnv,
         c.flags,

@@ -8,11 +8,13 @@ import dev.strixup.api.Output;
 import dev.strixup.api.Secret;
 import dev.strixup.api.Step;
 import dev.strixup.llama.model.CheckModel;
+import dev.strixup.llama.server.StartService;
 import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.testkit.FakeNode;
 import dev.strixup.testkit.FakeServices;
 import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
+import dev.strixup.toolkit.Json;
 import dev.strixup.toolkit.Space;
 import java.util.Arrays;
 import java.util.Base64;
@@ -28,7 +30,7 @@ public final class FakeCluster {
   public static final Secret SECRET = new Secret(Secret.Source.ENV, "SECRET");
 
   /** 4 GiB of cache for the usual context. */
-  private static final String SHAPE =
+  public static final String SHAPE =
       "block_count=32 context_length=9000000 embedding_length=4096 attention.head_count=32 attention.head_count_kv=8";
 
   /** The repository's files, with their sizes in GiB. */
@@ -49,7 +51,12 @@ public final class FakeCluster {
   /** The headers of the files that have another, by the end of their paths. */
   public final Map<String, byte[]> headers = new TreeMap<>();
 
+  /** The user's own files, with their sizes in bytes. */
+  public final Map<String, String> onEveryNode = new TreeMap<>();
+
   public long freeBytes = 900 * Space.GIB;
+  public String accelerator = "rocm";
+  public String offered = "draft-mtp ngram-mod rocm";
   public boolean gated;
   public String secret = "hf_accepted";
 
@@ -58,7 +65,7 @@ public final class FakeCluster {
     Scenario<LlamaSettings> scenario =
         Scenario.of(step, settings, nodes)
             .fact("toolbox.image", "registry.test/llama@sha256:a")
-            .fact("toolbox.accelerator", "rocm")
+            .fact("toolbox.accelerator", accelerator)
             .fact("network.transport", "roce")
             .fact("llama.nodes", "" + nodes)
             .fact("llama.worker", "/bin/ggml-rpc-server")
@@ -81,7 +88,37 @@ public final class FakeCluster {
     return scenario;
   }
 
+  /**
+   * The same with the facts of that check, such as the number of nodes, and the image's options.
+   */
+  public Scenario<LlamaSettings> checked(
+      Step<LlamaSettings> step, LlamaSettings settings, int nodes) {
+    Scenario<LlamaSettings> check = scenario(new CheckModel(), settings, nodes);
+    Finding finding = check.converge().get(0);
+    assertThat(finding).isInstanceOf(Finding.Satisfied.class);
+    Scenario<LlamaSettings> scenario =
+        scenario(step, settings, nodes).fact("llama.options", offered);
+    check.node(0).files().forEach(scenario.node(0)::file);
+    ((Finding.Satisfied) finding).facts().forEach(scenario::fact);
+    return scenario;
+  }
+
+  /** The head's command line once the service runs. */
+  public String command(LlamaSettings settings, int nodes) {
+    Scenario<LlamaSettings> scenario = checked(new StartService(), settings, nodes);
+    scenario.converge();
+    String config =
+        scenario
+            .node(0)
+            .files()
+            .getOrDefault(settings.names().unit().folder() + "/service.json", "");
+    return String.join(
+        " ",
+        Json.list(Json.object(config).orElseThrow().getObject("stages"), "server", String.class));
+  }
+
   private void teach(FakeNode node) {
+    onEveryNode.forEach(node::file);
     long memory = 124 * Space.GIB;
     node.on("curl", command -> listing())
         .on("first-bytes.sh", this::firstBytes)

@@ -8,8 +8,8 @@ import dev.strixup.toolkit.Space;
 import java.util.List;
 import java.util.Optional;
 
-/** Whether a node's disk has room for what it lacks of a model. */
-public record CacheSpace(Node node, HubCache cache, Model model) {
+/** Whether a node's disk has room for what it lacks of some models. */
+public record CacheSpace(Node node, HubCache cache, List<Model> models) {
   /** The facts that a step uses for {@link #problemWithImage}. */
   public static final String IMAGE_STORE = "toolbox.store";
 
@@ -30,12 +30,19 @@ public record CacheSpace(Node node, HubCache cache, Model model) {
   }
 
   private Optional<Problem> problem(String imageStore, long imageBytes) {
-    long weights = CachedFiles.of(node, cache, model).missingBytes(model.files());
-    if (weights == 0 || (node.isHead() && canLink())) {
+    long weights = 0;
+    String folder = cache.folder();
+    for (Model model : models) {
+      long missing = CachedFiles.of(node, cache, model).missingBytes(model.files());
+      if (missing > 0 && !(node.isHead() && canLink(model))) {
+        // The model's own folder may be a link to another disk.
+        folder = weights == 0 ? cache.repository(model.id()) : folder;
+        weights += missing;
+      }
+    }
+    if (weights == 0) {
       return Optional.empty();
     }
-    // The model's own folder may be a link to another disk.
-    String folder = cache.repository(model.id());
     boolean shared =
         imageBytes > 0 && Space.mount(node, folder).equals(Space.mount(node, imageStore));
     long needed = weights + (shared ? imageBytes : 0) + SPARE;
@@ -59,8 +66,8 @@ public record CacheSpace(Node node, HubCache cache, Model model) {
   }
 
   // A folder on the cache's own file system enters the cache as hard links.
-  private boolean canLink() {
-    if (!model.id().startsWith("/")) {
+  private boolean canLink(Model model) {
+    if (!model.isFolder()) {
       return false;
     }
     // Any part of the cache's path may be a link to another disk, or not there yet.

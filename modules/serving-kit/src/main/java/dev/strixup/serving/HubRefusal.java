@@ -62,9 +62,12 @@ public final class HubRefusal extends Exception {
           Kind.UNKNOWN_MODEL,
           "The hub shows no model " + source.id() + " at the revision " + revision,
           answer,
-          ("Check %1$s.model and %1$s.revision. A private model needs a valid %1$s.hf-token, and a"
+          ("Check %2$s and %1$s.%3$s. A private model needs a valid %1$s.hf-token, and a"
                   + " folder an absolute path.")
-              .formatted(source.section()));
+              .formatted(
+                  source.section(),
+                  source.setting(),
+                  source.isDraft() ? "draft-revision" : "revision"));
     }
     if (status == 429) {
       return new HubRefusal(

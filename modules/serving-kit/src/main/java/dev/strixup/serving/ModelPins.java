@@ -31,13 +31,15 @@ public final class ModelPins {
     return Optional.of(node)
         .filter(Node::isHead)
         .flatMap(head -> read(head, source))
-        .map(model -> Map.of("model " + model.id(), model.commit()))
+        .map(model -> Map.of(source.key() + " " + model.id(), model.commit()))
         .orElse(Map.of());
   }
 
   public static Change save(ModelSource source, Model model) {
     String text = JsonWriter.string(fields(model)) + "\n";
-    return Change.of("Pin " + model.id(), NodeFiles.USER.write(path(source), "644", text))
+    return Change.of(
+            (source.isDraft() ? "Pin the draft " : "Pin ") + model.id(),
+            NodeFiles.USER.write(path(source), "644", text))
         .withDiff(
             "+ commit %s, %s of weights"
                 .formatted(
@@ -52,7 +54,7 @@ public final class ModelPins {
             : List.of());
   }
 
-  /** A model as a pin holds it. */
+  /** A model as a pin holds it. Its draft has a pin of its own. */
   public static Map<String, Object> fields(Model model) {
     List<Map<String, Object>> files =
         model.files().stream()

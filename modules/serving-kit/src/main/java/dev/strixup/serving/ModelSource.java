@@ -14,6 +14,7 @@ import java.util.Optional;
  *
  * @param section where the file has these settings, for the messages that name them
  * @param id a repository on the hub, or the path of a folder on the head
+ * @param isDraft whether it is the setting {@code draft}, and not {@code model}
  */
 public record ModelSource(
     String section,
@@ -21,7 +22,28 @@ public record ModelSource(
     String revision,
     String hub,
     Optional<Secret> token,
-    ModelFormat format) {
+    ModelFormat format,
+    boolean isDraft) {
+
+  public ModelSource(
+      String section,
+      String id,
+      String revision,
+      String hub,
+      Optional<Secret> token,
+      ModelFormat format) {
+    this(section, id, revision, hub, token, format, false);
+  }
+
+  /** The key that names it in its section. */
+  public String key() {
+    return isDraft ? "draft" : "model";
+  }
+
+  /** The same with the section, for messages. */
+  public String setting() {
+    return section + "." + key();
+  }
 
   /** Another model on the same hub, as it is now. */
   public ModelSource other(String otherId) {
@@ -38,7 +60,7 @@ public record ModelSource(
       return this;
     }
     String home = head.read(Command.of("printenv", "HOME")).strip().replaceFirst("/+$", "");
-    return new ModelSource(section, home + id.substring(1), revision, hub, token, format);
+    return new ModelSource(section, home + id.substring(1), revision, hub, token, format, isDraft);
   }
 
   /** The token's value; empty if the file names none. */

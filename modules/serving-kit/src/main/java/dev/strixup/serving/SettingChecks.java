@@ -1,7 +1,10 @@
 package dev.strixup.serving;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.strixup.api.InvalidSetting;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /** Checks of the settings that every engine has, under the same names. */
 public final class SettingChecks {
@@ -42,6 +45,18 @@ public final class SettingChecks {
         "hang-seconds",
         seconds + " s would take a working server for a hung one",
         "Choose at least 10.");
+  }
+
+  /** Reads a draft with the checks of a model, whose refusals then name the draft's keys. */
+  public static <T> T ofDraft(Supplier<T> asModel) {
+    try {
+      return asModel.get();
+    } catch (InvalidSetting refusal) {
+      throw new InvalidSetting(
+          refusal.key().equals("model") ? "draft" : "draft-" + refusal.key(),
+          requireNonNull(refusal.getMessage()),
+          refusal.suggestion());
+    }
   }
 
   public static void positive(String key, double value) {

@@ -22,7 +22,7 @@ public final class Shortlist {
   /** The settings that every engine has, and that people most often add. */
   public static final List<String> NEXT_SETTINGS =
       List.of(
-          "context: 65536      # in tokens; coding agents need more than the default",
+          "context: 65536      # in tokens; by default, up to 131072 as the memory allows",
           "served-name: local  # the name that clients ask for, whichever model serves",
           "hf-token: {file: ~/.cache/huggingface/token}  # for gated and private models");
 

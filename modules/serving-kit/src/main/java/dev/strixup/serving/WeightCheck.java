@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -62,6 +63,11 @@ public final class WeightCheck {
    * @param failed a drift with a cause, a wait after a failure, or a finding that needs an operator
    */
   public Finding afterFailure(Finding failed) {
+    return afterFailure(failed, UnaryOperator.identity());
+  }
+
+  /** The same, but {@code ifSound} goes on from the finding that says that the files are sound. */
+  public Finding afterFailure(Finding failed, UnaryOperator<Finding> ifSound) {
     ModelFailure failure = new ModelFailure(failed);
     // Jobs are read before files: otherwise one could end in between, and seem to have done
     // nothing.
@@ -103,7 +109,9 @@ public final class WeightCheck {
       return repair(node, on(node, damaged, copy -> true), failure);
     }
     List<Copy> replaced = select(copies, Copy::replaced);
-    return replaced.isEmpty() ? failure.noted(verdict(copies)) : restart(replaced, failure);
+    return replaced.isEmpty()
+        ? ifSound.apply(failure.noted(verdict(copies)))
+        : restart(replaced, failure);
   }
 
   /**
@@ -134,9 +142,8 @@ public final class WeightCheck {
   private Finding check(List<Copy> unchecked, ModelFailure failure) {
     // A run takes the same summary twice for a change that did not work.
     String summary =
-        unchecked.stream().allMatch(Copy::seen)
-            ? "Compare the changed weights with their checksums"
-            : "Compare the weights with their checksums";
+        "Compare the %s%s with their checksums"
+            .formatted(unchecked.stream().allMatch(Copy::seen) ? "changed " : "", weights());
     Change start =
         Change.of(
             summary,
@@ -222,13 +229,17 @@ public final class WeightCheck {
   private String verdict(List<Copy> copies) {
     List<Copy> compared = select(copies, copy -> !copy.expected().isEmpty());
     if (compared.isEmpty()) {
-      return "The weights were not checked, because no checksum is known for them.";
+      return "The " + weights() + " were not checked, because no checksum is known for them.";
     }
     String nodes = nodesOf(compared).stream().map(Node::name).collect(joining(", "));
     return copies.stream().anyMatch(copy -> copy.own() && copy.expected().isEmpty())
-        ? "The copies of the weights on %s were checked, and match the files in %s."
-            .formatted(nodes, model.id())
-        : "The weights on %s were checked, and match their checksums.".formatted(nodes);
+        ? "The copies of the %s on %s were checked, and match the files in %s."
+            .formatted(weights(), nodes, model.id())
+        : "The %s on %s were checked, and match their checksums.".formatted(weights(), nodes);
+  }
+
+  private String weights() {
+    return source.isDraft() ? "draft's weights" : "weights";
   }
 
   private List<Node> nodesOf(List<Copy> copies) {

@@ -14,7 +14,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -23,14 +23,15 @@ import java.util.stream.Stream;
  * The models in the caches that a node has served from, whichever engine fetched them. What the
  * node's services use is kept, whatever the controller's records say.
  *
- * @param model what the source stands for, if the head knows
+ * @param sources the model, and its draft if it has one
+ * @param model what a source stands for, if the head knows
  * @param arguments the settings that may name files, such as the model's path and the flags
  */
 public record WeightStorage(
     Inspection<?> inspection,
     ServerNames names,
-    ModelSource source,
-    Supplier<Optional<Model>> model,
+    List<ModelSource> sources,
+    Function<ModelSource, Optional<Model>> model,
     List<String> arguments)
     implements Storage {
   /** Marks a need whose paths each node follows for itself. */
@@ -43,7 +44,7 @@ public record WeightStorage(
   public Set<String> needs() {
     Stream<String> named =
         arguments.stream().filter(word -> word.contains("/")).map(word -> ARGUMENT + word);
-    return Stream.concat(cachedFiles(), named).collect(toSet());
+    return Stream.concat(sources.stream().flatMap(this::cachedFiles), named).collect(toSet());
   }
 
   @Override
@@ -64,8 +65,8 @@ public record WeightStorage(
   }
 
   /** Of a model that is not known yet, any file may turn out to be needed. */
-  private Stream<String> cachedFiles() {
-    Optional<Model> known = model.get();
+  private Stream<String> cachedFiles(ModelSource source) {
+    Optional<Model> known = model.apply(source);
     if (known.isEmpty()) {
       return Stream.of(HubCache.name(source.on(inspection.head()).id()));
     }

@@ -252,8 +252,8 @@ class WeightStorageTest {
     return new WeightStorage(
         LocalShell.inspection(nodes, node.index(), Map.of()),
         ServerNames.first("engine", 1),
-        source,
-        () -> model,
+        List.of(source),
+        any -> model,
         List.of(arguments));
   }
 

@@ -93,6 +93,7 @@ public final class VllmSubject extends EngineSubject<VllmSettings> {
     words.addAll(settings.recipe().flags());
     words.addAll(settings.env().values());
     words.add(settings.model());
+    settings.usedDraft().ifPresent(words::add);
     return words;
   }
 

@@ -19,6 +19,14 @@ public final class Choices {
   public int pipeline = 1;
   public Optional<Integer> context = Optional.empty();
   public Optional<Boolean> trust = Optional.empty();
+  public String speculation = "auto";
+  public Optional<String> draft = Optional.empty();
+  public Optional<String> draftRevision = Optional.empty();
+  public Optional<Integer> draftTokens = Optional.empty();
+
+  /** As in a state from before there were editions. */
+  public Optional<Integer> defaults = Optional.empty();
+
   public Map<String, String> env = Map.of();
   public Map<String, Secret> secretEnv = Map.of();
   public List<String> flags = List.of();
@@ -47,6 +55,11 @@ public final class Choices {
         c.context,
         0.9,
         c.trust,
+        c.speculation,
+        c.draft,
+        c.draftRevision,
+        c.draftTokens,
+        c.defaults,
         c.env,
         c.secretEnv,
         c.flags,

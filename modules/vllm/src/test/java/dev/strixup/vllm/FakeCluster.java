@@ -13,12 +13,14 @@ import dev.strixup.testkit.FakeNode;
 import dev.strixup.testkit.FakeServices;
 import dev.strixup.testkit.Program;
 import dev.strixup.testkit.Scenario;
+import dev.strixup.toolkit.Json;
 import dev.strixup.toolkit.Space;
 import dev.strixup.vllm.model.CheckModel;
 import dev.strixup.vllm.server.StartService;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -45,6 +47,11 @@ public final class FakeCluster {
   /** More files of the repository, with their texts. */
   public final Map<String, String> moreFiles = new TreeMap<>();
 
+  /** The config.json of other repositories, whose weights are as large as the model's. */
+  public final Map<String, String> otherModels = new TreeMap<>();
+
+  public String accelerator = "rocm";
+  public String transport = "roce";
   public boolean gated;
   public boolean hubDown;
   public String secret = "hf_accepted";
@@ -54,8 +61,8 @@ public final class FakeCluster {
     Scenario<VllmSettings> scenario =
         Scenario.of(step, settings, nodes)
             .fact("toolbox.image", "registry.test/vllm@sha256:a")
-            .fact("toolbox.accelerator", "rocm")
-            .fact("network.transport", "roce")
+            .fact("toolbox.accelerator", accelerator)
+            .fact("network.transport", transport)
             .fact("host.ssh-config", ".ssh/strixup")
             .fact("ray.address", "192.168.100.1:6379")
             .fact("ray.token-file", "/strixup/ray/token")
@@ -75,6 +82,25 @@ public final class FakeCluster {
     Scenario<VllmSettings> scenario = scenario(step, settings, nodes);
     check.node(0).files().forEach(scenario.node(0)::file);
     return scenario;
+  }
+
+  /** The head's command line once the service runs, given the facts of the model's check. */
+  public String command(VllmSettings settings, int nodes) {
+    Scenario<VllmSettings> check = scenario(new CheckModel(), settings, nodes);
+    Finding finding = check.converge().get(0);
+    assertThat(finding).isInstanceOf(Finding.Satisfied.class);
+    Scenario<VllmSettings> scenario = scenario(new StartService(), settings, nodes);
+    check.node(0).files().forEach(scenario.node(0)::file);
+    ((Finding.Satisfied) finding).facts().forEach(scenario::fact);
+    scenario.converge();
+    String config =
+        scenario
+            .node(0)
+            .files()
+            .getOrDefault(settings.names().unit().folder() + "/service.json", "");
+    return String.join(
+        " ",
+        Json.list(Json.object(config).orElseThrow().getObject("stages"), "server", String.class));
   }
 
   public static String snapshot(String cache) {
@@ -149,7 +175,10 @@ public final class FakeCluster {
     if (hubDown) {
       return new Output(7, "", "curl: (7) Failed to connect\nstatus 000 {}");
     }
-    if (!url.contains(MODEL + "/") && !url.contains("gpt-oss")) {
+    Optional<String> other =
+        otherModels.keySet().stream().filter(id -> url.contains(id + "/")).findFirst();
+    String config = other.map(otherModels::get).orElseGet(this::config);
+    if (other.isEmpty() && !url.contains(MODEL + "/") && !url.contains("gpt-oss")) {
       return answer(401, "Repository not found");
     }
     if (url.startsWith("http://hub.test/api/")) {
@@ -164,7 +193,7 @@ public final class FakeCluster {
               .formatted(
                   commit,
                   siblings(),
-                  config().length(),
+                  config.length(),
                   "1".repeat(40),
                   weightBytes,
                   "2".repeat(64)));
@@ -172,7 +201,7 @@ public final class FakeCluster {
     if (gated && !command.input().equals("Authorization: Bearer hf_accepted")) {
       return answer(command.input().isEmpty() ? 401 : 403, "restricted");
     }
-    return answer(200, moreFiles.getOrDefault(url.replaceFirst(".*/resolve/\\w+/", ""), config()));
+    return answer(200, moreFiles.getOrDefault(url.replaceFirst(".*/resolve/\\w+/", ""), config));
   }
 
   private String siblings() {

@@ -29,7 +29,10 @@ final class RollbackCommand extends RunCommand {
           .statesNow()
           .lastGood()
           .filter(good -> !new Difference(good, now).none())
-          .ifPresent(good -> lines(FileEdit.of(file, now, good)).forEach(terminal::tell));
+          .ifPresent(
+              good ->
+                  lines(FileEdit.of(file, now, good), new Difference(good, now))
+                      .forEach(terminal::tell));
     }
     return exit;
   }
@@ -50,7 +53,14 @@ final class RollbackCommand extends RunCommand {
         false);
   }
 
-  private List<String> lines(List<FileEdit> edits) {
+  private List<String> lines(List<FileEdit> edits, Difference difference) {
+    if (edits.isEmpty()) {
+      return List.of(
+          "",
+          "This state is from before the present default of %s, which the next apply would take."
+              .formatted(String.join(", ", difference.keys())),
+          "To keep the state, set that key. strixup schema --markdown describes it.");
+    }
     List<String> lines = new ArrayList<>();
     lines.add("");
     lines.add("The file asks for another state. So that apply keeps this one, change it:");

@@ -1,5 +1,6 @@
 package dev.strixup.runtime.cluster;
 
+import dev.strixup.runtime.settings.Key;
 import dev.strixup.runtime.settings.Keys;
 import dev.strixup.runtime.settings.Mistake;
 import dev.strixup.runtime.settings.Value;
@@ -57,24 +58,36 @@ public record ModuleChoice(SortedMap<String, ModuleContents> modules) {
 
   /** A module's section as typed, with the defaults that the chosen modules bring for it. */
   Value withDefaults(String module, Value section) {
-    if (section instanceof Value.Text || section instanceof Value.Items) {
+    int line = section.line();
+    List<Value.Field> defaults =
+        modules.values().stream()
+            .flatMap(other -> other.defaults().entrySet().stream())
+            .filter(setting -> Cluster.moduleOf(setting.getKey()).equals(module))
+            .map(
+                setting ->
+                    new Value.Field(
+                        setting.getKey().substring(module.length() + 1),
+                        line,
+                        new Value.Text(setting.getValue(), line)))
+            .toList();
+    Value spelt = defaults.isEmpty() ? section : withKey(module, section);
+    if (defaults.isEmpty() || spelt instanceof Value.Text || spelt instanceof Value.Items) {
       return section;
     }
-    int line = section.line();
     List<Value.Field> fields =
-        new ArrayList<>(section instanceof Value.Fields typed ? typed.fields() : List.of());
-    for (ModuleContents other : modules.values()) {
-      other
-          .defaults()
-          .forEach(
-              (setting, value) -> {
-                if (Cluster.moduleOf(setting).equals(module)) {
-                  String key = setting.substring(module.length() + 1);
-                  addUnlessSet(fields, new Value.Field(key, line, new Value.Text(value, line)));
-                }
-              });
-    }
-    return fields.isEmpty() ? section : new Value.Fields(fields, line);
+        new ArrayList<>(spelt instanceof Value.Fields typed ? typed.fields() : List.of());
+    defaults.forEach(field -> addUnlessSet(fields, field));
+    return new Value.Fields(fields, line);
+  }
+
+  /** A section that is a bare value stands for its one required key. */
+  private Value withKey(String module, Value section) {
+    ModuleContents contents = modules.get(module);
+    List<Key> keys = contents == null ? List.of() : Key.of(contents.settings());
+    return section instanceof Value.Text && Key.shorthand(keys)
+        ? new Value.Fields(
+            List.of(new Value.Field(keys.get(0).name(), section.line(), section)), section.line())
+        : section;
   }
 
   static void addUnlessSet(List<Value.Field> fields, Value.Field field) {

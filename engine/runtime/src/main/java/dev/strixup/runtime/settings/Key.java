@@ -42,7 +42,7 @@ public record Key(String name, Type type, String description, String byDefault) 
   }
 
   /** Whether the first key is text, and the only one that must be given. */
-  static boolean shorthand(List<Key> keys) {
+  public static boolean shorthand(List<Key> keys) {
     return !keys.isEmpty()
         && keys.get(0).type() == String.class
         && keys.stream().filter(Key::required).toList().equals(keys.subList(0, 1));

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
-/** Tells {@code upgrade} which kernel a node runs, and which it could try. */
+/** The kernel's part of {@code upgrade} and {@code init}. */
 @Component(service = Subject.class)
 public final class KernelSubject implements Subject<KernelSettings> {
   @Override
@@ -59,5 +59,16 @@ public final class KernelSubject implements Subject<KernelSettings> {
       warnings.add(obstacle.get());
     }
     return new Upgrade(Map.of(), warnings);
+  }
+
+  /** The gain is from benchmark/ryzen_ai_halo in github.com/kyuz0/amd-strix-halo-toolboxes. */
+  @Override
+  public Proposal propose(List<Node> nodes) {
+    return new Proposal(
+        List.of(
+            "The next line boots with amd_iommu=off. With that and a performance power profile, prompts",
+            "were measured to be read 9 to 24% faster. You lose the NPU and the protection against DMA attacks.",
+            "kernel: {iommu: off}"),
+        Map.of());
   }
 }

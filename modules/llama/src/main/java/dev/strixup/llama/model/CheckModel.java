@@ -11,6 +11,7 @@ import dev.strixup.serving.CacheSpace;
 import dev.strixup.serving.ContextLimit;
 import dev.strixup.serving.HubCache;
 import dev.strixup.serving.Model;
+import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.steps.ModelStep;
 import dev.strixup.toolkit.Checklist;
 import org.osgi.service.component.annotations.Component;
@@ -29,13 +30,17 @@ public final class CheckModel extends ModelStep<LlamaSettings> {
   }
 
   @Override
-  protected Change pin(Inspection<LlamaSettings> inspection, Model model) {
-    Change pin = new ServedModel(inspection.settings()).pin(model);
-    return pin.withDiff(pin.diff() + "\n+ " + fit(inspection, model).inWords());
+  protected Change pin(Inspection<LlamaSettings> inspection, ModelSource source, Model model) {
+    LlamaSettings settings = inspection.settings();
+    Change pin = new ServedModel(settings, source.isDraft()).pin(model);
+    return source.isDraft()
+        ? pin
+        : pin.withDiff(pin.diff() + "\n+ " + fit(inspection, model).inWords(model, settings));
   }
 
   private static ModelFit fit(Inspection<LlamaSettings> inspection, Model model) {
-    return ModelFit.of(inspection, model, memory -> memory.available(Container.hasGpu(inspection)));
+    boolean gpu = Container.hasGpu(inspection);
+    return ModelFit.of(inspection, model, memory -> memory.available(gpu), gpu);
   }
 
   @Override
@@ -43,6 +48,7 @@ public final class CheckModel extends ModelStep<LlamaSettings> {
       Inspection<LlamaSettings> inspection, Model model, boolean pinned, Checklist checks) {
     ModelFit.context(model, inspection.settings())
         .ifPresent(problem -> checks.fail(ContextLimit.CHECK, problem));
+    Drafting.problem(model, inspection.settings()).ifPresent(checks::fail);
     ModelFit fit = fit(inspection, model);
     fit.problem().ifPresent(problem -> checks.fail(ModelFit.MEMORY_CHECK, problem));
     int layers = new ModelShape(model.config()).layers();
@@ -53,12 +59,16 @@ public final class CheckModel extends ModelStep<LlamaSettings> {
               "",
               "If it does not load, lower llama.context or raise llama.nodes."));
     }
-    if (!inspection.settings().isFile()) {
-      new CacheSpace(inspection.head(), HubCache.of(inspection, inspection.head()), model)
-          .problem()
-          .ifPresent(problem -> checks.fail(ModelFit.DISK_CHECK, problem));
-    }
-    checks.note(fit.inWords());
+    new CacheSpace(
+            inspection.head(),
+            HubCache.of(inspection, inspection.head()),
+            ServedModel.fromHub(model))
+        .problem()
+        .ifPresent(problem -> checks.fail(ModelFit.DISK_CHECK, problem));
+    checks.note(fit.inWords(model, inspection.settings()));
+    fit.allowance()
+        .fact()
+        .ifPresent(fact -> checks.fact(LlamaEngine.INSTANCE.allowanceFact(), fact));
     checks.fact(ServedModel.NODES, "" + fit.nodes());
     // A head without a GPU is no device to llama.cpp.
     if (Container.hasGpu(inspection)) {

@@ -22,12 +22,9 @@ record Checkpoints(long eachBytes, Optional<Long> asked) {
 
   private static final long BUDGET = 4 * Space.GIB;
 
-  static Checkpoints of(Model model, LlamaSettings settings) {
+  static Checkpoints of(Model model, LlamaSettings settings, long context) {
     ContextMemory memory =
-        new ContextMemory(
-            new ModelShape(model.config()),
-            MemoryDemand.context(model, settings),
-            settings.flags());
+        new ContextMemory(new ModelShape(model.config()), context, settings.flags());
     return new Checkpoints(
         ModelTask.of(model, settings) == Task.CHAT ? memory.checkpointBytes() : 0,
         Flags.value(settings.flags(), "-ctxcp", "--ctx-checkpoints", "--swa-checkpoints")

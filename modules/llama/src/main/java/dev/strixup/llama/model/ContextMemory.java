@@ -74,6 +74,18 @@ final class ContextMemory {
         });
   }
 
+  /** The cache of the layers for multi-token prediction, which come last and attend in full. */
+  long mtpCacheBytes() {
+    return shape.hasMtpHead()
+        ? (long) (shape.mtpLayers() * tokenBytes(shape.layers() - 1) * context)
+        : 0;
+  }
+
+  /** The recurrent states of all slots. */
+  long stateBytes() {
+    return sum(layer -> !isCompressed() && isRecurrent(layer) ? stateBytes(layer) : 0);
+  }
+
   private long sum(IntToDoubleFunction ofLayer) {
     long own = shape.layers() - header.getLong("attention.shared_kv_layers");
     int layers = shape.isEncoder() ? 0 : (int) Math.max(0, Math.min(own, shape.layers()));

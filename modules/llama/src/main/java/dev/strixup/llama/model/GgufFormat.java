@@ -22,10 +22,15 @@ import java.util.stream.Stream;
  *
  * @param quantisation as the user wrote it; may be empty
  * @param projector a file's name, auto or none
+ * @param isDraft whether a file that is marked as a draft may be meant too
  */
-record GgufFormat(String quantisation, String projector) implements ModelFormat {
+record GgufFormat(String quantisation, String projector, boolean isDraft) implements ModelFormat {
   private static final List<String> BEST_PROJECTORS =
       List.of("(?i).*[-._]f16.*", "(?i).*bf16.*", ".*");
+
+  GgufFormat(String quantisation, String projector) {
+    this(quantisation, projector, false);
+  }
 
   @Override
   public List<ModelFile> choose(List<ModelFile> all) {
@@ -62,15 +67,18 @@ record GgufFormat(String quantisation, String projector) implements ModelFormat 
       String problem =
           meant.isEmpty()
               ? "%s has no quantisation called %s".formatted(source.id(), quantisation)
-              : "%s has %d quantisations that llama.model may mean"
-                  .formatted(source.id(), meant.size());
+              : "%s has %d quantisations that %s may mean"
+                  .formatted(source.id(), meant.size(), source.setting());
       throw failure(
           problem,
           choices.stream()
               .map(each -> each.nameAmong(offered) + " (" + Space.inWords(each.bytes()) + ")")
               .collect(Collectors.joining(", ")),
-          "`strixup models` shows which fit. Name one, as in:\nmodel: %s:%s"
-              .formatted(source.id(), choices.get((choices.size() - 1) / 2).nameAmong(offered)));
+          "`strixup models` shows which fit. Name one, as in:\n%s: %s:%s"
+              .formatted(
+                  source.key(),
+                  source.id(),
+                  choices.get((choices.size() - 1) / 2).nameAmong(offered)));
     }
     requireWhole(source.id(), meant.get(0), all);
   }
@@ -87,7 +95,7 @@ record GgufFormat(String quantisation, String projector) implements ModelFormat 
 
   @Override
   public List<String> variant() {
-    return List.of(quantisation, projector);
+    return List.of(quantisation, isDraft ? "draft" : projector);
   }
 
   void requireWhole(String place, Quantisation chosen, List<ModelFile> all) {
@@ -129,8 +137,11 @@ record GgufFormat(String quantisation, String projector) implements ModelFormat 
   }
 
   private List<Quantisation> candidates(List<ModelFile> files) {
-    return Quantisation.among(
-        files.stream().filter(file -> !file.name().equals(projector)).toList());
+    List<ModelFile> others = files.stream().filter(file -> !file.name().equals(projector)).toList();
+    List<Quantisation> models = Quantisation.among(others);
+    return isDraft && Quantisation.called(quantisation, models).isEmpty()
+        ? Quantisation.withDrafts(others)
+        : models;
   }
 
   private boolean lacksProjector(List<ModelFile> files) {

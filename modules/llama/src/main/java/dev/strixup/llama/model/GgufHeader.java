@@ -19,6 +19,7 @@ final class GgufHeader {
   static final int MOST_LAYERS = 1024;
 
   static final String ARCHITECTURE = "general.architecture";
+  static final String TOKENS = "tokenizer.ggml.tokens";
 
   private static final int MAGIC = 0x46554747;
   private static final int STRING = 8;
@@ -51,13 +52,16 @@ final class GgufHeader {
 
   /**
    * The architecture's name, and its whole numbers and lists of them by their keys without that
-   * name. A list of texts is given as its length.
+   * name. A list of texts is given as its length, and so is {@link #TOKENS}.
    */
   JsonObject shape() {
     JsonObject shape = new JsonObject();
     String architecture = keys.getString(ARCHITECTURE);
     if (architecture != null) {
       shape.put(ARCHITECTURE, architecture);
+      if (keys.isNumber(TOKENS)) {
+        shape.put(TOKENS, keys.get(TOKENS));
+      }
       keys.forEach(
           (key, value) -> {
             if (key.startsWith(architecture + ".") && !(value instanceof String)) {
@@ -88,7 +92,15 @@ final class GgufHeader {
     try {
       long tensorCount = bytes.getLong();
       for (long left = bytes.getLong(); left > 0; left--) {
-        keys.put(text(), value(bytes.getInt()));
+        String key = text();
+        int type = bytes.getInt();
+        // The list's length follows the type of its items, and is there even if they are not.
+        if (key.equals(TOKENS)
+            && type == ARRAY
+            && bytes.remaining() >= Integer.BYTES + Long.BYTES) {
+          keys.put(key, bytes.getLong(bytes.position() + Integer.BYTES));
+        }
+        keys.put(key, value(type));
       }
       for (long left = tensorCount; left > 0; left--) {
         tensors.add(tensor());

@@ -32,7 +32,7 @@ record HeadFile(String path) {
     List<ModelFile> parts =
         all.stream().filter(file -> anyPart(file.name()).equals(anyPart(fileName()))).toList();
     if (parts.isEmpty()) {
-      throw absent(all);
+      throw absent(all, format.isDraft() ? "llama.draft" : "llama.model");
     }
     format.requireWhole(folder(), new Quantisation(modelName(), parts), all);
     List<ModelFile> files =
@@ -48,13 +48,13 @@ record HeadFile(String path) {
     return name.replaceFirst("-\\d{5}(-of-\\d{5}\\.gguf)$", "$1");
   }
 
-  private StepFailure absent(List<ModelFile> present) {
+  private StepFailure absent(List<ModelFile> present, String setting) {
     return new StepFailure(
         new Problem(
             "The head has no model at " + path,
             Quantisation.among(present).stream()
                 .map(each -> "It has " + each.parts().get(0).name())
                 .collect(Collectors.joining("\n")),
-            "Correct llama.model, or put the file there for the SSH user to read."));
+            "Correct " + setting + ", or put the file there for the SSH user to read."));
   }
 }

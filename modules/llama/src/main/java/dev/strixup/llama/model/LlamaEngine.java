@@ -4,6 +4,7 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.llama.settings.Flags;
 import dev.strixup.llama.settings.LlamaSettings;
+import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.service.Engine;
 import java.util.List;
@@ -39,13 +40,23 @@ public enum LlamaEngine implements Engine<LlamaSettings> {
   }
 
   @Override
+  public Optional<ModelSource> draftSource(LlamaSettings settings) {
+    return settings.usedDraft().map(any -> ServedModel.draft(settings).source());
+  }
+
+  @Override
+  public boolean hasMtpHead(Model model) {
+    return new ModelShape(model.config()).hasMtpHead();
+  }
+
+  @Override
   public String modelName(LlamaSettings settings) {
     return new ServedModel(settings).name();
   }
 
   @Override
-  public Optional<Known> find(Node head, LlamaSettings settings) {
-    return new ServedModel(settings).known(head);
+  public Optional<Known> find(Node head, LlamaSettings settings, ModelSource source) {
+    return new ServedModel(settings, source.isDraft()).known(head);
   }
 
   @Override
@@ -65,7 +76,7 @@ public enum LlamaEngine implements Engine<LlamaSettings> {
 
   /** Only the head holds the model: it sends each worker its layers as the server loads. */
   @Override
-  public List<Node> holders(Inspection<LlamaSettings> inspection) {
-    return inspection.settings().isFile() ? List.of() : List.of(inspection.head());
+  public List<Node> holders(Inspection<LlamaSettings> inspection, ModelSource source) {
+    return source.isFolder() ? List.of() : List.of(inspection.head());
   }
 }

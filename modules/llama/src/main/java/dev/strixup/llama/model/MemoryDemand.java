@@ -11,7 +11,7 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /**
- * What a model needs of the nodes' memory, roughly.
+ * What a model and its draft need of the nodes' memory, roughly.
  *
  * @param cacheBytes all that comes with the context: its cache, checkpoints and buffers
  * @param headBytes the part of the weights and the cache that only the head can hold
@@ -31,32 +31,47 @@ public record MemoryDemand(
   /** Each node's buffers for computing. */
   private static final long OVERHEAD = 2 * Space.GIB;
 
-  public static MemoryDemand of(Model model, LlamaSettings settings) {
+  /** With the settings alone. */
+  static MemoryDemand of(Model model, LlamaSettings settings) {
+    return of(model, settings, Allowance.NONE);
+  }
+
+  public static MemoryDemand of(Model model, LlamaSettings settings, Allowance allowance) {
     ModelShape shape = new ModelShape(model.config());
     List<String> flags = settings.flags();
-    long context = context(model, settings);
+    long context = allowance.context() > 0 ? allowance.context() : context(model, settings);
     long batch =
         readsWholeInputs(shape, flags)
             ? Math.min(context / Slots.of(flags).shares(), longest(shape))
             : 0;
-    long files = model.files().stream().mapToLong(ModelFile::size).sum();
+    long files = fileBytes(model);
     long table = Math.min(files, shape.tableBytes());
     // On an integrated GPU, llama.cpp reads the table from the disk only if it is told to.
-    long onDisk = Flags.value(flags, "-lzm", "--lazy-mode").equals(Optional.of("on")) ? table : 0;
-    long checkpoints = Checkpoints.of(model, settings).bytes();
+    boolean lazy = allowance.tableOnDisk() || lazyMode(flags).equals(Optional.of("on"));
+    long onDisk = lazy ? table : 0;
+    Drafting drafting = new Drafting(model, settings, allowance);
+    long checkpoints = Checkpoints.of(model, settings, context).bytes();
     double cache = new ContextMemory(shape, context, flags).cacheBytes();
     // The attention mask is held twice, in 32-bit numbers.
     double masks = 8.0 * batch * batch;
     return new MemoryDemand(
-        files - onDisk,
-        (long) (cache + checkpoints + masks),
+        files - onDisk + drafting.weightBytes(),
+        (long) (cache + checkpoints + masks) + drafting.cacheBytes(context),
         table - onDisk + checkpoints,
         context,
         batch);
   }
 
+  static long fileBytes(Model model) {
+    return model.files().stream().mapToLong(ModelFile::size).sum();
+  }
+
+  static Optional<String> lazyMode(List<String> flags) {
+    return Flags.value(flags, "-lzm", "--lazy-mode");
+  }
+
   /** By default, each slot of a model that reads whole inputs has room for one. */
-  static long context(Model model, LlamaSettings settings) {
+  private static long context(Model model, LlamaSettings settings) {
     ModelShape shape = new ModelShape(model.config());
     List<String> flags = settings.flags();
     long usual =

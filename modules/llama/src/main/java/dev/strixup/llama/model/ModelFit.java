@@ -1,5 +1,6 @@
 package dev.strixup.llama.model;
 
+import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Problem;
 import dev.strixup.llama.settings.Flags;
@@ -7,11 +8,13 @@ import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.serving.ContextLimit;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.NodeMemory;
+import dev.strixup.serving.service.Task;
 import dev.strixup.toolkit.Space;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
 /**
@@ -19,16 +22,77 @@ import java.util.function.ToLongFunction;
  *
  * @param memories each node's, in the order of the cluster file
  */
-record ModelFit(MemoryDemand demand, Optional<Integer> asked, List<Long> memories) {
+record ModelFit(
+    MemoryDemand demand, Allowance allowance, Optional<Integer> asked, List<Long> memories) {
   static final String MEMORY_CHECK = "model-memory";
   static final String DISK_CHECK = "disk-space";
 
   static ModelFit of(
-      Inspection<LlamaSettings> inspection, Model model, ToLongFunction<NodeMemory> usable) {
-    return new ModelFit(
-        MemoryDemand.of(model, inspection.settings()),
-        inspection.settings().askedNodes(inspection.nodes().size()),
-        inspection.nodes().stream().map(node -> usable.applyAsLong(NodeMemory.of(node))).toList());
+      Inspection<LlamaSettings> inspection,
+      Model model,
+      ToLongFunction<NodeMemory> usable,
+      boolean gpu) {
+    LlamaSettings settings = inspection.settings();
+    Optional<Integer> asked = settings.askedNodes(inspection.nodes().size());
+    List<Long> memories =
+        inspection.nodes().stream().map(node -> usable.applyAsLong(NodeMemory.of(node))).toList();
+    Function<Allowance, ModelFit> with =
+        allowance ->
+            new ModelFit(MemoryDemand.of(model, settings, allowance), allowance, asked, memories);
+    ModelFit plain = with.apply(Allowance.NONE);
+    if (plain.problem().isPresent()) {
+      // Whoever waives the check knows that it fits as it is.
+      boolean mayBeLazy = mayLeaveTableOnDisk(settings) && !inspection.waived(MEMORY_CHECK);
+      ModelFit lazy = with.apply(Allowance.TABLE_ON_DISK);
+      return mayBeLazy && lazy.problem().isEmpty() ? lazy : plain;
+    }
+    return gpu ? plain.enlarged(model, settings, with) : plain;
+  }
+
+  /** One of several models has only the memory that its placement has given it. */
+  static boolean mayLeaveTableOnDisk(LlamaSettings settings) {
+    return settings.measuredDefault("table-on-disk").isPresent()
+        && settings.scope().isEmpty()
+        && MemoryDemand.lazyMode(settings.flags()).isEmpty();
+  }
+
+  /**
+   * With the measured defaults that fit on the same nodes, so that none of them can keep a model
+   * from fitting or spread it over more. Speculation has been measured on one node only.
+   */
+  private ModelFit enlarged(
+      Model model, LlamaSettings settings, Function<Allowance, ModelFit> with) {
+    ModelFit speculating = with.apply(Allowance.SPECULATION);
+    boolean speculates =
+        nodes() == 1
+            && Drafting.recipe(model, settings).isPresent()
+            && speculating.spareOn(1) >= 0
+            && settings.scope().stream()
+                .allMatch(own -> speculating.demand.bytesPerNode(1) <= own.bytesPerNode());
+    ModelFit usual = speculates ? speculating : this;
+    Optional<JsonObject> longer = settings.measuredDefault("context");
+    if (longer.isEmpty()
+        || settings.scope().isPresent()
+        || settings.context().isPresent()
+        || ModelTask.of(model, settings) != Task.CHAT) {
+      return usual;
+    }
+    return ContextLimit.longer(
+            demand.context(),
+            longer.get().getLong("tokens"),
+            new ModelShape(model.config()).longestContext(),
+            tokens -> with.apply(usual.allowance.withContext(tokens)).spareOn(nodes()))
+        .stream()
+        .mapToObj(tokens -> with.apply(usual.allowance.withContext(tokens)))
+        .findFirst()
+        .orElse(usual);
+  }
+
+  /** Below 0 if it does not fit on so many nodes. */
+  private long spareOn(int count) {
+    long spare =
+        MemoryDemand.room(memories.subList(0, count)) - demand.weightBytes() - demand.cacheBytes();
+    return demand.leftOnHead(memories) < 0 ? -1 : spare;
   }
 
   /** The slots that the user asks for share the context, and each may hold the model's limit. */
@@ -103,10 +167,12 @@ record ModelFit(MemoryDemand demand, Optional<Integer> asked, List<Long> memorie
                 : remedy));
   }
 
-  String inWords() {
-    return "With its context of %d, the model takes %s of %s on %d node(s)"
+  String inWords(Model model, LlamaSettings settings) {
+    return "With its context of %d%s%s, the model takes %s of %s on %d node(s)"
         .formatted(
             demand.context(),
+            new Drafting(model, settings, allowance).inWords().map(it -> " and " + it).orElse(""),
+            allowance.tableOnDisk() ? " and its n-gram table on the disk" : "",
             Space.inWords(demand.weightBytes() + demand.cacheBytes()),
             Space.inWords(room()),
             nodes());

@@ -46,6 +46,24 @@ public record ModelShape(JsonObject header) {
         .filter(name -> name.matches("[\\w.-]{1,64}"));
   }
 
+  /** Whether it has layers for multi-token prediction. */
+  public boolean hasMtpHead() {
+    return mtpLayers() > 0;
+  }
+
+  long mtpLayers() {
+    return Math.min(header.getLong("nextn_predict_layers"), layers());
+  }
+
+  long width() {
+    return header.getLong("embedding_length");
+  }
+
+  /** The number of tokens. Earlier releases did not keep it. */
+  long vocabulary() {
+    return header.getLong(GgufHeader.TOKENS, header.getLong("vocab_size"));
+  }
+
   long longestContext() {
     return header.getLong("context_length");
   }

@@ -10,6 +10,7 @@ import dev.strixup.serving.CachedFiles;
 import dev.strixup.serving.ContextLimit;
 import dev.strixup.serving.HubCache;
 import dev.strixup.serving.Model;
+import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.NodeMemory;
 import dev.strixup.serving.steps.PreflightStep;
 import dev.strixup.toolkit.Checklist;
@@ -36,8 +37,8 @@ public final class PreflightModel extends PreflightStep<LlamaSettings> {
 
   /** That the cache holds only one quantisation does not show that it is the one that is meant. */
   @Override
-  protected boolean trustsCache(LlamaSettings settings) {
-    return !new ServedModel(settings).format().quantisation().isEmpty();
+  protected boolean trustsCache(ModelSource source) {
+    return source.format() instanceof GgufFormat format && !format.quantisation().isEmpty();
   }
 
   // Of a waived check, llama.model gives the one warning.
@@ -48,20 +49,24 @@ public final class PreflightModel extends PreflightStep<LlamaSettings> {
       ModelFit.context(model, inspection.settings())
           .ifPresent(problem -> checks.fail(ContextLimit.CHECK, problem));
     }
+    Drafting.problem(model, inspection.settings()).ifPresent(checks::fail);
     if (!inspection.waived(ModelFit.MEMORY_CHECK)) {
-      ModelFit.of(inspection, model, NodeMemory::installed)
+      ModelFit.of(inspection, model, NodeMemory::installed, false)
           .problem()
           .ifPresent(problem -> checks.fail(ModelFit.MEMORY_CHECK, problem));
     }
     Node head = inspection.head();
     HubCache cache = HubCache.of(inspection, head);
-    if (inspection.settings().isFile()
-        || CachedFiles.of(head, cache, model).hasAll(model.files())) {
-      return;
-    }
-    CacheOwners.problems(head, cache, model.id()).forEach(checks::fail);
+    List<Model> lacking =
+        ServedModel.fromHub(model).stream()
+            .filter(each -> !CachedFiles.of(head, cache, each).hasAll(each.files()))
+            .toList();
+    lacking.stream()
+        .flatMap(each -> CacheOwners.problems(head, cache, each.id()).stream())
+        .distinct()
+        .forEach(checks::fail);
     if (!inspection.waived(ModelFit.DISK_CHECK)) {
-      new CacheSpace(head, cache, model)
+      new CacheSpace(head, cache, lacking)
           .problemWithImage(inspection)
           .ifPresent(problem -> checks.fail(ModelFit.DISK_CHECK, problem));
     }

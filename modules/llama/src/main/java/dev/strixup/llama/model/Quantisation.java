@@ -35,7 +35,7 @@ record Quantisation(String path, List<ModelFile> parts) {
         : plain;
   }
 
-  private static List<Quantisation> withDrafts(List<ModelFile> files) {
+  static List<Quantisation> withDrafts(List<ModelFile> files) {
     Map<String, List<ModelFile>> byPath = new TreeMap<>();
     for (ModelFile file : files.stream().sorted(Comparator.comparing(ModelFile::name)).toList()) {
       Matcher name = FILE.matcher(file.name());

@@ -88,6 +88,9 @@ public record QuantisationTable(LlamaSettings settings, List<Node> nodes) {
   private Table row(Table table, String name, Model model, List<Long> memories) {
     MemoryDemand demand = MemoryDemand.of(model, settings);
     OptionalInt fewest = demand.fewestNodes(memories);
+    if (fewest.isEmpty() && ModelFit.mayLeaveTableOnDisk(settings)) {
+      fewest = MemoryDemand.of(model, settings, Allowance.TABLE_ON_DISK).fewestNodes(memories);
+    }
     return table.row(
         name,
         Space.inWords(demand.weightBytes()),

@@ -4,6 +4,7 @@ import dev.strixup.api.Change;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.llama.settings.LlamaSettings;
+import dev.strixup.serving.HubName;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelFile;
 import dev.strixup.serving.ModelPins;
@@ -13,13 +14,27 @@ import dev.strixup.serving.service.Task;
 import java.util.List;
 import java.util.Optional;
 
-/** The model that the settings name, as far as the head knows it without the hub. */
-public record ServedModel(LlamaSettings settings) {
+/** The model or the draft that the settings name, as far as the head knows it without the hub. */
+public record ServedModel(LlamaSettings settings, boolean isDraft) {
   /** How many nodes serve it; a fact about the head, given once it is known and fits. */
   public static final String NODES = "llama.nodes";
 
   /** The value of {@code --tensor-split}; a fact about the head, given only if it is needed. */
   public static final String TENSOR_SPLIT = "llama.tensor-split";
+
+  public ServedModel(LlamaSettings settings) {
+    this(settings, false);
+  }
+
+  /** For settings that use one. */
+  public static ServedModel draft(LlamaSettings settings) {
+    return new ServedModel(settings, true);
+  }
+
+  /** What the head's cache must hold of a model and its draft. */
+  static List<Model> fromHub(Model model) {
+    return model.snapshots().stream().filter(each -> !each.isFolder()).toList();
+  }
 
   /** The nodes that serve, the head first. The step needs {@link #NODES}. */
   public static List<Node> members(Inspection<?> inspection) {
@@ -48,24 +63,25 @@ public record ServedModel(LlamaSettings settings) {
   }
 
   /** The value of {@code --ctx-checkpoints}; empty if the default will do, or a flag sets it. */
-  public String checkpoints(Model model) {
-    return Checkpoints.of(model, settings).option();
+  public String checkpoints(Model model, long context) {
+    return Checkpoints.of(model, settings, context).option();
   }
 
   /** Its id is the repository, or the folder of a file as the cluster file spells it. */
   public ModelSource source() {
     return source(
-        settings.isFile() ? file().folder() : settings.model().replaceFirst(":.*", ""),
-        settings.revision());
+        isFile() ? file().folder() : named().replaceFirst(":.*", ""),
+        isDraft ? settings.draftRevision().orElseThrow() : settings.revision());
   }
 
   private ModelSource source(String id, String revision) {
-    return new ModelSource("llama", id, revision, settings.hub(), settings.hfToken(), format());
+    return new ModelSource(
+        "llama", id, revision, settings.hub(), settings.hfToken(), format(), isDraft);
   }
 
   /** What the API calls it, unless {@code served-name} is set. */
   public String name() {
-    return settings.isFile() ? file().modelName() : settings.model();
+    return isFile() ? file().modelName() : named();
   }
 
   /** For a model that is known to be pinned or on the head. A file's id is its absolute folder. */
@@ -78,7 +94,7 @@ public record ServedModel(LlamaSettings settings) {
    * pin stands in for them for as long as its size and time stay the same.
    */
   Optional<Engine.Known> known(Node head) {
-    if (!settings.isFile()) {
+    if (!isFile()) {
       return ModelPins.read(head, source()).map(pin -> new Engine.Known(pin, true));
     }
     Model listed = file().in(source().on(head).id()).list(head, format());
@@ -88,11 +104,12 @@ public record ServedModel(LlamaSettings settings) {
   }
 
   Change pin(Model model) {
-    if (!settings.isFile()) {
+    if (!isFile()) {
       return ModelPins.save(source(), model);
     }
     Change save = ModelPins.save(source(model.id(), model.commit()), model);
-    return Change.of("Record the header of " + name(), save.action())
+    return Change.of(
+            "Record the header of " + (isDraft ? "the draft " : "") + name(), save.action())
         .withDiff("+ %d whole file(s) in %s".formatted(model.files().size(), model.id()));
   }
 
@@ -105,15 +122,24 @@ public record ServedModel(LlamaSettings settings) {
   }
 
   GgufFormat format() {
-    if (settings.isFile()) {
+    String projector = isDraft ? "none" : settings.projector();
+    if (isFile()) {
       // A projector that happens to lie in the same folder may be another model's.
-      return new GgufFormat(name(), settings.projector().replaceFirst("^auto$", "none"));
+      return new GgufFormat(name(), projector.replaceFirst("^auto$", "none"), isDraft);
     }
-    return new GgufFormat(settings.model().replaceFirst("^[^:]*:?", ""), settings.projector());
+    return new GgufFormat(named().replaceFirst("^[^:]*:?", ""), projector, isDraft);
+  }
+
+  private String named() {
+    return isDraft ? settings.draft().orElseThrow() : settings.model();
+  }
+
+  private boolean isFile() {
+    return HubName.isPath(named());
   }
 
   private HeadFile file() {
-    return new HeadFile(settings.model());
+    return new HeadFile(named());
   }
 
   private Model described(Node head, Model listed) {

@@ -5,6 +5,7 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
 import dev.strixup.containers.Container;
 import dev.strixup.containers.KnownErrors;
+import dev.strixup.llama.model.Allowance;
 import dev.strixup.llama.model.ServedModel;
 import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.serving.Model;
@@ -39,7 +40,8 @@ public final class LlamaService {
             members.stream().skip(1).map(node -> inspection.fact(node, Container.ADDRESS)).toList(),
             Container.hasGpu(inspection),
             List.of(inspection.fact(inspection.head(), ReadProgram.OPTIONS).split(" ")),
-            ServedModel.tensorSplit(inspection));
+            ServedModel.tensorSplit(inspection),
+            Allowance.of(inspection));
     container = settings.supervisor().container(inspection).env(settings.env());
   }
 
@@ -76,20 +78,23 @@ public final class LlamaService {
         .stage(container, serve.worker(program, inspection.fact(Container.ADDRESS)));
   }
 
-  /** Each file by itself, so that one which is a link to elsewhere arrives too. */
   private String[] mounts() {
-    Stream<String> ofModel =
-        model.files().stream()
-            .filter(file -> settings.isFile())
-            .map(
-                file ->
-                    NamedFiles.bind(
-                        model.id() + "/" + file.name(),
-                        ServeCommand.MOUNTED + "/" + file.name(),
-                        false));
-    return Stream.concat(ofModel, serve.files().options().stream())
+    return Stream.of(
+            mounts(model, ServeCommand.MOUNTED),
+            model.draft().stream().flatMap(draft -> mounts(draft, ServeCommand.DRAFT_MOUNTED)),
+            serve.files().options().stream())
+        .flatMap(options -> options)
         .distinct()
         .toArray(String[]::new);
+  }
+
+  /** Each file by itself, so that one which is a link to elsewhere arrives too. */
+  private static Stream<String> mounts(Model model, String inside) {
+    return model.files().stream()
+        .filter(file -> model.isFolder())
+        .map(
+            file ->
+                NamedFiles.bind(model.id() + "/" + file.name(), inside + "/" + file.name(), false));
   }
 
   private List<String> agreement() {

@@ -39,6 +39,9 @@ public final class ReadProgram implements Step<LlamaSettings> {
   private static final Pattern WORKER_LINE = Pattern.compile("(?m)^worker: (/\\S+)$");
   private static final Pattern OPTION_LINE = Pattern.compile("(?m)^(-[\\w.-]+, +)*-[\\w.-]+");
 
+  private static final Pattern ABILITIES =
+      Pattern.compile("(?m)^(?:--spec-type|backend:) ([\\w,-]+)");
+
   @Override
   public StepSpec<LlamaSettings> spec() {
     return StepSpec.of("llama.program", LlamaSettings.class)
@@ -103,10 +106,20 @@ public final class ReadProgram implements Step<LlamaSettings> {
     for (Flag flag : Flags.implied(inspection.settings().flags())) {
       checks.note("The flag %s is not needed: strixup does that by itself".formatted(flag));
     }
+    List<String> abilities =
+        ABILITIES
+            .matcher(help.stdout())
+            .results()
+            .flatMap(line -> Stream.of(line.group(1).split(",")))
+            .toList();
     worker.ifPresent(path -> checks.fact(WORKER, path));
     checks.fact(
         OPTIONS,
-        String.join(" ", ServeCommand.OPTIONAL.stream().filter(offered::contains).toList()));
+        String.join(
+            " ",
+            ServeCommand.OPTIONAL.stream()
+                .filter(each -> offered.contains(each) || abilities.contains(each))
+                .toList()));
     return checks.finding();
   }
 

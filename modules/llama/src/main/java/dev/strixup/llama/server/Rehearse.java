@@ -5,6 +5,7 @@ import dev.strixup.api.Inspection;
 import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.containers.Container;
+import dev.strixup.llama.model.Allowance;
 import dev.strixup.llama.model.LlamaEngine;
 import dev.strixup.llama.model.ModelShape;
 import dev.strixup.llama.model.ServedModel;
@@ -15,7 +16,10 @@ import dev.strixup.serving.service.Rehearsal;
 import dev.strixup.serving.service.ServerInputs;
 import dev.strixup.serving.steps.RehearsalStep;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
 /** The image's llama.cpp takes the command line and knows the model, before the server stops. */
@@ -41,11 +45,22 @@ public final class Rehearse extends RehearsalStep<LlamaSettings> {
     Model model = inputs.model();
     String script = Command.resource(Rehearse.class, "rehearse.sh");
     List<String> question = new ArrayList<>(List.of("bash", "-c", script, "rehearse.sh"));
-    question.add(new ModelShape(model.config()).architecture().orElse(ANY_ARCHITECTURE));
+    question.add(
+        Stream.concat(Stream.of(model), model.draft().stream())
+            .map(each -> new ModelShape(each.config()).architecture().orElse(ANY_ARCHITECTURE))
+            .distinct()
+            .collect(Collectors.joining(" ")));
     NamedFiles files = inputs.files();
     ServeCommand serve =
         new ServeCommand(
-            settings, model, files, List.of(), Container.hasGpu(inspection), List.of(), "");
+            settings,
+            model,
+            files,
+            List.of(),
+            Container.hasGpu(inspection),
+            List.of(),
+            "",
+            Allowance.of(inspection));
     question.addAll(serve.rehearsed());
     return new Rehearsal(
         settings.names(),
@@ -57,6 +72,8 @@ public final class Rehearse extends RehearsalStep<LlamaSettings> {
         server ->
             server.model().equals(served.name())
                 && server.endsWith(serve.flags())
+                && Collections.indexOfSubList(server.command(), serve.speculation()) >= 0
+                && server.command().containsAll(serve.draftFile())
                 && server.command().containsAll(files.options()));
   }
 }

@@ -1,5 +1,7 @@
 package dev.strixup.llama.server;
 
+import dev.strixup.llama.model.Allowance;
+import dev.strixup.llama.model.Drafting;
 import dev.strixup.llama.model.MemoryDemand;
 import dev.strixup.llama.model.ModelShape;
 import dev.strixup.llama.model.ServedModel;
@@ -28,8 +30,12 @@ record ServeCommand(
     List<String> workers,
     boolean gpu,
     List<String> offered,
-    String tensorSplit) {
-  /** The options that some builds lack. */
+    String tensorSplit,
+    Allowance allowance) {
+  /** Stands among the options for a build that computes with ROCm. */
+  static final String ROCM = "rocm";
+
+  /** The options, the types of speculation and the backend that some builds lack. */
   static final List<String> OPTIONAL =
       List.of(
           "--load-mode",
@@ -39,10 +45,15 @@ record ServeCommand(
           "--no-cache-idle-slots",
           "--offline",
           "--tensor-split",
-          "--ctx-checkpoints");
+          "--ctx-checkpoints",
+          Drafting.MTP,
+          Drafting.NGRAM,
+          ROCM);
 
   /** Where the head's container has the files of a model that is not from the hub. */
   static final String MOUNTED = "/models";
+
+  static final String DRAFT_MOUNTED = "/draft";
 
   /**
    * The most requests that the gateway passes on at once. Each takes one of the server's HTTP
@@ -70,7 +81,7 @@ record ServeCommand(
 
   List<String> server() {
     ServedModel served = new ServedModel(settings);
-    String folder = (settings.isFile() ? MOUNTED : HubCache.IN_CONTAINER.snapshot(model)) + "/";
+    String folder = folder(model, MOUNTED);
     List<String> words = new ArrayList<>(List.of("llama-server"));
     words.addAll(VERBOSITY);
     // Flags that name devices are read against the workers that are known by then.
@@ -88,6 +99,7 @@ record ServeCommand(
     add(words, "--alias", settings.servedName().orElse(served.name()));
     served.projector(model).ifPresent(file -> add(words, "--mmproj", folder + file.name()));
     tuning(words);
+    words.addAll(draftFile());
     add(words, "--host", settings.names().socketInside(), "--metrics");
     add(words, "--threads-http", "" + (CAPACITY + SPARE_THREADS));
     words.addAll(flags());
@@ -108,8 +120,35 @@ record ServeCommand(
     return words;
   }
 
+  /** What the settings ask of speculation, and what {@code auto} does if the image can. */
+  List<String> speculation() {
+    Drafting drafting = new Drafting(model, settings, allowance);
+    return !allowance.speculates() || offered.containsAll(drafting.types())
+        ? drafting.options()
+        : List.of();
+  }
+
+  /** Without a GPU the draft stays on the head, as the log's count of offloaded layers assumes. */
+  List<String> draftFile() {
+    return model
+        .draft()
+        .map(
+            draft ->
+                List.of(
+                    "--spec-draft-model",
+                    folder(draft, DRAFT_MOUNTED)
+                        + ServedModel.draft(settings).firstPart(draft).name(),
+                    "--spec-draft-ngl",
+                    "" + (gpu ? EVERY_LAYER : 0)))
+        .orElse(List.of());
+  }
+
+  private static String folder(Model model, String mounted) {
+    return (model.isFolder() ? mounted : HubCache.IN_CONTAINER.snapshot(model)) + "/";
+  }
+
   private void tuning(List<String> words) {
-    MemoryDemand demand = MemoryDemand.of(model, settings);
+    MemoryDemand demand = MemoryDemand.of(model, settings, allowance);
     words.addAll(new ServedModel(settings).taskOptions(model));
     add(words, "--ctx-size", "" + demand.context());
     add(words, "--n-gpu-layers", "" + offloadedLayers(), "--flash-attn", "on");
@@ -119,6 +158,16 @@ record ServeCommand(
     } else if (!gpu) {
       // Work shows only between batches, and a processor may take minutes over the usual one.
       add(words, "--batch-size", "256");
+    } else if (offered.contains(ROCM)
+        && workers.isEmpty()
+        && Flags.value(settings.flags(), "-ub", "--ubatch-size").isEmpty()) {
+      // Several nodes overlap their work on a prompt better with smaller pieces.
+      settings
+          .measuredDefault("ubatch-on-rocm")
+          .ifPresent(size -> add(words, "--ubatch-size", "" + size.getInt("tokens")));
+    }
+    if (allowance.tableOnDisk()) {
+      add(words, "--lazy-mode", "on");
     }
     // Mapped files take the unified memory twice, and large ones hang the load over RPC.
     if (offered.contains("--load-mode")) {
@@ -132,10 +181,11 @@ record ServeCommand(
     // Else each of the supervisor's probes would move the users' prompts out of the nodes' caches.
     addIfOffered(words, "--no-cache-idle-slots");
     addIfOffered(words, "--offline");
-    String checkpoints = new ServedModel(settings).checkpoints(model);
+    String checkpoints = new ServedModel(settings).checkpoints(model, demand.context());
     if (!checkpoints.isEmpty()) {
       addIfOffered(words, "--ctx-checkpoints", checkpoints);
     }
+    words.addAll(speculation());
   }
 
   List<String> worker(String program, String address) {

@@ -2,6 +2,7 @@ package dev.strixup.llama.settings;
 
 import dev.strixup.containers.Variables;
 import dev.strixup.serving.SettingChecks;
+import dev.strixup.serving.Speculation;
 import dev.strixup.serving.flags.Flag;
 import dev.strixup.serving.flags.FlagLine;
 import java.util.List;
@@ -23,6 +24,9 @@ public final class Flags {
   public static final String WRITERS =
       "--slot-save-path|--log-file|--log-prompts-dir|-lcd|--lookup-cache-dynamic";
 
+  private static final String DRAFT_KIND = "--spec-(type|default)";
+  private static final String DRAFT_MODEL =
+      "-md|-hfr?d|--(model|hf-repo)-draft|--spec-draft-(model|hf)";
   private static final String LAYERS = "-ngl|--(n-)?gpu-layers";
 
   private static final Map<String, String> TAKEN =
@@ -58,6 +62,22 @@ public final class Flags {
   /** A context of 0 stands for the longest that the model allows. */
   public static boolean askForWholeContext(List<String> flags) {
     return Flag.among(flags).stream().anyMatch(Flags::isWholeContext);
+  }
+
+  /** Whether the flags say how to speculate, so that strixup must not. */
+  public static boolean chooseSpeculation(List<String> flags) {
+    return Flag.among(flags).stream().anyMatch(flag -> flag.is(DRAFT_KIND + "|" + DRAFT_MODEL));
+  }
+
+  /** Beside a draft, a flag may still say which kind of draft it is. */
+  static void refuseOtherSpeculation(FlagLine line, Speculation kind, boolean hasTokens) {
+    String instead =
+        kind == Speculation.DRAFT ? "draft is set already" : "speculation is " + kind + " already";
+    line.refuse(flag -> flag.is(DRAFT_MODEL) && kind != Speculation.AUTO, instead);
+    line.refuse(
+        flag -> flag.is(DRAFT_KIND) && kind != Speculation.AUTO && kind != Speculation.DRAFT,
+        instead);
+    line.refuse(flag -> flag.is("--spec-draft-n-max") && hasTokens, "draft-tokens is set already");
   }
 
   /** The words that name an option, as llama.cpp reads them. */

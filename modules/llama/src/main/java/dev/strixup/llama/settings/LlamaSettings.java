@@ -1,12 +1,15 @@
 package dev.strixup.llama.settings;
 
+import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Scope;
 import dev.strixup.api.Secret;
 import dev.strixup.api.Setting;
 import dev.strixup.containers.Variables;
+import dev.strixup.serving.Defaults;
 import dev.strixup.serving.HubName;
 import dev.strixup.serving.ServerNames;
 import dev.strixup.serving.SettingChecks;
+import dev.strixup.serving.Speculation;
 import dev.strixup.serving.flags.FlagLine;
 import dev.strixup.serving.service.ServerSettings;
 import java.util.List;
@@ -39,10 +42,26 @@ public record LlamaSettings(
     @Setting(
             "How many nodes serve, from the head on, or `all`. Default: as few as the model fits on.")
         Optional<String> nodes,
-    @Setting("The tokens that all requests at once may hold. Default: the model's, up to 32768.")
+    @Setting(
+            "The tokens that all requests at once may hold. Default: the model's, up to 32768, or up to 131072 for a cluster's only model on a GPU with room.")
         Optional<Integer> context,
     @Setting("The processor threads on each node. Default: llama.cpp's choice.")
         Optional<Integer> threads,
+    @Setting(
+            value =
+                "How tokens are drafted: `off`, `mtp`, `ngram`, `mtp+ngram` or `draft`. `auto` uses `draft` if that is set, else what has been measured for the model.",
+            byDefault = "auto")
+        String speculation,
+    @Setting("A second model that drafts tokens, written like `model`.") Optional<String> draft,
+    @Setting(
+            "The draft's branch, tag or commit. Default: `revision` in the model's own repository, else `main`.")
+        Optional<String> draftRevision,
+    @Setting(
+            "How many tokens are drafted at a time. Default: the measured number, else 3, or 64 for `ngram`.")
+        Optional<Integer> draftTokens,
+    @Setting(
+            "The edition of the measured defaults; 1 has none of them. Default: the newest, from your next `apply` on.")
+        Optional<Integer> defaults,
     @Setting("Variables for llama.cpp on every node.") Map<String, String> env,
     @Setting("Variables of the server that are secret, each as `{file: PATH}` or `{env: NAME}`.")
         Map<String, Secret> secretEnv,
@@ -63,6 +82,8 @@ public record LlamaSettings(
     implements ServerSettings {
 
   private static final ServerNames NAMES = ServerNames.first("llama", 60123);
+  private static final Defaults DEFAULTS = new Defaults(LlamaSettings.class);
+  private static final List<Speculation> SPECULATIONS = List.of(Speculation.values());
 
   public LlamaSettings {
     hub = SettingChecks.hub(hub);
@@ -71,12 +92,21 @@ public record LlamaSettings(
     revision = name.revision();
     SettingChecks.revision(revision);
     SettingChecks.servedName(servedName);
+    if (draft.isPresent()) {
+      ModelName ofDraft = name.draft(draft.get(), draftRevision);
+      draft = Optional.of(ofDraft.model());
+      draftRevision = Optional.of(ofDraft.revision());
+    }
+    Speculation.checkTokens(draftTokens);
+    DEFAULTS.check(defaults);
+    Speculation kind = Speculation.of(speculation, draft.isPresent(), SPECULATIONS);
     FlagLine line = new FlagLine(flags, "llama-server");
     context = line.takeCount(Flags.CONTEXT, "context", context);
     threads = line.takeCount(Flags.THREADS, "threads", threads);
     line.takeRepeat(Flags.MODEL, "model", name::isAlso);
     line.takeRepeat("--host", "listen", listen::equals);
     line.takeRepeat("--port", "port", String.valueOf(port)::equals);
+    Flags.refuseOtherSpeculation(line, kind, draftTokens.isPresent());
     flags = Flags.checked(line, context.isPresent(), threads.isPresent());
     SettingChecks.require(
         projector.matches("auto|none|\\P{Cntrl}+\\.gguf"),
@@ -117,5 +147,20 @@ public record LlamaSettings(
   /** How many of a cluster's nodes the user has asked for, if any number. */
   public Optional<Integer> askedNodes(int clusterSize) {
     return nodes.map(count -> count.equals("all") ? clusterSize : Integer.parseInt(count));
+  }
+
+  /** Never {@code auto} if there is a draft. */
+  public Speculation speculationKind() {
+    return Speculation.of(speculation, draft.isPresent(), SPECULATIONS);
+  }
+
+  /** Empty unless the server is to load it. */
+  public Optional<String> usedDraft() {
+    return draft.filter(any -> speculationKind() == Speculation.DRAFT);
+  }
+
+  /** An entry of {@code defaults.json}, if these settings' edition has it. */
+  public Optional<JsonObject> measuredDefault(String name) {
+    return DEFAULTS.find(name, defaults);
   }
 }

@@ -27,6 +27,24 @@ record ModelName(String model, String revision, String hub) {
     return new ModelName(spelt(name), name.revisionBeside(revision), hub);
   }
 
+  /** A draft in the model's own repository is at the model's revision, unless it names another. */
+  ModelName draft(String typed, Optional<String> setting) {
+    return SettingChecks.ofDraft(
+        () -> {
+          ModelName named = of(typed, setting.orElse("main"), hub);
+          SettingChecks.revision(named.revision);
+          boolean follows =
+              setting.isEmpty()
+                  && named.revision.equals("main")
+                  && named.repository().equals(repository());
+          return follows ? new ModelName(named.model, revision, hub) : named;
+        });
+  }
+
+  private String repository() {
+    return model.replaceFirst(":.*", "");
+  }
+
   /** Whether the text is another way to write this model's name. */
   boolean isAlso(String typed) {
     return model.equals(onHub(typed, hub).map(ModelName::spelt).orElse(typed));

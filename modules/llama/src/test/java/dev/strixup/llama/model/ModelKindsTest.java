@@ -169,7 +169,7 @@ class ModelKindsTest {
     LlamaSettings settings = settings(flags);
     Model model = pinned(settings(""));
 
-    assertThat(new ServedModel(settings).checkpoints(model)).isEqualTo(option);
+    assertThat(new ServedModel(settings).checkpoints(model, 32768)).isEqualTo(option);
     assertThat(MemoryDemand.of(model, settings).headBytes() / MIB).isEqualTo(mebibytes);
   }
 
@@ -181,7 +181,8 @@ class ModelKindsTest {
                 + " ssm.inner_size=4096");
 
     // 36 states of 2 MiB, in each of 4 slots.
-    assertThat(new ServedModel(settings("")).checkpoints(pinned(settings("")))).isEqualTo("14");
+    assertThat(new ServedModel(settings("")).checkpoints(pinned(settings("")), 32768))
+        .isEqualTo("14");
   }
 
   /** As in published files, the table is not in the first part. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.grack.nanojson.JsonObject;
 import dev.strixup.llama.Choices;
+import dev.strixup.llama.model.Allowance;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelFile;
 import dev.strixup.serving.flags.NamedFiles;
@@ -44,7 +45,8 @@ class MemoryOptionsTest {
                 List.of("192.168.100.2"),
                 true,
                 offered,
-                "31,17")
+                "31,17",
+                Allowance.NONE)
             .server());
   }
 }

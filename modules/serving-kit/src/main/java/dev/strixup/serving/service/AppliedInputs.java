@@ -36,7 +36,9 @@ record AppliedInputs(String source, Model model, List<String> files, String secr
             found ->
                 new AppliedInputs(
                     found.getString("source", ""),
-                    ModelPins.parse(found.getObject("model", new JsonObject())),
+                    ModelPins.parse(found.getObject("model", new JsonObject()))
+                        .withDraft(
+                            Optional.ofNullable(found.getObject("draft")).map(ModelPins::parse)),
                     Json.list(found, "files", String.class),
                     found.getString("secrets", "")));
   }
@@ -60,15 +62,17 @@ record AppliedInputs(String source, Model model, List<String> files, String secr
   /** It is as private as the secrets, since a weak one could be guessed from its digest. */
   ManagedFile file(UserService unit) {
     Map<String, Object> fields =
-        Map.of(
-            "source",
-            source,
-            "model",
-            ModelPins.fields(model),
-            "files",
-            files,
-            "secrets",
-            secretsDigest);
-    return unit.file(FILE, JsonWriter.string(new TreeMap<>(fields)) + "\n").asSecret();
+        new TreeMap<>(
+            Map.of(
+                "source",
+                source,
+                "model",
+                ModelPins.fields(model),
+                "files",
+                files,
+                "secrets",
+                secretsDigest));
+    model.draft().ifPresent(draft -> fields.put("draft", ModelPins.fields(draft)));
+    return unit.file(FILE, JsonWriter.string(fields) + "\n").asSecret();
   }
 }

@@ -7,6 +7,7 @@ import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** What the common steps need to know of a serving engine. */
 public interface Engine<S extends ServerSettings> {
@@ -26,11 +27,32 @@ public interface Engine<S extends ServerSettings> {
 
   ModelSource source(S settings);
 
+  /** Empty unless the server is to load a draft model. */
+  Optional<ModelSource> draftSource(S settings);
+
+  /** The model, and then its draft if it has one. */
+  default List<ModelSource> sources(S settings) {
+    return Stream.concat(Stream.of(source(settings)), draftSource(settings).stream()).toList();
+  }
+
+  /**
+   * Whether a described model has a head for multi-token prediction, and so can use {@code mtp}.
+   */
+  boolean hasMtpHead(Model model);
+
+  /**
+   * The fact about the head that says what the defaults add to the settings, given the nodes'
+   * memory. It is given with {@link #modelFact}, unless they add nothing.
+   */
+  default String allowanceFact() {
+    return id("allowance");
+  }
+
   /** What the API calls the model, unless {@code served-name} is set. */
   String modelName(S settings);
 
   /** A hub's model as it was pinned, or the user's own files as they are now. */
-  Optional<Known> find(Node head, S settings);
+  Optional<Known> find(Node head, S settings, ModelSource source);
 
   /** The user's words on the server's command line. */
   List<String> flags(S settings);
@@ -42,7 +64,7 @@ public interface Engine<S extends ServerSettings> {
   List<Node> members(Inspection<S> inspection);
 
   /** The nodes whose caches hold the model; none if the server reads the user's own files. */
-  List<Node> holders(Inspection<S> inspection);
+  List<Node> holders(Inspection<S> inspection, ModelSource source);
 
   /** Starts the spec of one of the engine's steps. */
   default StepSpec.Builder<S> step(String name) {

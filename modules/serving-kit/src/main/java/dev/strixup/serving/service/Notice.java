@@ -40,19 +40,22 @@ public final class Notice {
     running.flatMap(server -> otherModel(server, source, model, name)).ifPresent(lines::add);
     running.flatMap(server -> otherImage(server, inspection)).ifPresent(lines::add);
     boolean replaces = !lines.isEmpty();
-    if (!source.isFolder()) {
-      long missing =
-          CachedFiles.of(head, HubCache.of(inspection, head), model).missingBytes(model.files());
-      if (missing > 0) {
-        lines.add(
-            "%s downloads %s for %s."
-                .formatted(
-                    inspection.settings().scope().isPresent() ? head.name() : "The head",
-                    Space.inWords(missing),
-                    name));
-      } else if (replaces) {
-        lines.add("The weights are on the head already.");
-      }
+    List<Model> fromHub = model.snapshots().stream().filter(each -> !each.isFolder()).toList();
+    HubCache cache = HubCache.of(inspection, head);
+    long missing =
+        fromHub.stream()
+            .mapToLong(each -> CachedFiles.of(head, cache, each).missingBytes(each.files()))
+            .sum();
+    if (missing > 0) {
+      lines.add(
+          "%s downloads %s for %s%s."
+              .formatted(
+                  inspection.settings().scope().isPresent() ? head.name() : "The head",
+                  Space.inWords(missing),
+                  name,
+                  model.draft().isPresent() ? " and its draft" : ""));
+    } else if (replaces && !fromHub.isEmpty()) {
+      lines.add("The weights are on the head already.");
     }
     if (replaces) {
       lines.add(AWAY);

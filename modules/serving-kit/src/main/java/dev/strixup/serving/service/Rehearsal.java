@@ -146,7 +146,9 @@ public record Rehearsal(
               "Set toolbox.image to one that has it, or leave it out for the default.");
       case "architecture" ->
           new Problem(
-              "The image does not know the architecture of " + model.id(),
+              "The image does not know the architecture of "
+                  + model.id()
+                  + model.draft().map(draft -> ", or of its draft " + draft.id()).orElse(""),
               why,
               "Choose another model, or set toolbox.image to a newer one.");
       default ->

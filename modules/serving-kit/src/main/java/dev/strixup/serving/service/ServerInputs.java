@@ -8,10 +8,12 @@ import dev.strixup.api.StepFailure;
 import dev.strixup.containers.UserService;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelPins;
+import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.flags.NamedFiles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -40,28 +42,33 @@ public final class ServerInputs<S extends ServerSettings> {
     applied = inspection.repairing() ? AppliedInputs.read(head, unit) : Optional.empty();
   }
 
-  /** The model, as far as the head knows it without the hub. */
-  public Optional<Engine.Known> known() {
+  /** The model or its draft, as far as the head knows it without the hub. */
+  public Optional<Engine.Known> known(ModelSource source) {
     if (!inspection.repairing()) {
-      return engine.find(head, settings);
+      return engine.find(head, settings, source);
     }
     // Asking the hub again would follow a branch that has moved.
     return Optional.of(
-        appliedModel()
+        appliedModel(source)
             .map(model -> new Engine.Known(model, true))
-            .or(() -> engine.find(head, settings).filter(Engine.Known::pinned))
+            .or(() -> engine.find(head, settings, source).filter(Engine.Known::pinned))
             .orElseThrow(ServerInputs::unpinned));
   }
 
-  /** The model that an earlier step has settled on. */
+  /** The model that an earlier step has settled on, with its draft. */
   public Model model() {
-    return known().orElseThrow(ServerInputs::unpinned).model();
+    return model(engine.source(settings)).withDraft(engine.draftSource(settings).map(this::model));
+  }
+
+  /** Only one of the two. */
+  public Model model(ModelSource source) {
+    return known(source).orElseThrow(ServerInputs::unpinned).model();
   }
 
   /** For a step that leaves it to another to say why the model cannot be read. */
-  public Optional<Model> readableModel() {
+  public Optional<Model> readableModel(ModelSource source) {
     try {
-      return known().map(Engine.Known::model);
+      return known(source).map(Engine.Known::model);
     } catch (StepFailure failure) {
       return Optional.empty();
     }
@@ -92,13 +99,14 @@ public final class ServerInputs<S extends ServerSettings> {
   }
 
   /** In a repair: whether the user's own model files may differ from the applied ones. */
-  public boolean modelHasChanged() {
-    if (!inspection.repairing() || !engine.source(settings).isFolder()) {
+  public boolean hasChanged(ModelSource source) {
+    if (!inspection.repairing() || !source.isFolder()) {
       return false;
     }
     try {
-      Optional<String> now = engine.find(head, settings).map(known -> known.model().commit());
-      return now.isEmpty() || !now.equals(appliedModel().map(Model::commit));
+      Optional<String> now =
+          engine.find(head, settings, source).map(known -> known.model().commit());
+      return now.isEmpty() || !now.equals(appliedModel(source).map(Model::commit));
     } catch (StepFailure missingOrHalfCopied) {
       return true;
     }
@@ -125,8 +133,11 @@ public final class ServerInputs<S extends ServerSettings> {
 
   private List<String> changedFiles() {
     List<String> changed = new ArrayList<>();
-    if (modelHasChanged()) {
-      changed.add("the model " + settings.model());
+    for (ModelSource source : engine.sources(settings)) {
+      if (hasChanged(source)) {
+        changed.add(
+            source.isDraft() ? "the draft in " + source.id() : "the model " + settings.model());
+      }
     }
     if (inspection.repairing()) {
       List<String> then = applied.map(this::filesOf).map(NamedFiles::options).orElse(List.of());
@@ -137,12 +148,17 @@ public final class ServerInputs<S extends ServerSettings> {
     return changed;
   }
 
-  private Optional<Model> appliedModel() {
-    return applied.filter(found -> found.source().equals(source())).map(AppliedInputs::model);
+  private Optional<Model> appliedModel(ModelSource source) {
+    return applied
+        .filter(found -> found.source().equals(source()))
+        .map(AppliedInputs::model)
+        .flatMap(
+            model ->
+                source.isDraft() ? model.draft() : Optional.of(model.withDraft(Optional.empty())));
   }
 
   private String source() {
-    return ModelPins.key(engine.source(settings));
+    return engine.sources(settings).stream().map(ModelPins::key).collect(Collectors.joining(" "));
   }
 
   private NamedFiles filesOf(AppliedInputs record) {

@@ -12,6 +12,7 @@ import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.UsedCaches;
 import dev.strixup.serving.service.Engine;
 import dev.strixup.serving.service.ServerSettings;
+import java.util.Optional;
 
 /** Says where each node keeps the model. It finds no fault, so that it hides no other step's. */
 public abstract class CacheStep<S extends ServerSettings> implements Step<S> {
@@ -33,13 +34,18 @@ public abstract class CacheStep<S extends ServerSettings> implements Step<S> {
 
   private HubCache choose(Inspection<S> inspection) {
     Node node = inspection.node();
-    if (node.index() >= engine.holders(inspection).size()) {
+    // A container sees one cache, so a draft goes where its model is.
+    Optional<ModelSource> held =
+        engine.sources(inspection.settings()).stream()
+            .filter(each -> node.index() < engine.holders(inspection, each).size())
+            .findFirst();
+    if (held.isEmpty()) {
       return UsedCaches.of(node).latest();
     }
-    ModelSource source = engine.source(inspection.settings());
+    ModelSource source = held.get();
     return engine
         .inputs(inspection)
-        .readableModel()
+        .readableModel(source)
         .map(model -> CacheChoice.forModel(node, source, model))
         .orElseGet(() -> CacheChoice.forRevision(node, source));
   }

@@ -7,11 +7,9 @@ import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import dev.strixup.api.Targets;
 import dev.strixup.containers.Container;
-import dev.strixup.serving.Model;
-import dev.strixup.serving.ModelSource;
+import dev.strixup.serving.ServerNames;
 import dev.strixup.serving.Transfer;
 import dev.strixup.serving.service.Engine;
-import dev.strixup.serving.service.ServerInputs;
 import dev.strixup.serving.service.ServerSettings;
 
 /**
@@ -38,20 +36,15 @@ public abstract class DownloadStep<S extends ServerSettings> implements Step<S> 
 
   @Override
   public Finding inspect(Inspection<S> inspection) {
-    ServerInputs<S> inputs = engine.inputs(inspection);
-    if (engine.holders(inspection).isEmpty() || inputs.modelHasChanged()) {
-      return Finding.satisfied();
-    }
-    Model model = inputs.model();
-    ModelSource source = engine.source(inspection.settings());
-    return source.isFolder()
-        ? Transfer.takeIn(inspection, inspection.settings().names(), model)
-        : Transfer.download(
-            inspection,
-            inspection.settings().names(),
-            source,
-            model,
-            source.format().weights(model.files()));
+    ServerNames names = inspection.settings().names();
+    return Transfers.inTurn(
+        engine,
+        inspection,
+        (source, model) ->
+            source.isFolder()
+                ? Transfer.takeIn(inspection, names, model)
+                : Transfer.download(
+                    inspection, names, source, model, source.format().weights(model.files())));
   }
 
   @Override

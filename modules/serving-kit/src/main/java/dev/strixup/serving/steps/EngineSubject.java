@@ -9,6 +9,7 @@ import dev.strixup.containers.UserService;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelAccess;
 import dev.strixup.serving.ModelPins;
+import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.WeightStorage;
 import dev.strixup.serving.bench.ServerBenchmark;
 import dev.strixup.serving.live.Gauges;
@@ -66,7 +67,11 @@ public abstract class EngineSubject<S extends ServerSettings> extends Supervised
 
   @Override
   public Map<String, String> versions(Inspection<S> inspection) {
-    return ModelPins.versions(inspection.node(), engine.source(inspection.settings()));
+    Map<String, String> versions = new TreeMap<>();
+    for (ModelSource source : engine.sources(inspection.settings())) {
+      versions.putAll(ModelPins.versions(inspection.node(), source));
+    }
+    return versions;
   }
 
   @Override
@@ -76,11 +81,11 @@ public abstract class EngineSubject<S extends ServerSettings> extends Supervised
         new WeightStorage(
             inspection,
             inspection.settings().names(),
-            engine.source(settings),
-            () ->
-                engine.holders(inspection).isEmpty()
+            engine.sources(settings),
+            source ->
+                engine.holders(inspection, source).isEmpty()
                     ? Optional.empty()
-                    : engine.inputs(inspection).readableModel(),
+                    : engine.inputs(inspection).readableModel(source),
             paths(settings)));
   }
 
@@ -90,13 +95,24 @@ public abstract class EngineSubject<S extends ServerSettings> extends Supervised
     return Optional.of(Change.of("Restart " + unit.name(), unit.restart()).interrupting());
   }
 
-  /** For its size. It asks the hub unless the head knows the model already. */
+  /** Whether the model can use {@code speculation: mtp}. It may ask the hub. */
+  public boolean hasMtpHead(Inspection<S> inspection) {
+    return engine.hasMtpHead(described(inspection, engine.source(inspection.settings())));
+  }
+
+  /** With its draft, for their size. It asks the hub unless the head knows them already. */
   protected Model described(Inspection<S> inspection) {
-    Optional<Model> known = engine.inputs(inspection).known().map(Engine.Known::model);
+    S settings = inspection.settings();
+    return described(inspection, engine.source(settings))
+        .withDraft(engine.draftSource(settings).map(draft -> described(inspection, draft)));
+  }
+
+  private Model described(Inspection<S> inspection, ModelSource source) {
+    Optional<Model> known = engine.inputs(inspection).known(source).map(Engine.Known::model);
     if (known.isPresent()) {
       return known.get();
     }
-    ModelAccess access = ModelAccess.of(inspection, engine.source(inspection.settings()), known);
+    ModelAccess access = ModelAccess.of(inspection, source, known);
     if (!access.problems().isEmpty()) {
       throw new StepFailure(access.problems().get(0));
     }

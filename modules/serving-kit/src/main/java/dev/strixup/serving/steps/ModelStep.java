@@ -9,14 +9,18 @@ import dev.strixup.api.StepSpec;
 import dev.strixup.api.Targets;
 import dev.strixup.containers.Container;
 import dev.strixup.serving.Model;
-import dev.strixup.serving.ModelAccess;
 import dev.strixup.serving.ModelPins;
+import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.service.Engine;
+import dev.strixup.serving.service.ServerInputs;
 import dev.strixup.serving.service.ServerSettings;
 import dev.strixup.toolkit.Checklist;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
-/** The model is pinned to a commit, and fits the nodes as they now are. */
+/** The model and its draft are pinned to commits, and fit the nodes as they now are. */
 public abstract class ModelStep<S extends ServerSettings> implements Step<S> {
   private final Engine<S> engine;
 
@@ -31,7 +35,7 @@ public abstract class ModelStep<S extends ServerSettings> implements Step<S> {
   protected abstract void check(
       Inspection<S> inspection, Model model, boolean pinned, Checklist checks);
 
-  protected abstract Change pin(Inspection<S> inspection, Model model);
+  protected abstract Change pin(Inspection<S> inspection, ModelSource source, Model model);
 
   @Override
   public StepSpec<S> spec() {
@@ -43,27 +47,42 @@ public abstract class ModelStep<S extends ServerSettings> implements Step<S> {
                 .after("host.user", "kernel")
                 .needs(Container.ACCELERATOR)
                 .uses(Container.CACHE)
-                .gives(engine.modelFact()))
+                .gives(engine.modelFact(), engine.allowanceFact()))
         .build();
   }
 
   @Override
   public Finding inspect(Inspection<S> inspection) {
-    Optional<Engine.Known> known = engine.inputs(inspection).known();
-    boolean pinned = known.filter(Engine.Known::pinned).isPresent();
-    ModelAccess access =
-        ModelAccess.of(
-            inspection, engine.source(inspection.settings()), known.map(Engine.Known::model));
-    if (access.waiting().isPresent()) {
-      return access.waiting().get();
+    ServerInputs<S> inputs = engine.inputs(inspection);
+    List<ModelSource> sources = engine.sources(inspection.settings());
+    Map<ModelSource, Engine.Known> known = new HashMap<>();
+    sources.forEach(source -> inputs.known(source).ifPresent(found -> known.put(source, found)));
+    List<ModelSource> unpinned =
+        sources.stream()
+            .filter(source -> !known.containsKey(source) || !known.get(source).pinned())
+            .toList();
+    ModelSurvey survey =
+        ModelSurvey.of(
+            inspection,
+            sources,
+            source -> Optional.ofNullable(known.get(source)).map(Engine.Known::model));
+    if (survey.waiting().isPresent()) {
+      return survey.waiting().get();
     }
     Checklist checks = new Checklist(inspection);
-    access.problems().forEach(checks::fail);
-    access.model().ifPresent(model -> check(inspection, model, pinned, checks));
+    survey.problems().forEach(checks::fail);
+    survey.model().ifPresent(model -> check(inspection, model, unpinned.isEmpty(), checks));
     Finding finding = checks.finding();
-    return pinned || finding instanceof Finding.NeedsOperator
-        ? finding
-        : Finding.drift(pin(inspection, access.model().orElseThrow()));
+    if (unpinned.isEmpty() || finding instanceof Finding.NeedsOperator) {
+      return finding;
+    }
+    Model model = survey.model().orElseThrow();
+    return Finding.drift(
+        unpinned.stream()
+            .map(
+                source ->
+                    pin(inspection, source, source.isDraft() ? model.draft().orElseThrow() : model))
+            .toList());
   }
 
   @Override

@@ -23,7 +23,9 @@ import dev.strixup.serving.service.Supervisor;
 import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.Json;
 import dev.strixup.toolkit.Listeners;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -52,7 +54,7 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
       Inspection<S> inspection, Model model, Optional<Model> known, Checklist checks);
 
   /** Whether a model that the hub's own client left in the cache is the one that is meant. */
-  protected boolean trustsCache(S settings) {
+  protected boolean trustsCache(ModelSource source) {
     return true;
   }
 
@@ -139,27 +141,28 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
       Inspection<S> inspection, ServerInputs<S> inputs, Checklist checks) {
     S settings = inspection.settings();
     ModelSource source = engine.source(settings);
-    Optional<Model> known =
-        inputs
-            .known()
-            .map(Engine.Known::model)
-            .or(
-                () ->
-                    trustsCache(settings)
-                        ? ModelAccess.cached(inspection, source)
-                        : Optional.empty());
-    ModelAccess access = ModelAccess.of(inspection, source, known);
-    if (access.waiting().isPresent()) {
-      return access.waiting();
+    List<ModelSource> sources = engine.sources(settings);
+    Map<ModelSource, Model> known = new HashMap<>();
+    for (ModelSource each : sources) {
+      inputs
+          .known(each)
+          .map(Engine.Known::model)
+          .or(() -> trustsCache(each) ? ModelAccess.cached(inspection, each) : Optional.empty())
+          .ifPresent(model -> known.put(each, model));
     }
-    if (!access.lacksClient()) {
-      access.problems().forEach(checks::fail);
+    ModelSurvey survey =
+        ModelSurvey.of(inspection, sources, each -> Optional.ofNullable(known.get(each)));
+    if (survey.waiting().isPresent()) {
+      return survey.waiting();
     }
-    if (access.model().isPresent()) {
-      Model model = access.model().get();
+    if (!survey.lacksClient()) {
+      survey.problems().forEach(checks::fail);
+    }
+    if (survey.model().isPresent()) {
+      Model model = survey.model().get();
       Notice.of(inspection, source, model, engine.modelName(settings))
           .ifPresent(text -> checks.fact(notice(), text));
-      check(inspection, model, known, checks);
+      check(inspection, model, Optional.ofNullable(known.get(source)), checks);
     }
     return Optional.empty();
   }

@@ -10,6 +10,7 @@ import dev.strixup.api.Targets;
 import dev.strixup.containers.Container;
 import dev.strixup.containers.ContainerFailure;
 import dev.strixup.containers.KnownErrors;
+import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.WeightCheck;
 import dev.strixup.serving.bench.ServerBenchmark;
 import dev.strixup.serving.live.Gauges;
@@ -78,7 +79,7 @@ public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
             members,
             knownErrors(),
             isOnly(inspection) || inspection.repairing(),
-            failed -> weights(inspection).afterFailure(failed));
+            failed -> checkWeights(inspection, engine.sources(inspection.settings()), failed));
     Finding finding =
         ContainerFailure.explain(
             inspection,
@@ -98,13 +99,21 @@ public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
     return inspection.settings().scope().isEmpty();
   }
 
-  private WeightCheck weights(Inspection<S> inspection) {
+  /** The draft's files are read once the model's are known to be sound. */
+  private Finding checkWeights(
+      Inspection<S> inspection, List<ModelSource> sources, Finding failed) {
+    if (sources.isEmpty()) {
+      return failed;
+    }
+    ModelSource source = sources.get(0);
     return new WeightCheck(
-        inspection,
-        engine.source(inspection.settings()),
-        engine.inputs(inspection).model(),
-        engine.holders(inspection),
-        inspection.settings().names());
+            inspection,
+            source,
+            engine.inputs(inspection).model(source),
+            engine.holders(inspection, source),
+            inspection.settings().names())
+        .afterFailure(
+            failed, sound -> checkWeights(inspection, sources.subList(1, sources.size()), sound));
   }
 
   private Finding judge(Inspection<S> inspection, SupervisorReport report, ModelAnswer answer) {

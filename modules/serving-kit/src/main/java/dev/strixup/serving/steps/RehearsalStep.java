@@ -55,7 +55,7 @@ public abstract class RehearsalStep<S extends ServerSettings> implements Step<S>
         .step(name)
         .on(Targets.HEAD)
         .needs(engine.modelFact(), Container.IMAGE, Container.ACCELERATOR)
-        .uses(Container.CACHE)
+        .uses(Container.CACHE, engine.allowanceFact())
         .checks(Rehearsal.CHECK);
   }
 

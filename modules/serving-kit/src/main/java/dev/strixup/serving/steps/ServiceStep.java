@@ -41,7 +41,7 @@ public abstract class ServiceStep<S extends ServerSettings> implements Step<S> {
                 .checks(Supervisor.ANSWER_CHECK)
                 .needs(engine.modelFact(), Container.IMAGE, Container.ACCELERATOR)
                 .needs(Container.ADDRESS, Container.TRANSPORT)
-                .uses(Container.CACHE))
+                .uses(Container.CACHE, engine.allowanceFact()))
         .build();
   }
 

@@ -11,6 +11,7 @@ import dev.strixup.serving.ContextLimit;
 import dev.strixup.serving.HubCache;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelPins;
+import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.NodeMemory;
 import dev.strixup.serving.steps.ModelStep;
 import dev.strixup.toolkit.Checklist;
@@ -31,8 +32,8 @@ public final class CheckModel extends ModelStep<VllmSettings> {
   }
 
   @Override
-  protected Change pin(Inspection<VllmSettings> inspection, Model model) {
-    return ModelPins.save(ServedModel.source(inspection.settings()), model);
+  protected Change pin(Inspection<VllmSettings> inspection, ModelSource source, Model model) {
+    return ModelPins.save(source, model);
   }
 
   @Override
@@ -44,10 +45,13 @@ public final class CheckModel extends ModelStep<VllmSettings> {
     RankLayout layout = RankLayout.of(inspection);
     ModelFit fit = new ModelFit(model, inspection.settings(), layout);
     fit.heads().ifPresent(checks::fail);
+    new Drafting(model, inspection.settings()).problem(layout).ifPresent(checks::fail);
+    long least = Long.MAX_VALUE;
     for (Node node : layout.members(inspection)) {
-      fit.memory(node, NodeMemory.of(node).available(Container.hasGpu(inspection)))
-          .ifPresent(problem -> checks.fail(ModelFit.MEMORY_CHECK, problem));
-      new CacheSpace(node, HubCache.of(inspection, node), model)
+      long memory = NodeMemory.of(node).available(Container.hasGpu(inspection));
+      least = Math.min(least, memory);
+      fit.memory(node, memory).ifPresent(problem -> checks.fail(ModelFit.MEMORY_CHECK, problem));
+      new CacheSpace(node, HubCache.of(inspection, node), model.snapshots())
           .problem()
           .ifPresent(problem -> checks.fail(ModelFit.DISK_CHECK, problem));
     }
@@ -57,5 +61,10 @@ public final class CheckModel extends ModelStep<VllmSettings> {
           .ifPresent(problem -> checks.fail(RemoteCode.CHECK, problem));
     }
     checks.fact(ServedModel.COMMIT, model.commit());
+    if (Container.hasGpu(inspection)) {
+      fit.allowance(least)
+          .fact()
+          .ifPresent(fact -> checks.fact(VllmEngine.INSTANCE.allowanceFact(), fact));
+    }
   }
 }

@@ -36,27 +36,45 @@ public record MemoryDemand(long weightBytes, long cacheBytes, OptionalLong conte
         context > 0 ? OptionalLong.of(context) : OptionalLong.empty());
   }
 
+  /** With the settings alone. */
   public static MemoryDemand of(Model model, VllmSettings settings, RankLayout layout) {
+    return of(model, settings, layout, Allowance.NONE);
+  }
+
+  /** With the model's draft. */
+  public static MemoryDemand of(
+      Model model, VllmSettings settings, RankLayout layout, Allowance allowance) {
     MemoryDemand demand =
         of(
             TransformersFormat.INSTANCE.weightBytes(model.files()),
             ModelShape.of(model.config()),
             settings.recipe(),
-            settings.context(),
+            allowance.context() > 0 ? Optional.of((int) allowance.context()) : settings.context(),
             layout);
+    Drafting drafting = new Drafting(model, settings);
+    long draftCache =
+        settings.recipe().kvCacheGib().isPresent()
+            ? 0
+            : drafting.cacheBytes(demand.context.orElse(0), layout);
     // Without its side files, the limit of an embedding or reranking model is left to vLLM.
     boolean limitIsOpen =
         !SideFiles.wereRead(model)
             && settings.context().or(settings.recipe()::context).isEmpty()
             && ModelTask.of(model, settings).pools();
-    return limitIsOpen
-        ? new MemoryDemand(demand.weightBytes, demand.cacheBytes, OptionalLong.empty())
-        : demand;
+    return new MemoryDemand(
+        demand.weightBytes + drafting.weightBytes(layout),
+        demand.cacheBytes + draftCache,
+        limitIsOpen ? OptionalLong.empty() : demand.context);
   }
 
   /** For placing it among other models: the cache of two requests, and vLLM's own needs. */
   public long withRoomToWork() {
     return weightBytes + 2 * cacheBytes + OVERHEAD;
+  }
+
+  /** What is left beside it and vLLM's own needs. */
+  long spare(long usableBytes) {
+    return usableBytes - weightBytes - cacheBytes - OVERHEAD;
   }
 
   boolean fits(long usableBytes) {

@@ -5,6 +5,7 @@ import dev.strixup.api.Problem;
 import dev.strixup.serving.ContextLimit;
 import dev.strixup.serving.Model;
 import dev.strixup.toolkit.Space;
+import dev.strixup.vllm.settings.Arguments;
 import dev.strixup.vllm.settings.Recipe;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.Optional;
@@ -25,6 +26,49 @@ record ModelFit(Model model, VllmSettings settings, RankLayout layout) {
                 .anyMatch(word -> word.matches("(?s)--(hf.overrides|rope.scaling|config\\b).*"));
     return ContextLimit.problem(
         "vllm", model, settings.context(), stretched ? 0 : ModelShape.contextLimit(model.config()));
+  }
+
+  /**
+   * The measured defaults that a GPU with so much memory has room for. One of several models has
+   * only the memory that its placement has given it.
+   */
+  Allowance allowance(long bytes) {
+    Arguments flags = Arguments.of(settings);
+    if (settings.scope().isPresent()
+        || ModelTask.of(model, settings).pools()
+        || flags.hasAny("--config")) {
+      return Allowance.NONE;
+    }
+    long usable = (long) (bytes * settings.memoryUtilization());
+    long context = longerContext(flags, usable);
+    long spare =
+        MemoryDemand.of(model, settings, layout, new Allowance(context, false)).spare(usable);
+    boolean graphs =
+        layout.ranks() == 1
+            && !settings.speculationKind().isRequested()
+            && !flags.speculate()
+            && settings
+                .measuredDefault("graphs-on-one-node")
+                .filter(it -> spare >= it.getLong("spare-gib") * Space.GIB)
+                .isPresent();
+    return new Allowance(context, graphs);
+  }
+
+  /** 0 for none. A cache of a given size may not hold a longer one, nor a batch a whole prompt. */
+  private long longerContext(Arguments flags, long usable) {
+    if (settings.context().or(settings.recipe()::context).isPresent()
+        || flags.hasAny("--kv-cache-memory-bytes", "--num-gpu-blocks-override", "--hf-overrides")
+        || !flags.toggle("enable-chunked-prefill").orElse(true)) {
+      return 0;
+    }
+    return ContextLimit.longer(
+            MemoryDemand.of(model, settings, layout).context().orElse(0),
+            settings.measuredDefault("context").map(it -> it.getLong("tokens")).orElse(0L),
+            ModelShape.of(model.config()).longestContext(),
+            tokens ->
+                MemoryDemand.of(model, settings, layout, new Allowance(tokens, false))
+                    .spare(usable))
+        .orElse(0);
   }
 
   Optional<Problem> heads() {

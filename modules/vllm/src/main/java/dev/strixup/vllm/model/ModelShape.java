@@ -56,6 +56,21 @@ public record ModelShape(
         .anyMatch(each -> each.getLong("kv_lora_rank") > 0 || each.get("compress_ratios") != null);
   }
 
+  /** How many layers it has for multi-token prediction, by the keys that vLLM reads for that. */
+  static long mtpLayers(JsonObject whole) {
+    return Stream.of(
+            whole, whole.getObject("text_config", whole), whole.getObject("mtp_config", whole))
+        .mapToLong(
+            each ->
+                first(each, "num_nextn_predict_layers", "mtp_num_hidden_layers", "num_mtp_modules"))
+        .max()
+        .orElse(0);
+  }
+
+  static long vocabulary(JsonObject whole) {
+    return whole.getObject("text_config", whole).getLong("vocab_size");
+  }
+
   /** A model like BERT reads its whole input at once, and keeps no cache. */
   static boolean isEncoder(JsonObject whole) {
     return whole.getString("model_type", "").matches(".*bert.*|mpnet|gte|new");
@@ -103,9 +118,13 @@ public record ModelShape(
 
   /** One rank's KV cache for one request of the given length. */
   public long cacheBytes(long context, RankLayout layout) {
-    double perLayer =
+    return (long) ((double) layerCacheBytes(context, layout) * cachedLayers / layout.pipeline());
+  }
+
+  long layerCacheBytes(long context, RankLayout layout) {
+    double values =
         latentWidth > 0 ? latentWidth : 2.0 * Math.max(1, kvHeads / layout.tensor()) * headWidth;
-    return (long) (perLayer * BYTES_PER_VALUE * cachedLayers * context / layout.pipeline());
+    return (long) (values * BYTES_PER_VALUE * context);
   }
 
   private static long first(JsonObject config, String... keys) {

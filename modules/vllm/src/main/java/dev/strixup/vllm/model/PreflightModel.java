@@ -57,19 +57,26 @@ public final class PreflightModel extends PreflightStep<VllmSettings> {
     }
     ModelFit fit = new ModelFit(model, inspection.settings(), layout);
     fit.heads().ifPresent(checks::fail);
+    Drafting drafting = new Drafting(model, inspection.settings());
+    drafting.problem(layout).ifPresent(checks::fail);
     for (Node node : layout.members(inspection)) {
       if (!inspection.waived(ModelFit.MEMORY_CHECK)) {
         fit.memory(node, NodeMemory.of(node).installed())
             .ifPresent(problem -> checks.fail(ModelFit.MEMORY_CHECK, problem));
       }
       if (!inspection.waived(ModelFit.DISK_CHECK)) {
-        new CacheSpace(node, HubCache.of(inspection, node), model)
+        new CacheSpace(node, HubCache.of(inspection, node), model.snapshots())
             .problemWithImage(inspection)
             .ifPresent(problem -> checks.fail(ModelFit.DISK_CHECK, problem));
       }
     }
     if (!inspection.waived(RemoteCode.CHECK)) {
       Trust.refusal(inspection.settings(), known.orElse(model))
+          .or(
+              () ->
+                  drafting
+                      .wholeDraft()
+                      .flatMap(draft -> Trust.refusal(inspection.settings(), draft)))
           .ifPresent(problem -> checks.fail(RemoteCode.CHECK, problem));
     }
   }

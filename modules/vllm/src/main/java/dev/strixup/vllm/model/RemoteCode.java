@@ -30,9 +30,18 @@ public record RemoteCode(Model model, VllmSettings settings) {
 
   /** What the rehearsal is told of the model. It holds names only, so no code is loaded. */
   public String question() {
+    // A draft that brings code of its own is judged by the preflight.
+    List<String> ofDraft =
+        new Drafting(model, settings)
+            .wholeDraft()
+            .map(draft -> new RemoteCode(draft, settings))
+            .filter(draft -> draft.named("AutoModel").isEmpty())
+            .map(RemoteCode::architectures)
+            .orElse(List.of());
     return JsonWriter.string(
         new TreeMap<>(
             Map.of(
+                "draftArchitectures", ofDraft,
                 "architectures", architectures(),
                 "modelType", modelType(),
                 "configCode", !named("AutoConfig").isEmpty(),
@@ -103,6 +112,7 @@ public record RemoteCode(Model model, VllmSettings settings) {
   boolean reachesBeyondItsCommit() {
     Arguments flags = Arguments.of(settings);
     return !otherRepositories().isEmpty()
+        || settings.usedDraft().isPresent()
         || flags.hasAny(
             "--code-revision", "--tokenizer", "--spec-model", "--hf-config-path", "--config")
         || flags.json("--hf-overrides").contains("auto_map")

@@ -30,20 +30,36 @@ public final class ServedModel {
         TransformersFormat.INSTANCE);
   }
 
+  static Optional<ModelSource> draftSource(VllmSettings settings) {
+    return settings
+        .usedDraft()
+        .map(
+            draft ->
+                new ModelSource(
+                    "vllm",
+                    draft,
+                    settings.draftRevision().orElseThrow(),
+                    settings.hub(),
+                    settings.hfToken(),
+                    TransformersFormat.INSTANCE,
+                    true));
+  }
+
   /** The model that {@code vllm.model} has settled on. */
   public static Model of(Inspection<VllmSettings> inspection) {
     return VllmEngine.INSTANCE.inputs(inspection).model();
   }
 
   /** A folder as it is now, or a hub's model as it was pinned. */
-  static Optional<Model> known(Node head, VllmSettings settings) {
-    ModelSource source = source(settings);
-    return source.isFolder() ? Optional.of(inFolder(head, settings)) : ModelPins.read(head, source);
+  static Optional<Model> known(Node head, VllmSettings settings, ModelSource source) {
+    return source.isFolder()
+        ? Optional.of(inFolder(head, settings, source))
+        : ModelPins.read(head, source);
   }
 
   /** Every step reads a folder, so the side files are read only of a model that they bear on. */
-  private static Model inFolder(Node head, VllmSettings settings) {
-    Model model = listed(head, source(settings).on(head));
+  private static Model inFolder(Node head, VllmSettings settings, ModelSource source) {
+    Model model = listed(head, source.on(head));
     boolean matter =
         new RemoteCode(model, settings).exists() || ModelTask.of(model, settings).pools();
     List<String> names = matter ? SideFiles.among(model.files()) : List.of();

@@ -2,6 +2,7 @@ package dev.strixup.vllm.model;
 
 import dev.strixup.api.Inspection;
 import dev.strixup.api.Node;
+import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.service.Engine;
 import dev.strixup.vllm.settings.Arguments;
@@ -40,13 +41,23 @@ public enum VllmEngine implements Engine<VllmSettings> {
   }
 
   @Override
+  public Optional<ModelSource> draftSource(VllmSettings settings) {
+    return ServedModel.draftSource(settings);
+  }
+
+  @Override
+  public boolean hasMtpHead(Model model) {
+    return ModelShape.mtpLayers(model.config()) > 0;
+  }
+
+  @Override
   public String modelName(VllmSettings settings) {
     return settings.model();
   }
 
   @Override
-  public Optional<Known> find(Node head, VllmSettings settings) {
-    return ServedModel.known(head, settings).map(model -> new Known(model, true));
+  public Optional<Known> find(Node head, VllmSettings settings, ModelSource source) {
+    return ServedModel.known(head, settings, source).map(model -> new Known(model, true));
   }
 
   @Override
@@ -65,7 +76,7 @@ public enum VllmEngine implements Engine<VllmSettings> {
   }
 
   @Override
-  public List<Node> holders(Inspection<VllmSettings> inspection) {
+  public List<Node> holders(Inspection<VllmSettings> inspection, ModelSource source) {
     return members(inspection);
   }
 }

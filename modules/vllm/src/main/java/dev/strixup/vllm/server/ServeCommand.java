@@ -7,6 +7,8 @@ import dev.strixup.serving.Model;
 import dev.strixup.serving.flags.NamedFiles;
 import dev.strixup.serving.service.ServerInputs;
 import dev.strixup.toolkit.Space;
+import dev.strixup.vllm.model.Allowance;
+import dev.strixup.vllm.model.Drafting;
 import dev.strixup.vllm.model.MemoryDemand;
 import dev.strixup.vllm.model.ModelShape;
 import dev.strixup.vllm.model.ModelTask;
@@ -24,7 +26,12 @@ import java.util.TreeMap;
 
 /** The command line and the variables of {@code vllm serve}. Later words win over earlier ones. */
 record ServeCommand(
-    VllmSettings settings, Model model, RankLayout layout, boolean gpu, FlagFiles files) {
+    VllmSettings settings,
+    Model model,
+    RankLayout layout,
+    boolean gpu,
+    FlagFiles files,
+    Allowance allowance) {
   static final int SLOTS = 64;
   private static final String A_DAY = "86400";
 
@@ -36,12 +43,17 @@ record ServeCommand(
   static ServeCommand of(
       Inspection<VllmSettings> inspection, RankLayout layout, Model model, NamedFiles files) {
     return new ServeCommand(
-        inspection.settings(), model, layout, Container.hasGpu(inspection), new FlagFiles(files));
+        inspection.settings(),
+        model,
+        layout,
+        Container.hasGpu(inspection),
+        new FlagFiles(files),
+        Allowance.of(inspection));
   }
 
   List<String> words(int rank, String headAddress) {
     Recipe recipe = settings.recipe();
-    MemoryDemand demand = MemoryDemand.of(model, settings, layout);
+    MemoryDemand demand = MemoryDemand.of(model, settings, layout, allowance);
     List<String> words =
         new ArrayList<>(List.of("vllm", "serve", HubCache.IN_CONTAINER.snapshot(model)));
     // Clients that ask for the model by its own name go on working too.
@@ -74,7 +86,7 @@ record ServeCommand(
       }
       words.add("--mm-encoder-attn-backend=TRITON_ATTN");
     }
-    if (recipe.eager().orElse(true)) {
+    if (recipe.eager().orElse(!allowance.graphs())) {
       words.add("--enforce-eager");
     }
     if (Trust.isGiven(settings, model)) {
@@ -85,6 +97,7 @@ record ServeCommand(
             parser ->
                 words.addAll(List.of("--enable-auto-tool-choice", "--tool-call-parser=" + parser)));
     named(recipe.reasoningParser()).ifPresent(parser -> words.add("--reasoning-parser=" + parser));
+    new Drafting(model, settings).option().ifPresent(words::add);
     words.addAll(files.flagsOf(rank));
     words.addAll(placement(rank, headAddress));
     return words;

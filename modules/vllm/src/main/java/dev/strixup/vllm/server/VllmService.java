@@ -42,6 +42,14 @@ public final class VllmService {
     ray = new RayClient(inspection);
     // Ranks that Ray starts have its variables, so the all-reduce before them gets those too.
     variables = serve.variables(layout.onRay() ? ray.variables() : Map.of());
+    if (inspection.fact(Container.TRANSPORT).equals("infiniband")) {
+      settings
+          .measuredDefault("env-on-infiniband")
+          .ifPresent(
+              it ->
+                  it.getObject("env")
+                      .forEach((name, value) -> variables.putIfAbsent(name, value.toString())));
+    }
     container = settings.supervisor().container(inspection).env(variables);
   }
 

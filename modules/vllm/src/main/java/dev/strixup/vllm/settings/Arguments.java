@@ -1,5 +1,6 @@
 package dev.strixup.vllm.settings;
 
+import dev.strixup.serving.Speculation;
 import dev.strixup.serving.flags.Flag;
 import java.util.List;
 import java.util.Optional;
@@ -8,8 +9,35 @@ import java.util.stream.Stream;
 /** The recipe's flags and then the user's, read as vLLM's parser reads them. */
 public record Arguments(List<String> words) {
   public static Arguments of(VllmSettings settings) {
-    return new Arguments(
-        Stream.concat(settings.recipe().flags().stream(), settings.flags().stream()).toList());
+    return new Arguments(Stream.concat(ofRecipe(settings), settings.flags().stream()).toList());
+  }
+
+  /** The settings of speculation win over the recipe's flags for it. */
+  private static Stream<String> ofRecipe(VllmSettings settings) {
+    List<String> flags = settings.recipe().flags();
+    if (settings.speculationKind() != Speculation.AUTO) {
+      return Flag.without(flags, Arguments::speculates).stream();
+    }
+    return flags.stream()
+        .map(
+            word ->
+                settings
+                    .draftTokens()
+                    .map(
+                        count ->
+                            word.replaceFirst(
+                                "(?<=\"num_speculative_tokens\":)\\s*\\d+", "" + count))
+                    .orElse(word));
+  }
+
+  public boolean speculate() {
+    return Flag.among(words).stream().anyMatch(Arguments::speculates);
+  }
+
+  static boolean speculates(Flag flag) {
+    return Stream.of(
+            "--speculative-config", "-sc", "--spec-method", "--spec-model", "--spec-tokens")
+        .anyMatch(option -> means(flag, option));
   }
 
   public boolean hasAny(String... options) {

@@ -3,6 +3,7 @@ package dev.strixup.vllm.settings;
 import dev.strixup.api.InvalidSetting;
 import dev.strixup.serving.HubName;
 import dev.strixup.serving.SettingChecks;
+import java.util.Optional;
 
 /**
  * The {@code model} setting in the one form that the steps read.
@@ -28,6 +29,18 @@ record ModelName(String model, String revision, String hub) {
         "Write model: %s, or download that part to the head and give its path."
             .formatted(name.repository()));
     return new ModelName(name.repository(), name.revisionBeside(revision), hub);
+  }
+
+  /** A draft in the model's own repository is at the model's revision, unless it names another. */
+  ModelName draft(String typed, Optional<String> setting) {
+    return SettingChecks.ofDraft(
+        () -> {
+          ModelName named = of(typed, setting.orElse("main"), hub);
+          SettingChecks.revision(named.revision);
+          boolean follows =
+              setting.isEmpty() && named.revision.equals("main") && named.model.equals(model);
+          return follows ? new ModelName(named.model, revision, hub) : named;
+        });
   }
 
   /** Whether the text is another way to write this model's name. */

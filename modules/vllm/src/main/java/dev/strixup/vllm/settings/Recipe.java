@@ -17,7 +17,8 @@ public record Recipe(
         Optional<Boolean> trustRemoteCode,
     @Setting("The one commit whose own code may run, as its 40 digits.")
         Optional<String> trustedCommit,
-    @Setting("Whether to do without graph capture, which can deadlock across nodes. Default: yes.")
+    @Setting(
+            "Whether to do without graph capture, which can deadlock across nodes. Default: yes, but for one GPU with room.")
         Optional<Boolean> eager,
     @Setting("vLLM's parser for tool calls, or `none`.") Optional<String> toolParser,
     @Setting("vLLM's parser for reasoning, or `none`.") Optional<String> reasoningParser,

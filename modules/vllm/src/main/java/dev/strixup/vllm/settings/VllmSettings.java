@@ -1,11 +1,14 @@
 package dev.strixup.vllm.settings;
 
+import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Scope;
 import dev.strixup.api.Secret;
 import dev.strixup.api.Setting;
 import dev.strixup.containers.Variables;
+import dev.strixup.serving.Defaults;
 import dev.strixup.serving.ServerNames;
 import dev.strixup.serving.SettingChecks;
+import dev.strixup.serving.Speculation;
 import dev.strixup.serving.flags.FlagLine;
 import dev.strixup.serving.service.ServerSettings;
 import java.util.List;
@@ -38,7 +41,8 @@ public record VllmSettings(
         Optional<Integer> tensorParallel,
     @Setting(value = "Among how many groups of nodes the layers are shared out.", byDefault = "1")
         int pipelineParallel,
-    @Setting("The longest request, in tokens. Default: the recipe's, else the model's up to 32768.")
+    @Setting(
+            "The longest request, in tokens. Default: the recipe's, else the model's up to 32768, or up to 131072 for a cluster's only model on a GPU with room.")
         Optional<Integer> context,
     @Setting(
             value =
@@ -48,6 +52,20 @@ public record VllmSettings(
     @Setting(
             "Whether code from the model's repository may run. Default: no, unless a recipe trusts the commit.")
         Optional<Boolean> trustRemoteCode,
+    @Setting(
+            value =
+                "How tokens are drafted: `off`, `mtp`, `ngram` or `draft`. `auto` uses `draft` if that is set, else what the model's recipe has.",
+            byDefault = "auto")
+        String speculation,
+    @Setting("A second model that drafts tokens, written like `model`.") Optional<String> draft,
+    @Setting(
+            "The draft's branch, tag or commit. Default: `revision` in the model's own repository, else `main`.")
+        Optional<String> draftRevision,
+    @Setting("How many tokens are drafted at a time. Default: the recipe's, else 3.")
+        Optional<Integer> draftTokens,
+    @Setting(
+            "The edition of the measured defaults; 1 has none of them. Default: the newest, from your next `apply` on.")
+        Optional<Integer> defaults,
     @Setting("Variables for vLLM and all its ranks. They win over ray.env and the recipe's.")
         Map<String, String> env,
     @Setting("Variables of the server that are secret, each as `{file: PATH}` or `{env: NAME}`.")
@@ -73,6 +91,10 @@ public record VllmSettings(
     implements ServerSettings {
 
   private static final ServerNames NAMES = ServerNames.first("vllm", 60122);
+  private static final Defaults DEFAULTS = new Defaults(VllmSettings.class);
+  private static final List<Speculation> SPECULATIONS =
+      List.of(
+          Speculation.AUTO, Speculation.OFF, Speculation.MTP, Speculation.NGRAM, Speculation.DRAFT);
 
   /** What places the ranks. */
   public enum Executor {
@@ -87,6 +109,14 @@ public record VllmSettings(
     revision = name.revision();
     SettingChecks.revision(revision);
     SettingChecks.servedName(servedName);
+    if (draft.isPresent()) {
+      ModelName ofDraft = name.draft(draft.get(), draftRevision);
+      draft = Optional.of(ofDraft.model());
+      draftRevision = Optional.of(ofDraft.revision());
+    }
+    Speculation.checkTokens(draftTokens);
+    DEFAULTS.check(defaults);
+    Speculation kind = Speculation.of(speculation, draft.isPresent(), SPECULATIONS);
     FlagLine line = new FlagLine(flags, "vllm");
     line.takeOpening(
         words -> words.get(0).equals("serve") && words.stream().skip(1).allMatch(name::isAlso));
@@ -99,6 +129,9 @@ public record VllmSettings(
     line.takeRepeat("--port", "port", number(port));
     line.takeRepeat("-pp|--pipeline-parallel-size", "pipeline-parallel", number(pipelineParallel));
     line.takeRepeat("--gpu-memory-utilization", "memory-utilization", number(memoryUtilization));
+    if (kind != Speculation.AUTO || draftTokens.isPresent()) {
+      line.refuse(Arguments::speculates, "speculation, draft or draft-tokens is set already");
+    }
     flags = Flags.checked(line);
     SettingChecks.positive("tensor-parallel", tensorParallel.orElse(1));
     SettingChecks.positive("pipeline-parallel", pipelineParallel);
@@ -138,6 +171,21 @@ public record VllmSettings(
 
   public Recipe recipe() {
     return Recipes.of(model, recipes);
+  }
+
+  /** Never {@code auto} if there is a draft. */
+  public Speculation speculationKind() {
+    return Speculation.of(speculation, draft.isPresent(), SPECULATIONS);
+  }
+
+  /** Empty unless the server is to load it. */
+  public Optional<String> usedDraft() {
+    return draft.filter(any -> speculationKind() == Speculation.DRAFT);
+  }
+
+  /** An entry of {@code defaults.json}, if these settings' edition has it. */
+  public Optional<JsonObject> measuredDefault(String name) {
+    return DEFAULTS.find(name, defaults);
   }
 
   private static Predicate<String> number(double setting) {

@@ -12,9 +12,9 @@ import dev.strixup.containers.Container;
 import dev.strixup.serving.CacheOwners;
 import dev.strixup.serving.CachedFiles;
 import dev.strixup.serving.HubCache;
+import dev.strixup.serving.ModelSource;
 import dev.strixup.toolkit.Ownership;
 import dev.strixup.vllm.model.RankLayout;
-import dev.strixup.vllm.model.ServedModel;
 import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.ArrayList;
@@ -50,8 +50,10 @@ public final class CheckFolders implements Step<VllmSettings> {
     HubCache cache = HubCache.of(inspection, node);
     List<Problem> problems = new ArrayList<>();
     // A cache that only has to be read may be anyone's.
-    if (!isOnlyRead(inspection, cache)) {
-      problems.addAll(CacheOwners.problems(node, cache, inspection.settings().model()));
+    for (ModelSource source : VllmEngine.INSTANCE.sources(inspection.settings())) {
+      if (!isOnlyRead(inspection, cache, source)) {
+        problems.addAll(CacheOwners.problems(node, cache, source.id()));
+      }
     }
     problems.addAll(Ownership.problem(node, WRITTEN));
     return problems.isEmpty()
@@ -73,15 +75,16 @@ public final class CheckFolders implements Step<VllmSettings> {
     return kept.isEmpty() ? nothing : nothing.leaving("compiled kernels in " + kept);
   }
 
-  private static boolean isOnlyRead(Inspection<VllmSettings> inspection, HubCache cache) {
+  private static boolean isOnlyRead(
+      Inspection<VllmSettings> inspection, HubCache cache, ModelSource source) {
     Node node = inspection.node();
     if (!RankLayout.of(inspection).includes(node)) {
       return node.probe(Command.of("test", "-d", cache.folder())).ok();
     }
     return VllmEngine.INSTANCE
         .inputs(inspection)
-        .readableModel()
+        .readableModel(source)
         .map(model -> CachedFiles.of(node, cache, model).hasAll(model.files()))
-        .orElseGet(() -> cache.find(node, ServedModel.source(inspection.settings())).isPresent());
+        .orElseGet(() -> cache.find(node, source).isPresent());
   }
 }

@@ -15,8 +15,10 @@ import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelFile;
 import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.Transfer;
+import dev.strixup.serving.steps.Transfers;
 import dev.strixup.toolkit.Job;
 import dev.strixup.vllm.model.ServedModel;
+import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.List;
 import org.osgi.service.component.annotations.Component;
@@ -37,11 +39,16 @@ public final class CompleteSnapshot implements Step<VllmSettings> {
 
   @Override
   public Finding inspect(Inspection<VllmSettings> inspection) {
-    Model model = ServedModel.of(inspection);
+    return Transfers.inTurn(
+        VllmEngine.INSTANCE, inspection, (source, model) -> complete(inspection, source, model));
+  }
+
+  private static Finding complete(
+      Inspection<VllmSettings> inspection, ModelSource source, Model model) {
     Node head = inspection.node();
     HubCache cache = HubCache.of(inspection, head);
     CachedFiles held = CachedFiles.of(head, cache, model);
-    ModelSource source = ServedModel.source(inspection.settings());
+
     List<ModelFile> small =
         model.files().stream().filter(file -> !source.format().isWeights(file)).toList();
     if (held.hasAll(small) || source.isFolder()) {
@@ -55,7 +62,9 @@ public final class CompleteSnapshot implements Step<VllmSettings> {
             "Files of " + model.id() + " in the head's cache are not of the hub's size",
             String.join(", ", edited) + " in " + cache.snapshot(model),
             "Delete them and the blobs that they link to. To serve edited files, copy the folder"
-                + " and name the copy as vllm.model.");
+                + " and name the copy as "
+                + source.setting()
+                + ".");
   }
 
   /** Earlier releases fetched these files in a job of their own, whose records are on the head. */

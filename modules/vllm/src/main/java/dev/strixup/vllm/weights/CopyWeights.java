@@ -8,7 +8,7 @@ import dev.strixup.api.StepSpec;
 import dev.strixup.api.Targets;
 import dev.strixup.containers.Container;
 import dev.strixup.serving.Transfer;
-import dev.strixup.vllm.model.RankLayout;
+import dev.strixup.serving.steps.Transfers;
 import dev.strixup.vllm.model.ServedModel;
 import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.settings.VllmSettings;
@@ -30,10 +30,10 @@ public final class CopyWeights implements Step<VllmSettings> {
 
   @Override
   public Finding inspect(Inspection<VllmSettings> inspection) {
-    return RankLayout.of(inspection).includes(inspection.node())
-            && !VllmEngine.INSTANCE.inputs(inspection).modelHasChanged()
-        ? Transfer.copy(inspection, inspection.settings().names(), ServedModel.of(inspection))
-        : Finding.satisfied();
+    return Transfers.inTurn(
+        VllmEngine.INSTANCE,
+        inspection,
+        (source, model) -> Transfer.copy(inspection, inspection.settings().names(), model));
   }
 
   @Override

@@ -75,6 +75,11 @@ def check_model(options: argparse.Namespace, config: dict[str, Any]) -> None:
         raise Refused("architecture", f"Neither vLLM nor Transformers has {' or '.join(names)}")
 
 
+def check_draft(names: list[str]) -> None:
+    if names and not any(map(is_known, names)):
+        raise Refused("architecture", f"Neither vLLM nor Transformers has {' or '.join(names)}")
+
+
 def needs_code(part: str) -> Refused:
     return Refused("code", f"Its auto_map names code for {part}, which the image does not have.")
 
@@ -125,7 +130,9 @@ def require_among(option: str, name: str, known: list[str]) -> None:
 if __name__ == "__main__":
     try:
         parsed = parse(sys.argv[3:])
-        check_model(parsed, json.loads(sys.argv[1]))
+        described = json.loads(sys.argv[1])
+        check_model(parsed, described)
+        check_draft(described.get("draftArchitectures", []))
         check_parsers(parsed)
         print("\nrehearsal: passed")
     except Refused as refusal:

@@ -8,6 +8,7 @@ import dev.strixup.serving.ModelFile;
 import dev.strixup.testkit.Scenario;
 import dev.strixup.vllm.Choices;
 import dev.strixup.vllm.FakeCluster;
+import dev.strixup.vllm.model.Allowance;
 import dev.strixup.vllm.model.MemoryDemand;
 import dev.strixup.vllm.model.PreflightModel;
 import dev.strixup.vllm.model.RankLayout;
@@ -89,7 +90,9 @@ class PoolingModelTest {
         now.model().withConfig(TransformersFormat.parseConfig(cluster.config()).orElseThrow());
 
     assertThat(
-            new ServeCommand(now.settings(), earlier, now.layout(), true, now.files()).words(0, ""))
+            new ServeCommand(
+                    now.settings(), earlier, now.layout(), true, now.files(), Allowance.NONE)
+                .words(0, ""))
         .noneMatch(word -> word.startsWith("--max-model-len"));
   }
 

@@ -12,6 +12,7 @@ import dev.strixup.testkit.LocalNode;
 import dev.strixup.toolkit.Json;
 import dev.strixup.vllm.Choices;
 import dev.strixup.vllm.FakeCluster;
+import dev.strixup.vllm.model.Allowance;
 import dev.strixup.vllm.model.RankLayout;
 import dev.strixup.vllm.model.TransformersFormat;
 import dev.strixup.vllm.model.VllmEngine;
@@ -75,7 +76,8 @@ class ServeCommandTest {
     RankLayout layout = RankLayout.of(Choices.usual(), 1);
 
     assertThat(
-            new ServeCommand(Choices.usual(), model, layout, true, files(Choices.usual()))
+            new ServeCommand(
+                    Choices.usual(), model, layout, true, files(Choices.usual()), Allowance.NONE)
                 .words(0, ""))
         .filteredOn(word -> word.startsWith("--attention-backend"))
         .isEqualTo(triton ? List.of("--attention-backend=TRITON_ATTN") : List.of());
@@ -286,6 +288,7 @@ class ServeCommandTest {
   private static ServeCommand command(VllmSettings settings, int nodes) {
     JsonObject config = TransformersFormat.parseConfig(new FakeCluster().config()).orElseThrow();
     Model model = new Model(settings.model(), "0", List.of(), config);
-    return new ServeCommand(settings, model, RankLayout.of(settings, nodes), true, files(settings));
+    return new ServeCommand(
+        settings, model, RankLayout.of(settings, nodes), true, files(settings), Allowance.NONE);
   }
 }

@@ -1,0 +1,47 @@
+package dev.strixup.llama.model;
+
+import dev.strixup.api.Inspection;
+import java.util.Optional;
+
+/**
+ * What the defaults add to the settings, which depends on the nodes' memory. {@link ModelFit}
+ * chooses it.
+ *
+ * @param context a longer one than the usual; 0 for none
+ * @param speculates whether {@code speculation: auto} may follow the model's recipe
+ * @param tableOnDisk whether the n-gram table is read from the disk as it is needed
+ */
+public record Allowance(long context, boolean speculates, boolean tableOnDisk) {
+  public static final Allowance NONE = new Allowance(0, false, false);
+  static final Allowance SPECULATION = new Allowance(0, true, false);
+  static final Allowance TABLE_ON_DISK = new Allowance(0, false, true);
+
+  /** The step uses the engine's {@code allowanceFact}. */
+  public static Allowance of(Inspection<?> inspection) {
+    return inspection
+        .findFact(inspection.head(), LlamaEngine.INSTANCE.allowanceFact())
+        .map(fact -> fact.split(" ", -1))
+        .map(
+            words ->
+                new Allowance(
+                    Long.parseLong(words[0]),
+                    Boolean.parseBoolean(words[1]),
+                    Boolean.parseBoolean(words[2])))
+        .orElse(NONE);
+  }
+
+  /** The most that one of several models can get on so many nodes. */
+  public static Allowance beforePlacement(int nodes) {
+    return nodes == 1 ? SPECULATION : NONE;
+  }
+
+  Allowance withContext(long tokens) {
+    return new Allowance(tokens, speculates, tableOnDisk);
+  }
+
+  Optional<String> fact() {
+    return equals(NONE)
+        ? Optional.empty()
+        : Optional.of(context + " " + speculates + " " + tableOnDisk);
+  }
+}

@@ -28,8 +28,9 @@ class Scene:
         self.verdicts |= decided
         return decided
 
-    def server(self, state):
-        self.traffic.observe(servers.Plan(), [servers.Server(0, state, self.now, self.capacity)])
+    def server(self, state, **more):
+        listed = servers.Server(0, state, self.now, self.capacity, **more)
+        self.traffic.observe(servers.Plan(), [listed])
         return self.after(0)
 
     def arrive(self, *tickets):
@@ -256,3 +257,11 @@ def test_the_rules_hold_through_random_events():
             raise
         seen.update(walk.scene.verdicts.values())
     assert min(seen[verdict] for verdict in ["pass", *(it.value for it in traffic.Refusal)]) > 250
+
+
+def test_clients_wait_while_a_candidate_runs_whatever_becomes_of_it():
+    scene = Scene()
+    scene.server("open", candidate=True)
+    assert scene.arrive("a") == scene.after(2 * HOLD) == {}
+    assert scene.server("failed", candidate=True) == scene.trust() == {}
+    assert scene.server("open") == {"a": "pass"}

@@ -2,6 +2,7 @@ package dev.strixup.api;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** What a step may look at: its settings, its node, the other nodes, and earlier steps' facts. */
 public interface Inspection<S> {
@@ -59,6 +60,14 @@ public interface Inspection<S> {
    * no drift and must not be put into service.
    */
   boolean repairing();
+
+  /**
+   * The round of {@code tune} that the settings are a candidate in, if they are. A server must then
+   * be started anew for each round, and must answer no client.
+   */
+  default OptionalInt tuningRound() {
+    return OptionalInt.empty();
+  }
 
   /** Whether the cluster file waives a check that the spec lists. */
   boolean waived(String check);

@@ -1,6 +1,7 @@
 package dev.strixup.api;
 
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -55,6 +56,15 @@ public interface ModelServer<S> {
    * {@link #serving}.
    */
   Optional<Benchmark> benchmark(Inspection<S> inspection);
+
+  /**
+   * The changes that {@code tune} is to try from the inspected settings, in order.
+   *
+   * @param typed the model's settings as the file gives them, named as in a {@link Variant}
+   */
+  default List<Variant> variants(Inspection<S> inspection, Map<String, Object> typed) {
+    return List.of();
+  }
 
   /** The choices that {@code models} lists. Without a cluster file both arguments are empty. */
   List<Table> catalog(Optional<S> settings, List<Node> nodes);

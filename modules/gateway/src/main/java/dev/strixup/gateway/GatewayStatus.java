@@ -83,8 +83,11 @@ record GatewayStatus(GatewaySettings settings, Node head, Optional<Scheduler.Sta
             .map(this::server)
             .filter(
                 it -> settings.placement().isEmpty() || model.equals(it.getString("served_name")))
-            .map(it -> it.getString("state", ""))
+            .map(it -> it.getBoolean("candidate") ? "candidate" : it.getString("state", ""))
             .toList();
+    if (states.contains("candidate")) {
+      return "clients wait for the end of tune";
+    }
     if (states.contains("unloaded")) {
       return "loads on demand";
     }

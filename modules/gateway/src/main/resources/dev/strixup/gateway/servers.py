@@ -81,3 +81,5 @@ class Server:
     order: str = ""
     has_memory: bool = False
     unproven: bool = False
+    # Whether it runs settings that `tune` is trying. It is then never given a request.
+    candidate: bool = False

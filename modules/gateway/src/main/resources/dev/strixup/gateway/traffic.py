@@ -76,11 +76,12 @@ class Traffic:
         return [number for number in self.replicas(wish.model) if number != wish.avoid]
 
     def is_open(self, number: int) -> bool:
-        is_up = self.server(number).state == "open"
+        is_up = self.server(number).state == "open" and not self.server(number).candidate
         return is_up and not self.holds.on(number) and self.loader.admits(number)
 
     def is_expected(self, number: int) -> bool:
-        return self.holds.on(number) or self.server(number).state not in ("failed", "absent")
+        server = self.server(number)
+        return self.holds.on(number) or server.candidate or server.state not in ("failed", "absent")
 
     def arrive(self, ticket: str, wish: Wish, now: float) -> None:
         self.waiting[ticket] = Waiting(wish, now)
@@ -115,7 +116,7 @@ class Traffic:
         for ticket in verdicts:
             del self.waiting[ticket]
         wanted = [
-            [number for number in self.replicas(model) if not self.holds.on(number)]
+            [n for n in self.replicas(model) if not (self.holds.on(n) or self.server(n).candidate)]
             for model in dict.fromkeys(request.wish.model for request in self.waiting.values())
         ]
         busy = {n for n in self.plan.servers if self.load[n] or self.connections.get(n)}

@@ -7,12 +7,14 @@ import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
 import dev.strixup.containers.Variables;
 import dev.strixup.llama.model.Allowance;
+import dev.strixup.llama.model.Drafting;
 import dev.strixup.llama.model.LlamaEngine;
 import dev.strixup.llama.model.LlamaGuide;
 import dev.strixup.llama.model.MemoryDemand;
 import dev.strixup.llama.model.QuantisationTable;
 import dev.strixup.llama.model.ServedModel;
 import dev.strixup.llama.server.LlamaGauges;
+import dev.strixup.llama.settings.Flags;
 import dev.strixup.llama.settings.LlamaSettings;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.SettingChecks;
@@ -78,6 +80,15 @@ public final class LlamaSubject extends EngineSubject<LlamaSettings> {
   @Override
   protected Map<String, Integer> ownPorts(LlamaSettings settings) {
     return Map.of("the RPC server", settings.rpcPort());
+  }
+
+  @Override
+  protected String speculation(LlamaSettings settings, Model model) {
+    return Flags.chooseSpeculation(settings.flags())
+        ? "flags"
+        : Drafting.recipe(model, settings)
+            .map(recipe -> recipe.getString("speculation"))
+            .orElse(settings.speculationKind().toString());
   }
 
   @Override

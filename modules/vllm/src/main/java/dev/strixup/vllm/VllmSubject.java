@@ -8,6 +8,7 @@ import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
 import dev.strixup.containers.Variables;
 import dev.strixup.serving.Model;
+import dev.strixup.serving.Speculation;
 import dev.strixup.serving.steps.EngineSubject;
 import dev.strixup.vllm.model.MemoryDemand;
 import dev.strixup.vllm.model.RankLayout;
@@ -16,6 +17,7 @@ import dev.strixup.vllm.model.ServedModel;
 import dev.strixup.vllm.model.VllmEngine;
 import dev.strixup.vllm.model.VllmGuide;
 import dev.strixup.vllm.server.VllmGauges;
+import dev.strixup.vllm.settings.Arguments;
 import dev.strixup.vllm.settings.Recipe;
 import dev.strixup.vllm.settings.VllmSettings;
 import java.util.ArrayList;
@@ -85,6 +87,17 @@ public final class VllmSubject extends EngineSubject<VllmSettings> {
         settings.allReducePort(),
         "the ranks' rendezvous",
         settings.rendezvousPort());
+  }
+
+  @Override
+  protected String speculation(VllmSettings settings, Model model) {
+    if (new Arguments(settings.flags()).speculate()) {
+      return "flags";
+    }
+    return settings.speculationKind() == Speculation.AUTO
+            && new Arguments(settings.recipe().flags()).speculate()
+        ? "recipe"
+        : settings.speculationKind().toString();
   }
 
   @Override

@@ -63,7 +63,7 @@ public final class EarlierTrialWorkflow extends TrialWorkflow implements Earlier
     while (true) {
       childParkedOn = List.of();
       try {
-        return startChild(cluster, stage, new RunState());
+        return startChild(cluster, stage.words(), new RunState());
       } catch (ChildWorkflowFailure idTaken) {
         calls.cancelBringUp();
         Workflow.sleep(Duration.ofSeconds(1));

@@ -7,9 +7,6 @@ import dev.strixup.workflows.bench.BenchResult;
 import dev.strixup.workflows.bench.BenchWorkflow;
 import dev.strixup.workflows.bench.Point;
 import io.temporal.failure.ActivityFailure;
-import io.temporal.workflow.Async;
-import io.temporal.workflow.CancellationScope;
-import io.temporal.workflow.CompletablePromise;
 import io.temporal.workflow.Workflow;
 import java.util.List;
 import java.util.Locale;
@@ -78,19 +75,11 @@ final class Measurements {
   }
 
   private List<StoredProblem> unlessCalledOff(Supplier<List<StoredProblem>> work) {
-    CompletablePromise<List<StoredProblem>> result = Workflow.newPromise();
-    CancellationScope scope =
-        Workflow.newCancellationScope(() -> result.completeFrom(Async.function(work::get)));
-    scope.run();
-    Workflow.await(() -> result.isCompleted() || calledOff.getAsBoolean());
-    scope.cancel();
-    RuntimeException failure = result.getFailure();
-    if (calledOff.getAsBoolean()) {
-      return List.of();
+    try {
+      return Interruptible.run(work, calledOff).orElse(List.of());
+    } catch (ActivityFailure failed) {
+      return List.of(Failures.problem(failed));
     }
-    return failure instanceof ActivityFailure failed
-        ? List.of(Failures.problem(failed))
-        : result.get();
   }
 
   /** The change is not to blame for a fault that the baseline had too. */

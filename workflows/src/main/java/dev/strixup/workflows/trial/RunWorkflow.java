@@ -8,6 +8,7 @@ import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
 import dev.strixup.workflows.Timeouts;
 import dev.strixup.workflows.bench.BenchPlan;
+import dev.strixup.workflows.tune.SearchSpec;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.CancellationScope;
 import io.temporal.workflow.CompletablePromise;
@@ -58,12 +59,23 @@ public final class RunWorkflow extends TrialWorkflow implements ClusterRun {
     } catch (ActivityFailure refused) {
       return List.of(Failures.problem(refused));
     }
-    String id = Workflow.getInfo().getWorkflowId() + "/" + ++children + "-" + stage.word();
+    return runChild(plan, stage.word(), stage.words(), calledOff);
+  }
+
+  @Override
+  List<StoredProblem> search() {
+    SearchSpec search = trial.spec().search();
+    return search == null ? List.of() : SearchRounds.search(trial, search, this::runChild);
+  }
+
+  private List<StoredProblem> runChild(
+      Plan plan, String word, String summary, BooleanSupplier calledOff) {
+    String id = Workflow.getInfo().getWorkflowId() + "/" + ++children + "-" + word;
     stopped = Optional.empty();
     CompletablePromise<Status> result = Workflow.newPromise();
     CancellationScope child =
         Workflow.newCancellationScope(
-            () -> result.completeFrom(startChild(id, stage, RunState.ofChild(plan))));
+            () -> result.completeFrom(startChild(id, summary, RunState.ofChild(plan))));
     child.run();
     Workflow.await(() -> result.isCompleted() || calledOff.getAsBoolean());
     child.cancel();

@@ -3,6 +3,7 @@ package dev.strixup.workflows.trial;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import dev.strixup.workflows.tune.SearchSpec;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  *     is the only proof
  * @param recorded whether the record already has the new state as the last good one, so that there
  *     is probably nothing to do
+ * @param search what to try before the new state is brought up
  * @param seal proves to the worker that the owner gave all this to this run
  */
 public record TrialSpec(
@@ -28,6 +30,7 @@ public record TrialSpec(
     List<String> displacing,
     @Nullable Integer leastSpeed,
     @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean recorded,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable SearchSpec search,
     String seal) {
 
   /** When the last good state is restored, and what the run does after a failure. */
@@ -84,6 +87,7 @@ public record TrialSpec(
   }
 
   public TrialSpec sealed(String with) {
-    return new TrialSpec(digest, next, back, retreat, displacing, leastSpeed, recorded, with);
+    return new TrialSpec(
+        digest, next, back, retreat, displacing, leastSpeed, recorded, search, with);
   }
 }

@@ -3,12 +3,14 @@ package dev.strixup.workflows.trial;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
 import dev.strixup.workflows.UiDetails;
+import dev.strixup.workflows.tune.Ranking;
 import io.temporal.workflow.Promise;
 import io.temporal.workflow.Workflow;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What a trial has been told, and what it has done. */
 final class TrialState {
@@ -43,6 +45,7 @@ final class TrialState {
   boolean proven;
   boolean refuted;
   boolean restored;
+  @Nullable Ranking ranking;
 
   TrialState(Promise<String> cancellation) {
     this.cancellation = cancellation;
@@ -145,7 +148,7 @@ final class TrialState {
   }
 
   private TrialStatus status(Status own) {
-    return new TrialStatus(own, child, childId, causes, refuted, cancelled(), restored);
+    return new TrialStatus(own, child, childId, causes, refuted, cancelled(), restored, ranking);
   }
 
   private Status own(Status.State shown, long entered, List<Status.Event> journal) {

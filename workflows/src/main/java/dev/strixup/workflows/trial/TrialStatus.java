@@ -1,9 +1,12 @@
 package dev.strixup.workflows.trial;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.strixup.workflows.Status;
 import dev.strixup.workflows.StoredProblem;
+import dev.strixup.workflows.tune.Ranking;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where a run stands.
@@ -15,6 +18,7 @@ import java.util.List;
  * @param refuted whether an upgrade's new state has run, and failed
  * @param cancelled whether it has been, and so tries nothing new
  * @param restored whether the last good state has been proven since
+ * @param ranking what its search has found, if it has one
  */
 public record TrialStatus(
     Status own,
@@ -23,12 +27,13 @@ public record TrialStatus(
     List<StoredProblem> causes,
     boolean refuted,
     boolean cancelled,
-    boolean restored) {
+    boolean restored,
+    @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Ranking ranking) {
   private static final int JOURNAL_LENGTH = 300;
 
   /** For a run that has no children and no causes. */
   public static TrialStatus of(Status own) {
-    return new TrialStatus(own, "", "", List.of(), false, false, false);
+    return new TrialStatus(own, "", "", List.of(), false, false, false, null);
   }
 
   /** Whether it has reached what it was given. */
@@ -37,7 +42,7 @@ public record TrialStatus(
   }
 
   public TrialStatus with(Status other) {
-    return new TrialStatus(other, child, childId, causes, refuted, cancelled, restored);
+    return new TrialStatus(other, child, childId, causes, refuted, cancelled, restored, ranking);
   }
 
   /** The run and one more child, as one. */

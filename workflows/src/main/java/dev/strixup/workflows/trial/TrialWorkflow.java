@@ -60,6 +60,11 @@ abstract class TrialWorkflow implements Trial {
   /** Keeps the status that the trial is about to show. Gives what went wrong with that. */
   abstract List<StoredProblem> record(TrialStatus status);
 
+  /** Tries other settings before the new state is brought up. Gives what went wrong with that. */
+  List<StoredProblem> search() {
+    return List.of();
+  }
+
   boolean alreadyReached() {
     return false;
   }
@@ -117,7 +122,7 @@ abstract class TrialWorkflow implements Trial {
         return false;
       }
     }
-    return passes(() -> run(TrialSpec.Stage.NEXT, trial::calledOff));
+    return passes(this::search) && passes(() -> run(TrialSpec.Stage.NEXT, trial::calledOff));
   }
 
   private boolean passes(Supplier<List<StoredProblem>> part) {
@@ -218,7 +223,7 @@ abstract class TrialWorkflow implements Trial {
   }
 
   /** Returns once the child has started. */
-  final Promise<Status> startChild(String id, TrialSpec.Stage stage, RunState input) {
+  final Promise<Status> startChild(String id, String summary, RunState input) {
     ChildWorkflowStub stub =
         Workflow.newUntypedChildWorkflowStub(
             BringUp.TYPE,
@@ -226,7 +231,7 @@ abstract class TrialWorkflow implements Trial {
                 .setWorkflowId(id)
                 .setWorkflowTaskTimeout(Timeouts.DECISION)
                 .setParentClosePolicy(ParentClosePolicy.PARENT_CLOSE_POLICY_REQUEST_CANCEL)
-                .setStaticSummary(stage.words())
+                .setStaticSummary(summary)
                 .build());
     trial.childId = id;
     Promise<Status> result = stub.executeAsync(Status.class, input);

@@ -1,6 +1,5 @@
 package dev.strixup.cli.command;
 
-import dev.strixup.api.Scope;
 import dev.strixup.cli.view.BenchPage;
 import dev.strixup.cli.view.BenchView;
 import dev.strixup.cli.view.ExitCode;
@@ -11,15 +10,11 @@ import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.InteractiveLogin;
 import dev.strixup.cli.workspace.ModelChoice;
 import dev.strixup.runtime.BadInput;
-import dev.strixup.runtime.CannotContinue;
-import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.bench.Comparison;
 import dev.strixup.runtime.bench.Loads;
 import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.cluster.ClusterFile;
-import dev.strixup.runtime.cluster.Models;
 import dev.strixup.runtime.nodes.ClusterAccess;
-import dev.strixup.runtime.nodes.LiveState;
 import dev.strixup.runtime.record.BenchResults;
 import dev.strixup.runtime.runs.Conflicts;
 import dev.strixup.runtime.runs.Situation;
@@ -27,7 +22,6 @@ import dev.strixup.runtime.state.Applied;
 import dev.strixup.runtime.state.RunKind;
 import dev.strixup.workflows.bench.BenchPlan;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -138,45 +132,13 @@ final class BenchCommand extends FileCommand {
     ClusterAccess access = cluster.access();
     InteractiveLogin login = new InteractiveLogin(access, context.terminal());
     login.require(login.attempt().headMap(1));
-    ServedModel served =
-        served(context, access)
-            .orElseThrow(
-                () ->
-                    new CannotContinue(
-                        file.name() + " is not serving, so there is nothing to measure",
-                        "",
-                        "strixup status says why, and strixup apply brings it up."));
+    ServedModel served = ModelChoice.served(context, access, model.name);
     Loads loads =
         new Loads(Optional.ofNullable(prompt), Optional.ofNullable(output), depths, concurrencies);
     boolean settled = cluster.view().states().lastApplied().filter(Applied::done).isPresent();
     BenchPlan fixed = served.plan(access.manifest(), settled, loads.within(served.served()), runs);
     BenchPlan plan = noChat ? fixed : loads.chat(served.served()).map(fixed::with).orElse(fixed);
     context.ask(all -> access.handover().deliverFor(() -> all.benches(file.name()).start(plan)));
-  }
-
-  /** A replica of the chosen model. An on-demand one is loaded first. */
-  private Optional<ServedModel> served(CommandContext context, ClusterAccess access) {
-    LiveState live = new LiveState(access, context.modules());
-    List<ClusterAccess> servers = ModelChoice.servers(access, model.name);
-    List<String> names = Models.of(access.cluster()).names();
-    if (model.name == null && names.size() > 1) {
-      throw new BadInput(
-          access.cluster().name() + " has several models",
-          "Choose one with --model: " + String.join(", ", names) + ".");
-    }
-    for (ClusterAccess server : servers) {
-      while (live.of(server).serving().orElse(true) || live.of(server).starting()) {
-        Optional<Scope> scope =
-            Optional.ofNullable(server.cluster().scope()).filter(Scope::onDemand);
-        scope.ifPresent(live.entrances()::wake);
-        Optional<ServedModel> found = ServedModel.of(server, context.subjects(server.cluster()));
-        if (found.isPresent() || scope.isEmpty()) {
-          return found;
-        }
-        Parallel.sleep(Duration.ofSeconds(1));
-      }
-    }
-    return Optional.empty();
   }
 
   private void checkOptions() {

@@ -13,7 +13,7 @@ import picocli.CommandLine.Option;
 @Command(
     description = {
       "End the run, and any benchmark.",
-      "The current change finishes first. If the run has taken the service down, or is an upgrade or a rollback, the last good state is brought back."
+      "The current change finishes first. If the run has taken the service down, or is an upgrade, a rollback or a search, the last good state is brought back."
     },
     footer = "%nExample:%n  strixup cancel cluster.yaml")
 final class CancelCommand extends FileCommand {

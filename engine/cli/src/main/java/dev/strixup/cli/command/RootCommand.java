@@ -60,6 +60,7 @@ final class RootCommand implements Callable<Integer> {
     add(Task.USE, "watch", WatchCommand::new);
     add(Task.CHANGE, "restart", RestartCommand::new);
     add(Task.CHANGE, "upgrade", UpgradeCommand::new);
+    add(Task.CHANGE, "tune", TuneCommand::new);
     add(Task.CHANGE, "rollback", RollbackCommand::new);
     add(Task.CHANGE, "prune", PruneCommand::new);
     add(Task.CHANGE, "down", DownCommand::new);

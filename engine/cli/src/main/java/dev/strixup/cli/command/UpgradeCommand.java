@@ -4,7 +4,6 @@ import dev.strixup.api.Upgrade;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.cli.workspace.Submission;
-import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.cluster.Versions;
 import dev.strixup.runtime.nodes.ClusterAccess;
@@ -44,7 +43,7 @@ final class UpgradeCommand extends RunCommand {
     ClusterAccess access = submission.logIn(submission::lastGood);
     LiveState live = new LiveState(access, context.modules());
     States states = submission.situation().states();
-    requireSound(states, live);
+    submission.requireSound(live);
     if (submission.fileDiffers()) {
       terminal.note(
           "warning: the file differs from what was applied. This upgrades what was applied.");
@@ -72,21 +71,5 @@ final class UpgradeCommand extends RunCommand {
                 "Newer: ", next, context.dryRun(access.to(next.manifest())), mayReboot),
         yes,
         false);
-  }
-
-  /** There must be something to compare with, and to go back to. */
-  private void requireSound(States states, LiveState live) {
-    if (!states.settled()) {
-      throw new CannotContinue(
-          live.access().cluster().name() + " is not in a proven state, so nothing was changed",
-          "It was taken down, or its last run has not ended well",
-          "Bring it up first: strixup apply " + path);
-    }
-    if (!live.serving().orElse(true)) {
-      throw new CannotContinue(
-          live.access().cluster().name() + " is not serving, so nothing was changed",
-          "",
-          "strixup status says why, and strixup apply brings it up.");
-    }
   }
 }

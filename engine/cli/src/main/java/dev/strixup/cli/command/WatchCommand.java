@@ -15,7 +15,6 @@ import dev.strixup.runtime.cluster.StoredCluster;
 import dev.strixup.runtime.daemon.BootUnit;
 import dev.strixup.runtime.record.ClusterFolder;
 import dev.strixup.runtime.record.RecordView;
-import dev.strixup.runtime.settings.Mistake;
 import dev.strixup.runtime.watch.WatchSpec;
 import dev.strixup.runtime.watch.Webhook;
 import java.time.Duration;
@@ -37,8 +36,6 @@ import picocli.CommandLine.Option;
             + "  strixup watch --off")
 final class WatchCommand extends FileCommand {
   private static final String ENDS_AT_REBOOT = "warning: the watch ends when this machine reboots";
-  private static final Duration SHORTEST = Duration.ofSeconds(10);
-  private static final Duration LONGEST = Duration.ofDays(7);
 
   @Option(
       names = "--every",
@@ -113,23 +110,11 @@ final class WatchCommand extends FileCommand {
     }
     return Optional.of(
         new WatchSpec(
-            duration(every).toSeconds(),
+            Durations.of("--every", every).toSeconds(),
             webhook == null ? Webhook.NONE : Webhook.of(webhook, home),
             heartbeat == null ? Webhook.NONE : Webhook.forHeartbeats(heartbeat, home),
             mend,
             System.currentTimeMillis()));
-  }
-
-  private static Duration duration(String typed) {
-    return Optional.of(typed)
-        .filter(text -> text.matches("\\d{1,6}[smhd]"))
-        .map(text -> Duration.parse((text.endsWith("d") ? "P" : "PT") + text))
-        .filter(time -> time.compareTo(SHORTEST) >= 0 && time.compareTo(LONGEST) <= 0)
-        .orElseThrow(
-            () ->
-                new BadInput(
-                    "--every cannot be " + Mistake.quote(typed),
-                    "Write it like 20s, 10m or 1h, from 10s to 7d."));
   }
 
   /** With the engine running, the outcome of a last run of strixup 0.1.0 is known too. */

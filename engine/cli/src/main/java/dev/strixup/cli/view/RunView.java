@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Where a run stands, as {@code apply}, {@code resume} and {@code status} report it. */
@@ -37,6 +38,7 @@ public record RunView(Run run, String page) {
     if (run.kind().moves()) {
       object.put("outcome", outcome());
     }
+    ranking().ifPresent(view -> object.putAll(view.json()));
     object.put("since", Instant.ofEpochMilli(status.since()).toString());
     object.put("changes", status.changes());
     object.put("reboots", status.reboots());
@@ -48,6 +50,23 @@ public record RunView(Run run, String page) {
     TableView.addTo(object, status.tables());
     object.putIfAbsent("links", List.of());
     return object;
+  }
+
+  private Optional<RankingView> ranking() {
+    return Optional.ofNullable(run.progress().ranking()).map(RankingView::new);
+  }
+
+  /** What a command shows of a run that it has followed to its end, or until it parked. */
+  public List<String> ending(String file) {
+    List<String> lines = new ArrayList<>(run.succeeded() ? List.of() : pending(file));
+    ranking()
+        .ifPresentOrElse(
+            view -> {
+              lines.addAll(view.text());
+              lines.addAll(view.advice(file));
+            },
+            () -> lines.addAll(run.succeeded() ? findings() : List.of()));
+    return lines;
   }
 
   private List<StoredProblem> causes() {
@@ -86,6 +105,10 @@ public record RunView(Run run, String page) {
     }
     if (run.kind() == RunKind.PRUNE && run.succeeded()) {
       return "Freed %s on %s.".formatted(Sizes.inWords(DiskUse.freedBytes(status.tables())), name);
+    }
+    if (ranking().isPresent() && run.succeeded()) {
+      return "%s serves the file's own settings again, after %s."
+          .formatted(name, Words.duration(status.since() - status.startedAt()));
     }
     if (run.kind().takesDown() && status.state() == Status.State.DONE) {
       return "%s is down: %s.".formatted(name, Words.count(status.changes(), "change"));

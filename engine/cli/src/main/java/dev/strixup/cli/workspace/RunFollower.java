@@ -121,7 +121,7 @@ public final class RunFollower {
       throw ProblemView.failure(run.progress().causes());
     }
     RunView view = context.lookup().view(run);
-    terminal.lines(run.succeeded() ? view.findings() : view.pending(start.file()));
+    terminal.lines(view.ending(start.file()));
     terminal.line("");
     terminal.line(view.headline());
     terminal.lines(view.link());

@@ -4,11 +4,13 @@ import dev.strixup.cli.view.PlanView;
 import dev.strixup.cli.view.ProblemView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.view.Words;
+import dev.strixup.runtime.CannotContinue;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ClusterFile;
 import dev.strixup.runtime.cluster.Difference;
 import dev.strixup.runtime.cluster.StoredCluster;
 import dev.strixup.runtime.nodes.ClusterAccess;
+import dev.strixup.runtime.nodes.LiveState;
 import dev.strixup.runtime.record.RecordView;
 import dev.strixup.runtime.runs.Conflicts;
 import dev.strixup.runtime.runs.NextRun;
@@ -147,6 +149,22 @@ public final class Submission {
   public boolean fileDiffers() {
     return !access.cluster().sections().isEmpty()
         && !new Difference(lastGood(), access.cluster()).none();
+  }
+
+  /** For a run that needs something to compare with, and to go back to. */
+  public void requireSound(LiveState live) {
+    if (!now.states().settled()) {
+      throw new CannotContinue(
+          live.access().cluster().name() + " is not in a proven state, so nothing was changed",
+          "It was taken down, or its last run has not ended well",
+          "Bring it up first: strixup apply " + file.path());
+    }
+    if (!live.serving().orElse(true)) {
+      throw new CannotContinue(
+          live.access().cluster().name() + " is not serving, so nothing was changed",
+          "",
+          "strixup status says why, and strixup apply brings it up.");
+    }
   }
 
   /** Shows the warnings now, and adds them to the JSON, whether or not a run follows. */

@@ -86,6 +86,10 @@ final class Computer implements AutoCloseable {
     return home;
   }
 
+  Path file() {
+    return folder.resolve("cluster.yaml");
+  }
+
   /** Edits the module's section, as in {@code "model: large, flags: fast"}. */
   Computer with(String section) {
     settings = section;

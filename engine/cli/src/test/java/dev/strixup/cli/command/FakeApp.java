@@ -1,5 +1,7 @@
 package dev.strixup.cli.command;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.strixup.api.Benchmark;
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
@@ -20,15 +22,18 @@ import dev.strixup.api.Subject;
 import dev.strixup.api.Table;
 import dev.strixup.api.Targets;
 import dev.strixup.api.Upgrade;
+import dev.strixup.api.Variant;
 import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.fake.FakeStep;
 import dev.strixup.testkit.FakeNode;
 import dev.strixup.testkit.Program;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.function.Function;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -45,6 +50,12 @@ final class FakeApp
 
   /** As a flag or an image, it starts and writes nonsense. */
   static final String BAD = "bad";
+
+  /** As a flag, it does not start. */
+  private static final String CRASHING = "crashing";
+
+  /** As a flag or a model, it doubles the speed. */
+  private static final String FAST = "fast";
 
   private static final String IMAGE = "image";
   private static final String PIN = "pin";
@@ -69,6 +80,9 @@ final class FakeApp
   volatile boolean startsLate;
 
   volatile boolean badWorks;
+
+  /** The services that a search has measured. */
+  final Set<String> measured = new CopyOnWriteArraySet<>();
 
   /** The module {@code door}, which this one then requires. Set it before the first command. */
   volatile Optional<FakeDoor> door = Optional.empty();
@@ -147,12 +161,13 @@ final class FakeApp
     Settings settings = on.settings();
     String wanted =
         String.join(
-                " ",
-                settings.model(),
-                settings.flags(),
-                image(on),
-                settings.key().or(settings::token).map(on::reveal).orElse(""))
-            .strip();
+                    " ",
+                    settings.model(),
+                    settings.flags(),
+                    image(on),
+                    settings.key().or(settings::token).map(on::reveal).orElse(""))
+                .strip()
+            + on.tuningRound().stream().mapToObj(round -> " round" + round).collect(joining());
     List<Change> due = put(on.node(), service(settings), wanted);
     if (FakeStep.has(on.node(), service(settings))) {
       due = due.stream().map(Change::interrupting).toList();
@@ -163,6 +178,9 @@ final class FakeApp
   private Finding prove(Inspection<Settings> on) {
     if (runsWith(on, loads)) {
       return Finding.waiting("loading");
+    }
+    if (runsWith(on, CRASHING)) {
+      return Finding.needsOperator("The server has crashed", "", "");
     }
     return runsWith(on, BAD) && !badWorks
         ? Finding.needsOperator("The model writes nonsense", "", "")
@@ -255,7 +273,8 @@ final class FakeApp
   @Override
   public boolean serving(Inspection<Settings> on) {
     return on.nodes().stream().allMatch(node -> FakeStep.has(node, service(on.settings())))
-        && !runsWith(on, loads);
+        && !runsWith(on, loads)
+        && !runsWith(on, CRASHING);
   }
 
   @Override
@@ -275,14 +294,29 @@ final class FakeApp
 
           @Override
           public Optional<Answers> check(Map<String, String> before) {
-            return Optional.of(new Answers(Map.of(), List.of()));
+            boolean wrong = runsWith(on, BAD) && !badWorks;
+            return Optional.of(new Answers(Map.of(), wrong ? List.of("It loops") : List.of()));
           }
 
           @Override
           public Optional<Sample> measure(int prompt, int output, int concurrency) {
-            return Optional.of(new Sample(100, 50, 10, false)).filter(any -> serving(on));
+            String service = read(on.head(), service(on.settings())).orElse("");
+            if (service.contains("round")) {
+              measured.add(service);
+            }
+            int speed = 50 << Collections.frequency(List.of(service.split(" ")), FAST);
+            return Optional.of(new Sample(2 * speed, speed, 10, false)).filter(any -> serving(on));
           }
         });
+  }
+
+  @Override
+  public List<Variant> variants(Inspection<Settings> on, Map<String, Object> typed) {
+    return Stream.concat(
+            Stream.of(BAD, FAST, CRASHING)
+                .map(flag -> new Variant(0, "flags " + flag, Map.of("flags", flag))),
+            Stream.of(new Variant(1, "model fast", Map.of("model", FAST))))
+        .toList();
   }
 
   @Override

@@ -58,6 +58,25 @@ class SeveralModelsTest extends OnFakeNodes {
   }
 
   @Test
+  void aSearchRunsOnOneReplicaAndItsWinnerGoesIntoTheModelsEntry() {
+    apply(CHAT, CODE);
+    assertThat(desk.run("tune --yes").exits(2).err()).contains("--model: chat, code");
+    assertThat(desk.run("tune --model chat --try {key:\t{env:\tA}}").exits(2).err())
+        .contains("not a setting of the model's server");
+
+    String tries = " --try {flags:\tfast} --try {model:\thuge}";
+    assertThat(during(() -> desk.ok("tune --yes --model chat" + tries)))
+        .containsOnly("put service-1");
+
+    assertThat(services()).isEqualTo(AS_APPLIED);
+    assertThat(desk.ok("tune --last --model chat").out()).contains("model: huge: It does not fit");
+    desk.ok("tune --accept --model chat");
+    assertThat(desk.file())
+        .content()
+        .contains("chat: {app: {model: small, flags: fast}, replicas: 2}");
+  }
+
+  @Test
   void aFailedEditIsTakenBackWithoutTouchingTheRest() {
     apply(CHAT, CODE);
     desk.serving(flagged(CHAT, FakeApp.BAD), CODE);

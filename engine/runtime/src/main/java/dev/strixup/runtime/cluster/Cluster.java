@@ -88,6 +88,11 @@ public record Cluster(
         scope);
   }
 
+  public Cluster having(Map<String, Object> other) {
+    return new Cluster(
+        name, folder, nodes, other, waived, steps, required, versions, allowed, placement, scope);
+  }
+
   public Cluster requiring(List<Requirement> modules) {
     return new Cluster(
         name, folder, nodes, sections, waived, steps, modules, versions, allowed, placement, scope);

@@ -20,6 +20,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
@@ -249,6 +250,12 @@ public final class StepContext {
     @Override
     public boolean onTrial() {
       return access.manifest().onTrial();
+    }
+
+    @Override
+    public OptionalInt tuningRound() {
+      int round = access.manifest().round();
+      return round == 0 ? OptionalInt.empty() : OptionalInt.of(round);
     }
 
     @Override

@@ -22,17 +22,18 @@ public final class Conflicts {
   /** A row for each wanted kind and a column for each running one, by the actions' initials. */
   private static final String WHILE_RUNNING =
       """
-               apply upgrade rollback restart reboot mend prune down purge bench
-      apply    J     R       R        W       W      W    W     W    W     S
-      upgrade  R     J       R        R       R      R    R     R    R     C
-      rollback R     R       J        R       R      R    R     R    R     C
-      restart  R     R       R        J       R      R    R     R    R     C
-      reboot   R     R       R        R       J      R    R     R    R     C
-      mend     R     R       R        R       R      J    R     R    R     R
-      prune    R     R       R        R       R      R    J     R    R     S
-      down     C     R       R        C       C      C    C     J    W     C
-      purge    C     R       R        C       C      C    C     W    J     C
-      bench    R     R       R        R       R      R    R     R    R     J
+               apply upgrade rollback restart reboot mend tune prune down purge bench
+      apply    J     R       R        W       W      W    R    W     W    W     S
+      upgrade  R     J       R        R       R      R    R    R     R    R     C
+      rollback R     R       J        R       R      R    R    R     R    R     C
+      restart  R     R       R        J       R      R    R    R     R    R     C
+      reboot   R     R       R        R       J      R    R    R     R    R     C
+      mend     R     R       R        R       R      J    R    R     R    R     R
+      tune     R     R       R        R       R      R    J    R     R    R     C
+      prune    R     R       R        R       R      R    R    J     R    R     S
+      down     C     R       R        C       C      C    C    C     J    W     C
+      purge    C     R       R        C       C      C    C    C     W    J     C
+      bench    R     R       R        R       R      R    R    R     R    R     J
       """;
 
   private static final List<List<String>> CELLS =

@@ -13,6 +13,7 @@ import dev.strixup.runtime.state.RunLine;
 import dev.strixup.runtime.state.States;
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.trial.TrialSpec;
+import dev.strixup.workflows.tune.SearchSpec;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param moves the versions that it moves, in words
  * @param noWayBack why a failure could not be taken back, though it should
  * @param recorded whether the record already says what a success would write
+ * @param search what it tries first
  */
 public record NextRun(
     RunLabels labels,
@@ -37,7 +39,8 @@ public record NextRun(
     @Nullable Integer leastSpeed,
     List<String> moves,
     Optional<String> noWayBack,
-    boolean recorded) {
+    boolean recorded,
+    @Nullable SearchSpec search) {
 
   /** One bring-up, and the record's states while it changes nodes and once it has succeeded. */
   public record Stage(Manifest manifest, States during, States done) {
@@ -103,6 +106,7 @@ public record NextRun(
         displacing,
         leastSpeed,
         recorded && labels.kind() == RunKind.APPLY,
+        search,
         "");
   }
 }

@@ -4,6 +4,7 @@ import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.Versions;
 import dev.strixup.runtime.state.Manifest;
 import dev.strixup.runtime.state.RunKind;
+import dev.strixup.workflows.tune.SearchSpec;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -76,6 +77,19 @@ public sealed interface Request {
     @Override
     public NextRun plan(RunPlanner planner) {
       return planner.restartWithout(absent, model);
+    }
+  }
+
+  /** A search for faster settings, which ends with the last good state. */
+  record Tune(SearchSpec search) implements Request {
+    @Override
+    public RunKind kind() {
+      return RunKind.TUNE;
+    }
+
+    @Override
+    public NextRun plan(RunPlanner planner) {
+      return planner.tune(search);
     }
   }
 

@@ -37,7 +37,7 @@ public record Run(
             .ended(shown.state(), Math.max(line.startedAt(), shown.endedAt()));
     TrialStatus progress =
         requireNonNullElse(
-            end, new TrialStatus(bare, "", "", List.of(), false, false, line.restored()));
+            end, new TrialStatus(bare, "", "", List.of(), false, false, line.restored(), null));
     return new Run(cluster, shown, "", progress, List.of());
   }
 

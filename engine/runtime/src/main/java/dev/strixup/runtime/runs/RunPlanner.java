@@ -23,9 +23,11 @@ import dev.strixup.runtime.state.OneOff;
 import dev.strixup.runtime.state.RunKind;
 import dev.strixup.runtime.state.RunLabels;
 import dev.strixup.runtime.state.States;
+import dev.strixup.runtime.tune.TunedModel;
 import dev.strixup.workflows.Labels;
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.trial.TrialSpec.Retreat;
+import dev.strixup.workflows.tune.SearchSpec;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -88,6 +90,32 @@ public record RunPlanner(
           default -> Manifest::asRepair;
         };
     return reprove(kind, good, work, true);
+  }
+
+  /**
+   * It ends with the versions that serve now, even if a candidate's image has taken their place.
+   */
+  NextRun tune(SearchSpec search) {
+    Cluster good = replanned(good());
+    TunedModel model = TunedModel.of(good, search.model(), modules);
+    Versions now = live(good).versions();
+    Versions moved =
+        Versions.of(
+            search.candidates().stream()
+                .map(candidate -> live(model.with(candidate.settings()).cluster()).versions())
+                .flatMap(after -> now.without(after).entries()));
+    States from = view.states().owing(moved);
+    return new NextRun(
+        labels(RunKind.TUNE, good, List.of()),
+        stage(from, good, moved, from.lastApplied(), States::proving),
+        Optional.empty(),
+        Retreat.ALWAYS,
+        displacing(good),
+        null,
+        List.of(),
+        Optional.empty(),
+        false,
+        search);
   }
 
   /** It changes none of the record's states. */
@@ -157,7 +185,8 @@ public record RunPlanner(
         null,
         List.of(),
         Optional.empty(),
-        recorded && view.everywhere());
+        recorded && view.everywhere(),
+        null);
   }
 
   /** A run to the last good state, or to the first one. Only its cancellation is taken back. */
@@ -176,7 +205,8 @@ public record RunPlanner(
         null,
         List.of(),
         Optional.empty(),
-        states.settled() && view.everywhere());
+        states.settled() && view.everywhere(),
+        null);
   }
 
   private record Goal(
@@ -213,7 +243,8 @@ public record RunPlanner(
         impossible
             .or(() -> wanted.filter(any -> view.allAnswered()).flatMap(way::failedCheck))
             .filter(why -> goal.retreat != Retreat.NEVER),
-        false);
+        false,
+        null);
   }
 
   private NextRun.Stage stage(

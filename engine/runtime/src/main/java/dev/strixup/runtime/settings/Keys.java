@@ -9,9 +9,9 @@ import java.util.function.ToIntFunction;
 public final class Keys {
   private Keys() {}
 
-  /** The key of a record component, or the value of an enum constant. */
-  static String of(String javaName) {
-    return plain(javaName.replaceAll("(?<=[a-z0-9])(?=[A-Z])", "-"));
+  /** The key of a record component, the value of an enum constant, or a key's usual spelling. */
+  public static String of(String name) {
+    return plain(name.replaceAll("(?<=[a-z0-9])(?=[A-Z])", "-"));
   }
 
   /** In lower case, with hyphens for underscores. */

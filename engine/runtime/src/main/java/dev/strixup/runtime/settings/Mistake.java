@@ -17,6 +17,10 @@ public final class Mistake extends RuntimeException {
     return line;
   }
 
+  public String suggestion() {
+    return suggestion;
+  }
+
   public BadInput in(Object file) {
     return new BadInput(file + ":" + Math.max(1, line) + ": " + getMessage(), suggestion);
   }

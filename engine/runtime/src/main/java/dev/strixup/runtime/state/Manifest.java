@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param onTrial whether the cluster's versions are yet to be proven
  * @param repairing whether a watch, and no person, has asked for it
  * @param intent what it writes into the record; a run of strixup 0.1.0 has none
+ * @param round that of the search in which its settings are a candidate, or 0
  */
 @JsonInclude(JsonInclude.Include.NON_DEFAULT)
 public record Manifest(
@@ -36,7 +37,8 @@ public record Manifest(
     boolean onTrial,
     boolean repairing,
     @JsonProperty("chore") @Nullable Arguments arguments,
-    @Nullable Intent intent) {
+    @Nullable Intent intent,
+    int round) {
 
   /**
    * What a reboot, a power-off or a prune works on.
@@ -69,27 +71,31 @@ public record Manifest(
   }
 
   public static Manifest of(Cluster cluster) {
-    return new Manifest(cluster, Map.of(), false, false, null, null);
+    return new Manifest(cluster, Map.of(), false, false, null, null, 0);
   }
 
   public Manifest with(Cluster other) {
-    return new Manifest(other, teardowns, onTrial, repairing, arguments, intent);
+    return new Manifest(other, teardowns, onTrial, repairing, arguments, intent, round);
   }
 
   public Manifest with(Arguments other) {
-    return new Manifest(cluster, teardowns, onTrial, repairing, other, intent);
+    return new Manifest(cluster, teardowns, onTrial, repairing, other, intent, round);
   }
 
   public Manifest with(Intent other) {
-    return new Manifest(cluster, teardowns, onTrial, repairing, arguments, other);
+    return new Manifest(cluster, teardowns, onTrial, repairing, arguments, other, round);
   }
 
   public Manifest asTrial() {
-    return new Manifest(cluster, teardowns, true, repairing, arguments, intent);
+    return new Manifest(cluster, teardowns, true, repairing, arguments, intent, round);
   }
 
   public Manifest asRepair() {
-    return new Manifest(cluster, teardowns, onTrial, true, arguments, intent);
+    return new Manifest(cluster, teardowns, onTrial, true, arguments, intent, round);
+  }
+
+  public Manifest inRound(int number) {
+    return new Manifest(cluster, teardowns, onTrial, repairing, arguments, intent, number);
   }
 
   public Manifest pinnedTo(Versions versions) {
@@ -103,7 +109,7 @@ public record Manifest(
     }
     Map<String, List<Cluster>> more = new HashMap<>(teardowns);
     more.put(id, formers);
-    return new Manifest(cluster, more, onTrial, repairing, arguments, intent)
+    return new Manifest(cluster, more, onTrial, repairing, arguments, intent, round)
         .doing(id, List.of(0), waits);
   }
 

@@ -10,6 +10,7 @@ public enum RunKind {
   RESTART,
   REBOOT,
   MEND,
+  TUNE,
   PRUNE,
   DOWN,
   PURGE,

@@ -6,6 +6,7 @@ import dev.strixup.runtime.Checksum;
 import dev.strixup.runtime.Json;
 import dev.strixup.workflows.bench.BenchPlan;
 import dev.strixup.workflows.trial.TrialSpec;
+import dev.strixup.workflows.tune.Candidate;
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Arrays;
@@ -48,6 +49,11 @@ public final class Signatures {
   /** Binds a spec to one run. */
   public String spec(String workflowId, String runId, TrialSpec spec) {
     return seal("order", workflowId, runId, Json.write(spec.sealed("")));
+  }
+
+  /** Binds a candidate to one search. */
+  public String candidate(TrialSpec spec, Candidate candidate) {
+    return seal("candidate", spec.seal(), Json.write(candidate.sealed("")));
   }
 
   public String facts(String planSeal, String step, int node, SortedMap<String, String> values) {

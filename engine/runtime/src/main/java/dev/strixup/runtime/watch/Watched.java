@@ -72,7 +72,7 @@ public record Watched(Situation now) {
           .anyMatch(cell -> cell.phase() == Status.Phase.NEEDS_REBOOT);
     }
     return switch (runningKind()) {
-      case APPLY, UPGRADE, ROLLBACK, REBOOT, MEND -> true;
+      case APPLY, UPGRADE, ROLLBACK, REBOOT, MEND, TUNE -> true;
       case RESTART, PRUNE, DOWN, PURGE, BENCH -> false;
     };
   }

@@ -215,6 +215,7 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
     return new Object[] {
       this,
       run,
+      new SearchActivities(run),
       new BenchActivities(home, bundles, signatures, head),
       new EarlierTrialActivities(client, new Runs(client, home), run)
     };

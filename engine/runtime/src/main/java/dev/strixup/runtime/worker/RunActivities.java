@@ -146,6 +146,8 @@ record RunActivities(
   @Override
   public List<StoredProblem> record(TrialSpec spec, TrialStatus status) {
     Manifest next = verified(spec, TrialSpec.Stage.NEXT);
+    Optional.ofNullable(status.ranking())
+        .ifPresent(ranking -> new SearchActivities(this).keep(spec, ranking));
     Versions refuted = status.refuted() ? next.cluster().versions() : Versions.NONE;
     return head.reading(
         status.restored() ? verified(spec, TrialSpec.Stage.BACK) : next,

@@ -51,14 +51,15 @@ class ConflictsTest {
   }
 
   @Test
-  void onlyApplyAndDownWaitForAnotherComputersRunAndNotForAMoveBetweenVersions() {
+  void onlyApplyAndDownWaitForAnotherComputersRunAndNotForAMoveBetweenVersionsOrANightsSearch() {
     assertThat(cells(Conflicts::whileOutOfReach))
         .allSatisfy(
             (cell, action) ->
                 assertThat(action)
                     .as(cell)
                     .isEqualTo(
-                        cell.matches("(apply|down|purge) during (?!upgrade|rollback).*")
+                        cell.matches(
+                                "(?!apply during tune)(apply|down|purge) during (?!upgrade|rollback).*")
                             ? "wait"
                             : "refuse"));
   }

@@ -29,6 +29,7 @@ import dev.strixup.workflows.bench.Conversation;
 import dev.strixup.workflows.bench.Load;
 import dev.strixup.workflows.bench.Point;
 import dev.strixup.workflows.bench.Spread;
+import dev.strixup.workflows.bench.Turn;
 import dev.strixup.workflows.bench.Workload;
 import io.temporal.client.WorkflowOptions;
 import io.temporal.client.WorkflowStub;

@@ -42,7 +42,7 @@ public final class Drafting {
   }
 
   /** What {@code auto} stands for, if it has been measured for the model. */
-  static Optional<JsonObject> recipe(Model model, LlamaSettings settings) {
+  public static Optional<JsonObject> recipe(Model model, LlamaSettings settings) {
     int slots = Slots.asked(settings.flags()).orElse(1);
     boolean applies =
         settings.speculationKind() == Speculation.AUTO

@@ -177,19 +177,6 @@ class SpeculationTest {
   }
 
   @Test
-  void theSubjectTellsWhetherAModelHasAHead() {
-    assertThat(
-            new LlamaSubject()
-                .hasMtpHead(cluster.scenario(new CheckModel(), Choices.usual(), 1).inspection(0)))
-        .isFalse();
-    cluster.header = Gguf.header(FakeCluster.SHAPE + " nextn_predict_layers=1");
-    assertThat(
-            new LlamaSubject()
-                .hasMtpHead(cluster.scenario(new CheckModel(), Choices.usual(), 1).inspection(0)))
-        .isTrue();
-  }
-
-  @Test
   void newSpeculationIsRehearsedBesideTheRunningServer() {
     Scenario<LlamaSettings> old = cluster.checked(new StartService(), Choices.usual(), 1);
     old.converge();

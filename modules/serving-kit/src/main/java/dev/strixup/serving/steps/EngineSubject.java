@@ -1,10 +1,12 @@
 package dev.strixup.serving.steps;
 
+import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Benchmark;
 import dev.strixup.api.Change;
 import dev.strixup.api.Inspection;
 import dev.strixup.api.StepFailure;
 import dev.strixup.api.Storage;
+import dev.strixup.api.Variant;
 import dev.strixup.containers.UserService;
 import dev.strixup.serving.Model;
 import dev.strixup.serving.ModelAccess;
@@ -12,10 +14,13 @@ import dev.strixup.serving.ModelPins;
 import dev.strixup.serving.ModelSource;
 import dev.strixup.serving.WeightStorage;
 import dev.strixup.serving.bench.ServerBenchmark;
+import dev.strixup.serving.flags.Variants;
 import dev.strixup.serving.live.Gauges;
 import dev.strixup.serving.service.Engine;
 import dev.strixup.serving.service.ServerSettings;
 import dev.strixup.serving.service.Task;
+import dev.strixup.toolkit.Json;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,6 +42,9 @@ public abstract class EngineSubject<S extends ServerSettings> extends Supervised
 
   /** The words of the settings that may name files which {@code prune} must keep. */
   protected abstract List<String> paths(S settings);
+
+  /** The kind of speculation that the settings come to, or {@code flags} if those choose it. */
+  protected abstract String speculation(S settings, Model model);
 
   @Override
   public Class<S> settings() {
@@ -63,6 +71,27 @@ public abstract class EngineSubject<S extends ServerSettings> extends Supervised
     return inspection.settings().supervisor().task(inspection.head()) == Task.CHAT
         ? Optional.of(new ServerBenchmark(inspection.settings().supervisor(), inspection, gauges))
         : Optional.empty();
+  }
+
+  @Override
+  public List<Variant> variants(Inspection<S> inspection, Map<String, Object> typed) {
+    int used = condition(inspection).nodes();
+    Model model = described(inspection);
+    JsonObject stages =
+        inspection
+            .settings()
+            .supervisor()
+            .config(inspection.head())
+            .getObject("stages", new JsonObject());
+    Map<String, String> traits = new HashMap<>();
+    traits.put("command", String.join(" ", Json.list(stages, "server", String.class)));
+    traits.put("has-mtp-head", "" + engine.hasMtpHead(model));
+    traits.put("speculates", speculation(inspection.settings(), model));
+    traits.put("placed", "" + inspection.settings().scope().isPresent());
+    traits.put("several-nodes", "" + (inspection.nodes().size() > 1));
+    traits.put("spans-nodes", "" + (used > 1));
+    traits.put("spare-nodes", "" + (used < inspection.nodes().size()));
+    return Variants.of(getClass(), typed, traits);
   }
 
   @Override
@@ -93,11 +122,6 @@ public abstract class EngineSubject<S extends ServerSettings> extends Supervised
   public Optional<Change> restartInPlace(Inspection<S> inspection) {
     UserService unit = inspection.settings().names().unit();
     return Optional.of(Change.of("Restart " + unit.name(), unit.restart()).interrupting());
-  }
-
-  /** Whether the model can use {@code speculation: mtp}. It may ask the hub. */
-  public boolean hasMtpHead(Inspection<S> inspection) {
-    return engine.hasMtpHead(described(inspection, engine.source(inspection.settings())));
   }
 
   /** With its draft, for their size. It asks the hub unless the head knows them already. */

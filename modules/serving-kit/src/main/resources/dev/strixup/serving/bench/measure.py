@@ -163,7 +163,8 @@ class Server:
         body |= {"stream": True, "stream_options": {"include_usage": True}}
         if "salt" in self.dialect:
             body[self.dialect["salt"]] = secrets.token_hex()
-        arrivals, usage, timings, sent = [], None, {}, time.monotonic()
+        timings: dict[str, Any] = {}
+        arrivals, usage, sent = [], None, time.monotonic()
         with self.endpoint.request(path + MARK, body, LONGEST_ROUND) as response:
             for line in response:
                 if line.startswith(b"data: {"):

@@ -23,6 +23,7 @@ class Listing:
             "capacity": config.get("capacity", 0),
             "node": config["nodes"][0],
             "socket": str(endpoint.socket()),
+            "candidate": "tuningRound" in config,
         }
         self.shown: dict[str, object] = {}
         self.since = 0.0

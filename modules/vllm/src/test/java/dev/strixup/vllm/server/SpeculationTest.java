@@ -168,19 +168,6 @@ class SpeculationTest {
   }
 
   @Test
-  void theSubjectTellsWhetherAModelHasAHead() {
-    assertThat(
-            new VllmSubject()
-                .hasMtpHead(cluster.scenario(new CheckModel(), Choices.usual(), 1).inspection(0)))
-        .isFalse();
-    cluster.moreConfig = "\"text_config\": {\"mtp_num_hidden_layers\": 1}, ";
-    assertThat(
-            new VllmSubject()
-                .hasMtpHead(cluster.scenario(new CheckModel(), Choices.usual(), 1).inspection(0)))
-        .isTrue();
-  }
-
-  @Test
   void aKindThatVllmLacksAndAFlagBesideTheSettingsAreRefused() {
     assertThatThrownBy(() -> Choices.with(c -> c.speculation = "mtp+ngram"))
         .isInstanceOf(InvalidSetting.class);

@@ -1,0 +1,27 @@
+package dev.strixup.workflows.trial;
+
+import io.temporal.workflow.Async;
+import io.temporal.workflow.CancellationScope;
+import io.temporal.workflow.CompletablePromise;
+import io.temporal.workflow.Workflow;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/** Runs activities that a condition can call off. */
+final class Interruptible {
+  private Interruptible() {}
+
+  /** Gives nothing if the work was called off. Otherwise it throws what the work has thrown. */
+  static <T> Optional<T> run(Supplier<T> work, BooleanSupplier calledOff) {
+    CompletablePromise<T> result = Workflow.newPromise();
+    CancellationScope scope =
+        Workflow.newCancellationScope(() -> result.completeFrom(Async.function(work::get)));
+    scope.run();
+    Workflow.await(() -> result.isCompleted() || calledOff.getAsBoolean());
+    scope.cancel();
+    // This waits until the work has ended.
+    RuntimeException unused = result.getFailure();
+    return calledOff.getAsBoolean() ? Optional.empty() : Optional.of(result.get());
+  }
+}

@@ -71,7 +71,6 @@ final class BenchCharts {
   private static Map<String, Spread> figures(Comparison comparison) {
     BenchView view = new BenchView(comparison);
     Map<String, Spread> figures = new LinkedHashMap<>();
-    view.tests().forEach(test -> figures.put(test.name() + ", tokens/s", test.rate()));
     view.chat()
         .map(ChatView::chat)
         .ifPresent(
@@ -79,6 +78,7 @@ final class BenchCharts {
                 figures.put(
                     chat.workload().summary() + ", seconds a turn (less is better)",
                     new Spread(chat.secondsPerTurn(), 0)));
+    view.tests().forEach(test -> figures.put(test.name() + ", tokens/s", test.rate()));
     return figures;
   }
 

@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 
 /** A cluster's benchmarks as one page. The last one leads. */
 public final class BenchPage {
+  private static final int MOST_CHARTS = 4;
+
   private final Comparison last;
   private final BenchResult result;
   private final BenchView view;
@@ -167,9 +169,18 @@ public final class BenchPage {
   }
 
   private static Markup charts(String heading, String explanation, List<Markup> charts) {
-    return charts.isEmpty()
-        ? Markup.NONE
-        : Report.section(heading, explanation, Markup.all(charts).in("div", "charts"));
+    if (charts.isEmpty()) {
+      return Markup.NONE;
+    }
+    int shown = Math.min(MOST_CHARTS, charts.size());
+    List<Markup> more = charts.subList(shown, charts.size());
+    Markup first = Markup.all(charts.subList(0, shown)).in("div", "charts");
+    Markup rest =
+        more.isEmpty()
+            ? Markup.NONE
+            : Report.folded(
+                Words.count(more.size(), "more chart"), Markup.all(more).in("div", "charts"));
+    return Report.section(heading, explanation, Markup.all(List.of(first, rest)));
   }
 
   private Markup settings() {

@@ -82,9 +82,7 @@ record LineChart(String title, List<Series> series) {
       if (!dot.wrong()) {
         points.append(x(dot)).append(',').append(y(mean)).append(' ');
       }
-      Place above = new Place(x(dot), y(mean) - 9);
-      Place place =
-          labels.stream().anyMatch(above::crowds) ? new Place(x(dot), y(mean) + 17) : above;
+      Place place = new Place(x(dot), y(mean) + (closeBelowAnother(dot) ? 17 : -9));
       String mark =
           "<title>%s</title><path class=\"spread\" d=\"M%d %dV%d\"/><circle cx=\"%2$d\" cy=\"%d\" r=\"3.5\"/>"
                   .formatted(Html.text(dot.hint()), x(dot), high, low, y(mean))
@@ -92,6 +90,13 @@ record LineChart(String title, List<Series> series) {
       marks.append(new Markup(mark).in("g", dot.wrong() ? "wrong" : "").html());
     }
     return "<polyline points=\"" + points + "\"/>" + marks;
+  }
+
+  private boolean closeBelowAnother(Dot dot) {
+    double mean = dot.value().mean();
+    return dots().stream()
+        .filter(other -> x(other) == x(dot) && other.value().mean() > mean)
+        .anyMatch(other -> y(mean) - y(other.value().mean()) < 2 * LABEL_HEIGHT);
   }
 
   /** Nothing where it would cover another. */

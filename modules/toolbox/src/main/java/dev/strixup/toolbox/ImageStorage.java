@@ -35,7 +35,8 @@ record ImageStorage(Inspection<ToolboxSettings> inspection) implements Storage {
     Node head = inspection.head();
     ToolboxSettings settings = inspection.settings();
     return Stream.of(
-            Pin.current(head, settings).or(() -> Pin.saved(head, settings)).map(Pin::digest),
+            Pin.current(head, settings).map(Pin::digest),
+            Pin.saved(head, settings).map(Pin::digest),
             inspection.version(head, Pin.name(settings)),
             Optional.of(settings.image())
                 .filter(image -> image.contains("@"))

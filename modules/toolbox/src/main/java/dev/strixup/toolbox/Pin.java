@@ -20,9 +20,13 @@ record Pin(String setting, String image, long bytes) {
 
   /** Models that name the same image share its pin. */
   static String path(ToolboxSettings settings) {
-    return settings.scope().isEmpty()
-        ? PATH
-        : PATH + "-" + Digest.ofInputs(List.of(settings.image()));
+    return paths(settings).get(0);
+  }
+
+  /** Its own file, and then the one that it has after a move to or from {@code models}. */
+  private static List<String> paths(ToolboxSettings settings) {
+    String shared = PATH + "-" + Digest.ofInputs(List.of(settings.image()));
+    return settings.scope().isEmpty() ? List.of(PATH, shared) : List.of(shared, PATH);
   }
 
   /** The pin that the services start from, whatever setting it was made for. */
@@ -38,11 +42,14 @@ record Pin(String setting, String image, long bytes) {
         .map(words -> new Pin(words[0], words[1], Long.parseLong(words[2])));
   }
 
-  /** The pin of this very setting. A model that has moved under {@code models} keeps its pin. */
+  /** The pin of this very setting. A model that moves to or from {@code models} keeps its pin. */
   static Optional<Pin> saved(Node head, ToolboxSettings settings) {
-    return current(head, settings)
-        .or(() -> settings.scope().flatMap(any -> read(head, PATH)))
-        .filter(pin -> pin.setting().equals(settings.image()));
+    return saved(head, settings, path(settings))
+        .or(() -> saved(head, settings, paths(settings).get(1)));
+  }
+
+  private static Optional<Pin> saved(Node head, ToolboxSettings settings, String path) {
+    return read(head, path).filter(pin -> pin.setting().equals(settings.image()));
   }
 
   /** The one that this run is to serve, if that is known without asking what a tag stands for. */
@@ -86,7 +93,11 @@ record Pin(String setting, String image, long bytes) {
     return bytes + unpacked(bytes);
   }
 
-  Command save(ToolboxSettings settings) {
-    return NodeFiles.USER.write(path(settings), "644", setting + " " + image + " " + bytes + "\n");
+  /** No file on the head is left with another digest for this setting. */
+  Command[] save(Node head, ToolboxSettings settings) {
+    return paths(settings).stream()
+        .filter(path -> path.equals(path(settings)) || saved(head, settings, path).isPresent())
+        .map(path -> NodeFiles.USER.write(path, "644", setting + " " + image + " " + bytes + "\n"))
+        .toArray(Command[]::new);
   }
 }

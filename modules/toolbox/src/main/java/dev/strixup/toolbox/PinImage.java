@@ -51,7 +51,8 @@ public final class PinImage implements Step<ToolboxSettings> {
     Pin pin = wanted.orElseGet(new Registry(inspection.node(), settings)::require);
     Finding.Drift drift =
         Finding.drift(
-            Change.of("Pin " + settings.image(), pin.save(settings)).withDiff("+ " + pin.image()));
+            Change.of("Pin " + settings.image(), pin.save(inspection.node(), settings))
+                .withDiff("+ " + pin.image()));
     // An upgrade or a rollback names its digest, and has told the user so.
     return inspection.version(Pin.name(settings)).isPresent()
         ? drift

@@ -38,14 +38,41 @@ class SharedPinTest {
     assertThat(pinned(IMAGE, 2)).endsWith("a");
   }
 
+  @Test
+  void aModelThatLeavesModelsKeepsItsDigest() {
+    pinned(IMAGE, 1);
+    published = "b";
+
+    assertThat(pinned(ToolboxTest.named(IMAGE))).endsWith("a");
+  }
+
+  @Test
+  void aNewDigestIsKeptThroughAMoveInEitherDirection() {
+    ToolboxSettings only = ToolboxTest.named(IMAGE);
+    pinned(only);
+
+    upgrade(scoped(IMAGE, 1), "b");
+    assertThat(pinned(only)).endsWith("b");
+    upgrade(only, "c");
+    assertThat(pinned(IMAGE, 1)).endsWith("c");
+  }
+
+  private void upgrade(ToolboxSettings settings, String digit) {
+    Scenario<ToolboxSettings> scenario = Scenario.of(new PinImage(), settings, 1);
+    files.forEach(scenario.node(0)::file);
+    scenario.node(0).on("podman", command -> Program.prints("4000\n"));
+    scenario.versions(Map.of(Pin.name(settings), "sha256:" + digit.repeat(64)), true).converge();
+    files.putAll(scenario.node(0).files());
+  }
+
   private String pinned(String image, int number) {
+    return pinned(scoped(image, number));
+  }
+
+  private static ToolboxSettings scoped(String image, int number) {
     Scope scope = new Scope("m" + number, 1, number, List.of("node1"), 1, 0.1, false, 0, "");
-    return pinned(
-        new ToolboxSettings(
-            image,
-            ToolboxSettings.Accelerator.ROCM,
-            ToolboxSettings.Tool.AUTO,
-            Optional.of(scope)));
+    return new ToolboxSettings(
+        image, ToolboxSettings.Accelerator.ROCM, ToolboxSettings.Tool.AUTO, Optional.of(scope));
   }
 
   /** The image that these settings come to, on a head that keeps its files. */

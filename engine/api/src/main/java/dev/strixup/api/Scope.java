@@ -9,8 +9,8 @@ import java.util.List;
  *
  * @param model the name that clients ask for
  * @param replica from 1
- * @param number from 1. No other server of the cluster has it, and it stays for as long as this one
- *     stays on its nodes, so units, ports and jobs can be named after it
+ * @param number from 1. No other server of the cluster has it, and it changes only if this one
+ *     moves or is resized on a full node, so units, ports and jobs can be named after it
  * @param nodes their names
  * @param bytesPerNode the memory that it may take on each of them
  * @param share the same as a share of a node's whole memory, from 0 to 1

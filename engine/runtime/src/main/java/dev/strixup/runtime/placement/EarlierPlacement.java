@@ -1,15 +1,12 @@
 package dev.strixup.runtime.placement;
 
-import static java.util.stream.Collectors.toCollection;
-
 import dev.strixup.api.Scope;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.Models;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
+import java.util.stream.Stream;
 
 /** Where an earlier state had its servers, with the nodes named as the file names them now. */
 record EarlierPlacement(Optional<Cluster> state, Cluster file) {
@@ -20,8 +17,13 @@ record EarlierPlacement(Optional<Cluster> state, Cluster file) {
         .flatMap(old -> old.scopes().stream())
         .filter(old -> old.label().equals(server.label()))
         .filter(old -> old.nodes().stream().allMatch(node -> renamed(node).isPresent()))
-        .map(old -> old.on(old.nodes().stream().flatMap(node -> renamed(node).stream()).toList()))
+        .map(this::renamed)
         .findFirst();
+  }
+
+  /** Each on those of its nodes that the file still has. */
+  Stream<Scope> servers() {
+    return state.stream().flatMap(old -> old.scopes().stream()).map(this::renamed);
   }
 
   Map<String, Long> room() {
@@ -46,12 +48,8 @@ record EarlierPlacement(Optional<Cluster> state, Cluster file) {
         .isPresent();
   }
 
-  /** A new server gets none of these, since their services may still be running. */
-  Set<Integer> numbers() {
-    return state.stream()
-        .flatMap(old -> old.scopes().stream())
-        .map(Scope::number)
-        .collect(toCollection(HashSet::new));
+  private Scope renamed(Scope old) {
+    return old.on(old.nodes().stream().flatMap(node -> renamed(node).stream()).toList());
   }
 
   private Optional<String> renamed(String node) {

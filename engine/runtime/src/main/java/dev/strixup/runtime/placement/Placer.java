@@ -21,8 +21,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** Gives a cluster file's models their nodes. A server stays where it is for as long as it can. */
 public final class Placer {
@@ -46,7 +46,9 @@ public final class Placer {
     // A down records the file as it was then, which may have edits that were never placed.
     Optional<Cluster> placed =
         states.lastApplied().filter(last -> !last.removing()).map(Applied::cluster);
-    before = new EarlierPlacement(placed.or(states::lastGood), file);
+    // An edit that is taken back finds the servers that its parked run had yet to stop.
+    Optional<Cluster> unchanged = states.lastGood().filter(old -> new Difference(old, file).none());
+    before = new EarlierPlacement(unchanged.or(() -> placed).or(states::lastGood), file);
   }
 
   /** Asks no node. A model that has not been placed yet is only sketched. */
@@ -61,7 +63,7 @@ public final class Placer {
       return file;
     }
     List<Scope> servers = new ArrayList<>();
-    Set<Integer> taken = earlier.numbers();
+    Numbering numbers = numbering(earlier);
     for (Scope sketched : file.scopes()) {
       servers.add(
           earlier
@@ -69,7 +71,7 @@ public final class Placer {
               .map(
                   old ->
                       scope(sketched, old.number(), old.nodes(), old.bytesPerNode(), old.share()))
-              .orElseGet(() -> scope(sketched, freeNumber(taken), sketched.nodes(), 0, 0)));
+              .orElseGet(() -> scope(sketched, numbers.fresh(), sketched.nodes(), 0, 0)));
     }
     return planned(new Placement(servers, earlier.room()));
   }
@@ -91,7 +93,7 @@ public final class Placer {
             file.scopes(), server -> wish(server, requireNonNull(sizes.get(server.model()))));
     List<Packing.Spot> spots = Packing.of(wishes, room).orElseThrow(() -> refusal(wishes, room));
     List<Scope> servers = new ArrayList<>();
-    Set<Integer> taken = before.numbers();
+    Numbering numbers = numbering(before);
     for (int at = 0; at < spots.size(); at++) {
       Scope sketched = file.scopes().get(at);
       Packing.Spot spot = spots.get(at);
@@ -101,9 +103,12 @@ public final class Placer {
               .filter(old -> old.bytesPerNode() == spot.bytes())
               .map(Scope::share)
               .orElseGet(() -> share(spot, room));
-      int number = stays.map(Scope::number).orElseGet(() -> freeNumber(taken));
+      int number = stays.map(Scope::number).orElseGet(numbers::fresh);
       servers.add(scope(sketched, number, spot.nodes(), spot.bytes(), share));
     }
+    Placement next = new Placement(servers, room);
+    servers.replaceAll(
+        it -> scope(it, numbers.of(it, next), it.nodes(), it.bytesPerNode(), it.share()));
     return planned(new Placement(servers, room));
   }
 
@@ -144,12 +149,13 @@ public final class Placer {
     return Optional.ofNullable(new StoredCluster(state).checked(installed).fields().get("model"));
   }
 
-  private static int freeNumber(Set<Integer> taken) {
-    int number = 1;
-    while (!taken.add(number)) {
-      number++;
-    }
-    return number;
+  private Numbering numbering(EarlierPlacement earlier) {
+    Stream<Scope> others =
+        Stream.concat(
+                states.lastApplied().stream().flatMap(last -> last.standing().stream()),
+                states.lastGood().stream())
+            .flatMap(state -> new EarlierPlacement(Optional.of(state), file).servers());
+    return new Numbering(Stream.concat(earlier.servers(), others).toList());
   }
 
   private Map<String, Long> room(ModelSize<?> any) {

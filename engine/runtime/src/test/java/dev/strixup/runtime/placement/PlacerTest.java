@@ -56,14 +56,41 @@ class PlacerTest {
   }
 
   @Test
-  void anEditedModelGrowsWhereItIsAndTakesANewNumberOnlyIfItMoves() {
+  void anEditedModelGrowsWhereItIsAndTakesANewNumberOnlyIfTheNodeIsFull() {
     assertThat(where(apply("one m50", "two m40", "tri m30")))
         .containsExactly("1 one [a]", "2 two [b]", "3 tri [b]");
 
     assertThat(apply("one m50", "two m45", "tri m30").scopes().get(1))
         .isEqualTo(new Scope("two", 1, 2, List.of("b"), 45 * GIB, 0.45, false, 0, ""));
     assertThat(where(apply("one m50", "two m70", "tri m30")))
-        .containsExactly("1 one [a]", "2 two [b]", "4 tri [a]");
+        .containsExactly("1 one [a]", "5 two [b]", "4 tri [a]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"one m20", "one m20 load: on-demand"})
+  void modelsThatTradeMemoryAreStoppedBeforeEitherStartsAndTheRestStay(String smaller) {
+    nodes = "a";
+    apply("one m55", "two m20", "tri m5");
+
+    assertThat(where(apply(smaller, "two m55", "tri m5")))
+        .containsExactly("4 one [a]", "5 two [a]", "3 tri [a]");
+  }
+
+  @Test
+  void aNumberIsNotReusedWhileAParkedRunHasYetToStopItsServer() {
+    Cluster good = apply("one m10");
+    Cluster second = park(List.of(good), "two m10");
+    park(List.of(good, second), "tri m10");
+
+    assertThat(where(placer(text("new m10")).place())).containsExactly("4 new [a]");
+  }
+
+  @Test
+  void anEditThatIsTakenBackAfterItHasParkedFindsTheOldServers() {
+    Cluster good = apply("one m10");
+    park(List.of(good), "two m10");
+
+    assertThat(placer(text("one m10")).place().scopes()).isEqualTo(good.scopes());
   }
 
   @Test
@@ -166,6 +193,12 @@ class PlacerTest {
   private Cluster apply(String... models) {
     Cluster placed = placer(text(models)).place();
     record(placed, false);
+    return placed;
+  }
+
+  private Cluster park(List<Cluster> stopping, String... models) {
+    Cluster placed = placer(text(models)).place();
+    states = states.applying(new Applied(placed, stopping, List.of(), 0, false, false));
     return placed;
   }
 

@@ -117,24 +117,22 @@ final class ModelsCommand extends LeafCommand {
   private DiskView lookAtNodes(CommandContext context, ClusterAccess access) {
     Map<String, Subject<?>> engines =
         ServedModel.engines(context.subjects(access.cluster().modules()));
-    Table served =
-        Table.of(
-            "served",
-            "Served",
+    var columns =
+        List.of(
             Table.text("model", "Model"),
             Table.text("commit", "Commit"),
             Table.number("context", "Context"));
-    if (access.cluster().placement() == null
-        && ServedModel.measurable(new LiveState(access, context.modules())).findAny().isPresent()) {
-      add(
-          List.of(
-              ServedModel.of(access, engines)
-                  .map(ServedModel::served)
-                  .map(
-                      now ->
-                          served.row(
-                              now.model(), "%.12s".formatted(now.commit()), "" + now.context()))
-                  .orElse(served)));
+    LiveState live = new LiveState(access, context.modules());
+    List<ClusterAccess> servers = ServedModel.measurable(live).toList();
+    if (!servers.isEmpty()) {
+      List<List<String>> rows =
+          servers.stream()
+              .flatMap(server -> ServedModel.of(server, live.of(server).subjects()).stream())
+              .map(ServedModel::served)
+              .map(now -> List.of(now.model(), "%.12s".formatted(now.commit()), "" + now.context()))
+              .distinct()
+              .toList();
+      add(List.of(new Table("served", "Served", columns, rows)));
     }
     return new DiskView(
         DiskUse.of(access, context.modules(), context.lookup().record(access).states())

@@ -119,7 +119,7 @@ public final class ApiTunnel {
   }
 
   /** OpenAI's clients show this message, and try again by themselves. */
-  private static byte[] apology(String why) {
+  static byte[] apology(String why) {
     String body = Json.write(Map.of("error", Map.of("message", why + ". See strixup status.")));
     String head =
         String.join(
@@ -127,6 +127,7 @@ public final class ApiTunnel {
             "HTTP/1.1 503 Service Unavailable",
             "Content-Type: application/json",
             "Content-Length: " + body.getBytes(UTF_8).length,
+            "Retry-After: 5",
             "Connection: close");
     return (head + "\r\n\r\n" + body).getBytes(UTF_8);
   }

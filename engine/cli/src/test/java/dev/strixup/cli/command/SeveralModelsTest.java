@@ -165,6 +165,14 @@ class SeveralModelsTest extends OnFakeNodes {
   }
 
   @Test
+  void modelsShowsEachServedModelOnce() {
+    apply(CHAT, CODE);
+
+    assertThat(desk.ok("models --json").json().get("served").findValuesAsText("model"))
+        .containsExactly("small", "medium");
+  }
+
+  @Test
   void logsAndBenchTakeAModel() {
     apply(CHAT, CODE.replace("nodes:", "load: on-demand, nodes:"));
     String bench = "bench --prompt 64 --depth 0 --concurrency 1";

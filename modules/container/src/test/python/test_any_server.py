@@ -128,3 +128,18 @@ def test_an_idle_server_must_still_answer(site, monkeypatch):
         frozen.listen()
         with pytest.raises(TimeoutError):
             site.watchdog.check(0.1)
+
+
+def test_no_query_reaches_the_journal_or_a_failures_evidence(site, capsys):
+    lines = {
+        'INFO: - "POST /v1/chat?key=s&q=a/b?c HTTP/1.1" 200': 'INFO: - "POST /v1/chat HTTP/1.1" 200',
+        '[GIN] 200 | GET "/?q=secret"': '[GIN] 200 | GET "/',
+        '{"uri":"/v1/x?q=\\"secret\\""}': '{"uri":"/v1/x',
+        "Is /dev/kfd there? No.": "Is /dev/kfd there? No.",
+    }
+    errors = MODULES / "containers/src/main/resources/dev/strixup/containers/signatures.json"
+    config = {"stages": {"server": ["printf", r"%s\n", *lines]}, "knownErrors": [str(errors)]}
+    stage = sys.modules["stage"].Stage("server", site.program.AnyServer(), config)
+    stage.reader.join()
+    stage.process.communicate()
+    assert capsys.readouterr().out.splitlines() == list(stage.tail) == list(lines.values())

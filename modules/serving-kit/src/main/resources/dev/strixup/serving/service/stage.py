@@ -13,6 +13,8 @@ from known_errors import KnownErrors
 
 ERROR = re.compile(r"\b\w+(Error|Exception)(: |$)")
 DECORATION = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
+# Servers log their requests in many formats, and a client may put a key or a prompt in its query.
+QUERY = re.compile(r"(?<!\S)([^\s/]*/[^\s?]*)\?\S+")
 PAGES_OF_PROGRESS = 20_000
 
 
@@ -37,7 +39,8 @@ class Stage:
 
     def read(self) -> None:
         for raw in self.process.stdout or ():
-            for line in filter(None, self.log.read(DECORATION.sub("", raw).rstrip())):
+            for whole in filter(None, self.log.read(DECORATION.sub("", raw).rstrip())):
+                line = QUERY.sub(r"\1", whole)
                 print(line, flush=True)
                 self.known.note(line)
                 self.note(line[:500])

@@ -77,7 +77,8 @@ def cluster(new_lab, strixup, request):
     cluster = Models(lab, strixup, request.param)
     cluster.apply(nodes=1, context=256)
     cluster.served_before = cluster.served()
-    strixup("apply", cluster.several(), "--yes")
+    with streaming(cluster.head, tokens=16, model="chat"):
+        strixup("apply", cluster.several(), "--yes")
     yield cluster
     lab("down")
 
@@ -87,6 +88,15 @@ def test_weights_go_only_where_they_are_needed_and_the_heads_are_not_fetched_aga
     assert not cluster.head(find) and cluster.worker(find)
     for name, size in cluster.served_before.items():
         assert cluster.served()[name] < 2.5 * size, "only the second node has fetched it"
+
+
+@pytest.mark.slow
+def test_no_request_fails_in_a_move_back_to_one_model_and_forth_again(cluster, strixup):
+    with streaming(cluster.head, tokens=16, model="chat") as carry_on:
+        strixup("rollback", cluster.several(), "--yes")
+        assert not any(cluster.servers("chat"))
+        carry_on()
+        strixup("apply", cluster.several(), "--yes")
 
 
 def test_each_model_answers_by_its_name_and_two_take_turns(cluster):
@@ -103,6 +113,7 @@ def test_each_model_answers_by_its_name_and_two_take_turns(cluster):
         "big": ("serving", both),
         "other": ("unloaded", ["node2"]),
     }
+    assert '"other"' in cluster.head("curl -sf 127.0.0.1:8000/upstream/other/v1/models")
     assert cluster.servers("other") == ["", ""]
 
 

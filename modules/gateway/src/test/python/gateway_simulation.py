@@ -73,6 +73,9 @@ class Supervisor:
             self.world.capacity,
             self.world.slots,
             served_name=self.given.model,
+            nodes=self.given.nodes,
+            bytes=self.given.bytes,
+            on_demand=self.given.on_demand,
             order=self.order,
             has_memory=self.has_memory(),
             unproven=not (self.proven or self.failed_once),
@@ -115,6 +118,31 @@ class World:
         kept = {n: it for n, it in (self.plan.servers | {number: server}).items() if it}
         self.plan = servers.Plan(kept, self.plan.room)
 
+    def edit(self, changes, download):
+        """A run, for `run` to advance. It gives servers by number, and None drops one."""
+        for number, server in changes.items():
+            self.replan(number, server)
+        yield
+        yield
+        while self.traffic.loader.overfull():
+            yield
+        yield from range(download)
+        for number in sorted(changes, key=lambda number: bool(changes[number])):
+            if number in self.supervisors:
+                yield from self.drain(number)
+                del self.supervisors[number]
+                yield
+                self.traffic.holds.release("run", True, self.now)
+            if changes[number]:
+                self.supervisors[number] = Supervisor(self, number, proven=False)
+
+    def drain(self, number):
+        while True:
+            self.traffic.holds.hold("run", [number], self.now)
+            yield
+            if not self.traffic.worth_draining("run", self.now):
+                return self.end_requests(number)
+
     def call(self, model, seconds=3, conversation=""):
         ticket, call = str(len(self.calls)), Call(model, conversation, seconds, self.now)
         self.calls.append(call)
@@ -156,7 +184,7 @@ class World:
 
     def schedule(self):
         listed = [it.listing for it in self.supervisors.values() if it.listing]
-        self.traffic.observe(self.plan, listed)
+        self.traffic.observe(self.plan, listed, self.now)
         self.traffic.count(Counter(call.server for call in self.open_calls.values()), self.now)
         for ticket, verdict in self.traffic.decide(self.now).items():
             call = self.open_calls[ticket]
@@ -164,7 +192,7 @@ class World:
                 self.end(ticket, verdict)
                 continue
             number, phase = verdict.number, self.supervisors[verdict.number].phase
-            assert verdict.served_name == call.model
+            assert self.supervisors[number].given.model == call.model
             assert not self.traffic.holds.on(number)
             assert phase != "unloading" or self.now - self.last_pass[number] >= DRAIN
             call.server, call.passed, self.last_pass[number] = number, self.now, self.now

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from gateway_program import traffic
@@ -18,6 +19,12 @@ def serving(*plan, **options):
     world.run(20)
     assert world.outcomes() == {"answered"}
     return world
+
+
+def editing(world, changes, download=0, clients=""):
+    """For `run`."""
+    run, send = world.edit(changes, download), world.clients(*clients)
+    return lambda: (next(run, None), send())
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -156,14 +163,76 @@ def test_a_model_that_becomes_on_demand_serves_on_and_does_not_block_the_run():
 
 def test_a_dropped_servers_order_does_not_reach_the_next_one_of_its_number():
     world = serving(X, Y)
-    world.replan(1, None)
-    del world.supervisors[1]
     world.call("y")
-    world.run(30)
+    world.run(30, editing(world, {1: None}))
     world.replan(1, planned("z"))
     world.supervisors[1] = Supervisor(world, 1)
     world.run(30)
     assert world.loaded() == {2}
+
+
+def test_a_server_whose_number_goes_to_another_model_answers_only_for_its_own():
+    world = serving(planned("x", on_demand=False))
+    run = editing(world, {1: planned("y", on_demand=False)}, download=50)
+    world.run(3, run)
+    old, new = world.call("x"), world.call("y")
+    world.run(40, run)
+    assert (old.outcome, new.outcome) == ("answered", None)
+    world.run(40, run)
+    assert new.outcome == "answered"
+
+
+@pytest.mark.parametrize("download", [100, 2 * WAIT])
+def test_an_on_demand_model_answers_throughout_its_move(download):
+    world = World(X)
+    moves = {1: None, 2: planned("x", "b"), 3: planned("y", on_demand=False)}
+    world.run(download + 60, editing(world, moves, download, clients="x"))
+    assert (world.outcomes(), world.loaded()) == ({"answered"}, {2, 3})
+    assert world.longest_wait() < 20
+
+
+def test_clients_of_a_new_model_wait_until_it_starts_or_the_run_stops():
+    world = World(X)
+    run = editing(world, {2: planned("y", "b")}, download=50)
+    world.run(1, run)
+    world.call("y")
+    world.run(80, run)
+    assert world.outcomes() == {"answered"}
+
+    world.replan(3, planned("z", "c"))
+    call = world.call("z")
+    world.run(50)
+    world.traffic.holds.all.clear()
+    assert call.outcome is None
+    world.run(1)
+    assert call.outcome == traffic.Refusal.SERVER_DOWN
+
+
+@pytest.mark.parametrize("on_demand", [False, True])
+@pytest.mark.parametrize("size", [None, 30])
+@pytest.mark.parametrize("restarts", [False, True])
+def test_a_server_counts_at_its_old_size_until_the_run_stops_it(on_demand, size, restarts):
+    world = serving(planned("x", size=70, on_demand=on_demand), planned("y", size=30))
+    heir = size and planned("x", size=size, on_demand=on_demand)
+    run = editing(world, {2: planned("y", size=70), 1: heir}, download=100)
+    world.replan(3, planned("z", size=70))
+    world.supervisors[3] = Supervisor(world, 3)
+    world.run(3, run)
+    if restarts:
+        world.restart_scheduler()
+    call = world.call("z")
+    world.run(60, run)
+    assert call.outcome == ("answered" if on_demand else None)
+    world.run(150, run)
+    assert call.outcome == "answered"
+
+
+def test_an_on_demand_model_loads_while_its_neighbour_is_being_replaced():
+    world = World(X, planned("old", size=40, on_demand=False))
+    run = editing(world, {2: None, 3: planned("new", size=40, on_demand=False)}, 100, clients="x")
+    world.run(150, run)
+    assert (world.outcomes(), world.loads[1]) == ({"answered"}, 1)
+    assert world.longest_wait() < 20
 
 
 def test_a_conversation_stays_on_its_replica_unless_that_is_full():
@@ -255,15 +324,20 @@ class Walk:
             case "leave" if world.open_calls:
                 world.end(dice.choice(list(world.open_calls)), "left")
             case "run" if next(self.run, "over") == "over":
-                self.run = dice.choice([self.restart(server.number), self.add_a_model()])
+                self.run = dice.choice([self.restart(server.number), self.add_a_model(), self.edit()])
+
+    def edit(self):
+        """Resizes an on-demand server, or moves it, which gives it a new number."""
+        dice, world = self.dice, self.world
+        number = dice.choice(list(filter(world.plan.is_on_demand, world.plan.servers)))
+        resized = replace(world.plan.servers[number], bytes=dice.choice([25, 40, ROOM - 40]))
+        moved = replace(resized, nodes=dice.sample("abc", dice.randint(1, 2)))
+        changes = dice.choice([{number: resized}, {number: None, 100 + world.now: moved}])
+        yield from world.edit(changes, dice.choice([0, 40]))
 
     def restart(self, number):
         world = self.world
-        while True:
-            world.traffic.holds.hold("run", [number], world.now)
-            yield
-            if not world.traffic.worth_draining("run", world.now):
-                break
+        yield from world.drain(number)
         world.supervisors[number].crash("dead", 2)
         world.supervisors[number].proven = False
         world.traffic.holds.release("run", True, world.now)

@@ -33,7 +33,8 @@ def body(model, prompt="hi", **more):
 
 def show(site, number, state, **fields):
     model, node = SERVERS[number]
-    site.gateway.list_server(state, number, served_name=model, node=node, **fields)
+    place = {"node": node, "nodes": [node], "bytes": 1, "on_demand": number == 4}
+    site.gateway.list_server(state, number, served_name=model, **place, **fields)
 
 
 def order(site):
@@ -122,7 +123,7 @@ def test_probes_and_scrapes_load_nothing_and_keep_nothing_loaded(site):
     def probe():
         for path in ["/health", "/metrics", "/v1/models"]:
             site.ask(f"GET {path}").read()
-        for path in ["/health", "/metrics", "/"]:
+        for path in ["/health", "/v1/health", "/metrics", "/", "/v1/models", "/props", "/slots"]:
             site.ask(f"GET /upstream/rare{path}").read()
         time.sleep(0.1)
         return order(site)
@@ -130,6 +131,32 @@ def test_probes_and_scrapes_load_nothing_and_keep_nothing_loaded(site):
     assert probe() == ""
     assert node_of(load_rare(site)) == "n4"
     soon(lambda: probe().startswith("unload"), "the model is still loaded")
+
+
+def test_the_gateway_answers_for_a_model_that_is_not_loaded(site):
+    def ask(path, **options):
+        return site.ask(f"GET /upstream/rare{path}", **options)
+
+    assert [it["id"] for it in json.load(ask("/v1/models"))["data"]] == ["rare"]
+    assert ask("/health").status == ask("/v1/health").status == 200
+    assert refusal(ask("/props")) == (503, "model_not_loaded")
+    page = ask("/", key="")
+    assert (page.status, page.getheader("Content-Type")) == (200, "text/html; charset=utf-8")
+    assert b'fetch("load"' in page.read()
+    assert refusal(site.ask("POST /upstream/rare/load", key=""))[0] == 401
+    assert order(site) == ""
+
+    show(site, 4, "failed")
+    assert refusal(ask("/")) == refusal(ask("/v1/health")) == (503, "server_away")
+
+
+@pytest.mark.parametrize(
+    ("line", "headers"),
+    [("POST /upstream/rare/load", {}), ("GET /v1/realtime?model=rare", {"Upgrade": "websocket"})],
+)
+def test_a_post_or_a_websocket_loads_a_model(site, line, headers):
+    site.send(line, **headers)
+    soon(lambda: order(site).startswith("load"), "nothing is loaded")
 
 
 def test_merged_metrics_are_valid_and_tell_the_servers_apart(site):
@@ -166,12 +193,31 @@ def test_a_replica_that_dies_after_it_has_read_the_request_is_replaced_too(site)
     assert site.engines[2].received[0].body == body("talk").encode()
 
 
-def test_a_request_that_waits_while_the_cluster_gets_models_reaches_its_own(site):
-    plan = (site.gateway.settings / "models.json").read_text()
-    site.gateway.set_plan({})
-    site.gateway.order("hold/run/0")
+def tear_down(site, *numbers):
+    """As a run does. Gives a request that has come meanwhile, and still waits."""
+    site.gateway.order(f"hold/run/{','.join(map(str, numbers))}")
     waiter = site.waiter(body=body("org/embed"))
-    site.gateway.set_plan(dict(json.loads(plan)["servers"]))
+    for number in numbers:
+        site.gateway.list_server("absent", number)
+    site.gateway.order("release-interrupted/run")
+    site.expect(requests_waiting=1)
+    return waiter
+
+
+def test_no_request_fails_in_a_move_to_one_model_and_back(site):
+    plan = json.loads((site.gateway.settings / "models.json").read_text())
+    site.state()
+    site.gateway.set_plan({})
+    assert node_of(site.ask(body=body("org/embed"))) == "n3"
+    assert node_of(load_rare(site)) == "n4"
+    waiter = tear_down(site, *SERVERS)
+    site.gateway.list_server("open")
+    assert node_of(waiter.getresponse()) == "head"
+
+    site.gateway.set_plan(dict(plan["servers"]), room=plan["room"])
+    assert {node_of(site.ask(body=body(name))) for name in ("talk", "any")} == {"head"}
+    waiter = tear_down(site, 0)
+    show(site, 3, "open")
     assert node_of(waiter.getresponse()) == "n3"
 
 

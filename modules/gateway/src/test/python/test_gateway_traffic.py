@@ -30,7 +30,7 @@ class Scene:
 
     def server(self, state, **more):
         listed = servers.Server(0, state, self.now, self.capacity, **more)
-        self.traffic.observe(servers.Plan(), [listed])
+        self.traffic.observe(servers.Plan(), [listed], self.now)
         return self.after(0)
 
     def arrive(self, *tickets):

@@ -290,7 +290,7 @@ def test_a_new_limit_holds_for_the_server_that_runs(pair):
 
 def test_a_server_is_listed_as_starting_until_it_has_answered_and_unlisted_at_its_end(pair):
     (pair.folder / "stuck").touch()
-    pair.start(0, capacity=128)
+    pair.start(0, capacity=128, bytes=7)
     pair.reaches("waiting")
     assert pair.listing()["state"] == "starting"
     pair.start(1)
@@ -312,7 +312,11 @@ def test_a_server_is_listed_as_starting_until_it_has_answered_and_unlisted_at_it
         "unproven": False,
         "capacity": 128,
         "node": "head",
+        "nodes": ["head", "worker"],
+        "bytes": 7,
+        "on_demand": False,
         "socket": str(pair.socket),
+        "candidate": False,
     }
 
     pair.stop(0)

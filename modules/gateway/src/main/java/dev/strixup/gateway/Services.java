@@ -23,6 +23,7 @@ final class Services {
           "dispatcher.py",
           "traffic.py",
           "loader.py",
+          "roster.py",
           "routing.py",
           "replies.py",
           "spool.py",

@@ -45,6 +45,10 @@ class Request:
     def is_preflight(self) -> bool:
         return self.method == "OPTIONS" and bool(self.header("origin")) and not self.has_body()
 
+    def only_reads(self) -> bool:
+        """A WebSocket begins with a GET too."""
+        return self.method in ("GET", "HEAD") and not (self.has_body() or self.header("x-upgrade"))
+
     def is_public(self) -> bool:
         reads = self.method in ("GET", "HEAD") and not self.has_body()
         return reads and (self.path() == HEALTH or bool(PAGE_FILE.fullmatch(self.path())))

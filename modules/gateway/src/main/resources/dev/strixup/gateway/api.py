@@ -10,7 +10,7 @@ import routing
 from access import HEALTH, Denied, Request
 from dispatcher import Dispatcher
 from exposition import merged
-from replies import Reply, error, model_entry, unknown_model
+from replies import LOAD_PAGE, Reply, error, model_entry, unknown_model
 from servers import Server, Wish
 from spool import Spool
 from traffic import Refusal
@@ -24,8 +24,10 @@ REFUSALS = {
     Refusal.SERVER_DOWN: (503, "The model's server is not running. `strixup status` says why."),
 }
 SERVER_AWAY = (503, "server_away", "The model's server is not ready for requests.")
+NOT_LOADED = (503, "model_not_loaded", "The model loads on demand. A POST request loads it.")
 CONNECTION_LOST = (503, "connection_lost", "The server has stopped. `strixup status` says why.")
 NO_ROOM = (429, "no_room", "The gateway has no room for another large request at the moment.")
+PROBE_CODES = (SERVER_AWAY[1], NOT_LOADED[1])
 # In X-Tried, this stands for the number of a server after which no other is tried.
 LAST_TRY = "last"
 
@@ -60,7 +62,7 @@ class Api:
             return Reply(denial.status, {}, self.refuse(denial))
 
     def refuse(self, denial: Denied) -> str:
-        self.dispatcher.tally.refused[denial.code] += denial.code != SERVER_AWAY[1]
+        self.dispatcher.tally.refused[denial.code] += denial.code not in PROBE_CODES
         return error(denial)
 
     async def route(self, in_path: str, request: Request, client: asyncio.StreamReader) -> Reply:
@@ -75,16 +77,15 @@ class Api:
         models = self.traffic.plan.models()
         if request.path() == METRICS and not (in_path and models):
             return await self.metrics()
-        if models and not in_path and (reply := self.answer_for_all(request, models)):
+        servers = list(self.traffic.servers)
+        if models and not in_path and (reply := self.answer_for(request, models, servers)):
             return reply
         wish = self.wish(request, in_path, models) if models else Wish()
         if tried := request.header("x-tried"):
             wish = self.second_try(wish, tried)
-        if request.is_public() or request.path() == METRICS:
-            # These must neither fill the queue without a key, nor load a model.
-            for number in filter(self.traffic.is_open, self.traffic.candidates(wish)):
-                return forward(request, self.traffic.server(number))
-            raise Denied(*SERVER_AWAY)
+        on_demand = any(map(self.traffic.plan.is_on_demand, self.traffic.candidates(wish)))
+        if request.is_public() or request.path() == METRICS or (on_demand and request.only_reads()):
+            return self.answer_at_once(request, wish, on_demand)
         verdict = await self.dispatcher.await_turn(request, policy, wish, client)
         if isinstance(verdict, Server):
             return forward(request, verdict)
@@ -96,10 +97,23 @@ class Api:
         status, message = REFUSALS[verdict]
         raise Denied(status, verdict.value, message)
 
+    def answer_at_once(self, request: Request, wish: Wish, on_demand: bool) -> Reply:
+        """For what must neither fill the queue without a key, nor load a model or keep it loaded."""
+        replicas = self.traffic.candidates(wish)
+        for number in filter(self.traffic.is_open, replicas):
+            return forward(request, self.traffic.server(number))
+        if not (on_demand and self.traffic.is_awaited(wish)):
+            raise Denied(*SERVER_AWAY)
+        if request.path() == "/":
+            return Reply(200, {"Cache-Control": "no-store"}, LOAD_PAGE, "text/html; charset=utf-8")
+        if reply := self.answer_for(request, [wish.model], replicas):
+            return reply
+        raise Denied(*NOT_LOADED)
+
     def wish(self, request: Request, in_path: str, models: list[str]) -> Wish:
         found = routing.read(request.header("x-body-file"), request.uri.partition("?")[2])
         model = in_path or found.model or (models[0] if len(models) == 1 else "")
-        if model and self.traffic.replicas(model):
+        if model and (model in models or self.traffic.replicas(model)):
             return Wish(model, found.conversation)
         if request.is_public():
             # Someone without a key is not told the names.
@@ -114,13 +128,13 @@ class Api:
                 return wish
         raise Denied(*CONNECTION_LOST)
 
-    def answer_for_all(self, request: Request, models: list[str]) -> Reply | None:
-        """The routes that are about several models at once."""
+    def answer_for(self, request: Request, models: list[str], servers: list[int]) -> Reply | None:
+        """The routes that the gateway can answer by itself, for these models and their servers."""
         path = request.path().rstrip("/")
         if request.method not in ("GET", "HEAD"):
             return None
-        if path == HEALTH:
-            if not any(it.state in ("open", "unloaded") for it in self.traffic.servers.values()):
+        if path in (HEALTH, "/v1" + HEALTH):
+            if not any(self.traffic.server(n).state in ("open", "unloaded") for n in servers):
                 raise Denied(*SERVER_AWAY)
             return Reply(200, {}, '{"status": "ok"}')
         if path in (MODELS, "/models"):
@@ -137,7 +151,7 @@ class Api:
         plan = self.traffic.plan.servers
         servers = [it for it in self.traffic.servers.values() if it.state == "open" or not plan]
         pages = await asyncio.gather(*(asyncio.to_thread(server_metrics, it) for it in servers))
-        labels = [{"model": it.served_name or it.model, "node": it.node} for it in servers]
+        labels = [{"model": it.name(), "node": it.node} for it in servers]
         theirs = merged(list(zip(labels, pages, strict=True))) if plan else "".join(pages)
         page = theirs + self.dispatcher.series()
         return Reply(200, {}, page, "text/plain; version=0.0.4; charset=utf-8")

@@ -33,7 +33,8 @@ class Dispatcher:
 
     def observe(self) -> None:
         self.traffic.limits = self.node.limits()
-        self.traffic.observe(self.node.plan(), self.node.servers())
+        now = time.monotonic()
+        self.traffic.observe(self.node.plan(), self.node.servers(), now)
         self.only_model = self.traffic.server(ONLY).model or self.only_model
 
     def decide(self) -> None:

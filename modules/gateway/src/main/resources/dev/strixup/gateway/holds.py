@@ -14,7 +14,7 @@ SUSPECT_SECONDS = 60
 class Hold:
     """One holder's hold on one server.
 
-    Once it is released it has no holder, and marks a change that may have harmed the server.
+    One without a holder marks a change that may have harmed the server, or has yet to start it.
     """
 
     holder: str
@@ -48,6 +48,10 @@ class Holds:
             for n in servers
         ]
         self.all = [hold for hold in self.all if hold.holder != holder] + new
+
+    def expect(self, server: int, now: float) -> None:
+        """Clients wait for a server that a change has yet to start."""
+        self.all.append(Hold("", server, now, now))
 
     def release(self, holder: str, interrupted: bool, now: float) -> None:
         marks = [replace(hold, holder="", renewed=now) for hold in self.of(holder) if interrupted]

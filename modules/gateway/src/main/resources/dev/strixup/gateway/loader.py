@@ -81,8 +81,10 @@ class Loader:
 
     def overfull(self) -> list[str]:
         """The nodes on which a new plan needs on-demand models to be unloaded."""
-        obedient = {n for n in self.in_memory() if not self.was_never_ordered(n)}
-        return self.plan.too_small(list(self.plan.room), self.plan.always_loaded() | obedient)
+        always = self.plan.always_loaded()
+        obedient = {n for n in self.in_memory() - always if not self.was_never_ordered(n)}
+        nodes = {node for number in obedient for node in self.plan.servers[number].nodes}
+        return self.plan.too_small(sorted(nodes), always | obedient)
 
     def decide(
         self, wanted: list[list[int]], busy: set[int], drain_seconds: float, now: float
@@ -146,7 +148,12 @@ class Loader:
         """One that is starting without an order waits for a worker, which may never come."""
         state = self.server(number).state
         is_well = state in ("open", "unloaded") or (state == "starting" and number in self.turns)
-        return self.plan.is_on_demand(number) and is_well
+        return self.plan.is_on_demand(number) and is_well and self.could_fit(number)
+
+    def could_fit(self, number: int) -> bool:
+        """In the middle of a change, it may not fit even if all the others make way."""
+        nodes = self.plan.servers[number].nodes
+        return not self.plan.too_small(nodes, self.plan.always_loaded() | {number})
 
     def can_load(self, number: int) -> bool:
         nodes, others = self.plan.servers[number].nodes, self.in_memory()

@@ -12,6 +12,28 @@ ERROR_TYPES = {
     404: "invalid_request_error",
     429: "rate_limit_error",
 }
+# It stands in for the chat page of a model that is not loaded. Any POST loads the model.
+LOAD_PAGE = """<!doctype html>
+<html lang="en">
+<meta name="viewport" content="width=device-width">
+<title>The model is not loaded</title>
+<p id="note">This model loads on demand, and is not loaded now.</p>
+<form>
+  <label>API key, if one is needed: <input id="key" type="password"></label>
+  <button>Load it</button>
+</form>
+<script>
+  document.forms[0].onsubmit = async (event) => {
+    event.preventDefault();
+    const note = document.getElementById("note");
+    const headers = {"x-api-key": document.getElementById("key").value};
+    note.textContent = "Loading. This may take some minutes.";
+    const answer = await fetch("load" + location.search, {method: "POST", headers});
+    if (answer.headers.has("X-Strixup-Node")) location.reload();
+    else note.textContent = (await answer.json()).error.message;
+  };
+</script>
+"""
 
 
 @dataclass(frozen=True)

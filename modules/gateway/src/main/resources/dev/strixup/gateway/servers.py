@@ -22,6 +22,9 @@ class Planned:
     bytes: int
     on_demand: bool = False
     idle_seconds: float = 0
+    # Whether a change has yet to stop it, or to start it. The two kinds never run at once.
+    leaving: bool = False
+    arriving: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,8 @@ class Plan:
     room: dict[str, int] = field(default_factory=dict)
 
     def models(self) -> list[str]:
-        return list(dict.fromkeys(server.model for server in self.servers.values()))
+        staying = [server for server in self.servers.values() if not server.leaving]
+        return list(dict.fromkeys(server.model for server in staying or self.servers.values()))
 
     def is_on_demand(self, number: int) -> bool:
         return number in self.servers and self.servers[number].on_demand
@@ -43,11 +47,13 @@ class Plan:
     def too_small(self, nodes: list[str], numbers: set[int]) -> list[str]:
         """Those of the nodes that have no room for all of these servers."""
         servers = [self.servers[number] for number in numbers]
-        return [
-            node
-            for node in nodes
-            if sum(it.bytes for it in servers if node in it.nodes) > self.room.get(node, 0)
-        ]
+        before = [server for server in servers if not server.arriving]
+        after = [server for server in servers if not server.leaving]
+
+        def peak(node: str) -> int:
+            return max(sum(it.bytes for it in each if node in it.nodes) for each in (before, after))
+
+        return [node for node in nodes if peak(node) > self.room.get(node, 0)]
 
 
 @dataclass(frozen=True)
@@ -83,3 +89,10 @@ class Server:
     unproven: bool = False
     # Whether it runs settings that `tune` is trying. It is then never given a request.
     candidate: bool = False
+    # Its place in the plan that it was started for.
+    nodes: list[str] = field(default_factory=list)
+    bytes: int = 0
+    on_demand: bool = False
+
+    def name(self) -> str:
+        return self.served_name or self.model

@@ -6,6 +6,7 @@ from enum import Enum
 
 from holds import Holds
 from loader import Loader
+from roster import Roster
 from servers import ONLY, Limits, Plan, Server, Wish
 
 # By then nginx has connected to the server for a request that has passed.
@@ -34,7 +35,9 @@ class Running:
 class Traffic:
     def __init__(self, limits: Limits, holds: Holds, loader: Loader) -> None:
         self.limits, self.holds, self.loader = limits, holds, loader
-        self.plan = Plan()
+        self.roster, self.plan = Roster(), Plan()
+        # The servers that requests could be for at the last look, if there has been one.
+        self.numbers: set[int] | None = None
         self.servers: dict[int, Server] = {}
         # Each server's open connections, as last counted.
         self.connections: dict[int, int] = {}
@@ -47,9 +50,14 @@ class Traffic:
         self.last_chosen: dict[int, float] = {}
         loader.server = self.server
 
-    def observe(self, plan: Plan, listed: list[Server]) -> None:
+    def observe(self, plan: Plan, listed: list[Server], now: float) -> None:
         """A server that a run has stopped keeps its name, so that its clients wait for its heir."""
-        self.plan = self.loader.plan = plan
+
+        def may_run(number: int) -> bool:
+            counts = number in plan.servers or number in self.loader.seen_with_memory
+            return counts and not self.holds.on(number)
+
+        self.plan = self.loader.plan = self.roster.in_effect(plan, listed, may_run)
         gone = {
             number: Server(number, model=server.model, served_name=server.served_name)
             for number, server in self.servers.items()
@@ -57,20 +65,27 @@ class Traffic:
         }
         ranked = sorted(listed, key=lambda server: (server.state == "open", server.since))
         self.servers = gone | {server.number: server for server in ranked}
+        numbers = set(self.plan.servers) or {ONLY}
+        for number in numbers - (self.numbers or numbers):
+            if self.server(number).state == "absent":
+                self.holds.expect(number, now)
+        self.numbers = numbers
 
     def server(self, number: int) -> Server:
         return self.servers.get(number) or Server(number)
 
     def replicas(self, model: str) -> list[int]:
-        """With those that a run has yet to stop. With one model, any name reaches it."""
+        """A server's own word on its model counts. With one model, any name reaches it."""
         if not self.plan.servers:
             return [ONLY]
-        planned = [n for n, server in self.plan.servers.items() if server.model == model]
-        return planned + [
-            number
-            for number, server in self.servers.items()
-            if number not in self.plan.servers and model == (server.served_name or server.model)
-        ]
+        names = {number: server.model for number, server in self.plan.servers.items()}
+        names |= {number: it.name() for number, it in self.servers.items() if it.name()}
+        return [number for number, name in names.items() if name == model]
+
+    def is_awaited(self, wish: Wish) -> bool:
+        """A server that still has another model is about to be restarted with the planned one."""
+        planned = [n for n, server in self.plan.servers.items() if server.model == wish.model]
+        return any(self.is_expected(n) for n in self.replicas(wish.model) + planned if n != wish.avoid)
 
     def candidates(self, wish: Wish) -> list[int]:
         return [number for number in self.replicas(wish.model) if number != wish.avoid]
@@ -107,7 +122,7 @@ class Traffic:
                 self.running[ticket] = Running(number, now)
                 self.load[number] += 1
                 self.loader.note_use(number, now)
-            elif not any(map(self.is_expected, replicas)):
+            elif not self.is_awaited(request.wish):
                 verdicts[ticket] = Refusal.SERVER_DOWN
             elif now - request.arrived >= patience:
                 verdicts[ticket] = Refusal.WAITED_TOO_LONG

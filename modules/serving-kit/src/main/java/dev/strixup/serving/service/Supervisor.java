@@ -226,6 +226,7 @@ public record Supervisor(ServerNames names) {
     config.put("socket", names.socket());
     config.put("number", names.index());
     config.put("onDemand", inspection.settings().scope().filter(Scope::onDemand).isPresent());
+    inspection.settings().scope().ifPresent(scope -> config.put("bytes", scope.bytesPerNode()));
     inspection.tuningRound().ifPresent(round -> config.put("tuningRound", round));
     config.put(
         "remove",

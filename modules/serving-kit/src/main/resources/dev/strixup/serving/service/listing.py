@@ -22,6 +22,9 @@ class Listing:
             "slots": config.get("slots", 1),
             "capacity": config.get("capacity", 0),
             "node": config["nodes"][0],
+            "nodes": config["nodes"],
+            "bytes": config.get("bytes", 0),
+            "on_demand": config["onDemand"],
             "socket": str(endpoint.socket()),
             "candidate": "tuningRound" in config,
         }

@@ -127,7 +127,7 @@ def test_the_readmes_commands_work_with_the_labs_nodes_for_its_hosts(
 ):
     monkeypatch.chdir(tmp_path)
     readme = (CHECKOUT / "README.md").read_text()
-    init, apply, status, bench = re.findall(r"^\./strixup ([^#\n]*)", readme, re.MULTILINE)
+    init, apply, status, bench, tune = re.findall(r"^\./strixup ([^#\n]*)", readme, re.MULTILINE)
     strixup(
         *re.sub(r"\S+@\S+", "", init).split(), "-F", lab.folder / "ssh_config", "node1", "node2"
     )
@@ -141,3 +141,5 @@ def test_the_readmes_commands_work_with_the_labs_nodes_for_its_hosts(
     assert "is done: 0 changes" in strixup(*apply.split(), stdin="y\n").stdout
     assert "127.0.0.1:8000" in strixup(*status.split()).stdout
     assert "| tg8 " in strixup(*bench.split(), "--prompt=8", "--output=8", "--depth=0").stdout
+    declined = strixup(*tune.split(), stdin="n\n", expect=None)
+    assert "Candidates for" in declined.stdout and declined.returncode != 0

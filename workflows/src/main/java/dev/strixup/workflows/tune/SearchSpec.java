@@ -6,7 +6,7 @@ import java.util.List;
 /**
  * What a search is to try.
  *
- * @param model the entry under {@code models}, or empty
+ * @param model its name if the cluster has several, or empty
  * @param candidates each differs from the file in one thing, unless the user has listed them
  * @param listed whether the user has, so that no other is tried
  * @param seconds the time for all of it, until the file's own settings serve again

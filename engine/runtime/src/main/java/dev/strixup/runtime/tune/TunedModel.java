@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 /**
  * The model of a cluster that is being tuned. Its settings are named as in a {@link Candidate}.
  *
- * @param model the entry under {@code models}, or empty
+ * @param model its name if the cluster has several, or empty
  * @param engine the module that serves it
  */
 public record TunedModel(Cluster cluster, String model, String engine) {

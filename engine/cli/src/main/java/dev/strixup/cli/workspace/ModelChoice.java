@@ -32,7 +32,7 @@ public final class ModelChoice {
         .toList();
   }
 
-  /** The name of the model that a command for one model is about; empty without {@code models}. */
+  /** The name of the model that a command for one model is about; empty with only one model. */
   public static String one(Cluster cluster, @Nullable String model) {
     require(cluster, model);
     List<String> names = Models.of(cluster).names();

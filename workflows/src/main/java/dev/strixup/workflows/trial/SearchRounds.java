@@ -13,7 +13,6 @@ import dev.strixup.workflows.tune.Candidate;
 import dev.strixup.workflows.tune.Ranking;
 import dev.strixup.workflows.tune.Round;
 import dev.strixup.workflows.tune.Search;
-import dev.strixup.workflows.tune.SearchCalls;
 import dev.strixup.workflows.tune.SearchSpec;
 import io.temporal.failure.ActivityFailure;
 import io.temporal.workflow.CancellationScope;

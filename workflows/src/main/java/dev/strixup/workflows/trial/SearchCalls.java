@@ -1,8 +1,8 @@
-package dev.strixup.workflows.tune;
+package dev.strixup.workflows.trial;
 
 import dev.strixup.workflows.Plan;
 import dev.strixup.workflows.bench.BenchPlan;
-import dev.strixup.workflows.trial.TrialSpec;
+import dev.strixup.workflows.tune.Candidate;
 import io.temporal.activity.ActivityInterface;
 import io.temporal.activity.ActivityMethod;
 import java.util.List;

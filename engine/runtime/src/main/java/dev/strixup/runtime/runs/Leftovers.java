@@ -2,6 +2,7 @@ package dev.strixup.runtime.runs;
 
 import static java.util.function.Predicate.not;
 
+import dev.strixup.api.Scope;
 import dev.strixup.api.StepSpec;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.ModuleContents;
@@ -93,23 +94,17 @@ final class Leftovers {
   }
 
   /**
-   * A module sees to its own nodes: its steps may share a service, as a head's and a worker's do.
+   * A module that still has a step on the node cleans up there by itself: its steps may share a
+   * service, as a head's and a worker's do. A server's services are named after its number.
    */
   private boolean wanted(Cluster former, String step, Cluster.Member node) {
-    // A server's services are named after its number.
-    Stream<Cluster> heirs =
-        former
-            .scopeOf(step)
-            .map(
-                old ->
-                    file.scopes().stream()
-                        .filter(now -> now.number() == old.number())
-                        .map(file::in))
-            .orElse(Stream.of(file));
-    return heirs.anyMatch(
-        heir ->
-            heir.nodes().stream().anyMatch(node::sameLogin)
-                && heir.chosen().contains(Cluster.moduleOf(step)));
+    Optional<Integer> number = former.scopeOf(step).map(Scope::number);
+    return file.steps().stream()
+        .filter(now -> Cluster.moduleOf(now.id()).equals(Cluster.moduleOf(step)))
+        .filter(now -> file.scopeOf(now.id()).map(Scope::number).equals(number))
+        .flatMap(now -> now.nodes().stream())
+        .map(file.nodes()::get)
+        .anyMatch(node::sameLogin);
   }
 
   private boolean listed(Cluster.Member node) {

@@ -110,11 +110,22 @@ class DroppedTest {
   }
 
   @Test
-  void aNewHeadStopsNothing() {
-    engine.install(BASE, OLD.with(spec -> spec.on(Targets.HEAD))).apply();
+  void aNewHeadStopsNothingOfAModuleThatStillRunsOnTheOldOne() {
+    FakeStep everywhere = FakeStep.writing("old.files", "files");
+    engine.install(BASE, OLD.with(spec -> spec.on(Targets.HEAD)), everywhere).apply();
     engine.nodes().list(1, 0, 2);
 
     assertThat(engine.apply().changes()).isZero();
+  }
+
+  @Test
+  void aModuleOfTheHeadAloneStopsOnAHeadThatBecomesAWorker() {
+    engine.install(BASE, OLD.with(spec -> spec.on(Targets.HEAD))).apply();
+    engine.nodes().list(1, 0, 2);
+
+    engine.apply();
+
+    assertThat(machines()).extracting(it -> it.has("old")).containsExactly(false, true, false);
   }
 
   @Test

@@ -144,7 +144,7 @@ class MigrationTest {
     PrivateFiles.write(
         new ClusterFolder(home, "cellar").file("applied.json"),
         Json.write(new EarlierStates.AppliedFile(manifest, List.of(other), 0, true)));
-    Cluster shrunk = file.on(file.nodes().subList(0, 1));
+    Cluster shrunk = file.on(file.nodes().subList(0, 1)).with(List.of());
 
     Manifest apply = new Leftovers(shrunk, fromFiles(shrunk).lastApplied(), Map.of()).apply();
 

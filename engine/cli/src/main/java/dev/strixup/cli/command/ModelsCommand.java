@@ -7,6 +7,7 @@ import dev.strixup.cli.view.DiskView;
 import dev.strixup.cli.view.RecommendedView;
 import dev.strixup.cli.view.TableView;
 import dev.strixup.cli.view.Terminal;
+import dev.strixup.cli.workspace.AsApplied;
 import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.BadInput;
 import dev.strixup.runtime.bench.ServedModel;
@@ -122,7 +123,8 @@ final class ModelsCommand extends LeafCommand {
             Table.text("model", "Model"),
             Table.text("commit", "Commit"),
             Table.number("context", "Context"));
-    LiveState live = new LiveState(access, context.modules());
+    AsApplied applied = AsApplied.of(context, access);
+    LiveState live = new LiveState(applied.access(), context.modules());
     List<ClusterAccess> servers = ServedModel.measurable(live).toList();
     if (!servers.isEmpty()) {
       List<List<String>> rows =
@@ -135,7 +137,7 @@ final class ModelsCommand extends LeafCommand {
       add(List.of(new Table("served", "Served", columns, rows)));
     }
     return new DiskView(
-        DiskUse.of(access, context.modules(), context.lookup().record(access).states())
+        DiskUse.of(access, context.modules(), applied.view().states())
             .read(engines::containsKey)
             .all());
   }

@@ -168,7 +168,7 @@ class SeveralModelsTest extends OnFakeNodes {
   void modelsShowsEachServedModelOnce() {
     apply(CHAT, CODE);
 
-    assertThat(desk.ok("models --json").json().get("served").findValuesAsText("model"))
+    assertThat(desk.ok("models cluster.yaml --json").json().get("served").findValuesAsText("model"))
         .containsExactly("small", "medium");
   }
 

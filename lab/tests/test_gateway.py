@@ -141,6 +141,8 @@ def test_named_keys_and_tls_change_with_no_restart_and_leave_no_trace(llama, str
 
     llama.apply(section("laptop"))
     assert [ask("desk"), ask("laptop")] == ["401", "200"]
+    preview = strixup("rollback", llama.file(section("laptop")), stdin="n\n", expect=None).stdout
+    assert "listen" in preview and "the key" not in preview, "a rollback leaves the keys alone"
     with strixup.on_a_terminal("connect", llama.file(section("laptop"))) as screen:
         screen.expect(r"http://127\.0\.0\.1:\d+/v1")
         with openai.OpenAI(base_url=screen.after, api_key=keys["laptop"], max_retries=0) as client:

@@ -8,6 +8,9 @@ import java.util.List;
  * facts.
  */
 public interface Entrance<S> {
+  /** The settings that name the clients' keys. A rollback leaves these as they are. */
+  List<String> keySettings();
+
   /** Whether clients can reach it now, whatever the state of the server behind it. */
   boolean answers(Inspection<S> inspection);
 

@@ -65,6 +65,11 @@ public final class GatewaySubject implements Subject<GatewaySettings>, Entrance<
   }
 
   @Override
+  public List<String> keySettings() {
+    return List.of("keys", "api-key");
+  }
+
+  @Override
   public boolean answers(Inspection<GatewaySettings> inspection) {
     return new Address(inspection.settings(), inspection.head()).answers();
   }

@@ -42,7 +42,9 @@ final class DownCommand extends RunCommand {
       description = "Also remove what strixup added, but never weights or your own edits.")
   boolean purge;
 
-  @Option(names = "--power-off", description = "Then switch the nodes off.")
+  @Option(
+      names = "--power-off",
+      description = "Switch the nodes off. They serve again when you switch them on.")
   boolean powerOff;
 
   @Override
@@ -77,12 +79,15 @@ final class DownCommand extends RunCommand {
   }
 
   private static boolean switchesOff(Run run) {
-    return run.line().labels().changed().equals(Request.Down.POWER_OFF);
+    return run.line().labels().switchesOff();
   }
 
   private Submission.Preview preview(ClusterAccess access, CommandContext context) {
     if (yes) {
       return Submission.Preview.of(List.of());
+    }
+    if (powerOff && !purge) {
+      return Submission.Preview.of(List.of(switchOffNotice(access)));
     }
     Teardown teardown = teardown(access, context);
     List<String> lines = new ArrayList<>();
@@ -94,11 +99,14 @@ final class DownCommand extends RunCommand {
     boolean changes = powerOff || !lines.isEmpty();
     lines.addAll(ProblemView.warnings(teardown.warnings()));
     if (powerOff) {
-      lines.add(
-          "This switches off %s. strixup cannot switch a node on."
-              .formatted(Words.nodes(access.cluster().nodeNames())));
+      lines.add(switchOffNotice(access));
     }
     return new Submission.Preview(lines, node -> false, changes);
+  }
+
+  private static String switchOffNotice(ClusterAccess access) {
+    return "This switches off %s. strixup cannot switch a node on."
+        .formatted(Words.nodes(access.cluster().nodeNames()));
   }
 
   /** Whatever has become of the state folder, the cluster can be taken down. */

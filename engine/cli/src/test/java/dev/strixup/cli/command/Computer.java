@@ -72,7 +72,7 @@ final class Computer implements AutoCloseable {
   private String name = "attic";
   private List<String> nodes = List.of("node1", "node2");
   private String settings = "";
-  private String models = "";
+  private String rest = "";
 
   Computer(FakeCluster machines, FakeApp app) {
     this.machines = machines;
@@ -98,7 +98,12 @@ final class Computer implements AutoCloseable {
 
   /** Sets the entries under {@code models}. With none, the file has no such key. */
   Computer serving(String... entries) {
-    models = entries.length == 0 ? "" : "models: {" + String.join(", ", entries) + "}\n";
+    return beside(entries.length == 0 ? "" : "models: {" + String.join(", ", entries) + "}\n");
+  }
+
+  /** Sets the lines that follow the app's section. */
+  Computer beside(String lines) {
+    rest = lines;
     return save();
   }
 
@@ -120,7 +125,7 @@ final class Computer implements AutoCloseable {
     write(
         "cluster.yaml",
         "name: %s\nssh: {config: ssh_config}\nnodes:\n%sapp: {%s}\n%s"
-            .formatted(name, list, settings, models));
+            .formatted(name, list, settings, rest));
     return this;
   }
 

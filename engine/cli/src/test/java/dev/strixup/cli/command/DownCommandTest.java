@@ -2,7 +2,6 @@ package dev.strixup.cli.command;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.strixup.testkit.Program;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -40,15 +39,8 @@ class DownCommandTest extends OnFakeNodes {
   }
 
   @Test
-  void aPowerOffIsRecordedBeforeTheNodeGoesOff() {
-    head.edit(
-        node ->
-            node.on(
-                "power-off.sh",
-                command -> {
-                  head.unplug();
-                  return Program.prints("");
-                }));
+  void aPowerOffIsRecordedBeforeTheNodeGoesOffAndLeavesTheServicesToStartAtBoot() {
+    letTheHeadSwitchOff();
     desk.listing("node1").apply("");
 
     assertThat(desk.ok("down --power-off --yes --json").at("/power/0/state")).isEqualTo("off");
@@ -56,8 +48,8 @@ class DownCommandTest extends OnFakeNodes {
     head.restart();
     head.plugIn();
     assertThat(laptop.listing("node1").history()).containsExactly("1 apply done", "2 down done");
-    assertThat(laptop.ok("apply --yes").out()).doesNotContain("Waiting");
     assertThat(head.text(FakeApp.SERVICE)).hasValue(USUAL);
+    assertThat(laptop.ok("apply --yes").out()).contains("0 changes").doesNotContain("Waiting");
   }
 
   @Test

@@ -78,6 +78,20 @@ class EntranceTest extends OnFakeNodes {
   }
 
   @Test
+  void aNodeIsSwitchedOffOnlyOnceTheRequestsInFlightHaveFinished() {
+    letTheHeadSwitchOff();
+    desk.listing("node1").apply("");
+    door.busyFor = "power-off";
+
+    CompletableFuture<Commands.Result> run = desk.inBackground("down --power-off --yes");
+    desk.awaiting(DRAINING);
+    assertThat(head.guarded()).noneMatch(line -> line.startsWith("power-off.sh"));
+    door.busyFor = "";
+
+    assertThat(run.join().exits(0).out()).contains("is switched off");
+  }
+
+  @Test
   void aChangeThatFailsEndsItsHold() {
     desk.listing("node1").apply("");
     head.edit(node -> node.on("put", command -> Program.fails(1, "Read-only file system")));
@@ -155,6 +169,40 @@ class EntranceTest extends OnFakeNodes {
     laptop.with("key: {env: KEY}").ok("restart --yes");
 
     assertThat(head.text(FakeDoor.FILE)).hasValue("the-second-key");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"app, app", "app, door", "door, app", "door, door"})
+  void aRollbackKeepsTheKeyThatIsInService(String oldPlace, String newPlace) {
+    desk.write("old", "the-revoked-key");
+    desk.write("new", "the-current-key");
+    applyWithKey("", oldPlace, "old");
+    applyWithKey("flags: fast, ", newPlace, "new");
+
+    desk.ok("rollback --yes");
+
+    assertThat(head.text(FakeApp.SERVICE).orElseThrow()).startsWith(USUAL);
+    assertThat(head.text(FakeDoor.FILE)).hasValue("the-current-key");
+    assertThat(applyWithKey("", newPlace, "new").at("/changes")).isEqualTo("0");
+  }
+
+  @Test
+  void aRollbackPassesOverAnEditOfTheKeysAlone() {
+    desk.write("new", "the-current-key");
+    desk.apply("");
+    desk.apply("flags: fast");
+    desk.apply("flags: fast, key: {file: new}");
+
+    desk.ok("rollback --yes");
+
+    assertThat(head.text(FakeApp.SERVICE).orElseThrow()).startsWith(USUAL);
+    assertThat(head.text(FakeDoor.FILE)).hasValue("the-current-key");
+  }
+
+  private Commands.Result applyWithKey(String settings, String section, String file) {
+    String key = "key: {file: " + file + "}";
+    boolean own = section.equals("door");
+    return desk.beside(own ? "door: {" + key + "}\n" : "").apply(settings + (own ? "" : key));
   }
 
   private List<String> holders(String verb) {

@@ -80,6 +80,11 @@ final class FakeDoor implements Subject<FakeDoor.Settings>, Entrance<FakeDoor.Se
   }
 
   @Override
+  public List<String> keySettings() {
+    return List.of("key");
+  }
+
+  @Override
   public boolean answers(Inspection<Settings> on) {
     return FakeStep.has(on.node(), FILE);
   }

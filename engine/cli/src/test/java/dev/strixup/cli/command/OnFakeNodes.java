@@ -7,6 +7,7 @@ import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeMachine;
 import dev.strixup.runtime.state.ClusterRecord;
+import dev.strixup.testkit.Program;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -104,5 +105,16 @@ abstract class OnFakeNodes {
 
   static ClusterRecord record(FakeMachine machine) {
     return Json.readFile(machine.recordFile(), ClusterRecord.class).orElseThrow();
+  }
+
+  void letTheHeadSwitchOff() {
+    head.edit(
+        node ->
+            node.on(
+                "power-off.sh",
+                command -> {
+                  head.unplug();
+                  return Program.prints("");
+                }));
   }
 }

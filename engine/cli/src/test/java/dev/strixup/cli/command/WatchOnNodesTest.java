@@ -3,6 +3,7 @@ package dev.strixup.cli.command;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.strixup.runtime.fake.FakeWebhook;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -63,6 +64,23 @@ class WatchOnNodesTest extends OnFakeNodes {
 
     assertStopped();
     assertThat(webhook.received).isEmpty();
+  }
+
+  @Test
+  void nodesThatWereSwitchedOffRaiseNoAlertUntilTheyHaveBeenSeenOnAgain() {
+    letTheHeadSwitchOff();
+    desk.listing("node1");
+    watch("");
+    desk.ok("down --power-off --yes");
+
+    assertThat(List.of(desk.check(), desk.check()))
+        .containsOnly("skipped: the nodes were switched off");
+    head.restart();
+    head.plugIn();
+    assertThat(desk.check()).isEqualTo("well");
+    assertThat(webhook.received).isEmpty();
+    head.unplug();
+    assertThat(desk.check()).isEqualTo("failing");
   }
 
   @Test

@@ -108,9 +108,6 @@ public sealed interface Request {
 
   /** Stops serving. */
   record Down(boolean purge, boolean powerOff) implements Request {
-    /** The label {@code changed} of a run that switches the nodes off. */
-    public static final String POWER_OFF = "power off";
-
     @Override
     public RunKind kind() {
       return purge ? RunKind.PURGE : RunKind.DOWN;

@@ -54,9 +54,11 @@ public record RunPlanner(
       return reprove(RunKind.APPLY, file, manifest -> manifest, restore);
     }
     Retreat retreat = restore && !states.down() ? Retreat.IF_DOWN : Retreat.NEVER;
-    boolean edit = !new Difference(states.good(), file).none();
-    Goal goal = new Goal(RunKind.APPLY, file, states.owed(), retreat, null);
-    return move(goal, edit ? States::afterEdit : States::proving);
+    CurrentKeys keys = new CurrentKeys(file, modules);
+    boolean edit = !new Difference(keys.in(states.good()), file).none();
+    return move(
+        new Goal(RunKind.APPLY, file, states.owed(), retreat, null),
+        (from, next) -> (edit ? from.afterEdit(next) : from.proving(next)).earlier(keys::in));
   }
 
   NextRun upgrade(Versions newer, int leastSpeed) {
@@ -158,20 +160,28 @@ public record RunPlanner(
 
   NextRun down(RunKind kind, boolean powerOff) {
     States states = view.states();
-    Leftovers leftovers = leftovers(new Placer(access, modules, states).asApplied());
+    Cluster applied = new Placer(access, modules, states).asApplied();
+    RunLabels labels = new RunLabels(kind, "", "", powerOff ? RunLabels.POWER_OFF : "");
+    if (powerOff && kind == RunKind.DOWN) {
+      // The services stay enabled, so that they start when the nodes are switched on.
+      Manifest manifest = switchingOff(Manifest.of(applied.with(List.of())));
+      return once(labels, new NextRun.Stage(manifest, states, states), false);
+    }
+    Leftovers leftovers = leftovers(applied);
     Manifest manifest = leftovers.down(kind == RunKind.PURGE ? OneOff.PURGE : OneOff.DOWN);
     Applied next = leftovers.applied(manifest);
-    if (powerOff) {
-      manifest =
-          manifest
-              .doing(OneOff.POWER_OFF, List.of(0), step -> false)
-              .with(Manifest.Arguments.endingBoots(access.boots()));
-    }
     States done = kind == RunKind.PURGE ? States.NONE : states.applying(next.finished());
     return once(
-        new RunLabels(kind, "", "", powerOff ? Request.Down.POWER_OFF : ""),
-        new NextRun.Stage(manifest, states.applying(next), done),
+        labels,
+        new NextRun.Stage(
+            powerOff ? switchingOff(manifest) : manifest, states.applying(next), done),
         kind == RunKind.DOWN && states.lastApplied().filter(Applied::takenDown).isPresent());
+  }
+
+  private Manifest switchingOff(Manifest manifest) {
+    return manifest
+        .doing(OneOff.POWER_OFF, List.of(0), step -> false)
+        .with(Manifest.Arguments.endingBoots(access.boots()));
   }
 
   /** Left parked, such a run would only stand in the way of the next one. */

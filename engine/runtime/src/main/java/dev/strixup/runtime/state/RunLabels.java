@@ -14,8 +14,15 @@ import java.util.stream.Stream;
  * @param changed how it differs from the run before
  */
 public record RunLabels(RunKind kind, String model, String image, String changed) {
+  /** The label {@code changed} of a run that switches the nodes off. */
+  public static final String POWER_OFF = "power off";
+
   public static RunLabels bare(RunKind kind) {
     return new RunLabels(kind, "", "", "");
+  }
+
+  public boolean switchesOff() {
+    return changed.equals(POWER_OFF);
   }
 
   /** As {@link Labels} keeps them. */

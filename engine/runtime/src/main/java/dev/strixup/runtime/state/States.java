@@ -143,6 +143,12 @@ public record States(
     return new States(next.finished(), next.cluster(), before, older, skipped, false);
   }
 
+  /** With a change to each state that a rollback can reach. */
+  public States earlier(UnaryOperator<Cluster> change) {
+    States changed = map(change, UnaryOperator.identity());
+    return new States(applied, good, changed.previous, changed.beforeUpgrade, skipped, down);
+  }
+
   public States map(UnaryOperator<Cluster> change, UnaryOperator<Versions> skips) {
     UnaryOperator<@Nullable Cluster> optional = state -> state == null ? null : change.apply(state);
     return new States(

@@ -33,6 +33,14 @@ public record Check(RunStarter starter, InstantSource clock) {
       return new Result("", why, Optional.empty());
     }
 
+    /** Nodes that were switched off on purpose raise no alert. */
+    public Result after(WatchRecord before) {
+      return watched
+          .filter(it -> it.stillOff(before))
+          .map(it -> skipped(Watched.OFF, it))
+          .orElse(this);
+    }
+
     private static Result skipped(String why, Watched watched) {
       return new Result(why, Health.WELL, Optional.of(watched));
     }

@@ -13,6 +13,7 @@ import java.util.stream.Stream;
 /** Where a watched cluster stands at one moment, and so what a check may do. */
 public record Watched(Situation now) {
   static final String RUNNING = "a run is under way";
+  static final String OFF = "the nodes were switched off";
 
   /** Why the cluster is not meant to serve now, if it is not. */
   public Optional<String> skip() {
@@ -27,15 +28,25 @@ public record Watched(Situation now) {
     return down || (unproven && purged()) ? Optional.of("it was taken down") : Optional.empty();
   }
 
-  /** Whether the last run that succeeded was a purge. */
+  /** Whether the nodes were switched off on purpose, and no check has found one on since. */
+  boolean stillOff(WatchRecord before) {
+    return now.view().unreachable().isPresent()
+        && lastSuccess()
+            .filter(run -> run.labels().switchesOff())
+            .filter(run -> before.checkedAt() <= run.endedAt() || before.skipped().equals(OFF))
+            .isPresent();
+  }
+
   private boolean purged() {
+    return lastSuccess().filter(run -> run.kind() == RunKind.PURGE).isPresent();
+  }
+
+  private Optional<RunLine> lastSuccess() {
     return RunLine.merged(
             Stream.concat(now.view().record().runs().stream(), now.own().map(Run::line).stream()))
         .stream()
         .filter(run -> run.state() == Status.State.DONE && !run.failed())
-        .reduce((earlier, later) -> later)
-        .filter(run -> run.kind() == RunKind.PURGE)
-        .isPresent();
+        .reduce((earlier, later) -> later);
   }
 
   /** Why the cluster cannot be checked, if it cannot. */

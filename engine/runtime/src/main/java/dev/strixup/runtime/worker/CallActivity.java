@@ -130,7 +130,8 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
     }
     Manifest.Arguments arguments = requireNonNull(access.manifest().arguments());
     return switch (oneOff.get()) {
-      case POWER_OFF -> new PowerOffCall(access, arguments, call, report, heartbeat, repeated);
+      case POWER_OFF ->
+          new PowerOffCall(access, arguments, call, report, heartbeat, bundles, repeated);
       case PRUNE -> new PruneCall(access, arguments, call, report, heartbeat, bundles);
       default -> () -> Optional.of(report.ending(arguments, access.connect(call.node())));
     };

@@ -59,6 +59,18 @@ record ClientHold(
     }
   }
 
+  /** For a node that is about to go down. A head that is down already has no request in flight. */
+  void drainUnlessAway() {
+    try {
+      drain();
+    } catch (ConnectionLost | Refusal away) {
+      heartbeat.progress("", -1);
+    } catch (RuntimeException calledOff) {
+      release(false);
+      throw calledOff;
+    }
+  }
+
   void release(boolean interrupted) {
     if (access.manifest().onTrial()) {
       return;

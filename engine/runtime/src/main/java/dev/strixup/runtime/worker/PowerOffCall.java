@@ -9,6 +9,7 @@ import dev.strixup.api.Output;
 import dev.strixup.api.Problem;
 import dev.strixup.api.Table;
 import dev.strixup.runtime.Parallel;
+import dev.strixup.runtime.bundles.Bundles;
 import dev.strixup.runtime.nodes.ClusterAccess;
 import dev.strixup.runtime.nodes.Controller;
 import dev.strixup.runtime.nodes.NodeLock;
@@ -48,6 +49,7 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
   private final Call call;
   private final CallReport report;
   private final Heartbeat heartbeat;
+  private final ClientHold clients;
   private final boolean repeated;
   private final Map<Integer, Instant> ordered = new ConcurrentHashMap<>();
   private final Map<Integer, Instant> silent = new ConcurrentHashMap<>();
@@ -60,6 +62,7 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
       Call call,
       CallReport report,
       Heartbeat heartbeat,
+      Bundles bundles,
       boolean repeated) {
     this.access = access;
     this.arguments = arguments;
@@ -67,6 +70,13 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
     this.report = report;
     this.heartbeat = heartbeat;
     this.repeated = repeated;
+    clients =
+        new ClientHold(
+            access,
+            bundles,
+            heartbeat,
+            OneOff.POWER_OFF.id(),
+            ClientHold.serversOn(access.cluster(), 0));
   }
 
   @Override
@@ -75,10 +85,14 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
     if (call.verb() == Call.Verb.INSPECT) {
       return Optional.of(report.drift(all.stream().map(this::change).toList()));
     }
+    if (ordered.isEmpty()) {
+      clients.drainUnlessAway();
+    }
     for (List<Integer> wave : waves()) {
       List<Boolean> off = Parallel.map(wave, this::isOff);
       ordered.keySet().stream().sorted().map(this::change).forEach(report::made);
       if (!failures.isEmpty()) {
+        clients.release(!ordered.isEmpty());
         return Optional.of(report.needsOperator(failures.values().iterator().next()));
       }
       if (off.contains(false)) {
@@ -176,10 +190,7 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
       ordered.remove(node);
       fail(
           node,
-          new Problem(
-              "The node refuses to switch off",
-              output.tail(),
-              "It serves no more. Switch it off yourself."));
+          new Problem("The node refuses to switch off", output.tail(), "Switch it off yourself."));
     }
   }
 

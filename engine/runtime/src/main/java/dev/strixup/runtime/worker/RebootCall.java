@@ -13,7 +13,6 @@ import dev.strixup.runtime.nodes.Controller;
 import dev.strixup.runtime.nodes.NodeLock;
 import dev.strixup.runtime.watch.Harmless;
 import dev.strixup.ssh.Connection;
-import dev.strixup.ssh.Refusal;
 import dev.strixup.workflows.Call;
 import dev.strixup.workflows.Outcome;
 import java.util.ArrayList;
@@ -78,7 +77,7 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
       return Optional.of(heldBack(locks));
     }
     if (!ordered) {
-      drain();
+      clients.drainUnlessAway();
     }
     // A connection to a node that has gone down can take long to fail; a new one fails at once.
     try (node) {
@@ -99,18 +98,6 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     }
     heartbeat.away("The node is going down");
     return Optional.empty();
-  }
-
-  /** The head may be rebooting too, and then has no request in flight. */
-  private void drain() {
-    try {
-      clients.drain();
-    } catch (ConnectionLost | Refusal away) {
-      heartbeat.progress("", -1);
-    } catch (RuntimeException calledOff) {
-      clients.release(false);
-      throw calledOff;
-    }
   }
 
   /** systemctl names no holder unless it has a terminal. */

@@ -60,8 +60,10 @@ record WatchActivities(
   }
 
   private Check.Result check(String cluster) {
-    Health before = WatchRecord.read(home, cluster).health();
-    return onNodes(cluster, starter -> new Check(starter, InstantSource.system()).make(before))
+    WatchRecord before = WatchRecord.read(home, cluster);
+    return onNodes(
+            cluster, starter -> new Check(starter, InstantSource.system()).make(before.health()))
+        .map(result -> result.after(before))
         .orElseGet(() -> Check.Result.unmade(Health.unknown(cluster, NO_NODES)));
   }
 

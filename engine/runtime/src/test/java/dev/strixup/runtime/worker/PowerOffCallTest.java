@@ -33,17 +33,17 @@ class PowerOffCallTest {
     onOrder(worker, () -> {});
     powerOff();
     engine.awaiting("node2 answers no more");
-    assertThat(head.guarded()).endsWith("rm -f service");
+    assertThat(head.guarded()).endsWith("touch service");
 
     worker.unplug();
 
     assertThat(engine.settled())
         .returns(Status.State.DONE, Status::state)
-        .returns(4, Status::changes);
+        .returns(2, Status::changes);
     assertThat(worker.guarded())
         .filteredOn(command -> command.startsWith("power-off.sh"))
         .hasSize(1);
-    assertThat(engine.states().lastApplied().orElseThrow().takenDown()).isTrue();
+    assertThat(engine.states().settled()).isTrue();
   }
 
   @Test
@@ -65,7 +65,7 @@ class PowerOffCallTest {
     assertThat(causes())
         .extracting(StoredProblem::node, StoredProblem::evidence)
         .containsExactly(tuple("node2", "Access denied"));
-    assertThat(engine.settled().changes()).isEqualTo(2);
+    assertThat(engine.settled().changes()).isZero();
   }
 
   private void powerOff() {

@@ -31,6 +31,7 @@ public abstract class DownloadStep<S extends ServerSettings> implements Step<S> 
         .oneAtATime()
         .needs(engine.modelFact())
         .uses(Container.CACHE)
+        .may("Download the model's weights")
         .build();
   }
 

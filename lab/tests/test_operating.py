@@ -184,7 +184,7 @@ def test_metrics_are_closed_until_asked_and_then_prometheus_reads_them(cluster, 
     assert cluster.worker.run(from_worker).returncode != 0
     assert "0.0.0.0:9100" not in cluster.head("ss -Hltn")
 
-    text = shown(cluster.strixup, "apply", cluster.file("metrics: {listen: 0.0.0.0}\n"), "--yes")
+    text = shown(cluster.strixup, "apply", cluster.file("metrics: {listen: 0.0.0.0}\n"), "-yv")
     page = cluster.worker(from_worker)
     for collector in ("drm", "hwmon", "infiniband"):
         assert f'node_scrape_collector_success{{collector="{collector}"}}' in page
@@ -259,11 +259,12 @@ def test_prune_frees_weights_once_no_state_needs_them(cluster, strixup):
     assert pruned["freedBytes"] > 100e6 and cluster.completes()
 
 
-def test_power_off_leaves_no_node_on_and_apply_brings_them_back(cluster, strixup):
-    assert "is down" in shown(strixup, "down", cluster.file(), "--power-off", "--yes")
+def test_power_off_leaves_no_node_on_and_they_serve_when_they_are_switched_on(cluster, strixup):
+    cluster.apply()
+    assert "is switched off" in shown(strixup, "down", cluster.file(), "--power-off", "--yes")
     for node in cluster.lab.nodes:
         assert node.run("true").returncode != 0
         cluster.lab("power", node.number, "on")
         node.await_boot()
-    cluster.apply()
-    assert cluster.completes()
+    eventually(cluster.completes, 900, "the model to serve by itself")
+    assert strixup.json("apply", cluster.file(), "--yes")["changes"] == 0

@@ -40,6 +40,8 @@ public final class StepSpec<S> {
   private final Phase phase;
   private final boolean displaces;
   private final boolean oneAtATime;
+  private final boolean concludes;
+  private final String outlook;
   private final List<String> after;
   private final List<String> before;
   private final List<String> needs;
@@ -54,6 +56,8 @@ public final class StepSpec<S> {
     phase = builder.phase;
     displaces = builder.displaces;
     oneAtATime = builder.oneAtATime;
+    concludes = builder.concludes;
+    outlook = builder.outlook;
     after = List.copyOf(builder.after);
     before = List.copyOf(builder.before);
     needs = List.copyOf(builder.needs);
@@ -106,6 +110,15 @@ public final class StepSpec<S> {
     return oneAtATime;
   }
 
+  public boolean concludes() {
+    return concludes;
+  }
+
+  /** See {@link Builder#may}. It is empty if the step has not said. */
+  public String outlook() {
+    return outlook;
+  }
+
   public List<String> after() {
     return after;
   }
@@ -138,6 +151,8 @@ public final class StepSpec<S> {
     private Phase phase = Phase.MAIN;
     private boolean displaces;
     private boolean oneAtATime;
+    private boolean concludes;
+    private String outlook = "";
     private final List<String> after = new ArrayList<>();
     private final List<String> before = new ArrayList<>();
     private final List<String> needs = new ArrayList<>();
@@ -185,6 +200,21 @@ public final class StepSpec<S> {
     /** Such steps of one module never run for two models at once where these share a node. */
     public Builder<S> oneAtATime() {
       oneAtATime = true;
+      return this;
+    }
+
+    /** Marks a step whose notes are a run's result. Other notes need {@code --verbose}. */
+    public Builder<S> concludes() {
+      concludes = true;
+      return this;
+    }
+
+    /**
+     * Says what the step may change, such as {@code Install nginx}. A plan shows this while it
+     * cannot inspect the step yet, so that the owner knows what they agree to.
+     */
+    public Builder<S> may(String change) {
+      outlook = change;
       return this;
     }
 

@@ -33,6 +33,7 @@ public final class ProveAnswer implements Step<ContainerSettings> {
         .before("gateway.ready")
         .needs(Container.IMAGE, Container.STORED)
         .checks(Supervisor.ANSWER_CHECK)
+        .concludes()
         .build();
   }
 

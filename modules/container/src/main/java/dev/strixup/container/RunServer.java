@@ -39,6 +39,7 @@ public final class RunServer implements Step<ContainerSettings> {
         .checks(Supervisor.ANSWER_CHECK)
         .needs(Container.IMAGE, Container.ACCELERATOR, Container.ADDRESS, Container.TRANSPORT)
         .needs(Container.CACHE)
+        .may("Start or restart the model server, and start it at every boot")
         .build();
   }
 

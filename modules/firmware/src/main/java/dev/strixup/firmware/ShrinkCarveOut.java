@@ -17,6 +17,7 @@ public final class ShrinkCarveOut implements Step<NoSettings> {
   public StepSpec<NoSettings> spec() {
     return StepSpec.of("firmware.shrink-carve-out", NoSettings.class)
         .needs(CheckCarveOut.SHRINK_FACT)
+        .may("Reduce the memory that the BIOS reserves for the GPU, and reboot")
         .build();
   }
 

@@ -18,10 +18,12 @@ import org.osgi.service.component.annotations.Component;
 @Component(service = Step.class)
 public final class AdmitClients extends GatewayStep {
   private static final int SECONDS_TO_START = 10;
+  private static final String NEXT =
+      "Next, `strixup connect --for CLIENT` sets up a client, and `strixup bench` measures the speed";
 
   @Override
   public StepSpec<GatewaySettings> spec() {
-    return step("ready").after("gateway.service", "gateway.port").build();
+    return step("ready").after("gateway.service", "gateway.port").concludes().build();
   }
 
   @Override
@@ -43,7 +45,7 @@ public final class AdmitClients extends GatewayStep {
     if (state.get().held() && !inspection.onTrial()) {
       return Finding.drift(Change.of("Let clients in", Scheduler.command("trust")).asProof());
     }
-    return Finding.satisfied().note(address.howToReach());
+    return Finding.satisfied().note(address.howToReach()).note(NEXT);
   }
 
   /** The run has proven each server on its own node, so one that fails here is out of reach. */

@@ -39,6 +39,7 @@ public final class ApplySettings extends GatewayStep {
     return step("settings")
         .after("gateway.package", "host.user", "network")
         .uses(Container.ADDRESS, ModelsFile.SSH_CONFIG)
+        .may("Write the gateway's settings and the checksums of its keys")
         .build();
   }
 
@@ -80,8 +81,12 @@ public final class ApplySettings extends GatewayStep {
                         file.getValue()))
             .filter(lines -> !lines.isEmpty())
             .collect(Collectors.joining("\n"));
+    boolean keysOnly = changed.equals(List.of(SettingsFiles.KEYS));
     return Finding.drift(
-        Change.of("Set up the gateway", shell -> install(shell, wanted)).withDiff(diff));
+        Change.of(
+                keysOnly ? "Update the API keys" : "Set up the gateway",
+                shell -> install(shell, wanted))
+            .withDiff(diff));
   }
 
   /** A model that is to be loaded always must not start in an on-demand one's memory. */

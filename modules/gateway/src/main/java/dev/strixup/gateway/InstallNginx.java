@@ -21,7 +21,7 @@ public final class InstallNginx extends GatewayStep {
 
   @Override
   public StepSpec<GatewaySettings> spec() {
-    return step("package").after("host.packages", "metrics.package").build();
+    return step("package").after("host.packages", "metrics.package").may("Install nginx").build();
   }
 
   @Override

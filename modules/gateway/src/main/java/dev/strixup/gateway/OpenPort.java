@@ -28,7 +28,12 @@ public final class OpenPort extends GatewayStep {
 
   @Override
   public StepSpec<GatewaySettings> spec() {
-    return step("port").after("gateway.service").uses(Container.ADDRESS).checks(CHECK).build();
+    return step("port")
+        .after("gateway.service")
+        .uses(Container.ADDRESS)
+        .checks(CHECK)
+        .may("Open the API's port in the firewall, if gateway.listen asks for that")
+        .build();
   }
 
   @Override

@@ -19,7 +19,10 @@ import org.osgi.service.component.annotations.Component;
 public final class RunGateway extends GatewayStep {
   @Override
   public StepSpec<GatewaySettings> spec() {
-    return step("service").after("gateway.settings").build();
+    return step("service")
+        .after("gateway.settings")
+        .may("Start the gateway, now and at every boot")
+        .build();
   }
 
   @Override

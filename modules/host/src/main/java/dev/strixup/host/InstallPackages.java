@@ -25,7 +25,10 @@ public final class InstallPackages implements Step<NoSettings> {
 
   @Override
   public StepSpec<NoSettings> spec() {
-    return StepSpec.of("host.packages", NoSettings.class).needs(HostFacts.PACKAGE_TOOL).build();
+    return StepSpec.of("host.packages", NoSettings.class)
+        .needs(HostFacts.PACKAGE_TOOL)
+        .may("Install the packages for podman, RDMA and network tests")
+        .build();
   }
 
   @Override

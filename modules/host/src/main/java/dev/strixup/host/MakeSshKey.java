@@ -50,6 +50,7 @@ public final class MakeSshKey implements Step<NoSettings> {
         .needs(HostFacts.USER_NAME)
         .uses(HostFacts.HOST_KEY)
         .gives(HostFacts.SSH_IDENTITY)
+        .may("Create an SSH key for reaching the other nodes")
         .build();
   }
 

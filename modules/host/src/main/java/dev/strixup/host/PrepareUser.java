@@ -36,6 +36,7 @@ public final class PrepareUser implements Step<NoSettings> {
     return StepSpec.of("host.user", NoSettings.class)
         .after("host.packages")
         .needs(HostFacts.USER_NAME, HostFacts.UID)
+        .may("Add your user to the GPU's groups, and let its services run without a login")
         .build();
   }
 

@@ -38,6 +38,7 @@ public final class RaiseMemlock implements Step<NoSettings> {
         .needs(HostFacts.USER_NAME, HostFacts.UID)
         .gives(HostFacts.MEMLOCK)
         .checks(CHECK)
+        .may("Remove your user's limit on locked memory, and reboot")
         .build();
   }
 

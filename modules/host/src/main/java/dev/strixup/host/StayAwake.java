@@ -31,7 +31,10 @@ public final class StayAwake implements Step<NoSettings> {
 
   @Override
   public StepSpec<NoSettings> spec() {
-    return StepSpec.of("host.awake", NoSettings.class).before("host.packages").build();
+    return StepSpec.of("host.awake", NoSettings.class)
+        .before("host.packages")
+        .may("Keep the node from suspending")
+        .build();
   }
 
   @Override

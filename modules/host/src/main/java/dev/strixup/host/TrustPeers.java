@@ -47,6 +47,7 @@ public final class TrustPeers implements Step<NoSettings> {
         .needs(HostFacts.USER_NAME, HostFacts.SSH_IDENTITY)
         .uses(HostFacts.FABRIC_ADDRESS)
         .gives(HostFacts.SSH_TRUSTED)
+        .may("Let the nodes log in to each other as your user, over the fabric")
         .build();
   }
 

@@ -33,6 +33,7 @@ public final class SetArguments implements Step<KernelSettings> {
         .uses(NEXT_CARVE_OUT)
         .gives(KeepKernel.TRIED)
         .checks(GTT_CHECK)
+        .may("Set the kernel's arguments, and reboot")
         .build();
   }
 

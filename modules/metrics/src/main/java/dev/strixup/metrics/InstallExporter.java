@@ -25,6 +25,7 @@ public final class InstallExporter implements Step<MetricsSettings> {
     return StepSpec.of("metrics.package", MetricsSettings.class)
         .after("host.packages")
         .needs(PACKAGE_TOOL)
+        .may("Install node_exporter")
         .build();
   }
 

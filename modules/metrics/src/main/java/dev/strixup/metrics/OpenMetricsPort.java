@@ -24,6 +24,7 @@ public final class OpenMetricsPort implements Step<MetricsSettings> {
     // The network module changes the same firewall.
     return StepSpec.of("metrics.port", MetricsSettings.class)
         .after("metrics.service", "network")
+        .may("Open the metrics port in the firewall, if metrics.listen asks for that")
         .build();
   }
 

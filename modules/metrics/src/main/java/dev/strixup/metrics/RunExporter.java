@@ -30,6 +30,8 @@ public final class RunExporter implements Step<MetricsSettings> {
       Command.of("journalctl", "--no-pager", "--quiet", "--output=cat", "--lines=10")
           .with("--unit=" + Exporter.UNIT, "--unit=" + Exporter.SERIES_UNIT)
           .asRoot();
+  private static final String SCRAPING =
+      "`strixup apply --verbose` prints the lines for prometheus.yml";
   private static final Problem NOT_APPLIED =
       new Problem(
           "This release's version of " + Exporter.SERIES_PROGRAM + " is not applied yet",
@@ -41,6 +43,8 @@ public final class RunExporter implements Step<MetricsSettings> {
     return StepSpec.of("metrics.service", MetricsSettings.class)
         .after("metrics.package")
         .needs(USER)
+        .may("Start node_exporter, now and at every boot")
+        .concludes()
         .build();
   }
 
@@ -67,7 +71,7 @@ public final class RunExporter implements Step<MetricsSettings> {
       }
     }
     if (writes.isEmpty() && exporter.is("enabled") && exporter.answers()) {
-      return running;
+      return node.isHead() ? running.note(SCRAPING) : running;
     }
     Finding.Drift start = Finding.drift(start(exporter, writes));
     return writes.isEmpty()

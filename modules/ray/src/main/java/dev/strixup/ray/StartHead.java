@@ -17,7 +17,10 @@ import org.osgi.service.component.annotations.Component;
 public final class StartHead implements Step<RaySettings> {
   @Override
   public StepSpec<RaySettings> spec() {
-    return Ray.step("ray.head", Targets.HEAD).after("toolbox.proof", "network").build();
+    return Ray.step("ray.head", Targets.HEAD)
+        .after("toolbox.proof", "network")
+        .may("Start Ray's head, now and at every boot")
+        .build();
   }
 
   @Override

@@ -15,7 +15,10 @@ import org.osgi.service.component.annotations.Component;
 public final class StartWorkers implements Step<RaySettings> {
   @Override
   public StepSpec<RaySettings> spec() {
-    return Ray.step("ray.workers", Targets.WORKERS).after("ray.head").build();
+    return Ray.step("ray.workers", Targets.WORKERS)
+        .after("ray.head")
+        .may("Start Ray's workers, now and at every boot")
+        .build();
   }
 
   @Override

@@ -40,6 +40,7 @@ public final class CreateToolbox implements Step<ToolboxSettings> {
         .last()
         .after("toolbox.image")
         .needs(Container.IMAGE, Container.STORED)
+        .may("Create a toolbox container for working by hand")
         .build();
   }
 

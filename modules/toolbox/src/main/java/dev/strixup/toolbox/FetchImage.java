@@ -36,6 +36,7 @@ public final class FetchImage implements Step<ToolboxSettings> {
         .needs(Container.IMAGE, PinImage.BYTES, SizeImage.STORE, CheckPodman.WORKS)
         .gives(FETCHED)
         .checks(CheckImage.DISK_CHECK)
+        .may("Download the container image")
         .build();
   }
 

@@ -35,6 +35,7 @@ public final class PullImage implements Step<ToolboxSettings> {
         .uses(Container.ADDRESS, SSH_CONFIG)
         .gives(Container.STORED)
         .checks(CheckImage.DISK_CHECK)
+        .may("Unpack the image on each node that needs it")
         .build();
   }
 

@@ -142,9 +142,9 @@ final class TrialState {
     return status(own(state, since, past.journal()));
   }
 
-  /** The status that it would have on entering that state now. */
+  /** The status that it would have on entering that state now, with only its first events. */
   TrialStatus statusAs(Status.State next) {
-    return status(own(next, Workflow.currentTimeMillis(), List.of()));
+    return status(own(next, Workflow.currentTimeMillis(), past.journal().stream().limit(20).toList()));
   }
 
   private TrialStatus status(Status own) {

@@ -24,14 +24,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
-    description = "List past runs, and show one's timeline.",
+    description = "List past runs, or show one run's timeline.",
     footer =
         "%nExamples:%n  strixup history%n  strixup history --run 1 --report first.html%n  strixup history --run 1 --file")
 final class HistoryCommand extends FileCommand {
   @Option(
       names = "--run",
       paramLabel = "N",
-      description = "The run's number in the list (default: the latest).")
+      description = "Show this run's timeline. --report and --file default to the latest run.")
   int number;
 
   @Option(
@@ -43,7 +43,7 @@ final class HistoryCommand extends FileCommand {
   @Option(names = "--file", description = "Print the run's cluster file, and nothing else.")
   boolean printFile;
 
-  @Option(names = "--all", description = "List every run, and every inspection of the one shown.")
+  @Option(names = "--all", description = "List every run; with --run, every inspection too.")
   boolean all;
 
   @Override
@@ -85,7 +85,7 @@ final class HistoryCommand extends FileCommand {
             : History.Timeline.NONE;
     HistoryView view = new HistoryView(runs, run, timeline);
     if (report == null) {
-      terminal.lines(view.text(all));
+      terminal.lines(number == 0 ? view.list(all) : view.timeline(all));
     } else {
       requireApart(report);
       Map<String, String> outline =

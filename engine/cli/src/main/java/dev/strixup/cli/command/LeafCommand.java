@@ -28,7 +28,12 @@ abstract class LeafCommand extends Subcommand implements Callable<Integer> {
   @Override
   public final Integer call() {
     CommandContext context = ((RootCommand) requireNonNull(spec).root().userObject()).context();
+    context.terminal().verbose(verbose());
     return RunFollower.takeUp(context).orElseGet(() -> run(context, context.terminal()));
+  }
+
+  boolean verbose() {
+    return false;
   }
 
   /** For options that make no sense. */

@@ -16,7 +16,7 @@ import picocli.CommandLine.Command;
 @Command(
     description = "Continue a parked run, and follow it.",
     footer = "%nExample:%n  strixup resume cluster.yaml")
-final class ResumeCommand extends FileCommand {
+final class ResumeCommand extends FollowingCommand {
   @Override
   int run(CommandContext context, Terminal terminal) {
     ClusterFile file = context.read(path);

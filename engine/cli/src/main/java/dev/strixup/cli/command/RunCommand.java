@@ -3,7 +3,7 @@ package dev.strixup.cli.command;
 import picocli.CommandLine.Option;
 
 /** A command that starts a run. */
-abstract class RunCommand extends FileCommand {
+abstract class RunCommand extends FollowingCommand {
   @Option(
       names = {"-y", "--yes"},
       description = "Do not ask first.")

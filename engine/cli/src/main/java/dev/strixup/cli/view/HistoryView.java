@@ -1,5 +1,7 @@
 package dev.strixup.cli.view;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.strixup.runtime.runs.History;
 import dev.strixup.runtime.state.RunKind;
 import dev.strixup.runtime.state.RunLabels;
@@ -8,6 +10,9 @@ import dev.strixup.workflows.Call;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The list of a cluster's runs, and the timeline of one. */
 public record HistoryView(List<RunLine> runs, RunLine chosen, History.Timeline timeline) {
@@ -49,13 +54,20 @@ public record HistoryView(List<RunLine> runs, RunLine chosen, History.Timeline t
     return new Report(timeline.criticalPathMillis(), chosen.number(), listed, timeline.spans());
   }
 
-  /** Without {@code all}, it leaves out old runs, and inspections that found nothing to do. */
-  public List<String> text(boolean all) {
+  /** Without {@code all}, it leaves out old runs. */
+  public List<String> list(boolean all) {
     int hidden = all ? 0 : Math.max(0, runs.size() - RUNS_SHOWN);
     List<String> lines = new ArrayList<>(Words.columns(rows(runs.subList(hidden, runs.size()))));
-    if (hidden > 0) {
-      lines.add("--all also lists " + Words.count(hidden, "earlier run") + ".");
-    }
+    lines.add("");
+    lines.add(
+        "--run N shows one run's timeline."
+            + (hidden > 0 ? " --all also lists " + Words.count(hidden, "earlier run") + "." : ""));
+    return lines;
+  }
+
+  /** Without {@code all}, it leaves out inspections that found nothing to do. */
+  public List<String> timeline(boolean all) {
+    List<String> lines = new ArrayList<>(Words.columns(rows(List.of(chosen))));
     lines.add("");
     if (timeline.spans().isEmpty()) {
       lines.add("This computer's engine has no timeline of run %d.".formatted(chosen.number()));
@@ -101,10 +113,36 @@ public record HistoryView(List<RunLine> runs, RunLine chosen, History.Timeline t
               run.outcome(),
               labels.model().equals(before.model()) ? "" : labels.model(),
               labels.image().equals(before.image()) ? "" : labels.image(),
-              labels.changed(),
+              changes(run),
               run.why()));
       before = labels;
     }
     return rows;
+  }
+
+  /** Each setting with its new value, while the record still has that. */
+  private static String changes(RunLine run) {
+    Object settings = run.settings() == null ? Map.of() : run.settings().sections();
+    return Stream.of(run.labels().changed().split(", ", -1))
+        .map(key -> key + value(settings, "." + key).map(value -> ": " + value).orElse(""))
+        .collect(joining("; "));
+  }
+
+  /** A key may contain dots, as a model's name does. A whole section is too long to show. */
+  private static Optional<String> value(Object section, String path) {
+    if (section instanceof Map<?, ?> fields) {
+      return fields.entrySet().stream()
+          .filter(field -> (path + ".").startsWith("." + field.getKey() + "."))
+          .flatMap(
+              it ->
+                  value(it.getValue(), path.substring(1 + it.getKey().toString().length()))
+                      .stream())
+          .findFirst();
+    }
+    return Optional.of(
+            section instanceof List<?> items
+                ? items.stream().map(String::valueOf).collect(joining(" "))
+                : section.toString())
+        .filter(any -> path.isEmpty());
   }
 }

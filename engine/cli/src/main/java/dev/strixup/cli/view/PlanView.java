@@ -1,5 +1,6 @@
 package dev.strixup.cli.view;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.strixup.api.Change;
@@ -29,7 +30,9 @@ public final class PlanView {
   private final List<StoredProblem> warnings = new ArrayList<>();
   private final List<String> underWay = new ArrayList<>();
   private final Set<String> notices = new LinkedHashSet<>();
-  private final Set<String> unknown = new LinkedHashSet<>();
+
+  /** What each step that cannot be inspected yet may change. */
+  private final Map<String, String> unknown = new LinkedHashMap<>();
 
   public PlanView(List<DryRun.Inspected> survey) {
     for (DryRun.Inspected inspected : survey) {
@@ -37,7 +40,7 @@ public final class PlanView {
           .finding()
           .ifPresentOrElse(
               finding -> add(inspected.node(), inspected.step(), finding),
-              () -> unknown.add(inspected.step()));
+              () -> unknown.put(inspected.step(), inspected.outlook()));
     }
   }
 
@@ -94,7 +97,7 @@ public final class PlanView {
     object.put("reboots", reboots.size());
     object.put("planned", planned);
     object.put("notices", notices);
-    object.put("unknown", unknown);
+    object.put("unknown", unknown.keySet());
     object.put("outstanding", outstanding);
     object.put("warnings", warnings);
     return object;
@@ -133,11 +136,7 @@ public final class PlanView {
     underWay.forEach(work -> lines.add(". " + work));
     lines.addAll(ProblemView.warnings(warnings));
     lines.addAll(ProblemView.errors(outstanding));
-    if (!unknown.isEmpty()) {
-      lines.add(
-          Style.FAINT.on(
-              "? Not known until earlier steps have run: " + String.join(", ", unknown)));
-    }
+    lines.addAll(outlook());
     notices.forEach(notice -> lines.add(Style.YELLOW.on("!") + " " + notice));
     lines.add(
         Style.BOLD.on("Plan: ")
@@ -150,6 +149,22 @@ public final class PlanView {
             + (outstanding.isEmpty()
                 ? "."
                 : "; the run will park on what is left for you to fix."));
+    return lines;
+  }
+
+  private List<String> outlook() {
+    List<String> lines = new ArrayList<>();
+    Map<String, List<String>> steps = new LinkedHashMap<>();
+    unknown.forEach((step, may) -> steps.computeIfAbsent(may, any -> new ArrayList<>()).add(step));
+    List<String> silent = requireNonNullElse(steps.remove(""), List.of());
+    if (!steps.isEmpty()) {
+      lines.add("? Later steps cannot be inspected yet. Where it is needed, they will:");
+      steps.keySet().forEach(may -> lines.add("    " + may));
+    }
+    if (!silent.isEmpty()) {
+      lines.add(
+          Style.FAINT.on("? Not known until earlier steps have run: " + String.join(", ", silent)));
+    }
     return lines;
   }
 }

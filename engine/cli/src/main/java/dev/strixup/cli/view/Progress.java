@@ -65,7 +65,8 @@ public final class Progress {
     }
     steps.forEach(
         (step, cells) -> {
-          if (cells.stream().allMatch(cell -> cell.phase() == Status.Phase.SATISFIED)
+          if (terminal.verbose()
+              && cells.stream().allMatch(cell -> cell.phase() == Status.Phase.SATISFIED)
               && satisfied.add(step)) {
             String node = cells.size() == 1 ? cells.get(0).node() : "all";
             terminal.line(row(now, Style.GREEN.on("="), node, step, Style.FAINT.on("satisfied")));
@@ -104,9 +105,8 @@ public final class Progress {
         status.cells().stream().filter(cell -> cell.phase() == Status.Phase.SATISFIED).count();
     lines.add(
         Style.FAINT.on(
-            "pass %d: %d of %d satisfied, %s, %s. Ctrl-C detaches."
+            "%d of %d steps done, %s, %s. Ctrl-C detaches."
                 .formatted(
-                    status.pass(),
                     done,
                     status.cells().size(),
                     Words.count(status.changes(), "change"),

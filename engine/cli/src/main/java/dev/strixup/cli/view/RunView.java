@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Where a run stands, as {@code apply}, {@code resume} and {@code status} report it. */
@@ -56,17 +57,36 @@ public record RunView(Run run, String page) {
     return Optional.ofNullable(run.progress().ranking()).map(RankingView::new);
   }
 
-  /** What a command shows of a run that it has followed to its end, or until it parked. */
-  public List<String> ending(String file) {
+  /**
+   * What a command shows of a run that it has followed to its end, or until it parked.
+   *
+   * @param concludes holds for the steps whose notes are the result, and so come last
+   */
+  public List<String> ending(String file, Predicate<String> concludes, boolean verbose) {
     List<String> lines = new ArrayList<>(run.succeeded() ? List.of() : pending(file));
-    ranking()
-        .ifPresentOrElse(
-            view -> {
-              lines.addAll(view.text());
-              lines.addAll(view.advice(file));
-            },
-            () -> lines.addAll(run.succeeded() ? findings() : List.of()));
+    ranking().ifPresent(view -> lines.addAll(view.text()));
+    ranking().ifPresent(view -> lines.addAll(view.advice(file)));
+    boolean reports = run.succeeded() && ranking().isEmpty();
+    if (reports) {
+      paragraph(lines, ProblemView.warnings(run.status().warnings()));
+    }
+    // The tables of these kinds are their result.
+    if (reports && (verbose || run.kind().takesDown() || run.kind() == RunKind.PRUNE)) {
+      lines.addAll(TableView.text(run.status().tables()));
+      paragraph(lines, notes(concludes.negate(), true));
+    }
+    paragraph(lines, Stream.concat(Stream.of(headline()), link().stream()).toList());
+    paragraph(lines, reports ? notes(concludes, false) : List.of());
     return lines;
+  }
+
+  private List<String> notes(Predicate<String> steps, boolean withNodes) {
+    return run.status().notes().stream()
+        .filter(note -> steps.test(note.step()))
+        .map(
+            note ->
+                (withNodes ? Style.FAINT.on(Words.nodes(note.nodes()) + ": ") : "") + note.text())
+        .toList();
   }
 
   private List<StoredProblem> causes() {
@@ -109,6 +129,9 @@ public record RunView(Run run, String page) {
     if (ranking().isPresent() && run.succeeded()) {
       return "%s serves the file's own settings again, after %s."
           .formatted(name, Words.duration(status.since() - status.startedAt()));
+    }
+    if (run.kind() == RunKind.DOWN && run.line().labels().switchesOff() && run.succeeded()) {
+      return name + " is switched off. What it was serving starts when you switch the nodes on.";
     }
     if (run.kind().takesDown() && status.state() == Status.State.DONE) {
       return "%s is down: %s.".formatted(name, Words.count(status.changes(), "change"));
@@ -159,20 +182,6 @@ public record RunView(Run run, String page) {
     return run.status().tables().stream()
         .map(old -> new StoredTable(old.key(), old.title() + age, old.columns(), old.rows()))
         .toList();
-  }
-
-  /** What the steps reported: warnings, tables and notes. */
-  public List<String> findings() {
-    Status status = run.status();
-    List<String> lines = new ArrayList<>();
-    paragraph(lines, ProblemView.warnings(status.warnings()));
-    lines.addAll(TableView.text(status.tables()));
-    paragraph(
-        lines,
-        status.notes().stream()
-            .map(note -> Style.FAINT.on(Words.nodes(note.nodes()) + ": ") + note.text())
-            .toList());
-    return lines;
   }
 
   /** What the run waits for, and what the user can do about it. */

@@ -73,6 +73,7 @@ public final class Terminal {
   private final Supplier<@Nullable Console> console;
   private final List<Secrets> secrets = new CopyOnWriteArrayList<>();
   private boolean json;
+  private boolean verbose;
   private int liveLines;
 
   public Terminal(InputStream in, PrintStream out, PrintStream err, Screen screen) {
@@ -96,6 +97,15 @@ public final class Terminal {
   /** From now on standard output carries one object and nothing else. */
   public void useJson() {
     json = true;
+  }
+
+  /** Whether a run is also shown with the steps that had nothing to do, and all their notes. */
+  public boolean verbose() {
+    return verbose;
+  }
+
+  public void verbose(boolean wanted) {
+    verbose = wanted;
   }
 
   /** From now on these are blanked. */

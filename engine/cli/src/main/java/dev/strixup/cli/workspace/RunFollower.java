@@ -1,5 +1,6 @@
 package dev.strixup.cli.workspace;
 
+import dev.strixup.api.StepSpec;
 import dev.strixup.cli.relay.Bookmark;
 import dev.strixup.cli.view.ExitCode;
 import dev.strixup.cli.view.ProblemView;
@@ -8,6 +9,7 @@ import dev.strixup.cli.view.RunView;
 import dev.strixup.cli.view.Terminal;
 import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.ClusterFile;
+import dev.strixup.runtime.cluster.ModuleContents;
 import dev.strixup.runtime.runs.Run;
 import dev.strixup.runtime.state.RunLine;
 import dev.strixup.runtime.trust.SecretHandover;
@@ -121,10 +123,8 @@ public final class RunFollower {
       throw ProblemView.failure(run.progress().causes());
     }
     RunView view = context.lookup().view(run);
-    terminal.lines(view.ending(start.file()));
-    terminal.line("");
-    terminal.line(view.headline());
-    terminal.lines(view.link());
+    Predicate<String> concludes = ModuleContents.whose(context.modules(), StepSpec::concludes);
+    terminal.lines(view.ending(start.file(), concludes, terminal.verbose()));
     Map<String, Object> object = view.json();
     object.put(
         "warnings", Stream.concat(warnings.stream(), run.status().warnings().stream()).toList());

@@ -7,6 +7,16 @@ import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 
 class ApplyCommandTest extends OnFakeNodes {
+  @Test
+  void itShowsWhatChangesAndEndsWithTheResultAndVerboseShowsTheRest() {
+    String first = desk.with("").ok("apply --yes").out();
+    String again = desk.ok("apply --yes").out();
+    String verbose = desk.ok("apply --yes --verbose").out();
+
+    assertThat(first).contains("Write service").doesNotContain("satisfied", FakeApp.DETAIL);
+    assertThat(again.strip()).startsWith("attic is done: 0 changes").endsWith(FakeApp.RESULT);
+    assertThat(verbose).containsSubsequence("satisfied", FakeApp.DETAIL, "is done", FakeApp.RESULT);
+  }
 
   @Test
   void itShowsThePlanAndChangesNothingUntilTheUserAgrees() {

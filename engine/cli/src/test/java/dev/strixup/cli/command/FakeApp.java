@@ -57,6 +57,9 @@ final class FakeApp
   /** As a flag or a model, it doubles the speed. */
   private static final String FAST = "fast";
 
+  static final String DETAIL = "The model is at hand";
+  static final String RESULT = "The model answers";
+
   private static final String IMAGE = "image";
   private static final String PIN = "pin";
   private static final Map<String, Long> GIB =
@@ -104,7 +107,9 @@ final class FakeApp
             new AppStep(step("model").on(Targets.HEAD).preflight().build(), FakeApp::findModel),
             new AppStep(step("fetch").on(Targets.HEAD).build(), this::fetch),
             new AppStep(step(SERVICE).after("app.fetch").displaces().build(), this::start),
-            new AppStep(step("proof").on(Targets.HEAD).after("app.service").build(), this::prove)),
+            new AppStep(
+                step("proof").on(Targets.HEAD).after("app.service").concludes().build(),
+                this::prove)),
         Optional.of(this),
         false,
         List.of(),
@@ -143,7 +148,7 @@ final class FakeApp
   private static Finding findModel(Inspection<Settings> on) {
     String model = on.settings().model();
     return !model.startsWith("/") || FakeStep.has(on.node(), model)
-        ? Finding.satisfied()
+        ? Finding.satisfied().note(DETAIL)
         : Finding.needsOperator("The head has no model " + model, "", "");
   }
 
@@ -184,7 +189,7 @@ final class FakeApp
     }
     return runsWith(on, BAD) && !badWorks
         ? Finding.needsOperator("The model writes nonsense", "", "")
-        : Finding.satisfied();
+        : Finding.satisfied().note(RESULT);
   }
 
   private static String service(Settings settings) {

@@ -60,13 +60,18 @@ class ReadingCommandsTest extends OnFakeNodes {
   void historyShowsWhatEachRunChangedAndItsFile(@TempDir Path folder) {
     desk.apply("model: large");
 
-    assertThat(desk.ok("history").out()).contains("app.model", "Write weights/large");
+    assertThat(desk.ok("history").out())
+        .contains("app.model: large")
+        .doesNotContain("weights/large");
+    worker.edit(node -> node.files().remove(FakeApp.SERVICE));
+    desk.apply("model: large");
+    assertThat(laptop.ok("history").out()).containsPattern("(?m)^3 .* Write service$");
     assertThat(desk.ok("history --run 1").out()).contains("Write weights/small");
     for (Computer computer : List.of(desk, laptop)) {
       assertThat(computer.ok("history --run 2 --file").out()).contains("model: large");
       assertThat(computer.ok("history --run 1 --file").out()).doesNotContain("large");
     }
-    desk.ok("history --report " + folder.resolve("run.html"));
+    desk.ok("history --run 2 --report " + folder.resolve("run.html"));
     assertThat(folder.resolve("run.html")).content().contains("Write weights/large");
     assertThat(desk.run("history --run 9").exits(2).err()).contains("There is no run 9");
   }

@@ -148,13 +148,16 @@ class ViewsTest {
                     Optional.of(
                         Finding.drift(change.atNextBoot().withDiff("+ x"), change.asProof()))),
                 new DryRun.Inspected("b.one", "n0", Optional.of(Finding.needsReboot("groups"))),
-                new DryRun.Inspected("c.one", "n0", Optional.empty())));
+                new DryRun.Inspected("c.one", "n0", Optional.empty()),
+                new DryRun.Inspected("d.one", "n0", Optional.empty(), "Install nginx")));
     assertThat(plan.json())
         .containsEntry("changes", 1L)
         .containsEntry("reboots", 1)
-        .containsEntry("unknown", Set.of("c.one"));
+        .containsEntry("unknown", Set.of("c.one", "d.one"));
     assertThat(String.join("\n", plan.text()))
-        .contains("+ x", "reboot, once, for a.one, b.one (groups)");
+        .contains("+ x", "reboot, once, for a.one, b.one (groups)")
+        .containsSubsequence("they will:", "Install nginx", "have run: c.one")
+        .doesNotContain("d.one");
   }
 
   @Test

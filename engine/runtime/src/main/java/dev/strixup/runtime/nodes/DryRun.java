@@ -38,8 +38,13 @@ public final class DryRun {
    * One step on one node.
    *
    * @param finding empty if it cannot be known until earlier steps have run
+   * @param outlook what the step may change, in general; may be empty
    */
-  public record Inspected(String step, String node, Optional<Finding> finding) {}
+  public record Inspected(String step, String node, Optional<Finding> finding, String outlook) {
+    public Inspected(String step, String node, Optional<Finding> finding) {
+      this(step, node, finding, "");
+    }
+  }
 
   /** A step on all its nodes; {@code satisfied} covers all steps before it too. */
   private record Result(List<Inspected> nodes, List<Facts> facts, boolean satisfied) {}
@@ -89,7 +94,8 @@ public final class DryRun {
                     access.cluster().nodes().get(node).name(),
                     possible && !absent.contains(node)
                         ? inspect(entry.id(), node, known, inTurn)
-                        : Optional.empty()));
+                        : Optional.empty(),
+                    step.spec().outlook()));
     List<Facts> given = new ArrayList<>();
     for (int index = 0; index < nodes.size(); index++) {
       given.add(new Facts(entry.id(), entry.nodes().get(index), facts(nodes.get(index)), ""));

@@ -84,7 +84,7 @@ final class RecordWriter {
     take();
     boolean reached = status.succeeded() || status.restored();
     States states = (reached ? intent.done() : current.states()).skipping(refuted);
-    Map<String, RuntimeException> failures = write(states, status.with(status.own().summary()));
+    Map<String, RuntimeException> failures = write(states, status);
     if (reached) {
       requireOneCopy(failures, true);
     }
@@ -151,8 +151,9 @@ final class RecordWriter {
   }
 
   /** Gives why it failed on each node of the cluster where it did, by the node's name. */
-  Map<String, RuntimeException> write(States states, @Nullable TrialStatus end) {
-    RunLine line = end == null ? intent.line() : intent.line().with(end);
+  Map<String, RuntimeException> write(States states, @Nullable TrialStatus status) {
+    RunLine line = status == null ? intent.line() : intent.line().with(status);
+    TrialStatus end = status == null ? null : status.with(status.own().summary());
     boolean repeated =
         current.states().equals(states) && current.lastRun().equals(Optional.of(line));
     ClusterRecord next = repeated ? current : current.next(intent.base().name(), states, line, end);

@@ -1,6 +1,7 @@
 package dev.strixup.runtime.state;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import dev.strixup.runtime.cluster.Cluster;
@@ -95,7 +96,20 @@ public record RunLine(
             .map(StoredProblem::headline)
             .orElse("");
     boolean fault = own.state() == Status.State.DONE && !status.succeeded();
-    return at(own.state(), own.since(), fault, status.restored(), cause);
+    return explained(own).at(own.state(), own.since(), fault, status.restored(), cause);
+  }
+
+  /** A run that has changed the nodes with no edit of the file says what it did. */
+  private RunLine explained(Status status) {
+    boolean follows = kind() == RunKind.APPLY || kind() == RunKind.MEND;
+    if (!follows || !labels.changed().isEmpty() || status.changes() == 0 || status.state().open()) {
+      return this;
+    }
+    List<String> did = status.journal().stream().map(Status.Event::text).distinct().toList();
+    String first =
+        did.stream().limit(2).collect(joining(", ", "", did.size() > 2 ? " and more" : ""));
+    return with(new RunLabels(kind(), labels.model(), labels.image(), first))
+        .withSettings(settings);
   }
 
   public RunLine at(Status.State now, long since, boolean fault, boolean back, String cause) {

@@ -28,6 +28,7 @@ public final class AdmitPeers implements Step<NetworkSettings> {
     return StepSpec.of("network.peers", NetworkSettings.class)
         .needs(NetworkFacts.ADDRESS, NetworkFacts.SHARED, NetworkFacts.MANAGER)
         .gives(NetworkFacts.ADMITTED)
+        .may("Let the other nodes through the firewall")
         .build();
   }
 

@@ -36,6 +36,7 @@ public final class ConfigureFabric implements Step<NetworkSettings> {
         .gives(NetworkFacts.ADDRESS, NetworkFacts.INTERFACE, NetworkFacts.TRANSPORT)
         .gives(NetworkFacts.RDMA_DEVICE, NetworkFacts.RDMA_PORT)
         .gives(NetworkFacts.SHARED, NetworkFacts.MTU, NetworkFacts.MANAGER)
+        .may("Give the link between the nodes an address and an MTU")
         .build();
   }
 

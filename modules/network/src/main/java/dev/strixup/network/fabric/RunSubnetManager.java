@@ -39,6 +39,7 @@ public final class RunSubnetManager implements Step<NetworkSettings> {
     return StepSpec.of("network.subnet-manager", NetworkSettings.class)
         .on(Targets.HEAD)
         .needs(NetworkFacts.END)
+        .may("Start opensm, if an InfiniBand fabric has no subnet manager")
         .build();
   }
 

@@ -42,6 +42,9 @@ public record ModelAnswer(JsonObject fields) {
    */
   public void report(Checklist checks, Supplier<Optional<Benchmark.Sample>> speed) {
     checks.table(isText() ? completion(speed.get()) : scoreTable());
+    if (isText()) {
+      checks.note("It completes \"%s\" with \"%s\"".formatted(fields.getString("prompt"), text()));
+    }
     check(checks);
   }
 
@@ -60,9 +63,13 @@ public record ModelAnswer(JsonObject fields) {
             Table.number("firstTokenMillis", "First token (ms)"),
             Table.number("tokensPerSecond", "Tokens/s"))
         .row(
-            fields.getString("text").replaceAll("[\\s\\p{Cc}]+", " ").strip(),
+            text(),
             speed.map(sample -> "" + Math.round(sample.firstTokenMillis())).orElse(""),
             speed.map(sample -> "" + Math.round(10 * sample.tokensPerSecond()) / 10.0).orElse(""));
+  }
+
+  private String text() {
+    return fields.getString("text").replaceAll("[\\s\\p{Cc}]+", " ").strip();
   }
 
   private Table scoreTable() {

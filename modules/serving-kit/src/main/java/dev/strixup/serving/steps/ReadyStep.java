@@ -66,6 +66,7 @@ public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
                 .needs(Container.IMAGE, Container.STORED)
                 .uses(Container.CACHE)
                 .checks(Supervisor.ANSWER_CHECK))
+        .concludes()
         .build();
   }
 

@@ -42,6 +42,7 @@ public abstract class ServiceStep<S extends ServerSettings> implements Step<S> {
                 .needs(engine.modelFact(), Container.IMAGE, Container.ACCELERATOR)
                 .needs(Container.ADDRESS, Container.TRANSPORT)
                 .uses(Container.CACHE, engine.allowanceFact()))
+        .may("Start or restart the model server, and start it at every boot")
         .build();
   }
 

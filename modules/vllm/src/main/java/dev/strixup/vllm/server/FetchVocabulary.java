@@ -56,6 +56,7 @@ public final class FetchVocabulary implements Step<VllmSettings> {
         .needs(Container.STORED)
         .uses(Container.CACHE)
         .gives(FOLDER)
+        .may("Download the model's chat vocabulary, if it needs one")
         .build();
   }
 

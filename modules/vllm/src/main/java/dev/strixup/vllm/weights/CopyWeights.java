@@ -25,6 +25,7 @@ public final class CopyWeights implements Step<VllmSettings> {
         .after("vllm.snapshot", "network")
         .needs(ServedModel.COMMIT, Container.ADDRESS, Transfer.SSH_CONFIG)
         .uses(Container.CACHE)
+        .may("Copy the weights to the other nodes")
         .build();
   }
 

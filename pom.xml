@@ -4,7 +4,7 @@
 
   <groupId>dev.strixup</groupId>
   <artifactId>strixup</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>From fresh Strix Halo machines to a serving vLLM cluster, with one command.</description>
 
@@ -286,7 +286,7 @@
 
   <profiles>
     <profile>
-      <!-- -Dquick builds the product alone: no linters, no tests. -->
+      <!-- -Dquick builds the product alone: no linters and no tests. -Ppackages adds the .deb and the .rpm. -->
       <id>quick</id>
       <activation>
         <property>
@@ -298,6 +298,17 @@
         <maven.test.skip>true</maven.test.skip>
         <enforcer.skip>true</enforcer.skip>
       </properties>
+    </profile>
+    <profile>
+      <id>packages</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <modules>
+        <module>engine/packages</module>
+      </modules>
     </profile>
     <profile>
       <id>linters</id>

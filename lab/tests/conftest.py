@@ -6,7 +6,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from harness import CHECKOUT, Lab, Strixup
+from harness import CHECKOUT, Lab, Strixup, execute
 
 NUMBERS = itertools.count(1)
 
@@ -65,3 +65,10 @@ def tarball(strixup):
     strixup("--version")
     [archive] = (CHECKOUT / "engine" / "cli" / "target").glob("strixup-*.tar.gz")
     return archive
+
+
+@pytest.fixture(scope="session")
+def packages():
+    """The folder with the .deb and the .rpm."""
+    execute(["mvn", "-Bq", "-f", CHECKOUT / "pom.xml", "-Dquick", "-Ppackages", "package"], None)
+    return CHECKOUT / "engine" / "packages" / "target"

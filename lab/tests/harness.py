@@ -78,6 +78,10 @@ class Node:
     def run(self, command, expect=None, **options):
         return self.lab("ssh", self.number, command, expect=expect, **options)
 
+    def receive(self, file, target):
+        config = self.lab.folder / "ssh_config"
+        execute(["scp", "-pF", config, file, f"{self.name}:{target}"], self.lab.env)
+
     def install(self, *packages):
         apt = "sudo DEBIAN_FRONTEND=noninteractive apt-get -qy"
         self(f"{apt} update && {apt} install {' '.join(packages)}")

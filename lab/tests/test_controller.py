@@ -1,4 +1,4 @@
-"""The usual home setup: no third machine, so the unpacked release runs on the head itself."""
+"""The usual home setup: no third machine, so strixup is installed on the head itself."""
 
 import json
 from pathlib import Path
@@ -7,34 +7,33 @@ import pytest
 
 from endstate import GUIDE_ARGUMENTS, assert_fabric, kernel_arguments
 from engines import workflow_id
-from harness import eventually, execute
+from harness import eventually
 
 pytestmark = pytest.mark.slow
-STRIXUP = "release/bin/strixup"
 FROM_THE_HEAD = "--identifier sshd-session --grep 'ops from 192.168.100.1 '"
 FROM_THIS_TEST = "--identifier sshd-session --grep 'ops from 10.77.0.1 '"
 
 
-def install(head, tarball, temporal):
-    """Leaves the head with a JRE, the release and a key that both nodes accept."""
-    lab = head.lab
+def install_deb(head, packages):
+    head.receive(*packages.glob("*.deb"), "strixup.deb")
+    head.install("./strixup.deb")
+
+
+def install_archive(head, tarball):
     head.install("default-jre-headless")
-    for file, target in (
-        (tarball, "release.tar.gz"),
-        (temporal, "temporal"),
-        (lab.folder / "id_ed25519", ".ssh/id_ed25519"),
-    ):
-        execute(["scp", "-pF", lab.folder / "ssh_config", file, f"node1:{target}"], lab.env)
-    head(f"mkdir -p .cache/strixup && mv temporal .cache/strixup/{temporal.name}")
+    head.receive(tarball, "release.tar.gz")
     head("mkdir release && tar -xzf release.tar.gz -C release --strip-components=1")
-    head("ssh-keyscan node1 node2 >.ssh/known_hosts")
+    head("sudo ln -s $PWD/release/bin/strixup /usr/local/bin/")
 
 
-def set_up(head, strixup, tarball, modules):
+def set_up(head, strixup, modules):
+    """Gives the head the Temporal server, a key that both nodes accept, and a cluster file."""
     strixup("engine", "start")
     temporal = Path(f"/proc/{strixup.json('engine', 'status')['serverPid']}/exe").resolve()
-    install(head, tarball, temporal)
-    head(f"{STRIXUP} init node1 node2")
+    head("mkdir -p .cache/strixup && ssh-keyscan node1 node2 >.ssh/known_hosts")
+    head.receive(temporal, f".cache/strixup/{temporal.name}")
+    head.receive(head.lab.folder / "id_ed25519", ".ssh/id_ed25519")
+    head("strixup init node1 node2")
     head("sed -i '/^vllm:/,$d' cluster.yaml")
     head(f"echo 'modules: {modules}' >>cluster.yaml")
 
@@ -45,11 +44,14 @@ def first_entry(node, matching=""):
     return int(json.loads(lines)["__REALTIME_TIMESTAMP"])
 
 
-def test_the_head_brings_up_both_nodes_through_its_own_reboot_unattended(new_lab, strixup, tarball):
+def test_the_head_brings_up_both_nodes_through_its_own_reboot_unattended(
+    new_lab, strixup, packages
+):
     head, worker = new_lab("--no-serving").nodes
-    set_up(head, strixup, tarball, "[host, firmware, kernel, network]")
+    install_deb(head, packages)
+    set_up(head, strixup, "[host, firmware, kernel, network]")
 
-    assert "node1 is this machine" in head(f"{STRIXUP} apply --yes --detach")
+    assert "node1 is this machine" in head("strixup apply --yes --detach")
 
     # Only the worker is watched: a login on the head, or any strixup command, would help the run.
     def head_logged_in_over_the_fabric():
@@ -58,7 +60,7 @@ def test_the_head_brings_up_both_nodes_through_its_own_reboot_unattended(new_lab
     eventually(head_logged_in_over_the_fabric, 900, "the run to go on after the head's reboot")
 
     def ended():
-        run = json.loads(head(f"{STRIXUP} status --json"))
+        run = json.loads(head("strixup status --json"))
         return run["state"] != "running" and run
 
     run = eventually(ended, 300, "the run to end")
@@ -73,7 +75,7 @@ def test_the_head_brings_up_both_nodes_through_its_own_reboot_unattended(new_lab
     # An edit of the proven cluster is a trial, and this one reboots the head again.
     boot = head.boot_id()
     head("echo 'kernel: {arguments: [mitigations=off]}' >>cluster.yaml")
-    head(f"{STRIXUP} apply --yes --detach")
+    head("strixup apply --yes --detach")
     head.await_boot(after=boot)
     eventually(lambda: head.run("pgrep -f 'strixup.jar [w]orker'").returncode == 0)
     run = eventually(ended, 600, "the trial to end")
@@ -90,16 +92,17 @@ def test_the_head_reboots_mends_and_switches_off_a_cluster_that_it_is_part_of(
     for node in (head, worker):
         node("sudo groupadd -f rdma && sudo usermod -aG render,video,rdma ops")
         node.reboot()
-    set_up(head, strixup, tarball, "[host, metrics]")
-    head(f"{STRIXUP} apply --yes")
-    assert "start at boot" in head(f"{STRIXUP} watch --every 10s --mend")
+    install_archive(head, tarball)
+    set_up(head, strixup, "[host, metrics]")
+    head("strixup apply --yes")
+    assert "start at boot" in head("strixup watch --every 10s --mend")
 
     def runs():
-        listed = head.run(f"{STRIXUP} history --json").stdout
+        listed = head.run("strixup history --json").stdout
         return [(run["kind"], run["state"]) for run in json.loads(listed or "{}").get("runs", [])]
 
     boot = head.boot_id()
-    head(f"systemd-run --user --same-dir {STRIXUP} restart --reboot --yes")
+    head("systemd-run --user --same-dir strixup restart --reboot --yes")
     head.await_boot(after=boot)
     worker("sudo systemctl stop strixup-metrics")
     # No command is given on the head until its engine has come back by itself.
@@ -110,6 +113,6 @@ def test_the_head_reboots_mends_and_switches_off_a_cluster_that_it_is_part_of(
     eventually(lambda: runs()[-1] == ("mend", "done"), 600, "the watch to mend it")
     assert [node.boots() for node in (head, worker)] == [3, 3]
 
-    assert "it is this machine" in head(f"{STRIXUP} down --power-off --yes")
+    assert "it is this machine" in head("strixup down --power-off --yes")
     assert worker.run("true").returncode != 0
     eventually(lambda: head.run("true").returncode != 0)

@@ -233,3 +233,17 @@ def test_a_model_with_192_gb_and_another_pci_id_is_recognised(dressed, strixup):
 
     assert "no Strix Halo GPU" not in run
     assert "The GPU may use 190464 MiB" in run
+
+
+def test_dnf_installs_the_rpm_with_a_java_and_removes_it_whole(dressed, packages):
+    node = dressed()
+    node.receive(*packages.glob("*.rpm"), "strixup.rpm")
+    helps = "/usr/share/man/man1/strixup-apply.1 /usr/share/bash-completion/completions/strixup*"
+
+    node("sudo dnf -y install ./strixup.rpm")
+    assert node("strixup --version").split()[1] == node("rpm -q --qf '%{VERSION}' strixup")
+    assert "gateway" in node("strixup bundles list")
+    assert len(node(f"grep -l -e detach {helps}").split()) == 2
+
+    node("sudo dnf -y remove strixup")
+    assert not node.run(f"ls -d /usr/bin/strixup /usr/share/strixup {helps}").stdout

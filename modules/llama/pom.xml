@@ -5,7 +5,7 @@
   <parent>
     <groupId>dev.strixup</groupId>
     <artifactId>strixup-modules</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../pom.xml</relativePath>
   </parent>
 

@@ -6,12 +6,13 @@ Summary: Has no files, so only the packages below are built
 License: Apache-2.0
 %description
 
-# Usage: offer [-r REQUIRED,...] [-d DEBIAN,...] NAME VERSION, and then the package's files
-%define offer(r:d:) %{expand:
+# Usage: offer [-r REQUIRED,...] [-p PROVIDED] [-d DEBIAN,...] NAME VERSION, and then the package's files
+%define offer(r:p:d:) %{expand:
 %package -n %1
 Version: %2
 Summary: %1
 %{-r:Requires: %{-r*}}
+%{-p:Provides: %{-p*} = 1:%2}
 %description -n %1
 %{-d:%pre -n %1
 /usr/lib/lab/counterparts install %{-d*}
@@ -34,6 +35,7 @@ done
 %offer -r libibverbs infiniband-diags 58.0
 %offer -d iperf3 iperf3 3.18
 %offer -d iputils-ping iputils 20240905
+%offer -d default-jre-headless -p java-headless java-21-openjdk-headless 21.0.8
 %offer libibverbs 58.0
 %offer -r libibverbs librdmacm-utils 58.0
 %offer -d passt passt 0^20250503

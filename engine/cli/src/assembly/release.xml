@@ -3,6 +3,8 @@
   <id>release</id>
   <formats>
     <format>tar.gz</format>
+    <!-- The packages are made from this folder. -->
+    <format>dir</format>
   </formats>
   <files>
     <file>

@@ -132,7 +132,7 @@ def test_an_idle_server_must_still_answer(site, monkeypatch):
 
 def test_no_query_reaches_the_journal_or_a_failures_evidence(site, capsys):
     lines = {
-        'INFO: - "POST /v1/chat?key=s&q=a/b?c HTTP/1.1" 200': 'INFO: - "POST /v1/chat HTTP/1.1" 200',
+        'INFO: "POST /v1/chat?key=s&q=a/b?c HTTP/1.1" 200': 'INFO: "POST /v1/chat HTTP/1.1" 200',
         '[GIN] 200 | GET "/?q=secret"': '[GIN] 200 | GET "/',
         '{"uri":"/v1/x?q=\\"secret\\""}': '{"uri":"/v1/x',
         "Is /dev/kfd there? No.": "Is /dev/kfd there? No.",

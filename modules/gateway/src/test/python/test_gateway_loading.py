@@ -324,7 +324,9 @@ class Walk:
             case "leave" if world.open_calls:
                 world.end(dice.choice(list(world.open_calls)), "left")
             case "run" if next(self.run, "over") == "over":
-                self.run = dice.choice([self.restart(server.number), self.add_a_model(), self.edit()])
+                self.run = dice.choice(
+                    [self.restart(server.number), self.add_a_model(), self.edit()]
+                )
 
     def edit(self):
         """Resizes an on-demand server, or moves it, which gives it a new number."""

@@ -98,7 +98,7 @@ class Api:
         raise Denied(status, verdict.value, message)
 
     def answer_at_once(self, request: Request, wish: Wish, on_demand: bool) -> Reply:
-        """For what must neither fill the queue without a key, nor load a model or keep it loaded."""
+        """For a request that must not fill the queue, load a model or keep one loaded."""
         replicas = self.traffic.candidates(wish)
         for number in filter(self.traffic.is_open, replicas):
             return forward(request, self.traffic.server(number))

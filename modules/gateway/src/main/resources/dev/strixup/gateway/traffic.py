@@ -85,7 +85,9 @@ class Traffic:
     def is_awaited(self, wish: Wish) -> bool:
         """A server that still has another model is about to be restarted with the planned one."""
         planned = [n for n, server in self.plan.servers.items() if server.model == wish.model]
-        return any(self.is_expected(n) for n in self.replicas(wish.model) + planned if n != wish.avoid)
+        return any(
+            self.is_expected(n) for n in self.replicas(wish.model) + planned if n != wish.avoid
+        )
 
     def candidates(self, wish: Wish) -> list[int]:
         return [number for number in self.replicas(wish.model) if number != wish.avoid]

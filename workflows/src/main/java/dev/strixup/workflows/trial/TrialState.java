@@ -144,7 +144,8 @@ final class TrialState {
 
   /** The status that it would have on entering that state now, with only its first events. */
   TrialStatus statusAs(Status.State next) {
-    return status(own(next, Workflow.currentTimeMillis(), past.journal().stream().limit(20).toList()));
+    return status(
+        own(next, Workflow.currentTimeMillis(), past.journal().stream().limit(20).toList()));
   }
 
   private TrialStatus status(Status own) {

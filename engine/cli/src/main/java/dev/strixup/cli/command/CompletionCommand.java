@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
 final class CompletionCommand extends LeafCommand {
   @Override
   int run(CommandContext context, Terminal terminal) {
-    String script = AutoComplete.bash("strixup", RootCommand.commandLine(context));
+    String script = AutoComplete.bash("strixup", RootCommand.tree());
     terminal.verbatim(script);
     terminal.object(Map.of("script", script));
     return 0;

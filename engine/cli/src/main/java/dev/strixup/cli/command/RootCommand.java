@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Model.UsageMessageSpec;
@@ -27,7 +28,7 @@ import picocli.CommandLine.Model.UsageMessageSpec;
       "  strixup apply",
       "%nExit codes: 0 success, 1 failure, 2 bad usage or input, 3 parked."
     })
-final class RootCommand implements Callable<Integer> {
+public final class RootCommand implements Callable<Integer> {
   /** What a user wants to do, in the order of the help. */
   private enum Task {
     START("Set a cluster up"),
@@ -77,14 +78,19 @@ final class RootCommand implements Callable<Integer> {
     add(Task.EXTEND, "completion", CompletionCommand::new);
   }
 
-  private final CommandContext context;
+  private final @Nullable CommandContext context;
 
-  private RootCommand(CommandContext context) {
+  private RootCommand(@Nullable CommandContext context) {
     this.context = context;
   }
 
+  /** Every command, to be described and not to be run. */
+  public static CommandLine tree() {
+    return commandLine(null);
+  }
+
   /** Only the command that is named is built, since reading annotations is slow. */
-  static CommandLine commandLine(CommandContext context, String... arguments) {
+  static CommandLine commandLine(@Nullable CommandContext context, String... arguments) {
     CommandLine line = new CommandLine(new RootCommand(context));
     boolean named = arguments.length > 0 && COMMANDS.containsKey(arguments[0]);
     COMMANDS.forEach(
@@ -113,15 +119,12 @@ final class RootCommand implements Callable<Integer> {
   }
 
   CommandContext context() {
-    return context;
+    return requireNonNull(context);
   }
 
   @Override
   public Integer call() {
-    commandLine(context)
-        .getUsageMessage(CommandLine.Help.Ansi.OFF)
-        .lines()
-        .forEach(context.terminal()::note);
+    tree().getUsageMessage(CommandLine.Help.Ansi.OFF).lines().forEach(context().terminal()::note);
     return ExitCode.BAD_INPUT;
   }
 

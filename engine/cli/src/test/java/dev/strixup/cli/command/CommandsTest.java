@@ -122,8 +122,7 @@ class CommandsTest {
   @Test
   void everyCommandHasHelpWithAnExampleAndIsInTheManual() throws IOException {
     String manual = Files.readString(Commands.ROOT.resolve("docs/commands.md"));
-    Deque<CommandLine> left =
-        new ArrayDeque<>(RootCommand.commandLine(null).getSubcommands().values());
+    Deque<CommandLine> left = new ArrayDeque<>(RootCommand.tree().getSubcommands().values());
     while (!left.isEmpty()) {
       CommandLine command = left.pop();
       left.addAll(command.getSubcommands().values());

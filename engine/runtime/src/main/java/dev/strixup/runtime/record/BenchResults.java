@@ -24,25 +24,25 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.slf4j.LoggerFactory;
 
-/** A cluster's finished benchmarks. They lie beside its record, and in the state folder. */
+/** A cluster's benchmark results, stored beside its record and in the state folder. */
 public record BenchResults(Home home, ClusterAccess access) {
-  /** One command's output must hold them. */
+  /** Limited because the results must fit in the output of one command. */
   private static final int MOST_ON_NODES = 300;
 
-  /** Gives all results, this one among them. */
+  /** Stores the result, and returns all results including this one. */
   public List<BenchResult> keep(BenchResult result) {
     cache(result);
     return share(look());
   }
 
-  /** Oldest first. */
+  /** Returns all results, oldest first. */
   public List<BenchResult> all() {
     return all(look());
   }
 
   /**
-   * What these very weights last answered, when their answers were right. Each ability is as it was
-   * when it was last tried.
+   * Returns the last correct answers from this model at this commit. Each ability has the result of
+   * the last such benchmark that tested it.
    */
   public StoredAnswers lastRightAnswers(String model, String commit) {
     Map<String, String> texts = Map.of();
@@ -56,7 +56,10 @@ public record BenchResults(Home home, ClusterAccess access) {
     return new StoredAnswers(texts, List.of(), abilities);
   }
 
-  /** Gives every place the results that it lacks. A node that fails gets them the next time. */
+  /**
+   * Copies missing results to the state folder and to each node. A node that fails receives them
+   * the next time.
+   */
   List<BenchResult> share(Copies copies) {
     List<BenchResult> all = all(copies);
     all.forEach(this::cache);
@@ -77,7 +80,7 @@ public record BenchResults(Home home, ClusterAccess access) {
     return all;
   }
 
-  /** Keeps it in the state folder alone. */
+  /** Stores the result in the state folder only. */
   public void cache(BenchResult result) {
     Path file = folder().resolve(result.at() + ".json");
     if (Files.notExists(file)) {

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import org.slf4j.LoggerFactory;
 
-/** What the state folder keeps of one cluster, under the name that its file gives it. */
+/** One cluster's files in the state folder, stored under the name in its cluster file. */
 public record ClusterFolder(Home home, String name) {
   public static List<ClusterFolder> all(Home home) {
     return PrivateFiles.list(home.clusters()).stream()
@@ -26,12 +26,15 @@ public record ClusterFolder(Home home, String name) {
     return PrivateFiles.read(file(NodeRecord.RECORD));
   }
 
-  /** The record as the nodes last had it. Its states are the nodes' data, and not for use. */
+  /**
+   * Returns the cached copy of the nodes' record. Its states are unchecked data from the nodes, and
+   * must not be used directly.
+   */
   public Optional<ClusterRecord> cached() {
     return Json.readFile(file(NodeRecord.RECORD), ClusterRecord.class);
   }
 
-  /** Whether it has any generation of that record. */
+  /** Whether the cache holds any generation of the given record. */
   public boolean caches(ClusterRecord record) {
     return cached().filter(kept -> kept.id().equals(record.id())).isPresent();
   }

@@ -21,19 +21,23 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * What some nodes had at one moment.
+ * A snapshot of the record and the lease on several nodes.
  *
- * @param looks of those that answered, in the order in which they were listed
- * @param failures why the others did not
+ * @param looks the snapshots of the nodes that answered, in the order in which the nodes were
+ *     listed
+ * @param failures why the other nodes did not answer
  */
 record Copies(List<NodeRecord.Look> looks, Map<Cluster.Member, RuntimeException> failures) {
-  /** For a reader: any one copy will do, so a node that is away must not hold it up. */
+  /**
+   * The grace period for reading. Any one copy is enough, so an unreachable node must not delay the
+   * reader.
+   */
   static final Duration BRIEFLY = Duration.ofSeconds(2);
 
-  /** For a writer, which waits until the connection has failed. */
+  /** The grace period for writing. A writer waits until the connection has failed. */
   static final Duration FULLY = Duration.ofMinutes(5);
 
-  /** Waits for the others only as long as {@code grace} after the latest answer. */
+  /** Queries all nodes. After each answer, waits at most {@code grace} for the next one. */
   static Copies of(ClusterAccess access, List<Cluster.Member> nodes, Duration grace) {
     CompletableFuture<Boolean> first = new CompletableFuture<>();
     List<CompletableFuture<NodeRecord.Look>> asked = new ArrayList<>();
@@ -70,8 +74,8 @@ record Copies(List<NodeRecord.Look> looks, Map<Cluster.Member, RuntimeException>
   }
 
   /**
-   * The records by their checksums. Each is fetched once, and not at all if the cache has it. A
-   * damaged one is left out, and the next run replaces it.
+   * Returns the records by checksum. Each is fetched once, or not at all if the cache has it. A
+   * damaged record is left out, and the next run replaces it.
    */
   Map<String, ClusterRecord> records(Optional<String> cached) {
     Map<String, String> texts = new HashMap<>();
@@ -88,8 +92,8 @@ record Copies(List<NodeRecord.Look> looks, Map<Cluster.Member, RuntimeException>
   }
 
   /**
-   * The highest generation with this id. The cache counts only where it continues that, or if the
-   * only copies may be out of reach or damaged.
+   * Returns the highest generation with this id. The cached record is used only if it continues the
+   * nodes' newest copy, or if the only copies may be unreachable or damaged.
    */
   Optional<ClusterRecord> newest(
       String id, Map<String, ClusterRecord> records, Optional<ClusterRecord> cached) {
@@ -108,7 +112,7 @@ record Copies(List<NodeRecord.Look> looks, Map<Cluster.Member, RuntimeException>
         .or(() -> onNodes);
   }
 
-  /** The newest lease that still binds other runs. That of a run which has stopped does not. */
+  /** Returns the newest lease that still blocks other runs. A stopped run's lease does not. */
   Optional<Lease> lease(ClusterRecord record, String except) {
     return looks.stream()
         .filter(look -> !look.holder().equals(NodeRecord.NONE) && !look.holder().equals(except))

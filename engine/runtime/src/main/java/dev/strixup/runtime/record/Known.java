@@ -15,7 +15,7 @@ import java.util.stream.Stream;
  * The nodes and secrets that this controller's own cluster files have named for a cluster, or that
  * its user has approved. A state from the record can use no others.
  *
- * @param file the latest of those files, by which a watch finds the nodes
+ * @param file the most recent of those cluster files, which a watch uses to find the nodes
  */
 public record Known(Cluster file, List<Cluster.Member> nodes, List<Secret> secrets) {
   private static final String FILE = "known.json";
@@ -36,7 +36,10 @@ public record Known(Cluster file, List<Cluster.Member> nodes, List<Secret> secre
     }
   }
 
-  /** Adds what a state of this controller's own names. Its way to a node replaces an older one. */
+  /**
+   * Adds the nodes and secrets of a state that comes from this controller. Its connection details
+   * for a node replace older ones.
+   */
   public Known with(Cluster own, Map<String, ModuleContents> modules) {
     Stream<Cluster.Member> others =
         nodes.stream().filter(old -> own.nodes().stream().noneMatch(old::sameLogin));

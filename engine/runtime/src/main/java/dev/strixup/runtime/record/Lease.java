@@ -5,8 +5,8 @@ import dev.strixup.runtime.nodes.ClusterAccess;
 import java.time.Duration;
 
 /**
- * A run's right to change a cluster. It only makes other runs wait: what keeps a run from acting
- * late is the record's generation.
+ * A run's right to change a cluster. The lease only makes other runs wait. It is the record's
+ * generation that stops an outdated run from making changes.
  *
  * @param holder the run's id
  * @param age how long ago it was renewed

@@ -13,10 +13,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Puts a state from the record into this controller's terms. The record is data from a node, so a
- * node or a secret that is not {@link Known} stays unusable.
+ * Translates a state from the record to this controller's node names, addresses and paths. The
+ * record is data from a node, so a node or a secret that is not {@link Known} stays unusable.
  *
- * @param identified the file's nodes, by the login that each says that it has in the record
+ * @param identified the cluster file's nodes, by the login that each reports as its own in the
+ *     record
  * @param silent the file's nodes that did not answer
  */
 record Localiser(
@@ -31,7 +32,10 @@ record Localiser(
     return recorded.map(this::state, skipped -> skipped.renamed(names));
   }
 
-  /** Prefers the file's folder for relative paths, and the file's references to unknown ones. */
+  /**
+   * Translates one state. Prefers the cluster file's folder for relative paths, and replaces
+   * unknown secret references with those of the cluster file.
+   */
   Cluster state(Cluster recorded) {
     Cluster file = known.file();
     Map<String, Object> substituted = new TreeMap<>(recorded.sections());
@@ -84,7 +88,10 @@ record Localiser(
         .orElse(recorded.unresolved());
   }
 
-  /** The recorded settings, with the file's reference wherever both have one. */
+  /**
+   * Returns the recorded settings, using the cluster file's secret reference wherever both have
+   * one.
+   */
   private static Object withReferences(Object recorded, @Nullable Object typed) {
     if (!(recorded instanceof Map<?, ?> theirs && typed instanceof Map<?, ?> ours)) {
       return recorded;

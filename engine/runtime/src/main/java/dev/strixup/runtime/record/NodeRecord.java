@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.util.List;
 import org.apache.commons.lang3.math.NumberUtils;
 
-/** One node's copy of the record, and its part of the lease. {@code record.sh} keeps both. */
+/** One node's copy of the record, and its part of the lease. {@code record.sh} manages both. */
 record NodeRecord(Cluster.Member member, Connection connection) {
   static final String RECORD = "record.json";
   static final String RESULTS = "bench.jsonl";
@@ -23,12 +23,12 @@ record NodeRecord(Cluster.Member member, Connection connection) {
   private static final int DENIED = 199;
 
   /**
-   * What a node has, without the files' content.
+   * A snapshot of a node's lease and files, without the files' content.
    *
    * @param holder the run that has the lease
-   * @param age how long ago it was renewed
-   * @param record the checksum of that file
-   * @param results the checksum of that file
+   * @param age how long ago the lease was renewed
+   * @param record the checksum of the record file
+   * @param results the checksum of the benchmark results file
    * @param self the login by which the record knows this node
    */
   record Look(
@@ -47,13 +47,16 @@ record NodeRecord(Cluster.Member member, Connection connection) {
     return read(script("read", file));
   }
 
-  /** The user who wrote the record can read it without sudo, so that status needs no password. */
+  /**
+   * Tries without sudo first. The user who wrote the record can read it, so {@code status} needs no
+   * password.
+   */
   private String read(Command command) {
     Output output = connection.run(command);
     return output.ok() ? output.stdout() : asRoot(command).stdout();
   }
 
-  /** Takes the lease, unless the node has changed since the look. */
+  /** Takes the lease, unless the holder or the record has changed since the snapshot. */
   void take(String run, Look seen) {
     asRoot(script("take", run, seen.holder(), seen.record()));
   }

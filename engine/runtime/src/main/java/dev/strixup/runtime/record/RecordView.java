@@ -25,7 +25,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A cluster's record as a command or a watch reads it, in this controller's terms. */
+/** A cluster's record as a command or a watch reads it, translated for this controller. */
 public final class RecordView {
   private final Copies copies;
   private final Localiser localiser;
@@ -34,9 +34,9 @@ public final class RecordView {
   private final Optional<Problem> foreign;
 
   /**
-   * Changes nothing on the nodes.
+   * Reads the record. Changes nothing on the nodes.
    *
-   * @param access to the nodes of the cluster file
+   * @param access access to the nodes of the cluster file
    * @param earlier what strixup 0.1.0 kept in the state folder, for a cluster that has no record
    */
   public RecordView(
@@ -65,7 +65,8 @@ public final class RecordView {
             .collect(Collectors.partitioningBy(found -> isOwn(found, file, cached, nodes)));
     foreign =
         byOwner.getOrDefault(false, List.of()).stream().findFirst().map(it -> claim(it, records));
-    // A node that was away when it was dropped may bring the record of a former namesake.
+    // A node that was unreachable when it was dropped may still have the record of an earlier
+    // cluster with the same name.
     Optional<ClusterRecord> own =
         byOwner.getOrDefault(true, List.of()).stream()
             .max(
@@ -80,7 +81,7 @@ public final class RecordView {
             && copies.looks().stream()
                 .allMatch(look -> own.get().equals(records.get(look.record())));
 
-    // Nodes that once had the record and have none now were purged or installed anew.
+    // Nodes that once had the record and no longer do were purged or reinstalled.
     States migrated = own.isEmpty() && cached.isEmpty() ? earlier.get() : States.NONE;
     for (Cluster state : migrated.all()) {
       known = known.with(state, modules).with(file, modules);
@@ -96,7 +97,7 @@ public final class RecordView {
   private Localiser localiser(Known known, Map<String, ModuleContents> modules) {
     Map<String, Cluster.Member> identified = new HashMap<>();
     for (NodeRecord.Look look : copies.looks()) {
-      // A node whose disk was cloned from another's says that it is that one.
+      // A node whose disk was cloned from another node reports that node's login.
       Cluster.Member node = look.node().member();
       identified.merge(
           look.self(), node, (first, other) -> other.login().equals(look.self()) ? other : first);
@@ -104,7 +105,10 @@ public final class RecordView {
     return new Localiser(known, identified, copies.failures().keySet(), modules);
   }
 
-  /** The same nodes under a new name are a rename. A purged cluster has no claim to any. */
+  /**
+   * Whether the record belongs to this cluster file. The same nodes under a new name count as a
+   * rename, and a purged cluster owns no nodes.
+   */
   private static boolean isOwn(
       ClusterRecord found, Cluster file, Optional<ClusterRecord> cached, Localiser localiser) {
     return found.name().equals(file.name())
@@ -151,17 +155,17 @@ public final class RecordView {
     return localiser.known();
   }
 
-  /** What a run in the record was to reach, if the record still has that. */
+  /** Returns the target state of a recorded run, if the record still has it. */
   public Optional<Cluster> settings(RunLine run) {
     return record.run(run.id()).map(RunLine::settings).map(localiser::state);
   }
 
-  /** The lease of a run that is changing the cluster, from whichever controller. */
+  /** Returns the lease of a run that is changing the cluster, from any controller. */
   public Optional<Lease> lease() {
     return copies.lease(record, "");
   }
 
-  /** Whether every node has this very record, under the file's name. */
+  /** Whether every node has exactly this record, under the name in the cluster file. */
   public boolean everywhere() {
     return everywhere;
   }
@@ -170,7 +174,7 @@ public final class RecordView {
     return copies.failures().isEmpty();
   }
 
-  /** Why no node could be asked, if none could. The record is then the state folder's copy. */
+  /** Returns the problem if no node could be read. The record is then the state folder's copy. */
   public Optional<Problem> unreachable() {
     return copies.failures().values().stream()
         .filter(failure -> copies.looks().isEmpty())
@@ -178,17 +182,17 @@ public final class RecordView {
         .map(failure -> StepErrors.explain(failure, ""));
   }
 
-  /** Whether a node has turned the login away, which the user may be able to change. */
+  /** Whether a node has refused the login, which the user may be able to fix. */
   public boolean refused() {
     return copies.failures().values().stream().anyMatch(Refusal.class::isInstance);
   }
 
-  /** Says so if one of the file's nodes belongs to another cluster. */
+  /** Returns a problem if one of the cluster file's nodes belongs to another cluster. */
   public Optional<Problem> foreign() {
     return foreign;
   }
 
-  /** For whoever is about to change the nodes. */
+  /** Throws if a node belongs to another cluster. Call this before changing the nodes. */
   public RecordView requireOwn() {
     if (foreign.isPresent()) {
       throw new CannotContinue(List.of(foreign.get()));

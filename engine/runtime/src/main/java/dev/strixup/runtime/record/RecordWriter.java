@@ -34,8 +34,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One try at writing a cluster's record, under the lease. It acts on one look at the nodes, so make
- * a new one for each try.
+ * One attempt to write a cluster's record, under the lease. It works from a single snapshot of the
+ * nodes, so create a new instance for each attempt.
  */
 final class RecordWriter {
   private final ClusterAccess access;
@@ -70,7 +70,7 @@ final class RecordWriter {
   void begin() {
     take();
     Map<String, RuntimeException> failures = write(intent.during(), null);
-    // Stopping and deleting must work on a full disk, since they are how it is freed.
+    // Stopping and deleting must work on a full disk, because they are how space is freed.
     RunKind kind = intent.line().kind();
     requireOneCopy(failures, kind.takesDown() || kind == RunKind.PRUNE);
   }
@@ -105,7 +105,10 @@ final class RecordWriter {
         .toList();
   }
 
-  /** Throws unless some node has taken the write, or could not for its disk and need not. */
+  /**
+   * Throws unless at least one node has stored the record. With {@code despiteDisks}, a disk
+   * failure is tolerated.
+   */
   private void requireOneCopy(Map<String, RuntimeException> failures, boolean despiteDisks) {
     if (listed().count() > failures.size()) {
       return;
@@ -119,7 +122,10 @@ final class RecordWriter {
     }
   }
 
-  /** Rivals meet at the node with the lowest boot id, whatever order their files have. */
+  /**
+   * Takes the lease, starting at the node with the lowest boot id. Competing runs therefore collide
+   * on the same node, whatever the order in their cluster files.
+   */
   private void take() {
     if (!current.writtenBy(run)) {
       access.cluster().nodes().stream()
@@ -144,13 +150,13 @@ final class RecordWriter {
       }
       throw refused;
     }
-    // A dropped node that refuses costs only the warning of its teardown.
+    // If a dropped node refuses the lease, the only effect is a warning from its teardown.
     Parallel.each(
         copies.looks().stream().filter(look -> !isListed(look.node())).toList(),
         look -> onEach(Stream.of(look), node -> node.take(run, look)));
   }
 
-  /** Gives why it failed on each node of the cluster where it did, by the node's name. */
+  /** Writes the record to the cluster's nodes, and returns the failures by node name. */
   Map<String, RuntimeException> write(States states, @Nullable TrialStatus status) {
     RunLine line = status == null ? intent.line() : intent.line().with(status);
     TrialStatus end = status == null ? null : status.with(status.own().summary());
@@ -163,7 +169,7 @@ final class RecordWriter {
         onEach(
             listed().filter(look -> !look.record().equals(checksum)),
             node -> node.write(run, text));
-    // A cache beside nodes that have no record would say that the cluster was purged.
+    // A cached record with no record on the nodes would look like a purged cluster.
     if (current.generation() > 0
         || listed().count() > failures.size()
         || states.applied() == null) {
@@ -201,7 +207,10 @@ final class RecordWriter {
     return List.copyOf(nodes.values());
   }
 
-  /** A dropped node that has joined another cluster is left alone; a listed one is refused. */
+  /**
+   * Whether the node may be written to. If it belongs to another cluster, a dropped node is left
+   * alone and a listed node causes a failure.
+   */
   private boolean isOurs(NodeRecord.Look look) {
     ClusterRecord found = records.get(look.record());
     if (found == null
@@ -216,7 +225,7 @@ final class RecordWriter {
     return false;
   }
 
-  /** A node that seems dropped may only be listed under another address now. */
+  /** Compares boot ids, because a node that seems dropped may be listed under another address. */
   private boolean isListed(NodeRecord node) {
     return listed()
         .map(NodeRecord.Look::node)

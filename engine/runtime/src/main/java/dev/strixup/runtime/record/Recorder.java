@@ -17,14 +17,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** The moments at which a run writes its cluster's record. Nothing else writes it. */
+/** Writes a cluster's record at fixed points of a run. Nothing else writes the record. */
 public final class Recorder {
   private Recorder() {}
 
   /**
-   * Takes the lease, and records that the run is changing the cluster. It may be repeated.
+   * Takes the lease, and records that the run is changing the cluster. Safe to repeat.
    *
-   * @throws ConnectionLost while another run has the lease, or a node is away
+   * @throws ConnectionLost if another run has the lease, or a node is unreachable
    */
   public static void begin(Home home, ClusterAccess access) {
     if (access.manifest().intent() == null) {
@@ -41,7 +41,7 @@ public final class Recorder {
     }
   }
 
-  /** Does work that has no workflow as a run would: under the lease, and in the record. */
+  /** Performs work outside a workflow, holding the lease and writing the record as a run does. */
   public static void around(Home home, ClusterAccess access, Consumer<String> say, Runnable work) {
     for (boolean first = true; ; first = false) {
       try {
@@ -91,10 +91,10 @@ public final class Recorder {
   }
 
   /**
-   * Records how the run has ended or parked, and releases the lease. A node that is away catches up
-   * with the next run.
+   * Records how the run has ended or parked, and releases the lease. An unreachable node is updated
+   * by the next run.
    *
-   * @param access to the manifest that the run has brought up last
+   * @param access access for the manifest that the run brought up last
    * @param refuted the versions that are to be skipped from now on
    * @return warnings
    */

@@ -10,10 +10,10 @@ public final class Superseded extends RuntimeException {
   private final String evidence;
 
   Superseded(Optional<ClusterRecord> now) {
-    super("Another run has changed the cluster meanwhile");
+    super("Another run has changed the cluster in the meantime");
     evidence =
         now.flatMap(ClusterRecord::lastRun)
-            .map(run -> "It is run %d, of the kind %s".formatted(run.number(), run.kind().word()))
+            .map(run -> "It was changed by run %d (%s)".formatted(run.number(), run.kind().word()))
             .orElse("The nodes no longer have the cluster's record");
   }
 

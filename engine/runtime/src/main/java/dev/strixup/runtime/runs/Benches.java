@@ -20,9 +20,9 @@ import java.util.List;
 import java.util.Optional;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
-/** Starts, reads and cancels a cluster's benchmark. It has one at a time. */
+/** Starts, reads and cancels a cluster's benchmark. Only one runs at a time. */
 public final class Benches {
-  /** A look at the latest benchmark. Once it has ended, it has a result or a failure. */
+  /** A snapshot of the latest benchmark. Once it has ended, it has a result or a failure. */
   public record Look(
       String runId,
       List<Awaited> awaited,
@@ -39,7 +39,7 @@ public final class Benches {
     this.cluster = cluster;
   }
 
-  /** Does nothing if one is running. Its id reads like {@code attic/bench-3}. */
+  /** Starts a benchmark with an id like {@code attic/bench-3}. Returns false if one is running. */
   public boolean start(BenchPlan plan) {
     if (underWay()) {
       return false;
@@ -59,7 +59,7 @@ public final class Benches {
     return latest().filter(RunReader::open).isPresent();
   }
 
-  /** Tells whether one was running. */
+  /** Cancels the benchmark, and returns whether one was running. */
   public boolean cancel() {
     try {
       Optional<WorkflowExecutionDescription> open = latest().filter(RunReader::open);
@@ -89,7 +89,7 @@ public final class Benches {
     }
   }
 
-  /** Those of strixup 0.1.0 all had one id. */
+  /** In strixup 0.1.0, all of a cluster's benchmarks had the same workflow id. */
   private Optional<WorkflowExecutionDescription> latest() {
     return list.last().map(reader::find).orElseGet(() -> reader.describe(cluster + ":bench", ""));
   }

@@ -4,22 +4,22 @@ import dev.strixup.runtime.state.RunKind;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What becomes of a request while another run is open. Nothing else decides that. */
+/** Decides what happens to a request while another run is open. No other class decides this. */
 public final class Conflicts {
   /** What to do about the open run. */
   public enum Action {
-    /** Start, and leave the other alone. */
+    /** Start, and leave the open run alone. */
     START,
-    /** Follow the other. An apply also hands it its file. */
+    /** Attach to the open run. An apply also sends it the new cluster file. */
     JOIN,
-    /** Start once the other has ended or parked. */
+    /** Start once the open run has ended or parked. */
     WAIT,
-    /** End the other where it is, and start. */
+    /** Cancel the open run, leave the nodes as they are, and start. */
     CANCEL,
     REFUSE
   }
 
-  /** A row for each wanted kind and a column for each running one, by the actions' initials. */
+  /** One row per requested kind and one column per running kind. A cell is an action's initial. */
   private static final String WHILE_RUNNING =
       """
                apply upgrade rollback restart reboot mend tune prune down purge bench
@@ -51,7 +51,7 @@ public final class Conflicts {
         .orElseThrow();
   }
 
-  /** A parked run gives way, unless the request is to go on with it. */
+  /** A parked run is cancelled, unless the request continues it or is a benchmark. */
   public static Action whileParked(RunKind wanted, RunKind parked) {
     if (wanted == RunKind.BENCH) {
       return Action.START;
@@ -61,8 +61,8 @@ public final class Conflicts {
   }
 
   /**
-   * For a running one that can be neither joined nor cancelled: it is another computer's, or it is
-   * restoring the last good state after a cancellation.
+   * Returns the action for a running run that can be neither joined nor cancelled: it belongs to
+   * another computer, or it is restoring the last good state after a cancellation.
    */
   public static Action whileOutOfReach(RunKind wanted, RunKind running) {
     return wanted.followsTheFile() && whileRunning(wanted, running) != Action.REFUSE

@@ -13,8 +13,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * The longest chain of the nodes' own time through a run: how long it would have taken with a
- * controller that took no time at all.
+ * The longest chain of time spent on the nodes during a run. This is how long the run would have
+ * taken with an infinitely fast controller.
  */
 final class CriticalPath {
   private final Map<String, List<String>> predecessors = new HashMap<>();
@@ -22,7 +22,7 @@ final class CriticalPath {
   /** The length of the chain that ends with this pass's latest call, by step and node. */
   private final Map<String, Map<String, Long>> chains = new HashMap<>();
 
-  /** The same for each call to a node as a whole, by the time at which that ended. */
+  /** The length of the chain that ends with each call to a whole node, by the call's end time. */
   private final SortedMap<Long, Long> afterNodeCalls = new TreeMap<>();
 
   private long passStart;
@@ -40,7 +40,7 @@ final class CriticalPath {
     afterNodeCalls.clear();
   }
 
-  /** Takes each call after all that it had to wait for. */
+  /** Adds a call. Every call that it waited for must have been added already. */
   void add(History.Span span) {
     long length;
     if (span.step().equals(Call.NODE)) {
@@ -62,7 +62,7 @@ final class CriticalPath {
     return longest;
   }
 
-  /** A step that ran on no node passes its own start on. */
+  /** Returns when a step can start. A predecessor that ran on no node contributes its own start. */
   private long start(String step, Set<String> seen) {
     long start = passStart;
     for (String before : predecessors.getOrDefault(step, List.of())) {

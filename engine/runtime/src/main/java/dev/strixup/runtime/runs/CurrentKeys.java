@@ -14,11 +14,14 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * The clients' keys that a cluster file names. The earlier states are given them too, so that a
+ * The API keys that a cluster file names. They are copied into the earlier states, so that a
  * rollback neither accepts a revoked key again nor drops a new one.
  */
 record CurrentKeys(Cluster file, Map<String, ModuleContents> modules) {
-  /** If the file has no keys, the state keeps its own, since its address may need them. */
+  /**
+   * Returns the state with the file's keys. If the file has none, the state keeps its own, because
+   * its address may require them.
+   */
   Cluster in(Cluster state) {
     Map<String, Object> sections = new TreeMap<>(state.sections());
     for (String module : file.chosen()) {

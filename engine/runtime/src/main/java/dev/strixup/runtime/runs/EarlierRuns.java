@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 /** Finds the runs of strixup 0.1.0, whose workflow ids were {@code NAME} and {@code NAME:trial}. */
 public record EarlierRuns(RunReader reader) {
 
-  /** A trial stands for its children. */
+  /** Returns the latest run. For a trial's child, returns the trial. */
   Optional<WorkflowExecutionDescription> latest(String cluster) {
     Optional<WorkflowExecutionDescription> run = reader.describe(cluster, "");
     return reader
@@ -40,7 +40,7 @@ public record EarlierRuns(RunReader reader) {
     return latest(cluster).map(run -> reader.read(cluster, run));
   }
 
-  /** What the last run that ended well had reached, unless it took the cluster down. */
+  /** Returns the state that the last successful run reached, unless it took the cluster down. */
   Optional<Cluster> lastReached(String cluster) {
     return lines(cluster).stream()
         .filter(run -> run.state() == Status.State.DONE && run.kind() != RunKind.PRUNE)
@@ -50,7 +50,7 @@ public record EarlierRuns(RunReader reader) {
         .map(Manifest::cluster);
   }
 
-  /** Oldest first, and numbered so. */
+  /** Returns the runs, oldest first and numbered in that order. */
   List<RunLine> lines(String cluster) {
     List<WorkflowExecutionMetadata> bringUps = executions(cluster);
     List<RunLine> lines = new ArrayList<>();
@@ -71,7 +71,7 @@ public record EarlierRuns(RunReader reader) {
     return IntStream.range(0, lines.size()).mapToObj(at -> lines.get(at).numbered(at + 1)).toList();
   }
 
-  /** The list lags behind the runs, so the latest is taken as it is now. */
+  /** Temporal's list lags behind the runs, so the latest execution is read directly. */
   private List<WorkflowExecutionMetadata> executions(String workflowId) {
     Optional<WorkflowExecutionDescription> latest = reader.describe(workflowId, "");
     String query =
@@ -86,7 +86,10 @@ public record EarlierRuns(RunReader reader) {
     return sorted;
   }
 
-  /** A command gave up a parked teardown or prune by itself, so that one has failed. */
+  /**
+   * In strixup 0.1.0 the command itself cancelled a parked teardown or prune, so such a run counts
+   * as failed.
+   */
   private RunLine line(WorkflowExecutionMetadata first, WorkflowExecutionMetadata last) {
     Instant end = last.getCloseTime();
     RunLabels labels = RunReader.labels(RunReader.memo(last, Labels.KIND).isEmpty() ? first : last);

@@ -30,11 +30,15 @@ import org.jspecify.annotations.Nullable;
  * Reads the states that strixup 0.1.0 kept in the state folder, for a cluster whose nodes have no
  * record yet. It changes no file. The next run writes the result to the nodes.
  *
- * @param engine knows how the last run has ended, which those files may not say; empty if stopped
+ * @param engine tells how the last run ended, which the files may not say; empty if the engine is
+ *     stopped
  */
 public record EarlierStates(Home home, Optional<EarlierRuns> engine) {
 
-  /** {@code applied.json}. The first of {@code touched} is the file as it then was. */
+  /**
+   * The content of {@code applied.json}. The first entry of {@code touched} is the cluster file as
+   * it was applied.
+   */
   record AppliedFile(Manifest manifest, List<Cluster> touched, long at, boolean done) {
     AppliedFile {
       requireNonNull(manifest);
@@ -61,7 +65,10 @@ public record EarlierStates(Home home, Optional<EarlierRuns> engine) {
     }
   }
 
-  /** A trial whose end was not yet entered. {@code before} is its {@code previous} on success. */
+  /**
+   * A trial whose outcome was not yet recorded. If it succeeds, {@code before} becomes the previous
+   * state.
+   */
   record Pending(
       String run,
       AppliedFile next,
@@ -71,7 +78,10 @@ public record EarlierStates(Home home, Optional<EarlierRuns> engine) {
       Versions moves,
       @Nullable Cluster before) {}
 
-  /** The cluster's name as it was last applied, since the same nodes may have had several. */
+  /**
+   * Reads the states stored under the name that was last applied to these nodes, because the same
+   * nodes may have had several names.
+   */
   public States read(Cluster file) {
     Map<Set<String>, String> names = namesByNodes();
     String name = names.getOrDefault(logins(file), file.name());
@@ -81,7 +91,8 @@ public record EarlierStates(Home home, Optional<EarlierRuns> engine) {
     if (!ours) {
       return States.NONE;
     }
-    // Until another cluster has a record, nothing on its nodes keeps this one's teardown off them.
+    // Leave out other clusters' nodes. Until those clusters have records, nothing on their nodes
+    // protects them from this cluster's teardown.
     file(name).ifPresent(applied -> names.remove(logins(applied)));
     Set<String> taken =
         names.values().stream()
@@ -92,7 +103,7 @@ public record EarlierStates(Home home, Optional<EarlierRuns> engine) {
     return states.map(state -> withoutStepsOn(taken, state), skipped -> skipped);
   }
 
-  /** The last name of each set of nodes that has no record yet. */
+  /** Returns the last cluster name of each set of nodes that has no record yet. */
   private Map<Set<String>, String> namesByNodes() {
     Map<Set<String>, String> names = new HashMap<>();
     ClusterFolder.all(home).stream()
@@ -118,7 +129,7 @@ public record EarlierStates(Home home, Optional<EarlierRuns> engine) {
     return state.with(steps);
   }
 
-  /** The file that was applied last under this name, for a watch that has no other. */
+  /** Returns the cluster file last applied under this name, for a watch that has no other file. */
   public Optional<Cluster> file(String name) {
     return applied(name).map(last -> last.touched.get(0));
   }
@@ -157,7 +168,7 @@ public record EarlierStates(Home home, Optional<EarlierRuns> engine) {
         run.restored() ? trial.back.finished() : trial.next, trial.from, proven.previous, bad);
   }
 
-  /** A run that ended well has the last word on the last good state. */
+  /** If the last run succeeded, it determines the last good state. */
   private static States states(
       AppliedFile last, @Nullable Cluster good, @Nullable Cluster previous, Versions bad) {
     if (last.done && last.manifest.teardowns().containsKey(OneOff.PURGE.id())) {
@@ -171,7 +182,7 @@ public record EarlierStates(Home home, Optional<EarlierRuns> engine) {
     return new States(applied, now, previous, upgraded ? previous : null, bad, applied.takenDown());
   }
 
-  /** The first release kept no files. */
+  /** Reads the applied state from the run's history, because the first release kept no files. */
   private Optional<AppliedFile> fromHistory(Run run) {
     TrialSpec.Stage stage = run.restored() ? TrialSpec.Stage.BACK : TrialSpec.Stage.NEXT;
     return engine
@@ -186,7 +197,7 @@ public record EarlierStates(Home home, Optional<EarlierRuns> engine) {
                     run.succeeded() || run.restored()));
   }
 
-  /** Whether the run was last given this manifest. */
+  /** Whether this manifest is the last one that the run was given. */
   private boolean isOf(Run run, AppliedFile applied) {
     return run.kind() != RunKind.PRUNE
         && engine

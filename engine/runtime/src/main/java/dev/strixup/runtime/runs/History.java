@@ -12,15 +12,15 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Past runs: the record's and the state folder's lists of them, and the engine's details. */
+/** Past runs, as listed in the record and the state folder, with details from the engine. */
 public final class History {
   /**
    * One call.
    *
    * @param what the change, or another verb
-   * @param result how the step stood afterwards
+   * @param result the step's condition afterwards
    * @param bundle the name, version and checksum of the bundle that answered
-   * @param nodeMillis how much of it was the nodes' own time
+   * @param nodeMillis how much of the call's time was spent on the nodes
    */
   public record Span(
       long startedAt,
@@ -54,7 +54,7 @@ public final class History {
     this.earlier = earlier;
   }
 
-  /** Oldest first. */
+  /** Returns the runs, oldest first. */
   public List<RunLine> runs(Situation now) {
     return runs(
         now.listed().isEmpty() && now.own().isPresent()
@@ -64,8 +64,8 @@ public final class History {
   }
 
   /**
-   * The given lines, and those of the record. The record has the last word on a run that it says
-   * has ended, so that every computer shows the same, whatever a superseded run went on to try.
+   * Merges the given lines with those of the record. If the record says that a run has ended, its
+   * line wins. Every computer then shows the same, whatever a superseded run tried afterwards.
    */
   public static List<RunLine> runs(List<RunLine> own, Situation now) {
     List<RunLine> recorded = now.view().record().runs();
@@ -86,12 +86,12 @@ public final class History {
             .anyMatch(original -> original.endedAt() < run.startedAt());
   }
 
-  /** What the run was last told to reach, if this engine has its history. */
+  /** Returns the run's last target state, if this engine has its history. */
   public Optional<Cluster> settings(RunLine run) {
     return reader.manifest(run, TrialSpec.Stage.NEXT).map(Manifest::cluster);
   }
 
-  /** It is empty unless this engine has the run's history. */
+  /** Returns the run's timeline, which is empty unless this engine has the run's history. */
   public Timeline timeline(RunLine run) {
     TimelineBuilder builder = new TimelineBuilder(reader.client().getOptions().getDataConverter());
     read(run.workflowId(), run.id(), builder);

@@ -17,9 +17,10 @@ import java.util.TreeMap;
 record Launcher(WorkflowClient client, String taskQueue, Cluster cluster, RunLabels labels) {
 
   /**
-   * Takes the first number from the given one on whose id no open workflow has.
+   * Starts a workflow under the first number, counting from the given one, whose id no open
+   * workflow uses.
    *
-   * @param id a format that the number completes
+   * @param id a format string that takes the number
    */
   RunLine start(String type, String id, int firstNumber, Object... input) {
     for (int number = firstNumber; ; number++) {
@@ -58,7 +59,7 @@ record Launcher(WorkflowClient client, String taskQueue, Cluster cluster, RunLab
       if (io.grpc.Status.fromThrowable(refused).getCode() != io.grpc.Status.Code.INVALID_ARGUMENT) {
         throw refused;
       }
-      // A service of the user's own need not know the labels as search attributes.
+      // The user's own Temporal service may not have the labels registered as search attributes.
       return client.newUntypedWorkflowStub(type, plain).start(input);
     }
   }

@@ -24,7 +24,9 @@ final class Leftovers {
   private final List<Cluster> standing;
   private final List<Cluster> touched;
 
-  /** All that the dropped nodes ever had. After a {@code down} they still have their keys. */
+  /**
+   * Everything ever applied to the dropped nodes. After a {@code down} they still have their keys.
+   */
   private final List<Cluster> departed;
 
   Leftovers(Cluster file, Optional<Applied> last, Map<String, ModuleContents> modules) {
@@ -40,7 +42,7 @@ final class Leftovers {
             not(this::listed));
   }
 
-  /** The state's steps, and the stop of whatever it has dropped. */
+  /** Returns a manifest that runs the state's steps and stops whatever the state has dropped. */
   Manifest apply() {
     Predicate<String> displacing = ModuleContents.whose(modules, StepSpec::displaces);
     boolean displaces = file.steps().stream().anyMatch(step -> displacing.test(step.id()));
@@ -49,7 +51,7 @@ final class Leftovers {
         .tearingDown(OneOff.DROPPED_NODES.id(), departed, late());
   }
 
-  /** A purge also takes what modules left that were dropped, and stopped, long ago. */
+  /** A purge also removes the leftovers of modules that earlier runs dropped and stopped. */
   Manifest down(OneOff kind) {
     List<Cluster> all = new ArrayList<>(List.of(file));
     all.addAll(kind == OneOff.PURGE ? touched : List.of());
@@ -64,12 +66,14 @@ final class Leftovers {
         file, manifest.formers(), touched, System.currentTimeMillis(), manifest.takesDown(), false);
   }
 
-  /** Holds for the steps that follow the preflight. */
+  /** Matches the steps that follow the preflight. */
   Predicate<String> late() {
     return not(ModuleContents.whose(modules, step -> step.phase().early()));
   }
 
-  /** Each state with only those of its steps and nodes that the file lacks and the test passes. */
+  /**
+   * Reduces each state to the steps that the file no longer has, on the nodes that pass the test.
+   */
   private List<Cluster> unwanted(List<Cluster> formers, Predicate<Cluster.Member> test) {
     return formers.stream()
         .map(former -> unwanted(former, test))
@@ -94,8 +98,9 @@ final class Leftovers {
   }
 
   /**
-   * A module that still has a step on the node cleans up there by itself: its steps may share a
-   * service, as a head's and a worker's do. A server's services are named after its number.
+   * A module that still has a step on the node cleans up there itself, because its steps may share
+   * a service, as a head's and a worker's do. Server numbers are compared because a server's
+   * services are named after its number.
    */
   private boolean wanted(Cluster former, String step, Cluster.Member node) {
     Optional<Integer> number = former.scopeOf(step).map(Scope::number);

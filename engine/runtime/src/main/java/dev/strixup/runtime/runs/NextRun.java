@@ -24,11 +24,11 @@ import org.jspecify.annotations.Nullable;
  * A run that is ready to start. Making one reads the nodes, and changes nothing.
  *
  * @param next the bring-up that it tries
- * @param back the one that restores the last good state, if that is another
- * @param moves the versions that it moves, in words
- * @param noWayBack why a failure could not be taken back, though it should
+ * @param back the bring-up that restores the last good state, if that is a different one
+ * @param moves descriptions of the version changes
+ * @param noWayBack why a failure could not be rolled back, if it should be and cannot
  * @param recorded whether the record already says what a success would write
- * @param search what it tries first
+ * @param search the search to run before the bring-up, if any
  */
 public record NextRun(
     RunLabels labels,
@@ -44,7 +44,9 @@ public record NextRun(
 
   /** One bring-up, and the record's states while it changes nodes and once it has succeeded. */
   public record Stage(Manifest manifest, States during, States done) {
-    /** The manifest as a run gets it. The base is the record that it was planned from. */
+    /**
+     * Returns the manifest to give to a run. {@code base} is the record that it was planned from.
+     */
     Manifest forRun(ClusterRecord base, RunLine line, boolean recorded) {
       return manifest.with(
           new Intent(base.with(States.NONE), line, forRecord(during), forRecord(done), recorded));
@@ -55,12 +57,12 @@ public record NextRun(
     }
   }
 
-  /** That of its first bring-up. */
+  /** Returns the manifest of the first bring-up. */
   public Manifest manifest() {
     return leastSpeed == null ? next.manifest() : next.manifest().asTrial();
   }
 
-  /** Names the settings that it is to reach, whatever else the run has to do for that. */
+  /** Returns a digest of the target settings, regardless of any other work needed to reach them. */
   public String digest() {
     return digest(labels.kind(), manifest().cluster(), moves);
   }
@@ -87,7 +89,8 @@ public record NextRun(
   }
 
   /**
-   * Only an apply renames the cluster. {@code earlier}: the runs that a first record starts with.
+   * Returns the record to build on. Only an apply renames the cluster. {@code earlier} supplies the
+   * runs that a first record starts with.
    */
   ClusterRecord base(ClusterRecord read, RunLine line, Supplier<List<RunLine>> earlier) {
     String name = labels.kind() == RunKind.APPLY ? manifest().cluster().name() : read.name();

@@ -20,11 +20,11 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * Plans a restart while some nodes are out of reach. Steps need every node, so it only restarts the
- * services of the servers that do without those nodes. Each supervisor proves its own server.
+ * Plans a restart while some nodes are unreachable. Steps need every node, so this only restarts
+ * the services of the servers that do not use those nodes. Each supervisor proves its own server.
  *
- * @param access to the last good state
- * @param absent the nodes' names
+ * @param access access for the last good state
+ * @param absent the names of the unreachable nodes
  */
 record PartialRestart(
     ClusterAccess access, Map<String, ModuleContents> modules, Set<String> absent) {

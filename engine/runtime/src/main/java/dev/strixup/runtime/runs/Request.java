@@ -15,7 +15,10 @@ public sealed interface Request {
 
   NextRun plan(RunPlanner planner);
 
-  /** {@code restore}: whether to restore the last good state if the change takes it down. */
+  /**
+   * Applies a cluster file. With {@code restore}, the last good state is restored if the change
+   * takes the service down.
+   */
   record Apply(Cluster file, boolean restore) implements Request {
     @Override
     public RunKind kind() {
@@ -28,7 +31,7 @@ public sealed interface Request {
     }
   }
 
-  /** {@code leastSpeed}: the per cent of its speed that the model must keep. */
+  /** Upgrades to newer versions. The model must keep {@code leastSpeed} per cent of its speed. */
   record Upgrade(Versions newer, int leastSpeed) implements Request {
     @Override
     public RunKind kind() {
@@ -41,7 +44,7 @@ public sealed interface Request {
     }
   }
 
-  /** To the proven state before this one. */
+  /** Rolls back to the previous proven state. */
   record Rollback() implements Request {
     @Override
     public RunKind kind() {
@@ -54,9 +57,12 @@ public sealed interface Request {
     }
   }
 
-  /** Of the services, the nodes, or only what has drifted: a restart, a reboot or a repair. */
+  /**
+   * Brings up the last good state again: restarts the services, reboots the nodes, or repairs only
+   * what has drifted.
+   */
   record Again(RunKind kind, Optional<String> model) implements Request {
-    /** For the whole cluster. */
+    /** Creates a request for the whole cluster. */
     public Again(RunKind kind) {
       this(kind, Optional.empty());
     }
@@ -67,7 +73,7 @@ public sealed interface Request {
     }
   }
 
-  /** A restart of the servers that do without the nodes which are out of reach. */
+  /** Restarts the servers that do not need the unreachable nodes. */
   record RestartWithout(Set<String> absent, Optional<String> model) implements Request {
     @Override
     public RunKind kind() {
@@ -93,7 +99,7 @@ public sealed interface Request {
     }
   }
 
-  /** {@code agreed}: all that may be deleted. */
+  /** Deletes unused items, but only those in {@code agreed}. */
   record Prune(List<Manifest.Deletion> agreed) implements Request {
     @Override
     public RunKind kind() {

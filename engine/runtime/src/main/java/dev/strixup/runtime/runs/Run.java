@@ -12,16 +12,16 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A look at one of a cluster's runs.
+ * A snapshot of one of a cluster's runs.
  *
- * @param runId that of its last execution; empty if this controller's engine does not have it
- * @param progress its own, joined with that of the bring-up that is running
+ * @param runId the id of its last execution; empty if this controller's engine does not have it
+ * @param progress the run's status, combined with that of the running bring-up
  * @param awaited what its calls in flight are waiting for
  */
 public record Run(
     String cluster, RunLine line, String runId, TrialStatus progress, List<Awaited> awaited) {
 
-  /** What a line says of a run. {@code leased}: whether any run has the cluster's lease. */
+  /** Builds a snapshot from a recorded line. {@code leased} is whether any run has the lease. */
   static Run recorded(String cluster, RunLine line, @Nullable TrialStatus end, boolean leased) {
     RunLine shown =
         line.state() == Status.State.RUNNING && !leased
@@ -53,7 +53,7 @@ public record Run(
     return progress.own();
   }
 
-  /** Whether this controller's engine has it, and so can follow, resume or cancel it. */
+  /** Whether this controller's engine has the run, and so can follow, resume or cancel it. */
   public boolean here() {
     return !runId.isEmpty();
   }
@@ -63,7 +63,7 @@ public record Run(
     return Optional.of(line.why()).filter(why -> line.failed() && !restored());
   }
 
-  /** Whether its change was given up, and the last good state is back. */
+  /** Whether the run's change was abandoned and the last good state restored. */
   public boolean restored() {
     return progress.restored();
   }
@@ -81,7 +81,7 @@ public record Run(
     return status().state().open();
   }
 
-  /** As the command sees it whose file a later one has replaced. */
+  /** Returns the run as a command sees it after a later command has replaced its cluster file. */
   public Run superseded() {
     Status ended = status().ended(Status.State.SUPERSEDED, System.currentTimeMillis());
     return new Run(cluster, line, runId, TrialStatus.of(ended), List.of());

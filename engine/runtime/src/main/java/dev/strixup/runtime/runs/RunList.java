@@ -14,9 +14,9 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * The runs that this state folder has started for a cluster, those that changed nothing too. It is
- * the index to the engine's histories. A line is added as a run starts, and again with its outcome
- * as the next one does.
+ * The runs that this state folder has started for a cluster, including those that changed nothing.
+ * The list is the index to the engine's histories. A run's line is added when it starts, and again
+ * with its outcome when the next run starts.
  */
 record RunList(Path file) {
   static RunList ofRuns(Home home, String cluster) {
@@ -39,7 +39,10 @@ record RunList(Path file) {
         .findFirst();
   }
 
-  /** Each starts a new line, so that one which a power cut left unfinished spoils no other. */
+  /**
+   * Each entry begins with a newline, so that an entry truncated by a power cut cannot corrupt the
+   * next.
+   */
   void add(List<RunLine> lines) {
     PrivateFiles.append(
         file, lines.stream().map(line -> "\n" + Json.write(line)).collect(joining()));

@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Plans each kind of run from the cluster's record.
  *
- * @param access to the nodes of the cluster file
+ * @param access access to the nodes of the cluster file
  */
 public record RunPlanner(
     RecordView view, ClusterAccess access, Map<String, ModuleContents> modules) {
@@ -66,7 +66,7 @@ public record RunPlanner(
     return move(goal, (from, next) -> from.afterUpgrade(next, newer));
   }
 
-  /** A state that was never proven is none to return to if the rollback fails. */
+  /** A failed rollback does not restore the state that it started from if that was never proven. */
   NextRun rollback() {
     boolean intact = view.states().intact();
     Cluster target = view.states().rollbackTarget().orElseThrow();
@@ -76,8 +76,9 @@ public record RunPlanner(
   }
 
   /**
-   * A restart stops the services after the preflight, so a cluster that could not come up again
-   * serves on. A reboot comes first, since it may cure what a preflight step would park on.
+   * A restart stops the services after the preflight, so a cluster that could not start again keeps
+   * serving. A reboot comes before the preflight, because it may fix what a preflight step would
+   * park on.
    */
   NextRun again(RunKind kind, Optional<String> model) {
     Cluster good = replanned(good());
@@ -94,9 +95,7 @@ public record RunPlanner(
     return reprove(kind, good, work, true);
   }
 
-  /**
-   * It ends with the versions that serve now, even if a candidate's image has taken their place.
-   */
+  /** The run ends on the current versions, even if a candidate's image has replaced them. */
   NextRun tune(SearchSpec search) {
     Cluster good = replanned(good());
     TunedModel model = TunedModel.of(good, search.model(), modules);
@@ -120,7 +119,7 @@ public record RunPlanner(
         search);
   }
 
-  /** It changes none of the record's states. */
+  /** This run changes none of the record's states. */
   NextRun restartWithout(Set<String> absent, Optional<String> model) {
     Manifest manifest =
         new PartialRestart(access.to(replanned(good())), modules, absent).manifest(model);
@@ -184,7 +183,7 @@ public record RunPlanner(
         .with(Manifest.Arguments.endingBoots(access.boots()));
   }
 
-  /** Left parked, such a run would only stand in the way of the next one. */
+  /** Plans a run that fails instead of parking, because it would only block the next run. */
   private NextRun once(RunLabels labels, NextRun.Stage stage, boolean recorded) {
     return new NextRun(
         labels,
@@ -199,7 +198,7 @@ public record RunPlanner(
         null);
   }
 
-  /** A run to the last good state, or to the first one. Only its cancellation is taken back. */
+  /** Plans a run to the last good state, or to the first state. It rolls back only if cancelled. */
   private NextRun reprove(
       RunKind kind, Cluster goal, UnaryOperator<Manifest> work, boolean restore) {
     States states = view.states();
@@ -226,7 +225,7 @@ public record RunPlanner(
       Retreat retreat,
       @Nullable Integer leastSpeed) {}
 
-  /** A run away from the last good state, which notes the versions that it has to bring back. */
+  /** Plans a run that leaves the last good state, and records the versions to restore. */
   private NextRun move(Goal goal, BiFunction<States, Applied, States> success) {
     Optional<Cluster> good =
         new Difference(good().at(Versions.NONE), access.cluster()).replanned(modules);
@@ -238,7 +237,7 @@ public record RunPlanner(
     WayBack way = new WayBack(access, modules, goal.cluster);
     Optional<String> impossible =
         good.isEmpty()
-            ? Optional.of("its modules no longer make a plan")
+            ? Optional.of("its modules can no longer be planned")
             : wanted.flatMap(way::missing);
     List<String> moves = goal.kind.moves() ? goal.versions.movesFrom(now) : List.of();
     return new NextRun(
@@ -270,7 +269,7 @@ public record RunPlanner(
         manifest.pinnedTo(versions), from.applying(next), success.apply(from, next));
   }
 
-  /** A proven state with the steps of today's bundles, and no version pinned. */
+  /** Plans a proven state again with the installed bundles, and with no version pinned. */
   public Cluster replanned(Cluster state) {
     return new Difference(state.at(Versions.NONE), state)
         .replanned(modules)
@@ -280,8 +279,8 @@ public record RunPlanner(
                 new StepFailure(
                     new Problem(
                         "A module of the proven state is no longer installed",
-                        "It has " + String.join(", ", state.allModules()),
-                        "Install its bundle again: strixup bundles list shows what there is.")));
+                        "The state uses " + String.join(", ", state.allModules()),
+                        "Reinstall its bundle. strixup bundles list shows the installed ones.")));
   }
 
   private Cluster good() {

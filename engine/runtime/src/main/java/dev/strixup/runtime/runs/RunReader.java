@@ -37,7 +37,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Makes sense of what Temporal says of one execution. */
+/** Interprets what Temporal reports about one execution. */
 public record RunReader(WorkflowClient client, Signatures signatures) {
   private static final Pattern NUMBER = Pattern.compile(".*/(\\d+)-\\w+");
 
@@ -84,12 +84,12 @@ public record RunReader(WorkflowClient client, Signatures signatures) {
         memo(run, Labels.CHANGED));
   }
 
-  /** No worker of ours answers for a run that had another key. */
+  /** Whether the run was started with this key. This worker does not serve runs of other keys. */
   boolean isOurs(WorkflowExecutionMetadata run) {
     return signatures.taskQueue().equals(run.getTaskQueue());
   }
 
-  /** With an empty run id, the latest execution. */
+  /** Describes an execution, or the latest one if the run id is empty. */
   Optional<WorkflowExecutionDescription> describe(String workflowId, String runId) {
     try {
       return Optional.of(Runs.stub(client, execution(workflowId, runId)).describe());
@@ -193,7 +193,10 @@ public record RunReader(WorkflowClient client, Signatures signatures) {
     return executions.stream();
   }
 
-  /** The last manifest that the owner gave to the run. Anyone can send a signal. */
+  /**
+   * Returns the last manifest that the owner gave to the run. Signatures are checked because anyone
+   * can send a signal.
+   */
   Optional<Manifest> manifest(RunLine run, TrialSpec.Stage stage) {
     String id = run.workflowId();
     Stream<String> given =

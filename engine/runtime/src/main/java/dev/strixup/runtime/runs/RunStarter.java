@@ -14,17 +14,17 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The one way to start a run. It does what {@link Conflicts} says about any other. */
+/** The only way to start a run. It handles any other open run as {@link Conflicts} decides. */
 public record RunStarter(
     Home home, ClusterAccess access, Map<String, ModuleContents> modules, Client client) {
   private static final Duration PAUSE = Duration.ofMillis(500);
 
   /** What differs between a command and a watch. */
   public interface Client {
-    /** The question may be put more than once. */
+    /** Calls the engine. The function may be called more than once. */
     <T> T ask(Function<Runs, T> question);
 
-    /** Reads the record and asks the engine afresh. */
+    /** Reads the record and queries the engine again. */
     Situation look();
 
     void say(String line);
@@ -46,7 +46,7 @@ public record RunStarter(
       if (action != Conflicts.Action.WAIT && action != Conflicts.Action.REFUSE) {
         return now;
       }
-      // Another computer may have been switched off, and its lease then runs out.
+      // The other computer may have been switched off, in which case its lease expires.
       Optional<Lease> lease = now.othersLease().filter(any -> now.running().isEmpty());
       boolean alive = lease.isEmpty() || before.filter(lease.get()::renewedSince).isPresent();
       if (action == Conflicts.Action.REFUSE && alive) {
@@ -60,7 +60,10 @@ public record RunStarter(
     }
   }
 
-  /** The run that a request of this kind only follows. An apply has its file to hand over. */
+  /**
+   * Returns the run that a request of this kind only attaches to. An apply never qualifies, because
+   * it must also send its cluster file.
+   */
   public static Optional<Run> toFollow(RunKind wanted, Situation now) {
     return now.running()
         .filter(run -> now.action(wanted) == Conflicts.Action.JOIN && wanted != RunKind.APPLY)
@@ -71,14 +74,14 @@ public record RunStarter(
     return request.plan(new RunPlanner(now.view(), access, modules));
   }
 
-  /** Looks again after a question, which may have stood for hours. */
+  /** Reads the situation again after a prompt, which may have been open for hours. */
   public Situation lookAgain(RunKind wanted, Situation seen) {
     Situation now = awaitTurn(wanted);
     if (!wanted.followsTheFile()
         && toFollow(wanted, now).isEmpty()
         && !now.states().equals(seen.states())) {
       throw new CannotContinue(
-          "Another run has worked on " + now.cluster() + " meanwhile, so nothing was changed",
+          "Another run has since modified " + now.cluster() + ", so nothing was changed",
           "",
           "Run strixup " + wanted.command() + " again.");
     }
@@ -86,10 +89,10 @@ public record RunStarter(
   }
 
   /**
-   * Starts the run, or hands it to the one that is open.
+   * Starts the run, or submits its plan to the open run.
    *
-   * @param planned as it was planned in that situation
-   * @param beforeStart is called when the nodes have been read for the last time
+   * @param planned the run as planned for {@code seen}
+   * @param beforeStart called after the nodes have been read for the last time
    */
   public RunLine start(Request request, Situation seen, NextRun planned, Runnable beforeStart) {
     RunKind kind = request.kind();
@@ -109,7 +112,7 @@ public record RunStarter(
     }
   }
 
-  /** Tells whether the way was clear already. */
+  /** Cancels a conflicting benchmark or run. Returns true if there was no run to cancel. */
   private boolean makeWay(RunKind wanted, Situation now) {
     if (now.measuring()
         && Conflicts.whileRunning(wanted, RunKind.BENCH) == Conflicts.Action.CANCEL) {
@@ -157,8 +160,8 @@ public record RunStarter(
         now.running()
             .map(
                 run ->
-                    "Wait for its end: strixup %s follows it. Or end it with strixup cancel."
+                    "Wait for it to end (strixup %s shows its progress), or run strixup cancel."
                         .formatted(run.kind().command()))
-            .orElse("Wait for its end: strixup status shows it."));
+            .orElse("Wait for it to end. Check on it with strixup status."));
   }
 }

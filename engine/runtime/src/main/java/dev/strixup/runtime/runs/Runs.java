@@ -20,7 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 
-/** Starts, steers and reads the runs of one state folder. {@link RunStarter} decides when. */
+/** Starts, controls and reads the runs of one state folder. {@link RunStarter} decides when. */
 public final class Runs {
   private static final int MOST_RUNS_IN_FIRST_RECORD = 200;
 
@@ -58,7 +58,7 @@ public final class Runs {
     return new Situation(view, recorded.or(() -> latest), benches(cluster).underWay(), listed);
   }
 
-  /** The one that this state folder has started last. It asks no node. */
+  /** Returns the run that this state folder started last, without contacting any node. */
   public Optional<Run> latest(String cluster) {
     Optional<RunLine> listed = RunList.ofRuns(home, cluster).last();
     return describeLatest(cluster)
@@ -78,7 +78,7 @@ public final class Runs {
   }
 
   /**
-   * Starts the run, or hands it to the one that is open. The caller keeps other processes from
+   * Starts the run, or submits its plan to the open run. The caller must keep other processes from
    * doing so at the same time.
    *
    * @return nothing if a run has begun or ended since the situation was seen
@@ -89,7 +89,7 @@ public final class Runs {
       return Optional.empty();
     }
     Optional<Run> open = seen.own().filter(Run::open);
-    // The first launch after an upgrade from strixup 0.1.0 lists the runs of that.
+    // The first launch after an upgrade from strixup 0.1.0 adds that release's runs to the list.
     List<RunLine> known =
         seen.listed().isEmpty()
             ? history().runs(seen)
@@ -150,7 +150,10 @@ public final class Runs {
     }
   }
 
-  /** The run restores the last good state first, if it has to. Tells whether it was open. */
+  /**
+   * Cancels the run, which first restores the last good state if necessary. Returns whether the run
+   * was open.
+   */
   public boolean cancel(RunLine run) {
     return unlessEnded(() -> stub(run).cancel());
   }
@@ -160,14 +163,14 @@ public final class Runs {
     return unlessEnded(() -> stub(run).signal("leave")) && cancel(run);
   }
 
-  /** Ends a run that was started with another key, and that no worker of ours will ever end. */
+  /** Terminates a run that was started with another key, which this worker can never finish. */
   public boolean abandonForeign(String cluster) {
     Optional<WorkflowExecutionDescription> found = describeLatest(cluster).filter(this::foreign);
     found.ifPresent(run -> stub(client, run.getExecution()).terminate("Its key was lost"));
     return found.isPresent();
   }
 
-  /** Tells whether the request has reached an open workflow. */
+  /** Sends the request, and returns whether it reached an open workflow. */
   public static boolean unlessEnded(Runnable request) {
     try {
       request.run();
@@ -184,19 +187,19 @@ public final class Runs {
         : stub(client, RunReader.execution(run.workflowId(), run.id()));
   }
 
-  /** Ends as soon as the workflow does, however that ends, or else after a few seconds. */
+  /** Returns a future that completes when the workflow ends in any way, or after a few seconds. */
   public CompletableFuture<?> ending(String workflowId) {
     return client
         .newUntypedWorkflowStub(workflowId)
         .getResultAsync(10, TimeUnit.SECONDS, Object.class);
   }
 
-  /** Needs no worker. */
+  /** Whether the run is open. This works without a worker. */
   public boolean isOpen(RunLine run) {
     return reader.find(run).filter(RunReader::open).isPresent();
   }
 
-  /** Whether anything is running or parked that may need what was handed over for the cluster. */
+  /** Whether an open run or benchmark may still need the secrets handed over for the cluster. */
   public boolean busy(String cluster) {
     return describeLatest(cluster).filter(run -> RunReader.open(run) && !foreign(run)).isPresent()
         || benches(cluster).underWay();

@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * How a cluster stands at one moment, by its record and by this controller's engine.
+ * A snapshot of a cluster, from its record and this controller's engine.
  *
  * @param own the run that is open in this engine, or else its latest
  * @param measuring whether this engine is running a benchmark
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  */
 public record Situation(RecordView view, Optional<Run> own, boolean measuring, String listed) {
 
-  /** For a controller that has no engine. */
+  /** Creates the snapshot for a controller that has no engine. */
   public static Situation of(RecordView view) {
     return new Situation(view, Optional.empty(), false, "");
   }
@@ -45,7 +45,7 @@ public record Situation(RecordView view, Optional<Run> own, boolean measuring, S
         .filter(lease -> running().filter(run -> run.id().equals(lease.holder())).isEmpty());
   }
 
-  /** The run that has done something last, on whichever computer. */
+  /** Returns the most recently active run, from any computer. */
   public Optional<Run> latest() {
     Optional<Run> recorded =
         view.record()
@@ -65,7 +65,7 @@ public record Situation(RecordView view, Optional<Run> own, boolean measuring, S
   public Conflicts.Action action(RunKind wanted) {
     if (running().isPresent()) {
       Run run = running().get();
-      // A run of strixup 0.1.0 cannot take today's plans.
+      // A run of strixup 0.1.0 cannot accept this release's plans.
       boolean deaf = (run.line().earlier() || overtaken(run)) && wanted == RunKind.APPLY;
       return run.retreating() || deaf
           ? Conflicts.whileOutOfReach(wanted, run.kind())

@@ -41,7 +41,7 @@ final class TimelineBuilder {
     this.converter = converter;
   }
 
-  /** Takes all events of one execution, the oldest execution first. */
+  /** Reads all events of one execution. Pass the executions oldest first. */
   void read(List<HistoryEvent> events) {
     WorkflowExecutionStartedEventAttributes start =
         events.get(0).getWorkflowExecutionStartedEventAttributes();
@@ -68,7 +68,7 @@ final class TimelineBuilder {
         path.millis());
   }
 
-  /** The plan or spec that this event hands over, if it does. */
+  /** Returns the plan or spec that this event submits, if any. */
   static <T> Optional<T> submitted(HistoryEvent event, DataConverter converter, Class<T> type) {
     WorkflowExecutionSignaledEventAttributes signal =
         event.getWorkflowExecutionSignaledEventAttributes();

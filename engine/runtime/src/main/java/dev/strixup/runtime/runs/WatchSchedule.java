@@ -35,15 +35,15 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
   private static final int CHECKS_KEPT = 20;
 
   /**
-   * How the schedule stands.
+   * The schedule's current state.
    *
    * @param checkingSince when the check that is running began, if one is
    */
   public record State(boolean paused, Optional<Instant> checkingSince) {}
 
   /**
-   * Only this state folder's own worker knows what to check, so workers of one owner do not share
-   * it.
+   * Returns a queue for this state folder alone, because only its worker knows what to check.
+   * Workers of the same owner do not share it.
    */
   public static String taskQueue(Home home) {
     return "strixup-watch-" + home.id();
@@ -69,7 +69,7 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
                     .setIntervals(List.of(new ScheduleIntervalSpec(every)))
                     .build())
             .setState(ScheduleState.newBuilder().setPaused(false).build())
-            // Of the checks that fell into a night's shutdown, only the last is made up for.
+            // Of the checks missed while the controller was off, only the last is run.
             .setPolicy(
                 SchedulePolicy.newBuilder()
                     .setOverlap(ScheduleOverlapPolicy.SCHEDULE_OVERLAP_POLICY_SKIP)
@@ -88,7 +88,7 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
     unlessGone(() -> schedules().getHandle(id()).delete());
   }
 
-  /** Nothing if there is no schedule. */
+  /** Returns empty if there is no schedule. */
   public Optional<State> state() {
     try {
       ScheduleDescription now = schedules().getHandle(id()).describe();
@@ -107,7 +107,10 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
     }
   }
 
-  /** The server keeps every history for over a year, and a schedule is a workflow too. */
+  /**
+   * Deletes old checks and old executions of the schedule, which is a workflow too. The server
+   * would otherwise keep every history for over a year.
+   */
   public void tidy() {
     delete(
         "(WorkflowId STARTS_WITH '%s' OR WorkflowId STARTS_WITH '%s') AND TaskQueue = '%s'"
@@ -152,7 +155,10 @@ public record WatchSchedule(WorkflowClient client, Home home, String cluster) {
     return Status.fromThrowable(failed).getCode() == Status.Code.NOT_FOUND;
   }
 
-  /** The schedule adds the time. In strixup 0.1.0, a check's id began with the schedule's own. */
+  /**
+   * The schedule appends the time to this id. In strixup 0.1.0, a check's id began with the
+   * schedule's id.
+   */
   private String checkId() {
     return cluster + "/check";
   }

@@ -19,10 +19,10 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Checks, before a run stops anything, that the last good state could be brought back. */
+/** Checks, before a run stops anything, that the last good state could be restored. */
 record WayBack(ClusterAccess access, Map<String, ModuleContents> modules, Cluster goal) {
 
-  /** A secret or a node that it needs, and that is not to be had. */
+  /** Describes a secret or a node that the last good state needs and that is unavailable. */
   Optional<String> missing(Cluster good) {
     List<Secret> secrets = new StoredCluster(good).secrets(modules);
     for (Secret secret : secrets) {
@@ -44,8 +44,8 @@ record WayBack(ClusterAccess access, Map<String, ModuleContents> modules, Cluste
   }
 
   /**
-   * The first of its preflight checks that fails, such as for a model file that has been moved. If
-   * the settings are the same, the run's own preflight makes those checks.
+   * Returns the last good state's first failing preflight check, such as one for a model file that
+   * has been moved. If the settings are unchanged, the run's own preflight makes those checks.
    */
   Optional<String> failedCheck(Cluster good) {
     if (new Difference(good, goal).none()) {

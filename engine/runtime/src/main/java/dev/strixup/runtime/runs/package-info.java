@@ -1,2 +1,2 @@
-/** Starts and steers runs, and reads their status and history. */
+/** Starts and controls runs, and reads their status and history. */
 package dev.strixup.runtime.runs;

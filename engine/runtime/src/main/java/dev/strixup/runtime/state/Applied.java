@@ -7,13 +7,14 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * What the nodes were last told. It says where to look for what the cluster file no longer names.
+ * The state that was last applied to the nodes. It is used to find what the cluster file no longer
+ * names.
  *
- * @param stopping what the run takes off the nodes, for as long as it has not succeeded
- * @param former what earlier files had on the same nodes, for a purge
- * @param at in epoch milliseconds
+ * @param stopping the states that the run removes from the nodes; empty once it has succeeded
+ * @param former what earlier cluster files put on the same nodes, which a purge removes
+ * @param at when the state was applied, in epoch milliseconds
  * @param removing whether the run takes the cluster down
- * @param done whether it has succeeded
+ * @param done whether the run has succeeded
  */
 public record Applied(
     Cluster cluster,
@@ -45,12 +46,12 @@ public record Applied(
     return done && removing;
   }
 
-  /** All that may be running on some node. */
+  /** Returns every state that may be running on some node. */
   public List<Cluster> standing() {
     return Stream.concat(removing ? Stream.of() : Stream.of(cluster), stopping.stream()).toList();
   }
 
-  /** All that may have left something on the nodes. */
+  /** Returns every state that may have left something on the nodes. */
   public List<Cluster> touched() {
     return Stream.concat(Stream.of(cluster), former.stream()).toList();
   }

@@ -12,11 +12,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What every node of a cluster keeps of it. Of two copies, the higher generation wins.
+ * The record that every node keeps of its cluster. If two copies differ, the higher generation
+ * wins.
  *
  * @param id stays the same when the cluster is renamed; empty until a run has written the record
- * @param runs those that changed something, oldest first
- * @param latest how the last of them ended; null while it runs
+ * @param runs the runs that changed something, oldest first
+ * @param latest how the last of those runs ended; null while it is running
  */
 public record ClusterRecord(
     String id,
@@ -40,7 +41,7 @@ public record ClusterRecord(
         .forEach(ClusterRecord::requireNodes);
   }
 
-  /** A copy that fails this cannot be parsed, and so counts as damaged. */
+  /** A copy that fails this check cannot be parsed, and so counts as damaged. */
   private static void requireNodes(Cluster state) {
     checkIndex(0, state.nodes().size());
     state
@@ -48,7 +49,7 @@ public record ClusterRecord(
         .forEach(step -> step.nodes().forEach(node -> checkIndex(node, state.nodes().size())));
   }
 
-  /** For a cluster whose nodes have no record. */
+  /** Creates the record of a cluster whose nodes have none yet. */
   public static ClusterRecord unwritten(String name, States states, List<RunLine> runs) {
     return new ClusterRecord("", 0, name, states, runs, null);
   }
@@ -65,7 +66,7 @@ public record ClusterRecord(
     return lastRun().filter(line -> line.id().equals(runId)).isPresent();
   }
 
-  /** Whether this is a later version of the other, and no rival of it. */
+  /** Whether this record is a later generation of the other, and has not diverged from it. */
   public boolean continues(ClusterRecord other) {
     return id.equals(other.id)
         && generation > other.generation
@@ -76,7 +77,7 @@ public record ClusterRecord(
     return new ClusterRecord(id, generation, name, other, runs, latest);
   }
 
-  /** The next generation. Any other run that is still open has been superseded by this one. */
+  /** Returns the next generation. Any other run that is still open is marked as superseded. */
   public ClusterRecord next(String newName, States now, RunLine line, @Nullable TrialStatus end) {
     List<RunLine> lines = new ArrayList<>();
     for (int index = Math.max(0, runs.size() + 1 - MOST_RUNS); index < runs.size(); index++) {

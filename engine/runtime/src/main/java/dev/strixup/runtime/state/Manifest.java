@@ -21,14 +21,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What one bring-up is told to do. As JSON it is part of a plan, and so stored in histories.
+ * The instructions for one bring-up. Their JSON is part of a plan, and so is stored in workflow
+ * histories.
  *
  * @param cluster the state to reach. Its steps include the {@link OneOff} entries
- * @param teardowns what each teardown takes off the nodes, by its id
+ * @param teardowns the states that each teardown removes from the nodes, by teardown id
  * @param onTrial whether the cluster's versions are yet to be proven
- * @param repairing whether a watch, and no person, has asked for it
- * @param intent what it writes into the record; a run of strixup 0.1.0 has none
- * @param round that of the search in which its settings are a candidate, or 0
+ * @param repairing whether a watch requested the bring-up, rather than a user
+ * @param intent what the bring-up writes into the record; a run of strixup 0.1.0 has none
+ * @param round the search round in which these settings are a candidate, or 0
  */
 @JsonInclude(JsonInclude.Include.NON_DEFAULT)
 public record Manifest(
@@ -43,11 +44,11 @@ public record Manifest(
   /**
    * What a reboot, a power-off or a prune works on.
    *
-   * @param boots the boots to end, by node. A node that is in another is left alone, so no repeat
-   *     of a call reboots it twice
+   * @param boots the boot id to end, by node. A node with another boot id is left alone, so a
+   *     repeated call never reboots it twice
    * @param spared the states whose weights and images must stay
    * @param former earlier states, for the settings of modules that the file has dropped
-   * @param agreed all that may be deleted; a run of strixup 0.1.0 deletes whatever is unused
+   * @param agreed everything that may be deleted; a run of strixup 0.1.0 deletes whatever is unused
    */
   public record Arguments(
       Map<String, String> boots,
@@ -113,7 +114,7 @@ public record Manifest(
         .doing(id, List.of(0), waits);
   }
 
-  /** Adds an entry before the steps that must wait for it, and as late as it can be. */
+  /** Adds an entry as late as possible, but before the steps that must wait for it. */
   public Manifest doing(OneOff kind, List<Integer> nodes, Predicate<String> waits) {
     return doing(kind.id(), nodes, waits);
   }
@@ -149,12 +150,12 @@ public record Manifest(
         .anyMatch(OneOff::takesDown);
   }
 
-  /** The states that its teardowns take off the nodes. */
+  /** Returns the states that the teardowns remove from the nodes. */
   public List<Cluster> formers() {
     return teardowns.values().stream().flatMap(List::stream).toList();
   }
 
-  /** The id of the run, which holds the lease under it. */
+  /** Returns the run's id, which also identifies it as the lease holder. */
   public String run() {
     return intent == null ? "" : intent.line().id();
   }

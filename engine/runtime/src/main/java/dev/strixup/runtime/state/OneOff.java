@@ -15,7 +15,7 @@ public enum OneOff {
   DROPPED_MODULES,
   /** Stops the services, which the same run starts again. */
   RESTART,
-  /** Restarts one server as it is installed, while a node that it does not need is away. */
+  /** Restarts one server as installed, while a node that it does not need is unreachable. */
   RESTART_IN_PLACE,
   DOWN,
   PURGE,
@@ -32,7 +32,7 @@ public enum OneOff {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /** Whether it takes what steps own off the nodes. */
+  /** Whether this work removes what steps own from the nodes. */
   public boolean teardown() {
     return this != RESTART_IN_PLACE && this != REBOOT && this != POWER_OFF && this != PRUNE;
   }

@@ -21,17 +21,20 @@ public enum RunKind {
     return this == DOWN || this == PURGE;
   }
 
-  /** Whether it moves between proven states. */
+  /** Whether such a run moves the cluster from one proven state to another. */
   public boolean moves() {
     return this == UPGRADE || this == ROLLBACK;
   }
 
-  /** Whether the cluster file alone says where it ends, so that it can follow any other run. */
+  /**
+   * Whether the outcome depends only on the cluster file, so that such a run can start after any
+   * other.
+   */
   public boolean followsTheFile() {
     return this == APPLY || takesDown();
   }
 
-  /** The command that follows such a run. */
+  /** Returns the command that attaches to such a run and shows its progress. */
   public String command() {
     return switch (this) {
       case PURGE -> "down --purge";

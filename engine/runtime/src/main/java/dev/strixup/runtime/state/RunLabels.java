@@ -9,9 +9,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What tells a run from the others. Any text may be empty.
+ * The labels that distinguish a run from others. Any text may be empty.
  *
- * @param changed how it differs from the run before
+ * @param changed how the run differs from the previous one
  */
 public record RunLabels(RunKind kind, String model, String image, String changed) {
   /** The label {@code changed} of a run that switches the nodes off. */
@@ -25,7 +25,7 @@ public record RunLabels(RunKind kind, String model, String image, String changed
     return changed.equals(POWER_OFF);
   }
 
-  /** As {@link Labels} keeps them. */
+  /** Returns the labels under their names in {@link Labels}. */
   public Map<String, String> byName() {
     return new TreeMap<>(
         Map.of(

@@ -22,10 +22,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id the run id of its first execution, in the engine that ran it
  * @param endedAt 0 while it is open
- * @param failed whether it ended of a fault, rather than at a user's word
- * @param restored whether its change was given up, and the last good state brought back
+ * @param failed whether it ended because of a fault, rather than at a user's request
+ * @param restored whether its change was abandoned and the last good state restored
  * @param why that fault, or what the run was last parked on; or empty
- * @param settings what it was to reach; only the record keeps these
+ * @param settings its target state, which only the record stores
  */
 @JsonInclude(JsonInclude.Include.NON_NULL)
 public record RunLine(
@@ -53,7 +53,10 @@ public record RunLine(
         number, id, workflowId, labels, startedAt, 0, Status.State.RUNNING, false, false, "", null);
   }
 
-  /** Of two lines for the same run, the later one counts. The result is in the order of time. */
+  /**
+   * Merges the lines, and sorts them by start time. If two describe the same run, the later one
+   * wins.
+   */
   public static List<RunLine> merged(Stream<RunLine> lines) {
     Map<String, RunLine> byId = new LinkedHashMap<>();
     lines.forEachOrdered(
@@ -99,7 +102,7 @@ public record RunLine(
     return explained(own).at(own.state(), own.since(), fault, status.restored(), cause);
   }
 
-  /** A run that has changed the nodes with no edit of the file says what it did. */
+  /** Labels a run with its changes if it changed the nodes without an edit of the cluster file. */
   private RunLine explained(Status status) {
     boolean follows = kind() == RunKind.APPLY || kind() == RunKind.MEND;
     if (!follows || !labels.changed().isEmpty() || status.changes() == 0 || status.state().open()) {
@@ -124,12 +127,12 @@ public record RunLine(
         : this;
   }
 
-  /** How it ended, in a word. */
+  /** Returns how the run ended, in one word. */
   public String outcome() {
     return restored && state != Status.State.RUNNING ? Trial.RESTORED : stateWord();
   }
 
-  /** The same, whether or not it restored the last good state. */
+  /** Returns how the run ended, in one word, ignoring whether it restored the last good state. */
   public String stateWord() {
     return failed ? "failed" : state.name().toLowerCase(Locale.ROOT);
   }

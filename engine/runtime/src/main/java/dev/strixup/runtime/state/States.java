@@ -13,13 +13,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The states that a cluster's record keeps. A proven state names only those versions in which it
- * differs from the last good one, and that names only those which a run may have left moved.
+ * The states that a cluster's record keeps. An earlier proven state names only the versions in
+ * which it differs from the last good state. The last good state names only the versions that a run
+ * may have changed and not restored.
  *
  * @param good the last good state
- * @param previous the one before it
- * @param beforeUpgrade the one before the last upgrade
- * @param skipped the versions that an upgrade has given up
+ * @param previous the proven state before the last good one
+ * @param beforeUpgrade the proven state before the last upgrade
+ * @param skipped the versions that an upgrade has tried and rejected
  * @param down whether the cluster was taken down, and has not been proven since
  */
 public record States(
@@ -38,7 +39,10 @@ public record States(
     requireNonNull(skipped);
   }
 
-  /** A proven state is planned again whenever it is used, with the bundles of that day. */
+  /**
+   * Drops the steps, because a proven state is planned again with the installed bundles whenever it
+   * is used.
+   */
   private static @Nullable Cluster withoutSteps(@Nullable Cluster state) {
     return state == null ? null : state.with(List.of());
   }
@@ -51,32 +55,32 @@ public record States(
     return Optional.ofNullable(good);
   }
 
-  /** The versions that a run has left moved, and that the next one is to bring back. */
+  /** Returns the versions that the next run must restore, because a run has left them changed. */
   public Versions owed() {
     return good == null ? Versions.NONE : good.versions();
   }
 
-  /** Whether the last good state has these settings, and no version of it has been moved. */
+  /** Whether the last good state has these settings, and none of its versions has been changed. */
   public boolean isGood(Cluster cluster) {
     return good != null && good.versions().isEmpty() && new Difference(good, cluster).none();
   }
 
-  /** Whether the nodes were last told to be in the last good state. */
+  /** Whether the last applied state is the last good state. */
   public boolean intact() {
     return applied != null && isGood(applied.cluster());
   }
 
-  /** Whether the last run has also brought them there. */
+  /** Whether the last run applied the last good state, and succeeded. */
   public boolean settled() {
     return intact() && lastApplied().filter(last -> last.done() && !last.removing()).isPresent();
   }
 
-  /** Where {@code rollback} goes. */
+  /** Returns the state that {@code rollback} restores. */
   public Optional<Cluster> rollbackTarget() {
     return Optional.ofNullable(intact() ? previous : good);
   }
 
-  /** Every state that it mentions. */
+  /** Returns every state that the record mentions. */
   public List<Cluster> all() {
     return Stream.concat(
             needed().stream(),
@@ -85,7 +89,7 @@ public record States(
         .toList();
   }
 
-  /** What serves, and all that a run may yet return to. */
+  /** Returns the current state, and every state that a run may still restore. */
   public List<Cluster> needed() {
     return Stream.of(applied == null ? null : applied.cluster(), good, previous, beforeUpgrade)
         .filter(Objects::nonNull)
@@ -98,7 +102,9 @@ public record States(
     return new States(next, good, previous, beforeUpgrade, skipped, down || next.takenDown());
   }
 
-  /** As a run begins that may move these versions of the last good state. */
+  /**
+   * Returns the states at the start of a run that may change these versions of the last good state.
+   */
   public States owing(Versions versions) {
     Cluster from = requireNonNull(good).at(versions);
     return new States(applied, from, previous, beforeUpgrade, skipped, down);
@@ -108,7 +114,10 @@ public record States(
     return new States(applied, good, previous, beforeUpgrade, skipped.overlaidWith(failed), down);
   }
 
-  /** After a run has proven the last good state again, or the first one. */
+  /**
+   * Returns the states after a run has proven the last good state again, or has proven the first
+   * state.
+   */
   public States proving(Applied next) {
     return proving(next, previous, beforeUpgrade);
   }
@@ -121,7 +130,10 @@ public record States(
     return new States(next.finished(), next.cluster(), good, good, skipped.without(moved), false);
   }
 
-  /** A rollback uses its target up, so that a second one goes further back and does not undo it. */
+  /**
+   * A rollback consumes its target, so that a second rollback goes further back instead of undoing
+   * the first.
+   */
   public States afterRollback(Applied next) {
     boolean undoesUpgrade =
         previous != null
@@ -132,7 +144,9 @@ public record States(
     return proving(next, older, older);
   }
 
-  /** The state before the last upgrade, with the versions that the present run moves as well. */
+  /**
+   * Returns the state before the last upgrade, adding the versions that the current run changes.
+   */
   private @Nullable Cluster olderState() {
     return beforeUpgrade == null
         ? null
@@ -143,7 +157,7 @@ public record States(
     return new States(next.finished(), next.cluster(), before, older, skipped, false);
   }
 
-  /** With a change to each state that a rollback can reach. */
+  /** Applies a change to each earlier state that a rollback can restore. */
   public States earlier(UnaryOperator<Cluster> change) {
     States changed = map(change, UnaryOperator.identity());
     return new States(applied, good, changed.previous, changed.beforeUpgrade, skipped, down);

@@ -1,2 +1,2 @@
-/** What a cluster's record and a run's manifest hold. Their fields keep their names. */
+/** The contents of a cluster's record and a run's manifest. Their fields must not be renamed. */
 package dev.strixup.runtime.state;

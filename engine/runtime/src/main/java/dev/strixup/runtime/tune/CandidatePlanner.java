@@ -23,13 +23,15 @@ import java.util.Optional;
 /**
  * Makes the manifest of one round of a search.
  *
- * @param access to the manifest that ends the search, with the cluster file's own settings
+ * @param access access for the manifest that ends the search, which has the cluster file's own
+ *     settings
  */
 public record CandidatePlanner(
     ClusterAccess access, Map<String, ModuleContents> modules, String model) {
   /**
-   * It has no step of another model or replica, so those serve on. The record says meanwhile that
-   * the last good state is being brought up, as it is in the end.
+   * Returns a manifest without the steps of other models and replicas, so those keep serving.
+   * During the round, the record says that the last good state is being brought up, which is how
+   * the search ends.
    */
   public Manifest manifest(Candidate candidate, int round) {
     Manifest last = access.manifest();
@@ -39,7 +41,7 @@ public record CandidatePlanner(
     Cluster placed = inPlace(wanted, states).orElseThrow(CandidatePlanner::doesNotFit);
     Optional<Scope> server = new TunedModel(placed, model, own.engine()).server();
     List<Plan.Entry> steps = new ArrayList<>();
-    // What waited for a step that is left out waits for that step's own predecessors.
+    // A step that depended on an omitted step depends on that step's predecessors instead.
     Map<String, List<String>> leftOut = new HashMap<>();
     for (Plan.Entry step : placed.steps()) {
       List<String> after =
@@ -61,7 +63,7 @@ public record CandidatePlanner(
     return last.with(placed.with(steps)).inRound(round);
   }
 
-  /** With the memory that it needs now. Nothing if any server would have to move for that. */
+  /** Places the state with its new memory needs. Returns empty if any server would have to move. */
   private Optional<Cluster> inPlace(Cluster wanted, States states) {
     try {
       return Optional.of(new Placer(access.to(wanted), modules, states).place())

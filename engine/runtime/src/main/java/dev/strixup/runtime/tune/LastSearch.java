@@ -13,7 +13,7 @@ import java.util.Optional;
  * The result of a cluster's last search, as the state folder keeps it.
  *
  * @param at when it ended, in epoch milliseconds
- * @param settings the model's, which the search started from
+ * @param settings the model's settings at the start of the search
  */
 public record LastSearch(long at, Map<String, Object> settings, Ranking ranking) {
   public static Optional<LastSearch> read(Home home, String cluster, String model) {

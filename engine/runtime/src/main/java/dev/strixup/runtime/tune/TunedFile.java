@@ -24,13 +24,13 @@ import java.util.regex.Pattern;
 /**
  * The cluster file as {@code tune} reads and writes it.
  *
- * @param model as the file has it now
+ * @param model the model as the file currently describes it
  */
 public record TunedFile(Path file, TunedModel model, SortedMap<String, ModuleContents> modules) {
   private static final int MOST_CANDIDATES = 50;
   private static final String EXAMPLE = "Write it like --try '{flags: -ub 1024}'.";
 
-  /** What the user has listed. Each is checked as the file would be with it. */
+  /** Parses the candidates that the user has listed, and validates the cluster file with each. */
   public List<Candidate> candidates(List<String> typed) {
     if (typed.size() > MOST_CANDIDATES) {
       throw new BadInput("--try is given more than " + MOST_CANDIDATES + " times", "Give fewer.");
@@ -39,7 +39,7 @@ public record TunedFile(Path file, TunedModel model, SortedMap<String, ModuleCon
   }
 
   /**
-   * Writes the winner of a search, and tells whether that has changed the file.
+   * Writes the winner of a search into the file, and returns whether the file changed.
    *
    * @param searched the settings that the search started from
    */
@@ -99,7 +99,10 @@ public record TunedFile(Path file, TunedModel model, SortedMap<String, ModuleCon
         && modules.get(module).withModels() == ModuleContents.WithModels.EACH;
   }
 
-  /** The line of a mistake would be one of a text that the user has never seen. */
+  /**
+   * Validates the edited text. Errors omit the line number, because the user has never seen that
+   * text.
+   */
   private void check(String text) {
     try {
       ClusterFile.parse(file, text).check(modules);
@@ -118,7 +121,7 @@ public record TunedFile(Path file, TunedModel model, SortedMap<String, ModuleCon
     return edited;
   }
 
-  /** Settings on one line, much as a file has them. */
+  /** Formats settings on one line, much as they appear in a cluster file. */
   public static String words(Map<String, Object> settings) {
     return settings.entrySet().stream()
         .map(it -> it.getKey() + ": " + words(it.getValue()))

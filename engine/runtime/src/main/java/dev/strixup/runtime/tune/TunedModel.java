@@ -47,18 +47,18 @@ public record TunedModel(Cluster cluster, String model, String engine) {
                     "Choose one that does in the cluster file, and run strixup apply."));
   }
 
-  /** The replica that runs the candidates. Any other serves on. */
+  /** Returns the replica that runs the candidates. Other replicas keep serving. */
   public Optional<Scope> server() {
     return cluster.scopes().stream().filter(server -> server.model().equals(model)).findFirst();
   }
 
-  /** As that replica sees the cluster. */
+  /** Returns the cluster as the tuned replica sees it. */
   public ClusterAccess view(ClusterAccess access) {
     ClusterAccess whole = access.to(access.manifest().with(cluster));
     return server().map(whole::in).orElse(whole);
   }
 
-  /** All that its sections say. */
+  /** Returns all settings in the model's sections. */
   public Map<String, Object> settings() {
     Map<String, Object> settings = new TreeMap<>();
     sections(cluster, model)
@@ -73,14 +73,14 @@ public record TunedModel(Cluster cluster, String model, String engine) {
     return settings;
   }
 
-  /** Where the cluster file has a setting. */
+  /** Returns the path of a setting in the cluster file. */
   public List<String> path(String setting) {
     Stream<String> entry = model.isEmpty() ? Stream.of() : Stream.of(Models.KEY, model);
     String named = setting.contains(".") ? setting : engine + "." + setting;
     return Stream.concat(entry, Stream.of(named.split("\\.", 2))).toList();
   }
 
-  /** With these settings in place of its own. Its steps and its placement are not planned anew. */
+  /** Returns a copy with these settings replaced. Its steps and placement are not planned again. */
   public TunedModel with(Map<String, Object> settings) {
     Map<String, Object> sections = cluster.sections();
     for (Map.Entry<String, Object> setting : settings.entrySet()) {
@@ -89,7 +89,9 @@ public record TunedModel(Cluster cluster, String model, String engine) {
     return new TunedModel(cluster.having(sections), model, engine);
   }
 
-  /** The candidates that differ from the given one in one thing each. They are not sealed. */
+  /**
+   * Returns the candidates that each differ from the given one in one respect. They are not signed.
+   */
   public List<Candidate> variants(LiveState live, Candidate from) {
     TunedModel base = with(from.settings());
     Map<String, Object> own = base.settings();

@@ -1,2 +1,4 @@
-/** What {@code tune} needs beside its workflow: candidates as states, and the last result. */
+/**
+ * Support for the {@code tune} workflow: turns candidates into states, and stores the last result.
+ */
 package dev.strixup.runtime.tune;

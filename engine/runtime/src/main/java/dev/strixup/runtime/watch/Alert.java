@@ -9,7 +9,7 @@ import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
 
 /**
- * That a cluster has failed or, with no errors, recovered.
+ * An alert that a cluster has failed or, if there are no errors, has recovered.
  *
  * @param next what the watch does about it; may be empty
  */
@@ -51,11 +51,11 @@ public record Alert(String cluster, List<Diagnosis.Item> errors, String next) {
       lines.add("strixup doctor shows the rest.");
     }
     lines.add(next);
-    // A node's words must not become a mention or a link in Slack.
+    // Text from a node must not become a mention or a link in Slack.
     return String.join("\n", lines).strip().replace('<', '‹').replace('>', '›');
   }
 
-  /** Evidence of one line is a cause, and a longer one a log. */
+  /** Includes one-line evidence, which is a cause. Longer evidence is a log, and is left out. */
   private static String line(Diagnosis.Item error) {
     String cause = error.evidence().lines().count() == 1 ? ". " + error.evidence() : "";
     return StringUtils.abbreviate(error.node() + ": " + error.problem() + cause, LONGEST_LINE);

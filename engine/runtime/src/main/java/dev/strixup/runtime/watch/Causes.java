@@ -5,7 +5,7 @@ import java.util.regex.Pattern;
 
 /** Names what an error is about, so that it is recognised when only its numbers have changed. */
 final class Causes {
-  /** That the model does not answer, or that its head cannot be asked. */
+  /** The cause when the model does not answer, or its head is unreachable. */
   static final String SILENCE = "silence";
 
   /** Any word with a digit in it, and the words that come with amounts and times. */
@@ -24,7 +24,9 @@ final class Causes {
     return subject(error.node(), error.step()) + " " + words.strip();
   }
 
-  /** What a check has to look at to see the causes that this step gives on this node. */
+  /**
+   * Returns the subject that a check must inspect to see the causes from this step on this node.
+   */
   static String subject(String node, String step) {
     return node + " " + step;
   }

@@ -19,14 +19,14 @@ import java.util.concurrent.CancellationException;
 public record Check(RunStarter starter, InstantSource clock) {
   private static final Duration PAUSE = Duration.ofSeconds(5);
 
-  /** However often the disruption changes its kind meanwhile. */
+  /** The limit on the total wait, however often the kind of disruption changes. */
   private static final Duration LONGEST_WAIT = Duration.ofMinutes(10);
 
   /**
    * What a check has found.
    *
    * @param skipped why it gives no verdict; else empty
-   * @param watched how the cluster stood, unless even that could not be read
+   * @param watched the cluster's situation; empty if it could not be read
    */
   public record Result(String skipped, Health health, Optional<Watched> watched) {
     public static Result unmade(Health why) {
@@ -50,7 +50,10 @@ public record Check(RunStarter starter, InstantSource clock) {
     }
   }
 
-  /** A cause that {@code before} lacks must be seen twice: one lost packet should wake nobody. */
+  /**
+   * Checks the cluster. A cause that is not in {@code before} must be seen twice, so that one lost
+   * packet raises no alert.
+   */
   public Result make(Health before) {
     Result first = attempt(before);
     if (before.covers(first.health())) {
@@ -70,7 +73,7 @@ public record Check(RunStarter starter, InstantSource clock) {
     }
   }
 
-  /** While a run disrupts the cluster, this waits to see whether the run moves on. */
+  /** While a run disrupts the cluster, waits to see whether the disruption ends. */
   private Result look(Health known) {
     Instant began = clock.instant();
     Instant since = began;
@@ -105,7 +108,7 @@ public record Check(RunStarter starter, InstantSource clock) {
   }
 
   private Result withoutRun(Watched watched) {
-    // The requests of a whole check would spoil the benchmark's figures.
+    // The requests of a full check would distort the benchmark's results.
     if (watched.now().measuring() && !Glance.at(watched, starter).health().failing()) {
       return Result.skipped("a benchmark is under way", watched);
     }
@@ -121,7 +124,7 @@ public record Check(RunStarter starter, InstantSource clock) {
         new RunPlanner(now.view(), starter.access(), starter.modules())
             .replanned(now.states().lastGood().orElseThrow())
             .at(now.states().owed());
-    // No step of the last good state can judge nodes that have left it on purpose.
+    // The last good state's steps do not apply to nodes that have left that state on purpose.
     Manifest checked = Manifest.of(watched.changeIsParked() ? good.with(List.of()) : good);
     return starter.access().to(checked.asRepair());
   }

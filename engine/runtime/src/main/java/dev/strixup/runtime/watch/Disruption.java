@@ -2,7 +2,7 @@ package dev.strixup.runtime.watch;
 
 import java.time.Duration;
 
-/** What is wrong with a cluster while a run is under way, and how long the run may explain it. */
+/** A cluster's fault during a run, and how long the watch attributes it to that run. */
 enum Disruption {
   NONE(Duration.ZERO),
   NODE_AWAY(Duration.ofSeconds(30)),

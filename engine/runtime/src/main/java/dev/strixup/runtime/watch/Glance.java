@@ -8,9 +8,9 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A look at the logins and the API alone, which disturbs no run and no benchmark.
+ * A quick check of only the logins and the API, which disturbs no run or benchmark.
  *
- * @param starting whether the server is on its way up
+ * @param starting whether the server is starting
  */
 record Glance(Health health, boolean starting) {
   /** During a change, the server may be that of the last good state or that of the new one. */

@@ -11,8 +11,8 @@ import dev.strixup.runtime.nodes.LiveState;
 import java.util.function.Predicate;
 
 /**
- * Keeps a repair from stopping a server that answers, however long its queue. A head that is out of
- * reach may still serve, so that exception is passed on, and the call waits.
+ * Keeps a repair from stopping a server that answers, however long its queue. An unreachable head
+ * may still be serving, so the connection error is rethrown and the call waits.
  */
 public final class Harmless {
   static final String WAITS = "The model answers, and the repair would stop it";
@@ -30,12 +30,12 @@ public final class Harmless {
                         || (step.displaces() && kind != Change.Kind.PROOF));
   }
 
-  /** Comes before a change that could stop the server. */
+  /** Throws if a repair would stop a server that answers. Call this before such a change. */
   public static void requireForChange(ClusterAccess access, Bundles bundles) {
     require(access, bundles, live -> live.servingOrThrow() || live.workingOrThrow());
   }
 
-  /** A wedged GPU leaves the API up, so before a reboot only real work counts. */
+  /** A hung GPU leaves the API up, so only a model that really works prevents a reboot. */
   public static void requireForReboot(ClusterAccess access, Bundles bundles) {
     require(access, bundles, LiveState::workingOrThrow);
   }
@@ -43,7 +43,7 @@ public final class Harmless {
   private static void require(ClusterAccess access, Bundles bundles, Predicate<LiveState> answers) {
     if (access.manifest().repairing()
         && bundles.withAll(modules -> answers.test(new LiveState(access, modules)))) {
-      throw new StepFailure(new Problem(WAITS, "", "Run strixup apply when an outage suits you."));
+      throw new StepFailure(new Problem(WAITS, "", "Run strixup apply when downtime is acceptable."));
     }
   }
 }

@@ -34,13 +34,13 @@ import org.apache.commons.lang3.StringUtils;
 import org.slf4j.LoggerFactory;
 
 /**
- * What {@code doctor}'s checks and one request make of a cluster.
+ * A cluster's health, according to the checks of {@code doctor} and one request.
  *
- * @param inReach whether every node can be logged in to
+ * @param inReach whether login succeeds on every node
  * @param rebootDue whether a run would reboot a node
- * @param rebootRisks the warnings that come with that
+ * @param rebootRisks the warnings about that reboot
  * @param harmful whether a repair would stop a server that answers
- * @param silent whether the model does not answer, or its head cannot be asked
+ * @param silent whether the model does not answer, or its head is unreachable
  * @param checked the {@linkplain Causes#subject subjects} that the check was able to look at
  */
 public record Health(
@@ -53,13 +53,13 @@ public record Health(
     List<String> checked) {
   static final Health WELL = new Health(List.of(), true, false, List.of(), false, false, List.of());
 
-  /** In place of a step's id, for the error that the model does not answer. */
+  /** The step id used for the error that the model does not answer. */
   static final String REQUEST = "request";
 
-  /** The same for the error that the check could not be made. */
+  /** The step id used for the error that the check could not be made. */
   private static final String WATCH = "watch";
 
-  /** The same for the error that a node is out of reach. */
+  /** The step id used for the error that a node is unreachable. */
   private static final String SSH = "ssh";
 
   private static final int LONGEST_TEXT = 600;
@@ -69,12 +69,12 @@ public record Health(
     checked = requireNonNullElse(checked, List.of());
   }
 
-  /** Only reads. */
+  /** Checks the cluster without changing it. */
   public static Health of(ClusterAccess access, Map<String, ModuleContents> modules) {
     Diagnosis diagnosis = new Diagnosis();
     Set<Integer> absent = logIn(access, diagnosis);
     LiveState live = new LiveState(access, modules);
-    // Side by side, since a server that hangs keeps both waiting for minutes.
+    // The request and the inspection run in parallel, because a hung server delays each by minutes.
     CompletableFuture<Optional<Boolean>> request =
         Parallel.start(() -> absent.contains(0) ? Optional.of(false) : live.working());
     List<DryRun.Inspected> inspections =
@@ -119,7 +119,9 @@ public record Health(
         .isPresent();
   }
 
-  /** Inspects no step. {@code answers} is asked only if the head is in reach. */
+  /**
+   * Checks the logins, and inspects no step. Calls {@code answers} only if the head is reachable.
+   */
   static Health ofLogins(ClusterAccess access, BooleanSupplier answers) {
     Diagnosis diagnosis = new Diagnosis();
     Set<Integer> absent = logIn(access, diagnosis);
@@ -129,7 +131,10 @@ public record Health(
         errors, absent.isEmpty(), false, List.of(), false, silent, alwaysChecked(access));
   }
 
-  /** The model's silence is not among these: an API may answer while the model hangs. */
+  /**
+   * Returns the subjects that every check covers. Whether the model answers is not among them,
+   * because an API may answer while the model hangs.
+   */
   private static List<String> alwaysChecked(ClusterAccess access) {
     return Stream.concat(
             Stream.of(Causes.subject(access.cluster().name(), WATCH)),
@@ -137,7 +142,7 @@ public record Health(
         .toList();
   }
 
-  /** For a check that could not be made. */
+  /** Returns the result of a check that could not be made. */
   public static Health unknown(String cluster, Problem why) {
     Diagnosis diagnosis = new Diagnosis();
     diagnosis.error(cluster, WATCH, why);
@@ -195,7 +200,7 @@ public record Health(
         && checked.stream().anyMatch(subject -> Causes.isAbout(cause, subject));
   }
 
-  /** Whether the other has no cause that this lacks. */
+  /** Whether this result includes every cause of the other. */
   boolean covers(Health other) {
     return causes().containsAll(other.causes());
   }
@@ -227,7 +232,7 @@ public record Health(
         .map(Step::spec);
   }
 
-  /** Enters an error for each node that is out of reach, and gives those nodes. */
+  /** Adds an error for each unreachable node, and returns those nodes. */
   private static Set<Integer> logIn(ClusterAccess access, Diagnosis diagnosis) {
     List<Optional<Problem>> logins =
         Parallel.map(access.nodeIndexes(), node -> logIn(access, node));

@@ -4,10 +4,10 @@ import java.time.Duration;
 import java.util.Optional;
 
 /**
- * What the watch has done to mend a cluster, which decides how soon it may try again. Times are in
- * epoch milliseconds.
+ * The watch's past repairs of a cluster, which decide how soon it may try again. Times are in epoch
+ * milliseconds.
  *
- * @param tries since the cluster was last found well
+ * @param tries the number of repairs since the cluster was last found healthy
  */
 public record Mending(int tries, long triedAt, long rebootedAt) {
   public static final Mending NEVER = new Mending(0, 0, 0);
@@ -16,13 +16,13 @@ public record Mending(int tries, long triedAt, long rebootedAt) {
   private static final Duration FIRST_PAUSE = Duration.ofMinutes(2);
   private static final int MOST_DOUBLINGS = 8;
 
-  /** Why this failure must not be mended now, if it must not. */
+  /** Returns the reason not to repair this failure now, if there is one. */
   public Optional<String> obstacle(Health health, long now) {
     if (!health.inReach()) {
       return Optional.of("The repair waits until every node can be checked.");
     }
     if (health.harmful()) {
-      return Optional.of(Harmless.WAITS + ". Run strixup apply when an outage suits you.");
+      return Optional.of(Harmless.WAITS + ". Run strixup apply when downtime is acceptable.");
     }
     if (!health.rebootRisks().isEmpty()) {
       return Optional.of(
@@ -45,7 +45,10 @@ public record Mending(int tries, long triedAt, long rebootedAt) {
     return new Mending(tries + 1, now, health.rebootDue() ? now : rebootedAt);
   }
 
-  /** The hour counts from the end of the run, whether or not its reboot was foreseen. */
+  /**
+   * Records a repair's reboot. The hour between reboots counts from the end of the run, whether or
+   * not the reboot was expected.
+   */
   public Mending rebootedBy(long time) {
     return new Mending(tries, triedAt, Math.max(rebootedAt, time));
   }

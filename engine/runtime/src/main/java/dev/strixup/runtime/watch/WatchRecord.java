@@ -18,12 +18,12 @@ import java.util.stream.Stream;
  * @param checkedAt when the latest check began
  * @param endedAt when it ended
  * @param skipped why it gave no verdict; else empty
- * @param health as of the last check that gave one
+ * @param health the result of the last check that gave a verdict
  * @param next what is being done about that; may be empty
- * @param alarmed the webhook that knows of a failure, and of no recovery yet
- * @param told the causes that it has been sent, and that no check has ruled out since
+ * @param alarmed the webhook that was alerted to a failure, and not yet to a recovery
+ * @param told the causes that were sent to that webhook, and that no check has ruled out since
  * @param undelivered why the last alert did not arrive; else empty
- * @param missedHeartbeat the same for the last heartbeat
+ * @param missedHeartbeat why the last heartbeat did not arrive; else empty
  */
 public record WatchRecord(
     long checkedAt,
@@ -64,7 +64,9 @@ public record WatchRecord(
         began, ended, why, health, next, alarmed, told, undelivered, missedHeartbeat, mending);
   }
 
-  /** A cause that has gone is forgotten, and so is all that a former webhook was told. */
+  /**
+   * Records a verdict. Forgets the causes that are gone, and all that was sent to a former webhook.
+   */
   public WatchRecord finding(long began, long ended, Health now, String plan, Webhook webhook) {
     Webhook knows = alarmed.sameAddress(webhook) ? alarmed : Webhook.NONE;
     boolean alarm = !knows.equals(Webhook.NONE);
@@ -83,7 +85,7 @@ public record WatchRecord(
         now.failing() ? mending : mending.recovered());
   }
 
-  /** Whether this webhook has yet to hear how the cluster stands. */
+  /** Whether an alert about the cluster's current health is due to this webhook. */
   public boolean owes(Webhook webhook) {
     if (webhook.equals(Webhook.NONE) || (!skipped.isEmpty() && undelivered.isEmpty())) {
       return false;
@@ -91,7 +93,7 @@ public record WatchRecord(
     return isNews(health, alarmed.sameAddress(webhook), told);
   }
 
-  /** Whether an alert that this webhook is owed has failed to arrive. */
+  /** Whether an alert that is due to this webhook could not be delivered. */
   public boolean cannotTell(Webhook webhook) {
     return !undelivered.isEmpty() && owes(webhook);
   }
@@ -142,7 +144,7 @@ public record WatchRecord(
         other);
   }
 
-  /** One word. */
+  /** Returns the outcome of the latest check, in one word. */
   public String state() {
     return !skipped.isEmpty() ? "skipped" : health.failing() ? "failing" : "well";
   }

@@ -14,13 +14,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What the owner has told {@code watch} to do for one cluster, as the state folder keeps it.
+ * The settings of {@code watch} for one cluster, as stored in the state folder.
  *
- * @param setAt when, in epoch milliseconds
+ * @param setAt when the watch was set, in epoch milliseconds
  */
 public record WatchSpec(
     long everySeconds, Webhook webhook, Webhook heartbeat, boolean mend, long setAt) {
-  /** For the schedule and the worker to start a check. */
+  /** The time allowed for the schedule and the worker to start a check. */
   private static final Duration SLACK = Duration.ofSeconds(15);
 
   private static final Duration LONGEST_CHECK = Duration.ofMinutes(15);
@@ -37,9 +37,9 @@ public record WatchSpec(
         .toList();
   }
 
-  /** Nothing if the cluster is not watched. */
+  /** Returns empty if the cluster is not watched. */
   public static Optional<WatchSpec> read(Home home, String cluster) {
-    // The name may come from anyone who reaches the server, so it is not taken for a path.
+    // Anyone who can reach the Temporal server can supply the name, so it is not trusted as a path.
     return PrivateFiles.list(home.clusters()).stream()
         .filter(folder -> folder.getFileName().toString().equals(cluster))
         .findFirst()
@@ -71,7 +71,7 @@ public record WatchSpec(
         && checkingSince.filter(began -> now.isBefore(began.plus(LONGEST_CHECK))).isEmpty();
   }
 
-  /** A new watch keeps nothing of an earlier one but the times of its repairs. */
+  /** Saves the settings. A new watch keeps only the repair times of an earlier watch. */
   public void save(Home home, String cluster) {
     if (read(home, cluster).isEmpty()) {
       WatchRecord.fresh(WatchRecord.read(home, cluster).mending()).save(home, cluster);

@@ -10,12 +10,12 @@ import dev.strixup.workflows.Status;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Where a watched cluster stands at one moment, and so what a check may do. */
+/** A snapshot of a watched cluster, which decides what a check may do. */
 public record Watched(Situation now) {
   static final String RUNNING = "a run is under way";
   static final String OFF = "the nodes were switched off";
 
-  /** Why the cluster is not meant to serve now, if it is not. */
+  /** Returns a reason to skip the check if the cluster is not meant to be serving. */
   public Optional<String> skip() {
     boolean unproven = now.states().lastGood().isEmpty();
     if (running() && (unproven || now.states().down())) {
@@ -49,7 +49,7 @@ public record Watched(Situation now) {
         .reduce((earlier, later) -> later);
   }
 
-  /** Why the cluster cannot be checked, if it cannot. */
+  /** Returns the problem that prevents a check, if there is one. */
   public Optional<Problem> fault() {
     if (now.view().foreign().isPresent() || now.states().lastGood().isPresent()) {
       return now.view().foreign();
@@ -66,7 +66,7 @@ public record Watched(Situation now) {
                             + " strixup watch --off.")));
   }
 
-  /** Whether a run is under way, from this computer or another. */
+  /** Whether a run is in progress, from this computer or another. */
   public boolean running() {
     return now.running().isPresent() || now.othersLease().isPresent();
   }
@@ -75,7 +75,7 @@ public record Watched(Situation now) {
     return runningKind().takesDown();
   }
 
-  /** Of another computer's run, only the kind is known. */
+  /** For another computer's run, only the kind is known. */
   boolean mayBeRebooting() {
     if (now.othersLease().isEmpty()) {
       return now.running().stream()
@@ -96,7 +96,7 @@ public record Watched(Situation now) {
     return run.map(RunLine::kind).orElse(RunKind.APPLY);
   }
 
-  /** Says what is at work on the cluster, if anything is. No repair starts meanwhile. */
+  /** Describes the run or benchmark in progress, if any. No repair starts while there is one. */
   public Optional<String> occupant() {
     if (running()) {
       return Optional.of(
@@ -109,14 +109,17 @@ public record Watched(Situation now) {
         .filter(text -> now.measuring());
   }
 
-  /** Whether no run has changed the cluster, or begun to, since the earlier look. */
+  /** Whether no run has started or changed the cluster since the earlier snapshot. */
   boolean unmovedSince(Watched earlier) {
     return !running()
         && now.view().record().generation() == earlier.now.view().record().generation()
         && now.own().map(Run::line).equals(earlier.now.own().map(Run::line));
   }
 
-  /** The nodes are then on their way to another state, and what becomes of that is the owner's. */
+  /**
+   * Whether a change is parked. The nodes are then partway to another state, and the owner decides
+   * what happens next.
+   */
   public boolean changeIsParked() {
     // A prune ends a parked run, and leaves its change as it stands.
     return !now.states().intact()

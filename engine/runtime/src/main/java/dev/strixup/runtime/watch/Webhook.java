@@ -25,11 +25,11 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Where alerts or heartbeats go. The URL is often all that it takes to send one, so no message
- * repeats it.
+ * Where alerts or heartbeats go. The URL is often the only credential, so no message includes it.
  *
  * @param file the file that holds the URL, if the owner keeps it in one
- * @param hidden else the URL, encrypted with the owner's key, since no variable outlives a reboot
+ * @param hidden otherwise the URL, encrypted with the owner's key, because an environment variable
+ *     does not survive a reboot
  * @param proxies the proxy variables of the shell that set it up, encrypted too; else empty
  */
 public record Webhook(
@@ -46,17 +46,17 @@ public record Webhook(
     proxies = requireNonNullElse(proxies, "");
   }
 
-  /** From a URL, or from a reference as in a cluster file, whose braces may be left out. */
+  /** Parses a URL, or a reference as written in a cluster file, with or without its braces. */
   public static Webhook of(String typed, Home home) {
     return of(WEBHOOK, typed, home);
   }
 
-  /** The same for the URL that heartbeats go to. */
+  /** Parses the URL or reference that heartbeats go to. */
   public static Webhook forHeartbeats(String typed, Home home) {
     return of(HEARTBEAT, typed, home);
   }
 
-  /** {@code role} is what messages call it. */
+  /** {@code role} is the URL's name in error messages. */
   private static Webhook of(String role, String typed, Home home) {
     Matcher reference = REFERENCE.matcher(typed);
     String url = typed;
@@ -86,12 +86,12 @@ public record Webhook(
     return webhook;
   }
 
-  /** The proxy may have changed. */
+  /** Compares the addresses only, because the proxy may have changed. */
   boolean sameAddress(Webhook other) {
     return file.equals(other.file) && hidden.equals(other.hidden);
   }
 
-  /** Gives why the alert did not arrive, if it did not. */
+  /** Sends the alert, and returns the reason if it did not arrive. */
   public Optional<String> post(Alert alert, Home home) {
     return send(
         WEBHOOK,
@@ -104,7 +104,7 @@ public record Webhook(
         home);
   }
 
-  /** Gives why the heartbeat did not arrive, if it did not. */
+  /** Sends a heartbeat, and returns the reason if it did not arrive. */
   public Optional<String> beat(Home home) {
     return send(HEARTBEAT, HttpRequest.newBuilder().GET(), home);
   }

@@ -1,2 +1,2 @@
-/** What a scheduled check looks at, whom it tells, and when it mends. */
+/** Scheduled health checks: what they inspect, where they send alerts, and when they repair. */
 package dev.strixup.runtime.watch;

@@ -36,7 +36,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** The activities of a benchmark. Each waits out a lost node, and a server that starts again. */
+/** The activities of a benchmark. Each waits for an unreachable node or a restarting server. */
 record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCalls head)
     implements BenchCalls {
 
@@ -45,7 +45,7 @@ record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCa
   private static final int WARM_UP_PROMPT = 512;
   private static final int WARM_UP_OUTPUT = 16;
 
-  /** Gives nothing if the server was away, and is then begun anew. */
+  /** Returns empty if the server was unavailable. The work is then started again. */
   private interface Work<T> {
     Optional<T> on(Benchmark benchmark, Heartbeat heartbeat);
   }
@@ -175,7 +175,7 @@ record BenchActivities(Home home, Bundles bundles, Signatures signatures, HeadCa
             return ServedModel.of(server, subject)
                 .flatMap(
                     found -> {
-                      require(found.isThatOf(plan), "The cluster was changed under the benchmark");
+                      require(found.isThatOf(plan), "The cluster was changed during the benchmark");
                       Supplier<Optional<T>> once = () -> work.on(found.benchmark(), heartbeat);
                       // A run's figures decide whether it rolls back, so clients wait meanwhile.
                       Optional<T> done =

@@ -40,11 +40,13 @@ import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
 /**
- * The one activity of a run. Its type is the step's id, so that the Temporal UI reads as the plan
- * does.
+ * The activity that performs every call of a run. Its type is the step's id, so that the Temporal
+ * UI reads like the plan.
  */
 public final class CallActivity implements DynamicActivity, AutoCloseable {
-  /** A node that is starting or stopping turns logins away for a moment, as if for good. */
+  /**
+   * A node that is starting or stopping briefly refuses logins, with errors that look permanent.
+   */
   private static final Duration REFUSAL_GRACE = Duration.ofSeconds(15);
 
   private static final Duration REBOOT_REFUSAL_GRACE = Duration.ofMinutes(5);
@@ -95,7 +97,7 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
   private Object perform(ActivityInfo info, ClusterAccess access, Call call, Heartbeat heartbeat) {
     heartbeat.blank(access.secrets());
     if (call.verb().sweeps()) {
-      // The steps' own calls will show which of them it was.
+      // After a crash, skip this inspection. The steps' own calls will show which step caused it.
       return crashes.struck(info.getAttempt())
           ? new InitialInspection(List.of())
           : new InitialInspectionCall(access, call, signatures, heartbeat, bundles).get();
@@ -160,7 +162,7 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
     };
   }
 
-  /** Trouble on the way to a node is waited out here, for as long as it lasts. */
+  /** Repeats the attempt until it has an outcome, waiting indefinitely for an unreachable node. */
   private static Outcome persist(
       Supplier<Optional<Outcome>> attempt, Call call, CallReport report, Heartbeat heartbeat) {
     Duration grace = call.verb() == Call.Verb.REBOOT ? REBOOT_REFUSAL_GRACE : REFUSAL_GRACE;
@@ -198,7 +200,7 @@ public final class CallActivity implements DynamicActivity, AutoCloseable {
                 fault.toString(),
                 "See worker.log in the state folder's logs."));
       }
-      // The node was still at it when this try began, so the wait until then was its own.
+      // The node was still busy when this attempt began, so the wait until then counts as its time.
       report.spent(Duration.between(lastTry, thisTry));
       lastTry = thisTry;
       heartbeat.pause(Duration.between(thisTry, Instant.now()));

@@ -49,12 +49,12 @@ final class CallReport {
     return step;
   }
 
-  /** The call's facts, as the steps gave them. */
+  /** Returns the call's facts, with hidden values restored. */
   List<Facts> facts() {
     return new HiddenFacts(signatures).show(call.facts());
   }
 
-  /** Notes the node's boot id, and tells whether the call was meant for that boot. */
+  /** Notes the node's boot id, and returns whether the call was meant for that boot. */
   boolean inSameBoot(Connection node) {
     String expected = bootId.isEmpty() ? call.bootId() : bootId;
     bootId = node.bootId();
@@ -65,7 +65,7 @@ final class CallReport {
     bundle = revision.toString();
   }
 
-  /** Counts time as the nodes' own. */
+  /** Adds to the time spent on the nodes. */
   void spent(Duration time) {
     nodeTime = nodeTime.plus(time);
   }
@@ -79,7 +79,7 @@ final class CallReport {
     return outcome(new StoredFinding.Up());
   }
 
-  /** Asks for a reboot for as long as the node is in the boot that the run is to end. */
+  /** Asks for a reboot while the node still has the boot id that the run is to end. */
   Outcome ending(Manifest.Arguments arguments, Connection node) {
     if (!inSameBoot(node)) {
       return up(node);

@@ -33,7 +33,7 @@ final class CallVerifier {
     this.signatures = signatures;
   }
 
-  /** Returns the manifest to act on, or fails the activity for good. */
+  /** Returns the manifest to act on, or fails the activity without a retry. */
   Manifest check(WorkflowExecution run, String type, Call call) {
     Manifest manifest = manifest(run, call);
     Cluster cluster = manifest.cluster();
@@ -65,7 +65,7 @@ final class CallVerifier {
             .filter(entry -> entry.id().equals(type) && entry.nodes().contains(call.node()))
             .findFirst()
             .orElseThrow(() -> refuse("the step"));
-    // A fact that is withheld steers a step as surely as one that is forged.
+    // Omitting a fact can mislead a step as much as forging one.
     List<List<Object>> due =
         cluster.steps().stream()
             .filter(source -> step.sources().contains(source.id()))
@@ -99,8 +99,9 @@ final class CallVerifier {
   }
 
   /**
-   * A plan is signed for the run whose child this is, and holds only while that waits for it. In
-   * strixup 0.1.0 it was signed for the bring-up's first execution, which a reset keeps.
+   * Returns the expected signature. A plan is signed for the bring-up's parent run, and is valid
+   * only while that run waits for the bring-up. In strixup 0.1.0 it was signed for the bring-up's
+   * first execution, whose id survives a reset.
    */
   private String seal(WorkflowExecutionDescription bringUp, String digest) {
     String id = bringUp.getExecution().getWorkflowId();

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
  * Keeps clients away from the model server while a run stops it or measures it. The hold outlasts
  * the call if the run's versions are on trial, so that clients wait for the verdict.
  *
- * @param holder tells this call's hold from those of calls that run beside it
- * @param servers their numbers, as {@link dev.strixup.api.Entrance#hold} takes them
+ * @param holder distinguishes this call's hold from those of concurrent calls
+ * @param servers the servers' numbers, as {@link dev.strixup.api.Entrance#hold} takes them
  */
 record ClientHold(
     ClusterAccess access,
@@ -30,7 +30,7 @@ record ClientHold(
     List<Integer> servers) {
   private static final Duration PAUSE = Duration.ofMillis(200);
 
-  /** Those that depend on a node. All clients come in through the head. */
+  /** Returns the servers that depend on a node. All depend on the head, where clients connect. */
   static List<Integer> serversOn(Cluster cluster, int node) {
     Stream<Integer> numbers =
         cluster.scopes().stream()
@@ -39,14 +39,14 @@ record ClientHold(
     return Stream.concat(Stream.of(0), numbers).toList();
   }
 
-  /** For work that makes these changes. If any may stop the server, its requests finish first. */
+  /** Runs work that makes these changes. If any may stop the server, its requests finish first. */
   <T> T making(List<Change> changes, Supplier<T> work) {
     return changes.stream().anyMatch(change -> change.kind() == Change.Kind.INTERRUPTING)
         ? around(work, true)
         : work.get();
   }
 
-  /** For work that needs the server to itself, and leaves it as it is. */
+  /** Runs work that needs exclusive use of the server, and does not change it. */
   <T> T alone(Supplier<T> work) {
     return around(work, false);
   }
@@ -59,7 +59,7 @@ record ClientHold(
     }
   }
 
-  /** For a node that is about to go down. A head that is down already has no request in flight. */
+  /** Drains requests before a node goes down. A head that is already down has none in flight. */
   void drainUnlessAway() {
     try {
       drain();
@@ -82,7 +82,7 @@ record ClientHold(
             return true;
           });
     } catch (ConnectionLost | Refusal away) {
-      // The hold lapses by itself.
+      // The hold expires by itself.
     }
   }
 

@@ -8,11 +8,14 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
 
-/** Counts how often the worker has crashed under each call, so that none is tried for ever. */
+/** Counts how often the worker has crashed during each call, so that no call is retried forever. */
 final class Crashes {
   private static final int MOST = 3;
 
-  /** A worker that was ended from outside, by HUP, INT, KILL or TERM, says nothing of its calls. */
+  /**
+   * Exit statuses that are not crashes. A worker ended by HUP, INT, KILL or TERM does not point to
+   * a faulty call.
+   */
   private static final Set<String> ENDED = Set.of("", "0", "129", "130", "137", "143");
 
   private final Home home;
@@ -30,12 +33,12 @@ final class Crashes {
     }
   }
 
-  /** Whether the call was in hand when the last worker crashed: only then is a call tried again. */
+  /** Whether the call was running when the last worker crashed. Only such a call is retried. */
   boolean struck(int attempt) {
     return lastWorkerCrashed && attempt > 1;
   }
 
-  /** Counts this try, and tells if there should be no more. */
+  /** Counts this attempt, and returns a problem if the call should not be tried again. */
   Optional<Problem> tooMany(String call, int attempt) {
     if (!struck(attempt)) {
       return Optional.empty();
@@ -47,7 +50,7 @@ final class Crashes {
         ? Optional.empty()
         : Optional.of(
             new Problem(
-                "The worker crashed " + MOST + " times while this call was in hand",
+                "The worker crashed " + MOST + " times during this call",
                 "",
                 "See "
                     + home.log("worker-console")

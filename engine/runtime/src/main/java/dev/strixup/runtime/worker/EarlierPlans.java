@@ -21,7 +21,10 @@ import java.util.function.Function;
 final class EarlierPlans {
   private EarlierPlans() {}
 
-  /** Lets the steps of the modules that are required today find their settings. */
+  /**
+   * Adds this release's module requirements, so that the required modules' steps find their
+   * settings.
+   */
   static ClusterAccess complete(ClusterAccess access, Bundles bundles) {
     Cluster cluster = access.cluster();
     if (access.manifest().intent() != null) {
@@ -39,7 +42,7 @@ final class EarlierPlans {
         .toList();
   }
 
-  /** Asks their steps in order, as far as they are satisfied. */
+  /** Runs the required modules' steps in order, stopping at the first that is not satisfied. */
   static Finding askInstead(
       Bundles bundles, Cluster cluster, String module, Function<Step<?>, Finding> question) {
     List<String> lacked = lackedBy(cluster, module);

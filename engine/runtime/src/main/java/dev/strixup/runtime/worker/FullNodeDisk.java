@@ -9,7 +9,10 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Programs fail on a full disk in any words or none, so it is looked for whenever a step fails. */
+/**
+ * Checks for a full disk whenever a step fails, because programs report one in many ways or not at
+ * all.
+ */
 final class FullNodeDisk {
   private static final Command FREE =
       Command.of("df", "--output=avail,target", ".", "/", "/var", "/tmp");
@@ -19,7 +22,7 @@ final class FullNodeDisk {
 
   private FullNodeDisk() {}
 
-  /** The finding, with the full disk named if it is a failure that does not name it yet. */
+  /** Adds the full disk to the finding, if that is a failure which does not mention it yet. */
   static Finding explain(Finding finding, boolean didNotTake, Connection node) {
     if (finding instanceof Finding.NeedsOperator stuck) {
       return new Finding.NeedsOperator(
@@ -47,7 +50,7 @@ final class FullNodeDisk {
                 "Free some space on it, then resume."));
   }
 
-  /** A step that finds a full disk itself says where that is mounted. */
+  /** Whether the problem already names the mount point, as a step that detects a full disk does. */
   private static boolean names(Problem problem, String mount) {
     return Pattern.compile("mounted at(?: /\\S*)*? " + Pattern.quote(mount) + "(?!\\S)")
         .matcher(problem.problem() + "\n" + problem.evidence())

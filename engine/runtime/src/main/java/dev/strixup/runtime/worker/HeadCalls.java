@@ -19,19 +19,19 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.function.BiFunction;
 
-/** Runs an activity's question to the head's server, with a heartbeat and the run's logins. */
+/** Runs an activity's request to the head's server, with a heartbeat and the run's logins. */
 record HeadCalls(KeptLogins logins, Leases leases, ScheduledExecutorService timer) {
   static final String SEE = "See strixup status and strixup logs, then try again.";
 
   /** The largest models load for about a quarter of an hour. */
   private static final Duration LONGEST_RESTART = Duration.ofMinutes(30);
 
-  /** Whether the current activity belongs to a run, rather than to a benchmark of its own. */
+  /** Whether the current activity belongs to a run, rather than to a standalone benchmark. */
   static boolean isOfRun() {
     return Activity.getExecutionContext().getInfo().getWorkflowType().equals(ClusterRun.TYPE);
   }
 
-  /** The run keeps its lease meanwhile. A benchmark of its own has none. */
+  /** Runs the request once, while renewing the run's lease. A standalone benchmark has no lease. */
   <T> T once(Manifest manifest, BiFunction<ClusterAccess, Heartbeat, T> question) {
     String run = isOfRun() ? Activity.getExecutionContext().getInfo().getWorkflowRunId() : "";
     return reading(
@@ -40,7 +40,7 @@ record HeadCalls(KeptLogins logins, Leases leases, ScheduledExecutorService time
             leases.renewing(access, run, () -> question.apply(access, heartbeat)));
   }
 
-  /** The same without a lease. */
+  /** Runs the request once, without renewing a lease. */
   <T> T reading(Manifest manifest, BiFunction<ClusterAccess, Heartbeat, T> question) {
     String head = manifest.cluster().nodeNames().get(0);
     try (Heartbeat heartbeat = new Heartbeat(Activity.getExecutionContext(), head, timer)) {
@@ -53,7 +53,10 @@ record HeadCalls(KeptLogins logins, Leases leases, ScheduledExecutorService time
     }
   }
 
-  /** Waits out a lost node, and a server that starts again: the question then gives nothing. */
+  /**
+   * Retries the request while a node is unreachable or the server is restarting. The request
+   * signals the latter by returning empty.
+   */
   <T> T patiently(
       Manifest manifest,
       String module,

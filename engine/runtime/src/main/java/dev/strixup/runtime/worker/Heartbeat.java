@@ -15,7 +15,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
 
-/** An activity's heartbeat: tells the server that it lives, and the user what it waits for. */
+/**
+ * An activity's heartbeat. It tells Temporal that the activity is alive, and tells the user what
+ * the activity is waiting for.
+ */
 final class Heartbeat implements AutoCloseable {
   private final ActivityExecutionContext context;
   private final String node;
@@ -29,7 +32,7 @@ final class Heartbeat implements AutoCloseable {
     this.context = context;
     this.node = node;
     type = context.getInfo().getActivityType();
-    // The last attempt's wait goes on, so "since" survives a restart of the worker.
+    // Continue the previous attempt's wait, so that "since" survives a restart of the worker.
     awaited = context.getHeartbeatDetails(Awaited.class).orElse(nothing());
     beats = timer.scheduleWithFixedDelay(this::beat, 500, 500, TimeUnit.MILLISECONDS);
   }
@@ -38,7 +41,7 @@ final class Heartbeat implements AutoCloseable {
     redact = secrets::redact;
   }
 
-  /** Waits for work on the node. */
+  /** Reports that the call is waiting for work on the node. */
   void progress(String what, double fraction) {
     progress(what, fraction, 0);
   }
@@ -47,7 +50,7 @@ final class Heartbeat implements AutoCloseable {
     update(what, fraction, totalBytes, false);
   }
 
-  /** Waits for the node itself. */
+  /** Reports that the call is waiting for the node to become reachable. */
   void away(String why) {
     update(why, -1, 0, true);
   }
@@ -57,19 +60,19 @@ final class Heartbeat implements AutoCloseable {
     return Duration.ofMillis(System.currentTimeMillis() - awaited.since());
   }
 
-  /** Whether the workflow has called this attempt off, or has given its work to another. */
+  /** Whether the workflow has cancelled this attempt, or replaced it with another. */
   boolean calledOff() {
     return ended.isDone();
   }
 
-  /** Shows another's wait as this call's, or none. */
+  /** Reports the given wait as this call's, or clears the wait. */
   void show(Optional<Awaited> other) {
     awaited = other.orElse(nothing());
   }
 
   /**
-   * Sleeps between two tries, the longer the longer the wait has been. Looking costs a working node
-   * time, so it is left alone for eight times as long as the last look took.
+   * Sleeps between two attempts, for longer as the wait goes on. Polling slows a busy node, so the
+   * pause is eight times as long as the last poll took, up to a limit.
    */
   void pause(Duration lastTry) {
     long waited = waited().toMillis();
@@ -78,12 +81,12 @@ final class Heartbeat implements AutoCloseable {
     sleep(Duration.ofMillis(Math.min(millis, awaited.away() ? 1_000 : 2_000)));
   }
 
-  /** Throws if the attempt is called off. */
+  /** Sleeps, and throws if the attempt is cancelled. */
   void sleep(Duration time) {
     try {
       throw ended.get(time.toMillis(), TimeUnit.MILLISECONDS);
     } catch (TimeoutException slept) {
-      // Nobody called it off.
+      // The attempt was not cancelled.
     } catch (InterruptedException | ExecutionException e) {
       Thread.currentThread().interrupt();
       throw new CancellationException();

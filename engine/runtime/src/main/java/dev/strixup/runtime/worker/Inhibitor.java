@@ -10,13 +10,19 @@ import java.util.List;
 
 /** A program that has told logind not to let the node shut down. */
 record Inhibitor(String who, String why, long uid, long pid) {
-  /** systemd-inhibit's table cannot be split into columns, and has JSON only in late versions. */
+  /**
+   * Uses busctl, because systemd-inhibit's table cannot be split into columns, and only recent
+   * versions print JSON.
+   */
   static final Command LIST =
       Command.of("busctl", "--json=short", "call", "org.freedesktop.login1")
           .with("/org/freedesktop/login1", "org.freedesktop.login1.Manager", "ListInhibitors")
           .asRoot();
 
-  /** None if logind does not answer. A weak lock or a delay does not hold root back. */
+  /**
+   * Returns the blocking locks, or none if logind does not answer. Weak locks and delay locks do
+   * not stop root.
+   */
   static List<Inhibitor> parse(Output listed) {
     List<Inhibitor> blocking = new ArrayList<>();
     if (listed.ok()) {
@@ -34,7 +40,9 @@ record Inhibitor(String who, String why, long uid, long pid) {
     return blocking;
   }
 
-  /** A desktop may hold this lock for as long as anyone is logged in; it stands for no work. */
+  /**
+   * A desktop may hold this lock whenever a user is logged in. It does not indicate running work.
+   */
   boolean desktopSession() {
     return why.equals("user session inhibited");
   }

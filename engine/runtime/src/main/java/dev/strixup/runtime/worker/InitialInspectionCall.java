@@ -25,9 +25,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * Inspects the steps of the plan, each once its predecessors are satisfied. Changes wait for its
- * end, so it starts nothing more after the first step that is not. A lost node or a fault is left
- * to the step's own call, which has the patience for it.
+ * Inspects each step of the plan once its predecessors are satisfied. Changes wait for this
+ * inspection to end, so it starts no more steps after the first unsatisfied one. A lost node or a
+ * fault is left to the step's own call, which can wait and retry.
  */
 final class InitialInspectionCall {
   private static final Duration WORTH_SHOWING = Duration.ofSeconds(2);

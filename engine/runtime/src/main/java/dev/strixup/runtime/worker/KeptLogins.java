@@ -17,7 +17,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
-/** The worker's connections to each cluster, and what its runs were handed to make them. */
+/**
+ * The worker's connections to each cluster, and the secrets that its runs were given to open them.
+ */
 public final class KeptLogins implements AutoCloseable {
   /** sshd and sudo lock out a client that fails in quick succession. */
   static final Duration REFUSAL_PAUSE = Duration.ofSeconds(6);
@@ -27,7 +29,7 @@ public final class KeptLogins implements AutoCloseable {
   private final Home home;
   private final Map<String, Logins> logins = new ConcurrentHashMap<>();
 
-  /** The cluster of each call in hand. */
+  /** The cluster of each running call. */
   private final Collection<String> busy = new ConcurrentLinkedQueue<>();
 
   /** The clusters whose secrets may still be held. */
@@ -71,7 +73,7 @@ public final class KeptLogins implements AutoCloseable {
     }
   }
 
-  /** A secret belongs to its run, and goes with it whether or not a command is watching. */
+  /** Deletes the secrets of runs that have ended, whether or not a command is attached. */
   public void forgetSecretsOfEnded(Predicate<String> underWay) {
     served.addAll(SecretHandover.clusters(home));
     for (String cluster : List.copyOf(served)) {

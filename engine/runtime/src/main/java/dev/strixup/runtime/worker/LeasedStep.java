@@ -12,11 +12,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Borrows a step from its bundle for one try, so a mended JAR takes over even in a long wait. */
+/**
+ * Borrows a step from its bundle for one attempt, so that a fixed JAR takes effect even during a
+ * long wait.
+ */
 final class LeasedStep {
   private LeasedStep() {}
 
-  /** Whatever goes wrong becomes a finding, except for trouble on the way to a node. */
+  /**
+   * Calls the step. Every failure becomes a finding, except a lost connection or a refused login.
+   */
   static Finding ask(
       Bundles bundles, Cluster cluster, CallReport report, Function<Step<?>, Finding> question) {
     String module = Cluster.moduleOf(report.step());
@@ -25,7 +30,7 @@ final class LeasedStep {
       return Finding.needsOperator(
           "The bundle " + module + " is not installed",
           "",
-          "Install it with strixup bundles install JAR; strixup bundles list names refused files.");
+          "Install it with strixup bundles install JAR. strixup bundles list shows refused files.");
     }
     try (Revision revision = leased.get()) {
       report.answeredBy(revision);
@@ -35,7 +40,7 @@ final class LeasedStep {
       }
       if (step.isEmpty()) {
         return Finding.needsOperator(
-            "The bundle " + revision + " has no such step", "", "Run strixup apply to plan anew.");
+            "The bundle " + revision + " has no such step", "", "Run strixup apply to plan again.");
       }
       return question.apply(step.get());
     } catch (RuntimeException | LinkageError | AssertionError | StackOverflowError thrown) {

@@ -19,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 
-/** Keeps a run's lease on its cluster for as long as the worker has one of its activities. */
+/** Renews a run's lease on its cluster while the worker is running one of the run's activities. */
 final class Leases {
   private static final Duration CHECK_EVERY = Duration.ofSeconds(15);
 
@@ -29,7 +29,9 @@ final class Leases {
   /** The bring-up that has last taken each cluster's lease here, by the cluster's name. */
   private final Map<String, AtomicReference<String>> taken = new ConcurrentHashMap<>();
 
-  /** The last renewal on each node, by its login. It ends when the next one is due. */
+  /**
+   * The last renewal on each node, by login. Each future completes when the next renewal is due.
+   */
   private final Map<String, CompletableFuture<?>> renewals = new ConcurrentHashMap<>();
 
   Leases(Home home, ScheduledExecutorService timer) {
@@ -37,7 +39,9 @@ final class Leases {
     this.timer = timer;
   }
 
-  /** Comes before every change. Only a bring-up's first one costs anything. */
+  /**
+   * Takes the lease. Called before every change, but only a bring-up's first call does any work.
+   */
   void take(ClusterAccess access, String bringUp) {
     AtomicReference<String> holder = holder(access);
     synchronized (holder) {
@@ -49,8 +53,9 @@ final class Leases {
   }
 
   /**
-   * For a call that waits, and so may never come to a change. Every so often this reads the record
-   * in the background, and it throws {@link Superseded} once that has moved.
+   * Returns a check for a waiting call, which may never reach a change. The check periodically
+   * reads the record in the background, and throws {@link Superseded} once another run has changed
+   * it.
    */
   Runnable supersessionCheck(ClusterAccess access) {
     AtomicReference<CompletableFuture<?>> check = new AtomicReference<>(after(CHECK_EVERY));
@@ -74,7 +79,10 @@ final class Leases {
         .completeOnTimeout(true, time.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  /** For when a node has refused a command, as it does after its reboot. */
+  /**
+   * Makes the next change take the lease again. Called when a node refuses a command, as it does
+   * after a reboot.
+   */
   void lost(ClusterAccess access) {
     holder(access).set("");
   }
@@ -102,7 +110,7 @@ final class Leases {
     }
   }
 
-  /** A node that is away is tried again like any other. */
+  /** Renews the lease on one node. An unreachable node is retried at the usual interval. */
   private static CompletableFuture<?> renew(ClusterAccess access, Cluster.Member node, String run) {
     return CompletableFuture.allOf(
         CompletableFuture.runAsync(() -> Lease.renew(access, node, run), Parallel.THREADS),

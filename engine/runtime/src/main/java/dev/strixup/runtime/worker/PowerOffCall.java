@@ -35,8 +35,9 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
- * One try at switching the nodes off. Gives nothing until each has fallen silent. The head follows
- * the others, since the way to them may lead through it, and the controller follows the run's end.
+ * One attempt to switch the nodes off. Returns empty until every node has stopped answering. The
+ * head goes after the other nodes, because they may be reached through it. The controller goes off
+ * after the run has ended.
  */
 final class PowerOffCall implements Supplier<Optional<Outcome>> {
   private static final String CHANGE = "Switch the node off";
@@ -55,7 +56,7 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
   private final Map<Integer, Instant> silent = new ConcurrentHashMap<>();
   private final Map<Integer, StoredProblem> failures = new ConcurrentSkipListMap<>();
 
-  /** {@code repeated}: whether a worker that died may have given orders already. */
+  /** {@code repeated} is whether a worker that died may already have sent power-off commands. */
   PowerOffCall(
       ClusterAccess access,
       Manifest.Arguments arguments,
@@ -96,7 +97,7 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
         return Optional.of(report.needsOperator(failures.values().iterator().next()));
       }
       if (off.contains(false)) {
-        heartbeat.away("Waiting until " + name(wave.get(off.indexOf(false))) + " answers no more");
+        heartbeat.away("Waiting until " + name(wave.get(off.indexOf(false))) + " stops answering");
         return Optional.empty();
       }
     }
@@ -162,7 +163,7 @@ final class PowerOffCall implements Supplier<Optional<Outcome>> {
           new Problem(
               "The node still answers "
                   + LONGEST_SHUTDOWN.toMinutes()
-                  + " minutes after the order to switch off",
+                  + " minutes after the power-off command",
               "",
               "Run on it: systemctl list-jobs"));
     }

@@ -24,8 +24,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * One try at freeing the nodes' disks. It drifts while something that the user agreed to delete is
- * still there and unused. What has gone counts as freed, whichever try deleted it.
+ * One attempt to free the nodes' disks. It reports drift while something that the user agreed to
+ * delete is still there and unused. Anything that is gone counts as freed, whichever attempt
+ * deleted it.
  */
 record PruneCall(
     ClusterAccess access,
@@ -55,7 +56,9 @@ record PruneCall(
         : report.drift(due.stream().map(this::change).toList());
   }
 
-  /** The nodes are claimed first, so that no late command starts a service after the reading. */
+  /**
+   * Locks the nodes first, so that no delayed command starts a service after the disks are read.
+   */
   private Outcome delete(DiskUse disks) {
     StepContext context = new StepContext(access);
     NodeLock lock = new NodeLock(access, report.step());

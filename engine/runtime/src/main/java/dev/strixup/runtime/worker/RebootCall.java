@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** One try at a reboot. Gives nothing until the node answers with another boot id. */
+/** One attempt to reboot a node. Returns empty until the node answers with another boot id. */
 final class RebootCall implements Supplier<Optional<Outcome>> {
 
   private final ClusterAccess access;
@@ -64,14 +64,14 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     if (!ordered) {
       Harmless.requireForReboot(access, bundles);
     }
-    // Once it is going down, the machine turns away logins that are sound.
+    // Check only before the reboot command: a machine that is shutting down refuses valid logins.
     if (!ordered && Controller.is(node.bootId())) {
       List<Problem> problems = obstaclesToOwnReboot();
       if (!problems.isEmpty()) {
         return Optional.of(report.found(new Finding.NeedsOperator(problems)));
       }
     }
-    // Before version 257, systemd lets root reboot through any lock.
+    // Before version 257, systemd lets root reboot despite any lock.
     List<Inhibitor> locks = ordered ? List.of() : Inhibitor.parse(node.run(Inhibitor.LIST));
     if (!locks.stream().allMatch(Inhibitor::desktopSession)) {
       return Optional.of(heldBack(locks));
@@ -100,7 +100,7 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     return Optional.empty();
   }
 
-  /** systemctl names no holder unless it has a terminal. */
+  /** Reports a refused reboot. systemctl names the lock's holder only if it has a terminal. */
   private Outcome refused(Output output, List<Inhibitor> locks) {
     return locks.isEmpty()
         ? report.needsOperator(
@@ -122,7 +122,7 @@ final class RebootCall implements Supplier<Optional<Outcome>> {
     if (!new BootUnit(home).installed()) {
       problems.add(
           new Problem(
-              "This node needs a reboot, and it runs the engine, which would not come back",
+              "This node needs a reboot, but it runs the engine, which would not start again",
               "",
               "Run strixup engine enable."));
     }

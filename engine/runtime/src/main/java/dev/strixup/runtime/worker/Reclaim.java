@@ -13,7 +13,9 @@ import io.temporal.client.WorkflowClient;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Frees the work that a dead worker held, so that it is tried again at once. */
+/**
+ * Fails the activities that a dead worker was running, so that Temporal retries them immediately.
+ */
 record Reclaim(WorkflowClient client, Signatures signatures, String identity) {
   private static final Logger LOG = LoggerFactory.getLogger(Reclaim.class);
 

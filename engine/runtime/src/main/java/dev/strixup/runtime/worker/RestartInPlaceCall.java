@@ -24,9 +24,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** One try at restarting one server's services. Gives nothing until the server is up again. */
+/** One attempt to restart one server's services. Returns empty until the server is up again. */
 final class RestartInPlaceCall implements Supplier<Optional<Outcome>> {
-  /** A supervisor that has just been started has said nothing yet. */
+  /**
+   * How long a failed state is ignored, because a newly started supervisor has not reported yet.
+   */
   private static final Duration TO_START = Duration.ofSeconds(30);
 
   private static final StoredChange RESTART = new StoredChange("Restart the server", false);
@@ -93,7 +95,7 @@ final class RestartInPlaceCall implements Supplier<Optional<Outcome>> {
                   () ->
                       new StepFailure(
                           new Problem(
-                              "This engine can be restarted only with every node in reach",
+                              "This engine can restart only if every node is reachable",
                               "",
                               ""))));
     }

@@ -51,7 +51,7 @@ record RunActivities(
   public Checked check(TrialSpec spec) {
     Manifest manifest = verified(spec, TrialSpec.Stage.NEXT);
     Cluster cluster = manifest.cluster();
-    // The bring-up's own calls will show which step it was.
+    // After a crash, skip this inspection. The bring-up's own calls will show which step caused it.
     InitialInspection inspection =
         crashes.struck(Activity.getExecutionContext().getInfo().getAttempt())
             ? new InitialInspection(List.of())
@@ -115,7 +115,7 @@ record RunActivities(
     return plan.map(it -> it.sealed(signatures.bench(it))).orElse(null);
   }
 
-  /** Nothing while the server does not answer. */
+  /** Returns empty while the server does not answer. */
   private Optional<Optional<BenchPlan>> benchPlan(LiveState live, Versions moving) {
     Optional<ClusterAccess> server = ServedModel.forTrial(live, moving);
     if (server.isEmpty()) {
@@ -139,7 +139,7 @@ record RunActivities(
             return true;
           });
     } catch (ConnectionLost | Refusal | StepFailure holdsLapseByThemselves) {
-      // The record comes next, and reports a head that is away.
+      // The record is written next, and that reports an unreachable head.
     }
   }
 

@@ -27,7 +27,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The activities of a search. Only a candidate that its spec lists or that is sealed is tried. */
+/** The activities of a search. A candidate is tried only if the spec lists it or it is signed. */
 record SearchActivities(RunActivities run) implements SearchCalls {
   private interface Question<T> {
     Optional<T> ask(LiveState live, TunedModel model);

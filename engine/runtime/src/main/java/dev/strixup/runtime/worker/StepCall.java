@@ -22,9 +22,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** One try at a call to a step. Gives nothing while the call should go on waiting. */
+/** One attempt at a call to a step. Returns empty while the call should keep waiting. */
 final class StepCall implements Supplier<Optional<Outcome>> {
-  /** A boot that takes longer is stuck on some unit, and no excuse for a step's failure. */
+  /** A boot that takes longer is stuck on some unit, and no longer explains a step's failure. */
   private static final Duration LONGEST_BOOT = Duration.ofMinutes(2);
 
   private static final Command SYSTEM_STATE = Command.of("systemctl", "is-system-running");
@@ -90,7 +90,7 @@ final class StepCall implements Supplier<Optional<Outcome>> {
     Finding finding = context.inspect(step, call.node(), report.facts());
     List<StoredChange> due = report.changes(finding);
     if (repeated) {
-      // An earlier try made these, and could not say so.
+      // An earlier attempt made these changes, but could not report them.
       call.changes().stream().filter(change -> !due.contains(change)).forEach(report::made);
     }
     repeated = true;
@@ -114,7 +114,7 @@ final class StepCall implements Supplier<Optional<Outcome>> {
         .orElseGet(() -> ClientHold.serversOn(access.cluster(), call.node()));
   }
 
-  /** False if the call was called off before the last change. */
+  /** Returns false if the call was cancelled before the last change. */
   private boolean make(List<Change> changes, Shell shell) {
     for (Change change : changes) {
       if (heartbeat.calledOff()) {
@@ -126,7 +126,10 @@ final class StepCall implements Supplier<Optional<Outcome>> {
     return true;
   }
 
-  /** Commands fail in odd ways on a node that is going down or coming up; that parks nothing. */
+  /**
+   * Throws {@link ConnectionLost} if a node is shutting down or booting. Commands fail in odd ways
+   * then, which must not park the run.
+   */
   private void requireSteady(StepContext context, boolean alsoStarting) {
     for (int node : context.touched()) {
       String state = context.connection(node).run(SYSTEM_STATE).text();

@@ -16,8 +16,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * One try at a teardown, which the workflow takes for a step: it drifts while something is left to
- * remove. It is one call for all nodes, since some of them are in the plan no longer.
+ * One attempt at a teardown. The workflow treats it as a step that reports drift while something is
+ * left to remove. One call covers all nodes, because some of them are no longer in the plan.
  */
 record TeardownCall(
     ClusterAccess access, Call call, CallReport report, Heartbeat heartbeat, Bundles bundles)

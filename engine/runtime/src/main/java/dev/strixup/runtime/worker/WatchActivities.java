@@ -38,8 +38,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The activities of a check. They need no signature: whoever starts one can only have done sooner
- * what the owner has asked for.
+ * The activities of a check. They need no signature, because starting one only does earlier what
+ * the owner has already requested.
  */
 record WatchActivities(
     Home home, Bundles bundles, Runs runs, KeptLogins logins, ScheduledExecutorService timer)
@@ -75,7 +75,7 @@ record WatchActivities(
         .orElse(NOT_WATCHED);
   }
 
-  /** Records the result, and says what follows from it. */
+  /** Records the result, and returns what the workflow should do next. */
   private Look conclude(String cluster, WatchSpec spec, long began, Check.Result result) {
     long ended = System.currentTimeMillis();
     WatchRecord record = WatchRecord.read(home, cluster);
@@ -110,7 +110,9 @@ record WatchActivities(
     return new Look(record.state(), record.owes(spec.webhook()), mend, beat);
   }
 
-  /** It asks neither the nodes nor the modules, since they may be what the alert is about. */
+  /**
+   * Sends the alert without using the nodes or the modules, because they may be what has failed.
+   */
   @Override
   public void tell(String cluster) {
     WatchRecord record = WatchRecord.read(home, cluster);
@@ -124,7 +126,10 @@ record WatchActivities(
     }
   }
 
-  /** While an alert cannot be delivered, a missing heartbeat is all that can reach the owner. */
+  /**
+   * Sends no heartbeat while an alert cannot be delivered, because the missing heartbeat is then
+   * the only way to notify the owner.
+   */
   @Override
   public void beat(String cluster) {
     Optional<Webhook> url =
@@ -146,7 +151,7 @@ record WatchActivities(
     }
   }
 
-  /** The run goes on by itself. */
+  /** Starts or resumes a repair, and does not wait for it to end. */
   private boolean mend(String cluster, RunStarter starter) {
     Situation now = starter.look();
     Watched watched = new Watched(now);
@@ -157,7 +162,7 @@ record WatchActivities(
       return false;
     }
     if (!record.health().failing()) {
-      // The cluster has recovered by itself, so the parked repair has only to notice that.
+      // The cluster has recovered by itself, so the parked repair only needs to be resumed.
       return parkedRepair(watched).map(runs::resume).orElse(false);
     }
     if (obstacle(watched, record.health(), record.mending()).isPresent()) {
@@ -197,7 +202,7 @@ record WatchActivities(
       return Optional.of(watched.occupant().get() + " No repair starts meanwhile.");
     }
     return watched.changeIsParked()
-        ? Optional.of("The repair waits, since a change of yours is parked.")
+        ? Optional.of("The repair waits, since one of your changes is parked.")
         : mending.obstacle(health, System.currentTimeMillis());
   }
 
@@ -210,7 +215,7 @@ record WatchActivities(
     }
   }
 
-  /** Nothing if the state folder does not name the nodes. */
+  /** Returns empty if the state folder does not name the nodes. */
   private <T> Optional<T> onNodes(String cluster, Function<RunStarter, T> work) {
     return alive(
         cluster,
@@ -235,7 +240,7 @@ record WatchActivities(
                             new Unattended(this, access, modules, heartbeat)))));
   }
 
-  /** Tells Temporal meanwhile that the activity is alive. */
+  /** Runs the work while sending activity heartbeats to Temporal. */
   private <T> T alive(String cluster, Function<Heartbeat, T> work) {
     try (Heartbeat heartbeat = new Heartbeat(Activity.getExecutionContext(), cluster, timer)) {
       return work.apply(heartbeat);

@@ -37,7 +37,8 @@ public final class WorkerProcess {
   private WorkerProcess() {}
 
   /**
-   * Works until the process is ended. {@code host} is called just before it says that it is ready.
+   * Runs until the process is ended. {@code host} is called just before the worker reports that it
+   * is ready.
    */
   public static void run(Home home, Consumer<String> say, Consumer<RunningWorker> host) {
     WorkerLock lock = WorkerLock.acquire(home);
@@ -60,7 +61,8 @@ public final class WorkerProcess {
     CallActivity calls = new CallActivity(home, bundles, client);
     register(factory, home, calls);
     Runs runs = new Runs(client, home);
-    // The lock proves that the last worker of this identity is dead, so no timeout need be awaited.
+    // The lock proves that the previous worker is dead, so there is no need to wait for its
+    // activities to time out.
     new Reclaim(client, signatures, identity(home)).run();
     factory.start();
     host.accept(new RunningWorker(bundles, runs, calls, lock));

@@ -30,7 +30,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** What the cluster file no longer names is stopped by the next apply. */
+/** The next apply stops whatever the cluster file no longer names. */
 class DroppedTest {
   private static final FakeStep BASE = FakeStep.writing("base.files", "base");
   private static final FakeStep OLD =

@@ -41,7 +41,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What the releases' state folders and histories come to, and what of it reaches the nodes. */
+/** How earlier releases' state folders and histories are read, and what is written to the nodes. */
 class MigrationTest {
   private static final String NAME = "attic";
 
@@ -219,7 +219,7 @@ class MigrationTest {
         Files.readString(new ClusterFolder(home, NAME).file("watched.json")), Json.write(record));
   }
 
-  /** The first release kept no files, so its history says it all. */
+  /** The first release kept no files, so its history is the only source. */
   @ParameterizedTest
   @CsvSource({
     "attic, parked, false",

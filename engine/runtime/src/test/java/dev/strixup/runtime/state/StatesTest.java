@@ -16,8 +16,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * Random lives of a cluster, against a model that keeps each state whole. {@link States} keeps only
- * the versions that differ, so the test asks where a run to each of its states would really end.
+ * Compares random sequences of runs with a model that stores each state in full. {@link States}
+ * stores only the versions that differ, so the test checks where a run to each of its states would
+ * really end.
  */
 class StatesTest {
   private static final int LIVES = 500;
@@ -55,7 +56,7 @@ class StatesTest {
       }
     }
 
-    /** An edit may move a version too, as one that names another image does. */
+    /** An edit may also change a version, for example by naming another image. */
     private void edit() {
       Whole next =
           new Whole(

@@ -188,7 +188,7 @@ class BenchTest {
     version = "2";
 
     assertThat(bench(plan).failure().orElseThrow().problem())
-        .contains("changed under the benchmark");
+        .contains("changed during the benchmark");
     assertThat(results().all()).isEmpty();
   }
 

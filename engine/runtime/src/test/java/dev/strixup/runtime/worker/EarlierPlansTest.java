@@ -21,7 +21,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** The plan has the step app.port. Today's app has none, and requires the module door. */
+/** The plan has the step app.port. The current app lacks it, and requires the module door. */
 class EarlierPlansTest {
   private static final FakeStep SERVE = FakeStep.satisfied("app.serve");
   private static final FakeStep GONE = FakeStep.satisfied("app.port");

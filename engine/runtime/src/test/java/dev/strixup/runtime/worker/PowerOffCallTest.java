@@ -32,7 +32,7 @@ class PowerOffCallTest {
   void theHeadGoesOffOnlyOnceTheWorkerHasFallenSilent() {
     onOrder(worker, () -> {});
     powerOff();
-    engine.awaiting("node2 answers no more");
+    engine.awaiting("node2 stops answering");
     assertThat(head.guarded()).endsWith("touch service");
 
     worker.unplug();

@@ -32,7 +32,7 @@ class PruneCallTest {
   /** What the nodes' services use at the moment of a reading. */
   private volatile Supplier<Set<String>> inUse = Set::of;
 
-  /** Its weights are files, of which a state needs the one that its version names. */
+  /** A module whose weights are files. A state needs the file that its version names. */
   private record Weights(Inspection<NoSettings> inspection, Set<String> inUse) implements Storage {
     @Override
     public Set<String> needs() {

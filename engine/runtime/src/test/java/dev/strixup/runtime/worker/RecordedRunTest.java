@@ -26,9 +26,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Runs of the recorded state folder, as today's worker takes them up: it replays the history, and
- * checks each call against the folder's key. No test server can be given a history to go on from,
- * so resuming on a real one is left to {@code lab/tests/test_upgrade.py}.
+ * Runs from the recorded state folder, as the current worker resumes them: it replays the history,
+ * and checks each call against the folder's key. A test server cannot continue from a given
+ * history, so {@code lab/tests/test_upgrade.py} tests resuming on a real server.
  */
 class RecordedRunTest {
 

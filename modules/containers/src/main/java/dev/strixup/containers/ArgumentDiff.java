@@ -17,7 +17,7 @@ final class ArgumentDiff {
   private static final Pattern SETTING = Pattern.compile("\\s*\"?([^\"=]+)(?:\":|=)(.*)");
   private static final Pattern WORD = Pattern.compile("\"((?:\\\\.|[^\"\\\\])*+)\"|[^\\s,\\[\\]]+");
 
-  /** These follow from the rest, and say nothing beside it. */
+  /** Lines with hashes. They are derived from the other lines, so they add nothing to a diff. */
   private static final Pattern HASH =
       Pattern.compile("\\s*(\"cluster\":|# Written by strixup|ExecStartPre=.*\\.inputs$).*");
 

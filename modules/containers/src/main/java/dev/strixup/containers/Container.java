@@ -28,7 +28,10 @@ public record Container(String image, String transport, String address, List<Str
   /** The absolute path of a node's Hugging Face hub cache. Without it, the default one is used. */
   public static final String CACHE = "model.cache";
 
-  /** Where the launcher makes a folder for each image's compiled kernels, from the home folder. */
+  /**
+   * Where the launcher makes a folder for each image's compiled kernels, relative to the home
+   * folder.
+   */
   public static final String KERNELS = ".cache/vllm/strixup-kernels";
 
   // gfx1151 needs these, and not every image sets them.
@@ -46,8 +49,8 @@ public record Container(String image, String transport, String address, List<Str
   }
 
   /**
-   * With the inspected node's GPU and fabric. The step needs the first four facts above, and uses
-   * {@link #CACHE}.
+   * Returns a container with the inspected node's GPU and fabric. The step needs the first four
+   * facts above, and uses {@link #CACHE}.
    */
   public static Container onFabric(Inspection<?> inspection) {
     Container container =
@@ -60,13 +63,16 @@ public record Container(String image, String transport, String address, List<Str
   }
 
   /**
-   * With the inspected node's GPU, if the cluster uses any. The step needs {@link #ACCELERATOR}.
+   * Adds the inspected node's GPU, if the cluster uses any. The step needs {@link #ACCELERATOR}.
    */
   public Container withGpu(Inspection<?> inspection) {
     return hasGpu(inspection) ? with("--device=/dev/kfd", "--device=/dev/dri").env(ROCM) : this;
   }
 
-  /** For work that needs neither. The step needs {@link #IMAGE}, and uses {@link #CACHE}. */
+  /**
+   * Returns a container without the GPU or the fabric. The step needs {@link #IMAGE}, and uses
+   * {@link #CACHE}.
+   */
   public static Container plain(Inspection<?> inspection) {
     return new Container(inspection.fact(inspection.head(), IMAGE), "none", "", cache(inspection));
   }
@@ -99,12 +105,12 @@ public record Container(String image, String transport, String address, List<Str
     return transport.equals("roce") || transport.equals("infiniband");
   }
 
-  /** Names the container, in place of any other of that name. */
+  /** Names the container, and replaces any other container of that name. */
   public Container named(String name) {
     return with("--name=" + name, "--replace");
   }
 
-  /** Shares a running container's processes, among which a Ray client looks for its node. */
+  /** Shares a running container's process namespace, in which a Ray client looks for its node. */
   public Container beside(String other) {
     return new Container(image, transport, address, List.of("--beside=" + other))
         .with(options.toArray(String[]::new));
@@ -116,7 +122,10 @@ public record Container(String image, String transport, String address, List<Str
         image, transport, address, Stream.concat(options.stream(), Stream.of(more)).toList());
   }
 
-  /** Adds variables, which win over earlier ones. They show in argument lists: no secrets. */
+  /**
+   * Adds variables, which win over earlier ones. They are visible in argument lists, so they must
+   * not be secrets.
+   */
   public Container env(Map<String, String> variables) {
     return with(
         new TreeMap<>(variables)
@@ -129,12 +138,18 @@ public record Container(String image, String transport, String address, List<Str
     return Command.script(Container.class, "container.sh").with(arguments(command));
   }
 
-  /** The same under the user's service manager, with the groups and limits that services get. */
+  /**
+   * Runs the command under the user's service manager, with the groups and limits that services
+   * get.
+   */
   public Command runAsService(List<String> command) {
     return Command.script(Container.class, "as-service.sh", launcher()).with(arguments(command));
   }
 
-  /** The same through a copy of the {@link #launcher} at the given path. */
+  /**
+   * Returns a command line that runs the command through a copy of the {@link #launcher} at the
+   * given path.
+   */
   public List<String> runThrough(String launcher, List<String> command) {
     return Stream.concat(Stream.of("/bin/bash", launcher), arguments(command).stream()).toList();
   }

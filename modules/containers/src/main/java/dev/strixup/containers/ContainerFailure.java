@@ -16,8 +16,9 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
- * Looks beneath a container that has failed, before its program or its settings are blamed: podman
- * may not work, or the stored image may be damaged. It costs nothing while nothing fails.
+ * Looks for an underlying cause of a container's failure, before its program or settings are
+ * blamed. Podman may be broken, or the stored image may be damaged. These checks run only after a
+ * failure.
  */
 public final class ContainerFailure {
   private static final String DAMAGED = "damaged: ";
@@ -37,11 +38,12 @@ public final class ContainerFailure {
   }
 
   /**
-   * The finding of a step that runs containers, unless that is a failure with a deeper cause. A
-   * damaged image becomes a drift that repairs it. The step needs {@link Container#IMAGE}, and also
-   * {@link Container#STORED} unless the head is the only node.
+   * Returns the finding of a step that runs containers. If that finding is a failure with an
+   * underlying cause, returns the cause instead. A damaged image becomes a drift that repairs it.
+   * The step needs {@link Container#IMAGE}, and also {@link Container#STORED} unless the head is
+   * the only node.
    *
-   * @param nodes those whose containers the finding depends on
+   * @param nodes the nodes whose containers the finding depends on
    */
   public static Finding explain(
       Inspection<?> inspection, List<Node> nodes, Supplier<Finding> inspect) {
@@ -62,7 +64,10 @@ public final class ContainerFailure {
     return justRepaired ? inspect.get() : finding;
   }
 
-  /** For a step that passes although its container has failed, as a rehearsal does. */
+  /**
+   * Finds the underlying cause for a step that passes although its container has failed, as a
+   * rehearsal does.
+   */
   public static Optional<Finding> cause(Inspection<?> inspection, Node node) {
     return new ContainerFailure(inspection, node).deeperCause(false);
   }
@@ -77,7 +82,7 @@ public final class ContainerFailure {
     if (repair.phase() == Job.Phase.RUNNING) {
       return Optional.of(Finding.waiting("Repairing the image on " + node.name()));
     }
-    // While a server is loading, a container of it has evidently started.
+    // If a server is loading, podman has evidently started its container.
     Optional<Problem> podman =
         loading ? Optional.empty() : Podman.tryToStart(node, image).knownProblem();
     return podman.map(ContainerFailure::needsOperator).or(this::damage);
@@ -101,7 +106,7 @@ public final class ContainerFailure {
     return Optional.of(lackOfRoom(evidence, bytes).orElseGet(() -> repair(evidence)));
   }
 
-  /** A repair unpacks a second copy, beside its packed form. */
+  /** A repair needs room for a second unpacked copy of the image, and for its packed form. */
   private Optional<Finding> lackOfRoom(String evidence, long bytes) {
     String store = Podman.store(node);
     long needed = bytes + bytes / 3;

@@ -13,8 +13,8 @@ import java.util.List;
  * from the registry.
  *
  * @param verb what the node does, in a change's summary
- * @param progress the same while it does so
- * @param arguments those of {@code pull.sh}
+ * @param progress the progress message while it does so
+ * @param arguments the arguments of {@code pull.sh}
  */
 public record ImageSource(String verb, String progress, List<String> arguments) {
   /** The route of a node that cannot log in to the head. */
@@ -23,7 +23,9 @@ public record ImageSource(String verb, String progress, List<String> arguments) 
   /** Pulls and repairs share one name, so that only one of them writes to a store at a time. */
   public static final Job ANY_JOB = job(List.of());
 
-  /** How a node logs in to the head, as the fact {@link Container#STORED} has it. */
+  /**
+   * Describes how a node logs in to the head, in the format of the fact {@link Container#STORED}.
+   */
   public static String route(String headAddress, String sshConfig) {
     return headAddress + " " + sshConfig;
   }

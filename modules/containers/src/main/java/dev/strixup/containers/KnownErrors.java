@@ -13,8 +13,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Log phrases whose cause is known. One program matches them, on a node: a supervisor follows its
- * containers with it, and a step that has seen a failure runs it through this class.
+ * Log phrases whose cause is known. One program matches them, and it runs on a node. A supervisor
+ * uses it to follow its containers' logs, and a step runs it through this class after a failure.
  */
 public final class KnownErrors {
   private static final String KEY = "knownErrors";
@@ -25,23 +25,23 @@ public final class KnownErrors {
     this.entries = entries;
   }
 
-  /** Those of Ray, vLLM and their libraries. */
+  /** Returns the known errors of Ray, vLLM and their libraries. */
   public static KnownErrors shared() {
     return beside(KnownErrors.class);
   }
 
-  /** Those in the {@code signatures.json} beside a class. */
+  /** Returns the known errors in the {@code signatures.json} beside a class. */
   public static KnownErrors beside(Class<?> owner) {
     JsonObject file = Json.object(Command.resource(owner, "signatures.json")).orElseThrow();
     return new KnownErrors(Json.list(file, KEY, JsonObject.class));
   }
 
-  /** The program, in Python. */
+  /** Returns the Python source of the matching program. */
   public static String program() {
     return Command.resource(KnownErrors.class, "known_errors.py");
   }
 
-  /** These, and then others, which count only if none of these matches. */
+  /** Appends other errors, which apply only if none of these matches. */
   public KnownErrors then(KnownErrors others) {
     return new KnownErrors(Stream.concat(entries.stream(), others.entries.stream()).toList());
   }
@@ -65,7 +65,10 @@ public final class KnownErrors {
                     cause.getString("remedy")));
   }
 
-  /** The known cause in a log, else the given problem with the word that its cause is not known. */
+  /**
+   * Returns the known cause in a log, or else the given problem with a note that its cause is
+   * unknown.
+   */
   public Problem explain(Node node, String problem, String log, String whereToLook) {
     return firstIn(node, log)
         .orElse(

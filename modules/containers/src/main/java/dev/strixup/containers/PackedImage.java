@@ -13,7 +13,8 @@ import java.util.Optional;
  */
 public record PackedImage(String name) {
   /**
-   * A link from the home to a folder beside podman's store, which has one folder for each image.
+   * A link in the home folder. It points to a folder beside podman's store, which has one folder
+   * for each image.
    */
   public static final String ALL = ".local/state/strixup/packed-images";
 
@@ -34,7 +35,7 @@ public record PackedImage(String name) {
             .filter(size -> size.matches("\\d{1,15}"))
             .mapToLong(Long::parseLong)
             .sum();
-    // A folder that is all but empty is that of a job at its start or its end.
+    // A nearly empty folder means that the job has just started or is finishing.
     if (done < 100_000 || total == 0) {
       return Finding.waiting(doing);
     }

@@ -11,7 +11,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What came of starting an empty container on a node, and why podman failed if it did. */
+/** The result of starting an empty container on a node, and why podman failed if it did. */
 public record Podman(Node node, Output attempt) {
   private static final int TIMED_OUT = 124;
   private static final long FULL_KIB = 4096;
@@ -37,7 +37,10 @@ public record Podman(Node node, Output attempt) {
     return attempt.exitCode() == TIMED_OUT;
   }
 
-  /** Why no container can start until a person acts. What later steps fix is not a problem. */
+  /**
+   * Returns the reason why no container can start until the user acts. Ignores faults that later
+   * steps fix.
+   */
   public Optional<Problem> problem() {
     if (attempt.ok() || (fullDisk().isEmpty() && isFixedByApply())) {
       return Optional.empty();
@@ -45,7 +48,7 @@ public record Podman(Node node, Output attempt) {
     return knownProblem().or(() -> Optional.of(unknownProblem()));
   }
 
-  /** The same, but only if the cause is known. */
+  /** Like {@link #problem()}, but only if the cause is known. */
   Optional<Problem> knownProblem() {
     if (attempt.ok()) {
       return Optional.empty();
@@ -68,7 +71,7 @@ public record Podman(Node node, Output attempt) {
             "Fix what podman names. `podman info` on the node usually fails in the same way.");
   }
 
-  /** podman fails on a full disk in many different words, so the disk itself is asked. */
+  /** Checks the disk itself, because podman has many different errors for a full disk. */
   private Optional<Problem> fullDisk() {
     return DISK.matcher(attempt.stdout())
         .results()

@@ -20,9 +20,9 @@ import java.util.OptionalInt;
 import java.util.TreeMap;
 
 /**
- * Lets a service's ports answer only its own user and root, on its own nodes, whatever the
- * firewall's zones say. The service's containers run in a group of their own, and an nftables table
- * drops that group's answers to anyone else. A unit of root's puts the table back whenever it is
+ * Restricts a service's ports to its own user and root, on its own nodes, regardless of the
+ * firewall's zones. The service's containers run under their own group id, and an nftables table
+ * drops that group's replies to anyone else. A system unit restores the table whenever it is
  * flushed or changed.
  *
  * @param group a group id inside the container that nothing else uses
@@ -64,7 +64,7 @@ public record PortFilter(UserService service, int group) {
     run.ifPresent(drift -> changes.addAll(drift.changes()));
     Problem unfiltered =
         new Problem(
-            "The rules that keep strangers from " + service.name() + " are missing or out of date",
+            "The rules that restrict access to " + service.name() + " are missing or out of date",
             "nft list table inet " + service.name(),
             "Run `strixup apply`.");
     return Finding.drift(changes).because(run.flatMap(Finding.Drift::cause).orElse(unfiltered));
@@ -156,7 +156,7 @@ public record PortFilter(UserService service, int group) {
       Removal dropIn = UnitFile.removal(node, NodeFiles.ROOT, dropInPath());
       parts.add(dropIn);
       if (!dropIn.changes().isEmpty()) {
-        parts.add(Removal.of(List.of(Change.of("Have systemd read its units", DAEMON_RELOAD))));
+        parts.add(Removal.of(List.of(Change.of("Reload systemd", DAEMON_RELOAD))));
       }
       boolean guarded = is(node, "enabled") || is(node, "active");
       if (guarded || node.probe(table("list")).ok()) {

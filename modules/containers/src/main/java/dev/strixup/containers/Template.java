@@ -6,7 +6,10 @@ import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Fills the {@code @word@} gaps of a resource. What is filled in is not searched again. */
+/**
+ * Fills the {@code @word@} placeholders of a resource. Inserted values are not searched for
+ * placeholders.
+ */
 public final class Template {
   private static final Pattern GAP = Pattern.compile("@([a-z]+)@");
 

@@ -19,7 +19,7 @@ final class UnitFile {
     return words.stream().map(UnitFile::quote).collect(joining(" \\\n  "));
   }
 
-  /** Adds a first line by which an edit can be told later. */
+  /** Adds a first line with a checksum, so that an edit can be detected later. */
   static String signed(String text) {
     return "# Written by strixup, which replaces edits. Checksum %s\n%s"
         .formatted(Digest.ofInputs(List.of(text)), text);

@@ -22,17 +22,18 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A systemd unit of the SSH user's that starts at boot and is always restarted. With the usual
- * template, its container has its {@link #name}, and it starts only behind its {@link PortFilter}.
+ * A systemd user unit that starts at boot and is always restarted. With the usual template, the
+ * container has the service's {@link #name}, and starts only once its {@link PortFilter} is in
+ * place.
  */
 public record UserService(String subject) {
   /**
-   * What the service should be.
+   * The desired definition of the service.
    *
    * @param cleanup runs after each stop
    * @param files in the service's {@link #folder}; a change to any restarts the service
-   * @param liveFiles those that the service reads again as it runs, so that they restart nothing
-   * @param template the unit's text, with the gaps of {@code user.service}
+   * @param liveFiles files that the service rereads while it runs, so a change needs no restart
+   * @param template the unit's text, with the placeholders of {@code user.service}
    */
   public record Definition(
       String description,
@@ -62,7 +63,7 @@ public record UserService(String subject) {
       this(description, command, cleanup, files, List.of());
     }
 
-    /** Secrets are left out, since the hash is shown. */
+    /** Returns a hash of the inputs. It omits secrets, because the hash is shown. */
     public String inputs() {
       return Digest.ofInputs(
           Stream.of(command, cleanup, files.stream().map(Definition::content).toList())
@@ -76,15 +77,15 @@ public record UserService(String subject) {
   }
 
   /**
-   * What the service is.
+   * The observed state of the service.
    *
-   * @param active systemd's word, such as active, activating or inactive
+   * @param active systemd's state, such as active, activating or inactive
    * @param inputs the hash with which it last started
-   * @param restarts by systemd, since it was last started on purpose
+   * @param restarts how often systemd has restarted it since it was last started explicitly
    * @param age the seconds since it last started
    */
   public record State(String active, boolean enabled, String inputs, long restarts, long age) {
-    /** It runs, or systemd is about to run it again. */
+    /** Whether the service is running, or systemd is about to restart it. */
     public boolean started() {
       return List.of("active", "activating", "deactivating").contains(active);
     }
@@ -105,7 +106,7 @@ public record UserService(String subject) {
     return "strixup-" + subject;
   }
 
-  /** Where its files lie, from the home folder. */
+  /** The folder for the service's files, relative to the home folder. */
   public String folder() {
     return ".local/share/strixup/" + subject;
   }
@@ -115,7 +116,7 @@ public record UserService(String subject) {
     return "/strixup/" + subject;
   }
 
-  /** For files that no container may see. A purge deletes it too. */
+  /** The folder for files that no container may see. A purge deletes it too. */
   public String stateFolder() {
     return ".local/state/strixup/" + subject;
   }
@@ -139,8 +140,9 @@ public record UserService(String subject) {
   }
 
   /**
-   * The state of a service that a step builds on. It throws if that is stopped, so that {@code
-   * doctor} leaves the fault to the service's own step, which names the right node and fixes it.
+   * Returns the state of a service that a step depends on. Throws if the service is stopped, so
+   * that {@code doctor} leaves the fault to the service's own step, which names the right node and
+   * fixes it.
    */
   public State requireStarted(Node node) {
     State state = state(node);
@@ -151,7 +153,7 @@ public record UserService(String subject) {
     return state;
   }
 
-  /** What would make the service run as defined, unless it does. */
+  /** Returns the changes that make the service run as defined, or empty if it already does. */
   public Optional<Finding.Drift> drift(Node node, Definition wanted) {
     List<Change> live = writes(node, wanted.liveFiles());
     List<Change> read = writes(node, readAtStart(wanted));
@@ -170,7 +172,7 @@ public record UserService(String subject) {
               .because(problem("would not start at boot", "")));
     }
     List<Change> writes = Stream.concat(live.stream(), read.stream()).toList();
-    // Programs are only named: their lines would bury those of the settings.
+    // Programs are listed by name only, because their diffs would bury those of the settings.
     String diff =
         writes.stream()
             .map(write -> isProgram(write) ? "+ " + write.summary() : write.diff())
@@ -193,8 +195,8 @@ public record UserService(String subject) {
   }
 
   /**
-   * Whether this is a repair of what another release of strixup installed. An edit would leave the
-   * unit's hash alone.
+   * Whether this run repairs a service that another release of strixup installed. A manual edit is
+   * not mistaken for that, because it leaves the unit's hash unchanged.
    */
   public boolean staysAsInstalled(Inspection<?> inspection, Definition wanted) {
     Node node = inspection.node();
@@ -206,7 +208,7 @@ public record UserService(String subject) {
         && writes(node, wanted.files()).stream().anyMatch(UserService::isProgram);
   }
 
-  /** What would make the service run as it is installed, unless it does. */
+  /** Returns the change that starts the service as installed, or empty if it is already started. */
   public Optional<Finding.Drift> driftAsInstalled(Node node) {
     return state(node).started()
         ? Optional.empty()
@@ -247,7 +249,8 @@ public record UserService(String subject) {
     return "Update and restart " + name();
   }
 
-  // The unit is last: a service that restarts by itself midway must not claim the new hash.
+  // The unit is written last, because a service that restarts by itself midway must not claim the
+  // new hash.
   private List<ManagedFile> readAtStart(Definition wanted) {
     return Stream.concat(
             wanted.files().stream(), Stream.of(ManagedFile.user(unitPath(), unit(wanted))))
@@ -279,7 +282,7 @@ public record UserService(String subject) {
     return follow ? log.with("--follow") : log;
   }
 
-  /** This service's row in the table that {@code status} shows of all. */
+  /** This service's row in the table of services that {@code status} shows. */
   public Table statusRow(Node node, String state, String detail) {
     return Table.of(
             "services",

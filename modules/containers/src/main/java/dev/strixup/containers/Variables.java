@@ -29,8 +29,9 @@ public final class Variables {
   }
 
   /**
-   * For a cluster file only, so that a state which an earlier release has stored with such a value
-   * can still be restored. No message repeats a value.
+   * Rejects values that look like secrets, without repeating them in the message. Only a cluster
+   * file is checked, so that a state that an earlier release stored with such a value can still be
+   * restored.
    */
   public static void refuseSecrets(Map<String, String> variables) {
     variables.forEach(
@@ -47,7 +48,7 @@ public final class Variables {
         });
   }
 
-  /** Refuses what cannot name a variable, and the secrets that have settings of their own. */
+  /** Rejects invalid variable names, and the secrets that have settings of their own. */
   public static void requireNames(String key, Set<String> names) {
     for (String name : names) {
       if (!name.matches("[A-Za-z_]\\w*")) {

@@ -7,7 +7,7 @@ import dev.strixup.testkit.Captures;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvFileSource;
 
-/** The supervisor's own matcher is held to the same table. */
+/** The supervisor's own matcher is tested against the same table. */
 class CapturedLogsTest {
   @ParameterizedTest
   @CsvFileSource(resources = "/captured-logs.csv")

@@ -47,7 +47,7 @@ record Card(
         .toList();
   }
 
-  /** Such as "Intel E810". */
+  /** Returns the model's name, such as "Intel E810". */
   String model() {
     return rules.map(known -> known.text("name")).orElse("RDMA card " + device.id());
   }
@@ -56,7 +56,7 @@ record Card(
     return model() + " at " + device.address();
   }
 
-  /** Blank if unknown. */
+  /** Returns the firmware version, or an empty string if it is unknown. */
   String firmware() {
     return info.map(DriverInfo::firmware).orElse("");
   }
@@ -65,14 +65,14 @@ record Card(
     return Family.of(OsRelease.parse(device.batch().text(OsRelease.PATH)));
   }
 
-  /** Such as "Intel E810, firmware 4.91, PCIe 16 GT/s x4". */
+  /** Returns a summary, such as "Intel E810, firmware 4.91, PCIe 16 GT/s x4". */
   String describe() {
     return model()
         + (firmware().isEmpty() ? "" : ", firmware " + firmware())
         + link.map(found -> ", PCIe " + found).orElse("");
   }
 
-  /** Only a card's own link is read, since reading one wakes a sleeping device. */
+  /** Reads the PCIe link of this card only, because reading a link wakes a sleeping device. */
   private static Card examine(Node node, PciDevice device, List<PciDevice> devices) {
     Optional<Command> ethtool =
         device.names("net").stream().findFirst().map(name -> Command.of("ethtool", "-i", name));
@@ -107,7 +107,10 @@ record Card(
         .map(name -> port.text("infiniband/" + name + "/node_type"));
   }
 
-  /** By PCI id, not by driver: an E830 uses ice too, and numbers its firmware otherwise. */
+  /**
+   * Finds the card's rules by PCI id rather than by driver. An E830 also uses the ice driver, but
+   * numbers its firmware differently.
+   */
   private static Optional<Rules> rules(PciDevice device) {
     return PciDevice.HARDWARE.objects("cards").stream()
         .filter(card -> card.texts("ids").contains(device.id()))

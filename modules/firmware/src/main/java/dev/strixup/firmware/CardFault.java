@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /**
  * Something wrong with a card.
  *
- * @param curable whether strixup's packages or its reboot may still put it right
+ * @param curable whether strixup's packages or its reboot may still fix it
  */
 record CardFault(String check, Problem problem, boolean curable) {
   static final String DRIVER = "card-driver";
@@ -41,7 +41,7 @@ record CardFault(String check, Problem problem, boolean curable) {
           new Problem(
               "The NVM version of the " + card.name() + " cannot be read",
               info.evidence(),
-              "Install ethtool, and see that \"ethtool -i\" shows " + oldest + " or later.");
+              "Install ethtool, and check that \"ethtool -i\" shows " + oldest + " or later.");
       return Optional.of(new CardFault(NVM, unread, true));
     }
     Problem old =

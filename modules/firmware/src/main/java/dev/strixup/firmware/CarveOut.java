@@ -12,7 +12,7 @@ import java.util.Optional;
 /**
  * The RAM that the BIOS sets aside for the GPU.
  *
- * @param least the smallest size that will do, where sysfs can choose one
+ * @param least the smallest sufficient size, if the size can be set through sysfs
  */
 record CarveOut(PciDevice gpu, long mib, Optional<CarveOutOption> least) {
   private static final String LIVE = "mem_info_vram_total";
@@ -21,10 +21,10 @@ record CarveOut(PciDevice gpu, long mib, Optional<CarveOutOption> least) {
   private static final Rules GPU = PciDevice.HARDWARE.object("gpu");
   static final long BEST_MIB = (long) GPU.number("carveOutMib");
 
-  /** Some BIOSes offer nothing smaller, and without a list nothing tells which. */
+  /** Some BIOSes offer nothing smaller. Without a list of sizes, strixup cannot tell which ones. */
   private static final long TOLERATED_MIB = (long) GPU.number("toleratedCarveOutMib");
 
-  /** Empty without the GPU or its driver, which is for {@link CheckGpu} to report. */
+  /** Returns empty if the GPU or its driver is missing. {@link CheckGpu} reports that. */
   static Optional<CarveOut> of(Node node) {
     BatchRead batch = BatchRead.asRoot(node, PciDevice.files(LIVE, OPTIONS, SAVED));
     return PciDevice.gpu(batch)
@@ -57,6 +57,6 @@ record CarveOut(PciDevice gpu, long mib, Optional<CarveOutOption> least) {
             .formatted(mib, least.map(CarveOutOption::mib).orElse(BEST_MIB)),
         gpu.path(LIVE) + ": " + gpu.text(LIVE),
         "In the BIOS, set the iGPU memory (also called UMA frame buffer size) to 512 MB, or to"
-            + " the least it offers, and boot the node.");
+            + " the smallest size it offers, and boot the node.");
   }
 }

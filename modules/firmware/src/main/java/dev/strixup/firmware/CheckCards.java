@@ -13,8 +13,8 @@ import java.util.List;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * The RDMA cards have recent firmware, speak RoCE and sit well in their slots. Nothing is flashed.
- * What the packages or the reboot may cure is left to {@link RecheckCards}.
+ * Checks the RDMA cards' firmware version, RoCE mode and PCIe link. It never flashes firmware.
+ * Faults that the packages or the reboot may fix are left to {@link RecheckCards}.
  */
 @Component(service = Step.class)
 public final class CheckCards implements Step<NoSettings> {

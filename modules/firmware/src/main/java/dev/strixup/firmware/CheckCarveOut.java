@@ -11,8 +11,8 @@ import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * The BIOS sets aside little RAM for the GPU, which takes it through GTT instead, or {@link
- * ShrinkCarveOut} can make it so.
+ * Checks that the BIOS reserves little RAM for the GPU, or that {@link ShrinkCarveOut} can reduce
+ * it. The GPU gets its memory through GTT instead.
  */
 @Component(service = Step.class)
 public final class CheckCarveOut implements Step<NoSettings> {
@@ -59,7 +59,7 @@ public final class CheckCarveOut implements Step<NoSettings> {
       return " strixup apply lowers that.";
     }
     return carveOut.least().isEmpty() && carveOut.mib() > CarveOut.BEST_MIB
-        ? " If it offers less, the rest goes to models."
+        ? " A smaller size, if offered, frees RAM for models."
         : "";
   }
 }

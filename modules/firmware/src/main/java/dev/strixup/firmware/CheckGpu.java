@@ -13,7 +13,7 @@ import dev.strixup.toolkit.Version;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** The GPU runs under no kernel and no firmware that is known to break ROCm. */
+/** Checks that neither the kernel nor the GPU's firmware is known to break ROCm. */
 @Component(service = Step.class)
 public final class CheckGpu implements Step<NoSettings> {
   static final String KERNEL_FACT = "firmware.kernel";
@@ -77,7 +77,7 @@ public final class CheckGpu implements Step<NoSettings> {
       checklist.warn(
           new Problem(
               "The version of the GPU's firmware cannot be read, so it was not checked",
-              stack.firmwarePackage() + " is not installed, and debugfs does not tell",
+              stack.firmwarePackage() + " is not installed, and debugfs does not show it",
               "Install the firmware from that package."));
     }
     checklist.fact(KERNEL_FACT, stack.kernel());
@@ -102,7 +102,10 @@ public final class CheckGpu implements Step<NoSettings> {
             .anyMatch(fix -> Version.atLeast(kernel, fix.text("oldest")));
   }
 
-  /** Both count: the package is what the next boot loads, and MES what the last one did. */
+  /**
+   * Checks both versions. The package shows what the next boot will load, and the MES version shows
+   * what this boot loaded.
+   */
   private static void checkFirmware(GpuStack stack, Rules bad, Checklist checklist) {
     boolean installed = stack.release().equals(bad.text("release"));
     if (!installed && !stack.mes().equals(bad.text("mes"))) {

@@ -9,7 +9,7 @@ import dev.strixup.api.StepSpec;
 import java.util.List;
 import org.osgi.service.component.annotations.Component;
 
-/** The GPU runs the proven firmware that a run asks for. That needs no repository. */
+/** Switches the GPU to the proven firmware that a run asks for. This needs no repository. */
 @Component(service = Step.class)
 public final class ChooseFirmware implements Step<NoSettings> {
   @Override
@@ -29,7 +29,7 @@ public final class ChooseFirmware implements Step<NoSettings> {
       return none;
     }
     return FirmwareChange.underWay(inspection.node()).isPresent()
-        ? none.leaving("The installation of GPU firmware, which has yet to end")
+        ? none.leaving("The installation of GPU firmware, which is still running")
         : GpuFirmware.of(inspection.node()).map(GpuFirmware::removal).orElse(none);
   }
 }

@@ -52,7 +52,7 @@ public final class CompareNodes implements Step<NoSettings> {
               nodesByValue.entrySet().stream()
                   .map(group -> String.join(", ", group.getValue()) + ": " + group.getKey())
                   .collect(joining("\n")),
-              "Make them alike; the slowest node sets the pace of all."));
+              "Make them match. The slowest node limits the whole cluster."));
     }
   }
 }

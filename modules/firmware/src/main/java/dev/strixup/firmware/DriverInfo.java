@@ -4,18 +4,21 @@ import dev.strixup.api.Output;
 import java.util.Optional;
 
 /**
- * What a card's driver tells of it.
+ * What a card's driver reports about the card.
  *
- * @param firmware the version alone, without the ids that follow it; blank if the card tells none
+ * @param firmware the version alone, without the ids that follow it; blank if the card reports none
  * @param evidence the line that has the version, or else what the tool printed
  */
 record DriverInfo(String firmware, String evidence) {
-  /** From {@code ethtool -i}. */
+  /** Parses the output of {@code ethtool -i}. */
   static DriverInfo fromEthtool(Output output) {
     return parse(output, "firmware-version:");
   }
 
-  /** From {@code devlink dev info}, which lists the running versions before the stored ones. */
+  /**
+   * Parses the output of {@code devlink dev info}, which lists the running versions before the
+   * stored ones.
+   */
   static DriverInfo fromDevlink(Output output) {
     return parse(output, "fw.psid.api ");
   }

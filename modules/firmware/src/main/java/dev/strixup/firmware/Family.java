@@ -19,7 +19,7 @@ enum Family {
     return os.id().equals("ubuntu") || os.like().contains("ubuntu") ? UBUNTU : DEBIAN;
   }
 
-  /** Its name in hardware.json. */
+  /** Returns the family's name in hardware.json. */
   String key() {
     return name().toLowerCase(Locale.ROOT);
   }

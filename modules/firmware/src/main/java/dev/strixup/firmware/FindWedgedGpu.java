@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * The GPU has not hung for good in this boot. Once the driver's reset fails, only a reboot helps.
+ * Checks that the GPU has not hung permanently during this boot. If the driver's reset fails, only
+ * a reboot helps.
  */
 @Component(service = Step.class)
 public final class FindWedgedGpu implements Step<NoSettings> {

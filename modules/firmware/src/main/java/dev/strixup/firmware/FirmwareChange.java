@@ -14,9 +14,12 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** The way to a run's version of the GPU firmware: the files, the initramfs, then a reboot. */
+/**
+ * Moves a node to the GPU firmware version that a run asks for. It changes the files, rebuilds the
+ * initramfs, and then reboots.
+ */
 final class FirmwareChange {
-  /** Whether a job runs does not depend on its command. */
+  /** Used only to query the job's state, which does not depend on its command. */
   private static final Job ANY = Packages.APT.job(GpuFirmware.NAME, List.of());
 
   private FirmwareChange() {}
@@ -78,7 +81,7 @@ final class FirmwareChange {
     if (firmware.unfinished()) {
       return Finding.drift(firmware.finish(kernel));
     }
-    // One reboot serves for both, and the other kernel's step knows when that is due.
+    // If the kernel changes too, one reboot covers both, and the kernel's step requests it.
     if (firmware.loaded().equals(firmware.saved()) || !kernel.equals(firmware.runningKernel())) {
       return Finding.satisfied();
     }
@@ -90,7 +93,8 @@ final class FirmwareChange {
   static Problem anothersFiles() {
     return new Problem(
         "The GPU's firmware is not the distribution's, so strixup leaves it alone",
-        GpuFirmware.OVERRIDE + " overrules the package's files",
-        "To have it upgraded, remove what put them there, such as amdgpu-dkms-firmware.");
+        GpuFirmware.OVERRIDE + " overrides the package's files",
+        "To upgrade it, remove the software that created that folder, such as"
+            + " amdgpu-dkms-firmware.");
   }
 }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.osgi.service.component.annotations.Component;
 
-/** Tells {@code init} which GPU and cards each node has, and {@code upgrade} which firmware. */
+/** Reports each node's GPU and cards to {@code init}, and its GPU firmware to {@code upgrade}. */
 @Component(service = Subject.class)
 public final class FirmwareSubject implements Subject<NoSettings> {
   @Override

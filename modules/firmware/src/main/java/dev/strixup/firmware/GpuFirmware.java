@@ -17,13 +17,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The GPU's firmware files on a node. Repositories drop old packages, so the way back is a copy of
- * the files, put where the kernel looks before it looks at the package's.
+ * The GPU's firmware files on a node. Repositories drop old packages, so a rollback uses a copy of
+ * the files. The copy goes in a folder that the kernel searches before the package's folder.
  *
- * @param packaged the package's version; blank unless it is installed whole
+ * @param packaged the package's version; blank unless it is fully installed
  */
 record GpuFirmware(OsRelease os, String packaged, BatchRead batch) {
-  /** The name of the version. */
+  /** The name under which a state records this version. */
   static final String NAME = "gpu-firmware";
 
   static final String OVERRIDE = "/lib/firmware/updates/amdgpu";
@@ -34,10 +34,10 @@ record GpuFirmware(OsRelease os, String packaged, BatchRead batch) {
   private static final String COPIES = RECORDS + "/copies/";
   private static final int MOST_COPIES = 3;
 
-  /** A boot's id, and the version that the GPU was given in it. */
+  /** A file with a boot id and the firmware version that was loaded in that boot. */
   private static final String LOADED = RECORDS + "/loaded";
 
-  /** There from the first change to the files until the initramfs has followed. */
+  /** A marker that exists from the first change to the files until the initramfs is rebuilt. */
   private static final String UNFINISHED = RECORDS + "/unfinished";
 
   private static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";
@@ -53,17 +53,17 @@ record GpuFirmware(OsRelease os, String packaged, BatchRead batch) {
         .map(gpu -> examine(node, OsRelease.parse(first.text(OsRelease.PATH))));
   }
 
-  /** Whether it can name a folder and a package as it is. */
+  /** Whether the version is safe to use unescaped in the name of a folder or a package. */
   static boolean isPlain(String version) {
     return version.matches("\\d[\\w.+~:-]*");
   }
 
-  /** What the next boot loads; blank if unknown. */
+  /** Returns the version that the next boot will load; blank if unknown. */
   String saved() {
     return overridden() ? batch.text(OVERRIDE + LABEL) : packaged;
   }
 
-  /** What this boot has loaded; blank if unknown. */
+  /** Returns the version that this boot loaded; blank if unknown. */
   String loaded() {
     String boot = batch.text(BOOT_ID);
     if (batch.text(LOADED).startsWith(boot)) {
@@ -80,7 +80,7 @@ record GpuFirmware(OsRelease os, String packaged, BatchRead batch) {
     return batch.file(OVERRIDE).isPresent();
   }
 
-  /** As by AMD's own amdgpu-dkms-firmware. */
+  /** Whether other software, such as AMD's amdgpu-dkms-firmware, overrides the package's files. */
   boolean overriddenByAnother() {
     return overridden() && saved().isEmpty();
   }
@@ -93,7 +93,7 @@ record GpuFirmware(OsRelease os, String packaged, BatchRead batch) {
     return version.equals(packaged) || copies().contains(version);
   }
 
-  /** Makes a version that is at hand the saved one. */
+  /** Makes the next boot load a version that is already on the node. */
   Change switchTo(String version) {
     List<Command> commands = new ArrayList<>(begin());
     commands.add(
@@ -103,7 +103,7 @@ record GpuFirmware(OsRelease os, String packaged, BatchRead batch) {
     return Change.of("Switch to GPU firmware " + version, commands.toArray(Command[]::new));
   }
 
-  /** What has to come before the package is replaced. */
+  /** Copies the current files for a rollback. This must run before the package is replaced. */
   Change keep() {
     List<Command> commands = new ArrayList<>(begin());
     copies().stream()
@@ -123,12 +123,15 @@ record GpuFirmware(OsRelease os, String packaged, BatchRead batch) {
     return packages().job(NAME, request(version));
   }
 
-  /** Why that installation would fail. */
+  /** Returns the reason why installing this version would fail, if there is one. */
   Optional<Problem> refusal(Node node, String version) {
     return packages().refusal(node, request(version));
   }
 
-  /** The driver may load from the initramfs. A kernel that is yet to be installed makes its own. */
+  /**
+   * Rebuilds the initramfs, because the driver may load from it. A kernel that is not installed yet
+   * builds its own during installation.
+   */
   Change finish(String kernel) {
     Family family = Family.of(os);
     return Change.of(
@@ -151,7 +154,7 @@ record GpuFirmware(OsRelease os, String packaged, BatchRead batch) {
     }
     return overridden() && !overriddenByAnother()
         ? Removal.of(changes)
-            .leaving(OVERRIDE + ", without which the GPU would get firmware that was left behind")
+            .leaving(OVERRIDE + ", without which the GPU would load the firmware that was rolled back")
         : Removal.of(changes);
   }
 
@@ -197,7 +200,7 @@ record GpuFirmware(OsRelease os, String packaged, BatchRead batch) {
         List.of(
             BOOT_ID, OVERRIDE, OVERRIDE + LABEL, RECORDS, LOADED, UNFINISHED, COPIES + "*" + LABEL);
     BatchRead batch = BatchRead.asRoot(node, files, query, KERNEL);
-    // After an upgrade that was cut off, dpkg has another word, and rpm a second line.
+    // After an interrupted upgrade, dpkg reports another status, and rpm prints a second line.
     String version = batch.output(query).text().replaceFirst("^installed ", "");
     return new GpuFirmware(os, isPlain(version) ? version : "", batch);
   }

@@ -14,12 +14,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The kernel and the firmware under a Strix Halo GPU.
+ * The kernel and the firmware that drive a Strix Halo GPU.
  *
- * @param showsFix whether the kernel lists what came with the fix that ROCm needs
+ * @param showsFix whether the kernel lists the GPU properties that were added with the fix that
+ *     ROCm needs
  * @param release the date in the firmware package's version; blank if unknown
- * @param mes the version of the scheduler firmware that the GPU runs; blank if debugfs is closed
- * @param heldBack whether strixup has gone back to older files than the package's
+ * @param mes the version of the scheduler firmware that the GPU runs; blank if debugfs is not
+ *     readable
+ * @param heldBack whether strixup has rolled back to older files than the package's
  */
 record GpuStack(
     OsRelease os,
@@ -35,7 +37,7 @@ record GpuStack(
   private static final Pattern MES =
       Pattern.compile("(?m)^MES feature version: \\d+, firmware version: 0x0*(\\p{XDigit}+)");
 
-  /** Empty on a node without that GPU. */
+  /** Returns empty on a node without a Strix Halo GPU. */
   static Optional<GpuStack> of(Node node) {
     List<String> files = new ArrayList<>(PciDevice.files("mem_info_vram_total"));
     files.add(OsRelease.PATH);
@@ -58,7 +60,7 @@ record GpuStack(
     return firmwarePackage(os);
   }
 
-  /** Such as "20260110 (MES 0x80)". */
+  /** Describes the firmware, such as "20260110 (MES 0x80)". */
   String firmware() {
     return (release.isEmpty() ? "unknown" : release)
         + (mes.isEmpty() ? "" : " (MES " + mes + ")")
@@ -74,7 +76,7 @@ record GpuStack(
     String label = GpuFirmware.OVERRIDE + GpuFirmware.LABEL;
     BatchRead batch = BatchRead.asRoot(node, List.of(anyCard, label), version);
     Matcher release = RELEASE.matcher(batch.file(label).orElse(batch.output(version).stdout()));
-    // Newer kernels name the folder by PCI address, which tells this GPU from a second one.
+    // Newer kernels name the folder by PCI address, which distinguishes this GPU from a second one.
     String info =
         batch
             .file(anyCard.replace("*", gpu.address()))

@@ -29,7 +29,7 @@ final class NewerFirmware {
     }
     Offers offers = Offers.of(node, packages.get());
     List<Problem> warnings = new ArrayList<>(offers.warnings());
-    // After a rollback the package is itself newer than what the GPU is given.
+    // After a rollback, the installed package is itself newer than the firmware in use.
     String newest =
         offers
             .versions()
@@ -49,9 +49,11 @@ final class NewerFirmware {
     warnings.add(
         new Problem(
             "Firmware cannot be tried for a single boot",
-            "strixup puts back the GPU's, on a node that it can reach. Firmware that comes with"
-                + " it stays: on Fedora that is every other device's, and the processor's microcode.",
-            "Should the node not start with it, add nomodeset to the kernel's line in GRUB's menu."));
+            "strixup can restore the GPU's firmware if it can reach the node. Other firmware that"
+                + " is upgraded with it stays. On Fedora, that is all device firmware and the"
+                + " processor's microcode.",
+            "If the node does not boot with it, add nomodeset to the kernel's line in"
+                + " GRUB's menu."));
     DiskPassphrase.warning(node).ifPresent(warnings::add);
     return new Upgrade(Map.of(GpuFirmware.NAME, newest), warnings);
   }

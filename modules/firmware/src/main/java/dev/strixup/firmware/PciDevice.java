@@ -29,7 +29,7 @@ record PciDevice(String address, BatchRead batch) {
     return StrixHaloGpu.address(batch).map(address -> new PciDevice(address, batch));
   }
 
-  /** Such as 8086:1592. */
+  /** Returns the vendor and device ids, such as 8086:1592. */
   String id() {
     return (text("vendor") + ":" + text("device")).replace("0x", "");
   }

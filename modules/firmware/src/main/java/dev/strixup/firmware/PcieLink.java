@@ -6,7 +6,7 @@ import java.util.Optional;
 
 /** The speed of each lane of a PCIe link, and their number. */
 record PcieLink(double gigatransfers, int lanes) {
-  /** From sysfs, where the speed reads like "16.0 GT/s PCIe", or "Unknown". */
+  /** Parses the values in sysfs, where the speed reads like "16.0 GT/s PCIe", or "Unknown". */
   static Optional<PcieLink> parse(String speed, String width) {
     String number = speed.split(" ", 2)[0];
     return number.matches("\\d{1,3}(\\.\\d)?") && width.matches("\\d{1,2}")
@@ -14,7 +14,10 @@ record PcieLink(double gigatransfers, int lanes) {
         : Optional.empty();
   }
 
-  /** The most that this card can do in a Strix Halo board's slot: x4 there is no fault. */
+  /**
+   * Returns the fastest link that this card can have in a Strix Halo board's slot, where x4 is
+   * normal.
+   */
   PcieLink inSlot() {
     Rules slot = PciDevice.HARDWARE.object("slot");
     return new PcieLink(

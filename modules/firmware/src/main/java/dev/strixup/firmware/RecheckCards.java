@@ -8,7 +8,10 @@ import dev.strixup.api.StepSpec;
 import dev.strixup.toolkit.Checklist;
 import org.osgi.service.component.annotations.Component;
 
-/** What {@link CheckCards} left in doubt is right, now that packages and arguments are in place. */
+/**
+ * Rechecks the faults that {@link CheckCards} deferred, once the packages and kernel arguments are
+ * in place.
+ */
 @Component(service = Step.class)
 public final class RecheckCards implements Step<NoSettings> {
   @Override
@@ -26,7 +29,7 @@ public final class RecheckCards implements Step<NoSettings> {
     if (Boolean.parseBoolean(inspection.fact(CheckCards.IN_DOUBT_FACT))) {
       Card.all(inspection.node()).stream()
           .flatMap(card -> CardFault.all(inspection.node(), card).stream())
-          // The first check has warned of the others.
+          // CheckCards has already warned about the faults that this filter drops.
           .filter(fault -> fault.curable() || !inspection.waived(fault.check()))
           .forEach(fault -> checklist.fail(fault.check(), fault.problem()));
     }

@@ -10,7 +10,7 @@ import dev.strixup.api.StepSpec;
 import dev.strixup.toolkit.DiskPassphrase;
 import org.osgi.service.component.annotations.Component;
 
-/** Where sysfs can set the BIOS's carve-out, it is the least on offer. */
+/** Sets the BIOS's carve-out to the smallest suitable size, if sysfs can set it. */
 @Component(service = Step.class)
 public final class ShrinkCarveOut implements Step<NoSettings> {
   @Override

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** Why a card lacks its network interface or its RDMA device. */
+/** Explains why a card lacks its network interface or its RDMA device. */
 final class StalledDriver {
   private static final String ARGUMENTS = "/proc/cmdline";
   private static final Pattern REALLOC = Pattern.compile("\\bpci=(\\S*,)?realloc(?!=off)");
@@ -53,7 +53,7 @@ final class StalledDriver {
     return new Problem(
         "The " + card.name() + " has no network interface, so its driver did not start",
         "Nothing in " + card.device().path("net"),
-        "Boot with pci=realloc, as the kernel module arranges. If that is live, enable Above 4G"
+        "Boot with pci=realloc, which the kernel module sets. If it is already set, enable Above 4G"
             + " Decoding in the BIOS, and read: sudo dmesg | grep -w "
             + rules.text("driver"));
   }

@@ -7,12 +7,12 @@ import dev.strixup.api.Step;
 import dev.strixup.api.StepSpec;
 import org.osgi.service.component.annotations.Component;
 
-/** The GPU runs the firmware that is on trial, and the node has a copy of the one before. */
+/** Switches the GPU to the firmware on trial, and keeps a copy of the previous firmware. */
 @Component(service = Step.class)
 public final class TryFirmware implements Step<NoSettings> {
   @Override
   public StepSpec<NoSettings> spec() {
-    // A new kernel's initramfs is made as it is installed, and must hold the new firmware.
+    // A new kernel's initramfs is built during its installation, and must contain the new firmware.
     return StepSpec.of("firmware.trial", NoSettings.class)
         .before("kernel.trial", "network.port")
         .build();

@@ -188,7 +188,7 @@ class CheckCardsTest {
             "node1: Strix Halo GPU, firmware 20260110; Intel E810, firmware 4.91, PCIe 16 GT/s x4");
   }
 
-  /** The later check of a board that the first has let pass. */
+  /** Runs the later check on a board that passed the first. */
   private Scenario<NoSettings> recheck(Consumer<FakeNode> fault) {
     Scenario<NoSettings> recheck = Boards.of(new RecheckCards()).eachNode(fault);
     ((Finding.Satisfied) scenario.eachNode(fault).inspect(0)).facts().forEach(recheck::fact);

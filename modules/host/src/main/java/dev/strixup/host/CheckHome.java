@@ -10,7 +10,7 @@ import dev.strixup.toolkit.Ownership;
 import java.util.List;
 import org.osgi.service.component.annotations.Component;
 
-/** The user can write where keys, units and the records of jobs go. */
+/** Checks that the user can write to the folders for SSH keys, units and job records. */
 @Component(service = Step.class)
 public final class CheckHome implements Step<NoSettings> {
   @Override

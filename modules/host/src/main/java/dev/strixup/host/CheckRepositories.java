@@ -10,7 +10,7 @@ import dev.strixup.toolkit.Packages;
 import dev.strixup.toolkit.Suspend;
 import org.osgi.service.component.annotations.Component;
 
-/** A node that lacks packages has a way to its repositories. */
+/** Checks that a node with missing packages can reach its package repositories. */
 @Component(service = Step.class)
 public final class CheckRepositories implements Step<NoSettings> {
   private static final String CHECK = "repositories";

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** The node runs a system that strixup can set up. Every change waits for this. */
+/** Checks that strixup supports the node's operating system. Every change waits for this check. */
 @Component(service = Step.class)
 public final class CheckSystem implements Step<NoSettings> {
   static final Rules SYSTEMS = Rules.load(CheckSystem.class, "systems.json");
@@ -93,7 +93,10 @@ public final class CheckSystem implements Step<NoSettings> {
     return checklist.finding();
   }
 
-  /** sshd may answer before the card has its drivers; later steps would take it for absent. */
+  /**
+   * The SSH server may answer before the card's drivers are loaded. Later steps would then conclude
+   * that there is no card.
+   */
   private static boolean driversAreLoading(BatchRead batch) {
     String seconds = batch.text(UPTIME).split("\\.", 2)[0];
     return batch.file(UDEV_QUEUE).isPresent()

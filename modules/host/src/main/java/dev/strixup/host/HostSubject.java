@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Map;
 import org.osgi.service.component.annotations.Component;
 
-/** Tells {@code status} and {@code init} each node's system, and how hard it works. */
+/** Reports each node's operating system and resource usage to {@code status} and {@code init}. */
 @Component(service = Subject.class)
 public final class HostSubject implements Subject<NoSettings> {
   private static final String MEMINFO = "/proc/meminfo";

@@ -16,8 +16,8 @@ import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * The RDMA, network and container tools are installed. The RDMA tools go on every node, since a
- * card may show itself only after the reboot.
+ * Installs the RDMA, network and container tools. Every node gets the RDMA tools, because a card
+ * may appear only after the reboot.
  */
 @Component(service = Step.class)
 public final class InstallPackages implements Step<NoSettings> {
@@ -52,7 +52,8 @@ public final class InstallPackages implements Step<NoSettings> {
       return Removal.of(List.of());
     }
     Job job = packages.get().job(JOB, names(packages.get()));
-    // A running installation is left to end: stopping it could break the package database.
+    // A running installation is allowed to finish, because stopping it could break the package
+    // database.
     boolean ended =
         List.of(Job.Phase.SUCCEEDED, Job.Phase.FAILED)
             .contains(job.state(inspection.node()).phase());

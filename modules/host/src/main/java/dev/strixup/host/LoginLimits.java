@@ -5,7 +5,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Reads pam_limits' files as it does: a user's own line beats {@code *}, and the last one holds.
+ * Interprets limits files as pam_limits does: a line for the user overrides one for {@code *}, and
+ * the last matching line wins.
  */
 final class LoginLimits {
   private LoginLimits() {}

@@ -17,12 +17,13 @@ import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * The node has a key of its own for reaching the others. The private half never leaves it. The key
- * is replaced when a peer leaves, since that peer may be out of reach and still accept it.
+ * Gives the node its own SSH key for reaching the other nodes. The private key never leaves the
+ * node. The key is replaced when a peer leaves the cluster, because that peer may be unreachable
+ * and still accept it.
  *
- * <p>A controller that is itself a node may reach its peers by this key, so it must work at every
- * moment. This step only makes the next key, {@link TrustPeers} lets both in, and {@link ProveSsh}
- * then makes the {@link #replacement}.
+ * <p>A controller that is itself a node may reach its peers with this key, so the key must work at
+ * all times. This step therefore only creates the next key. {@link TrustPeers} authorizes both
+ * keys, and {@link ProveSsh} then applies the {@link #replacement}.
  */
 @Component(service = Step.class)
 public final class MakeSshKey implements Step<NoSettings> {
@@ -62,7 +63,7 @@ public final class MakeSshKey implements Step<NoSettings> {
       if (deletion.isEmpty()) {
         return alone;
       }
-      // Earlier releases left the key on the last node, which is no fault for a watch to repair.
+      // Earlier releases left the key on the last node. A watch does not need to repair that.
       return inspection.repairing()
           ? alone.warning(FORMER_PEER)
           : Finding.drift(deletion).warning(FORMER_PEER);
@@ -79,9 +80,10 @@ public final class MakeSshKey implements Step<NoSettings> {
       return Finding.drift(Change.of("Make the key ~/" + KEY, MAKE))
           .warning(
               new Problem(
-                  "strixup has no key here for SSH between the nodes, by which it copies weights",
+                  "strixup has no key here for SSH between the nodes, which it uses"
+                      + " to copy weights",
                   "",
-                  "apply makes one; it opens only the cluster's other nodes."));
+                  "apply creates one. Only the cluster's other nodes accept it."));
     }
     boolean replacing = batch.output(HAS_NEXT_KEY).ok();
     Optional<String> nextKey =
@@ -90,13 +92,14 @@ public final class MakeSshKey implements Step<NoSettings> {
       Command make = Command.script(MakeSshKey.class, "make-key.sh", NEXT_KEY);
       return Finding.drift(Change.of("Make a key to replace ~/" + KEY, make)).warning(FORMER_PEER);
     }
-    // Read over the connection whose host key the controller has verified, so it can be pinned.
+    // The host key is read over a connection that the controller has verified, so it is safe to
+    // pin.
     Optional<String> hostKey = SshIdentity.hostKey(batch);
     if (hostKey.isEmpty()) {
       return Finding.needsOperator(
-          "The node's public host key is not to be found, so its peers cannot pin it",
+          "The node's public host key was not found, so its peers cannot pin it",
           "No readable " + SshIdentity.HOST_KEYS,
-          "Put the public half of sshd's host key there.");
+          "Put sshd's public host key there.");
     }
     String[] connection = batch.output(CONNECTION).text().split(" ");
     String port = connection.length == 4 && connection[3].matches("\\d+") ? connection[3] : "22";
@@ -123,12 +126,12 @@ public final class MakeSshKey implements Step<NoSettings> {
             : List.of());
   }
 
-  /** Puts the next key in the place of the key, if the node has one. */
+  /** Returns the drift that replaces the current key with the next key, if the node has one. */
   static Optional<Finding> replacement(Node node) {
     if (!node.probe(HAS_NEXT_KEY).ok()) {
       return Optional.empty();
     }
-    // The public halves go first, so that an interruption leaves none beside the wrong key.
+    // The public keys are deleted first, so that an interruption cannot leave a mismatched pair.
     Change replace =
         Change.of(
             "Replace the key ~/" + KEY,
@@ -138,7 +141,7 @@ public final class MakeSshKey implements Step<NoSettings> {
     return Optional.of(Finding.drift(replace).warning(FORMER_PEER));
   }
 
-  /** Each peer accounts for one pinned key, since machines that were cloned share theirs. */
+  /** Each peer accounts for one pinned key, because cloned machines have the same host key. */
   private static boolean hasLostAPeer(Inspection<?> inspection, BatchRead batch) {
     List<String> pinned = new ArrayList<>(TrustPeers.pinnedKeys(batch));
     for (Node peer : inspection.peers()) {

@@ -18,7 +18,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.osgi.service.component.annotations.Component;
 
-/** The user's services may open the GPU and the card, run containers, and outlive the login. */
+/**
+ * Lets the user's services open the GPU and the RDMA card, run containers, and keep running after
+ * logout.
+ */
 @Component(service = Step.class)
 public final class PrepareUser implements Step<NoSettings> {
   /** A system has only some of these: Fedora has no rdma group. */
@@ -122,11 +125,11 @@ public final class PrepareUser implements Step<NoSettings> {
         : Finding.satisfied();
   }
 
-  /** podman takes up new ids by stopping every container, which only a reboot may do. */
+  /** To apply new ids, podman stops every container, so running containers require a reboot. */
   private static Finding renewIds(Node node) {
     return node.read(Command.of("podman", "ps", "--quiet")).isBlank()
         ? Finding.drift(
-            Change.of("Have podman take up the new ids", Command.of("podman", "system", "migrate"))
+            Change.of("Make podman use the new ids", Command.of("podman", "system", "migrate"))
                 .interrupting())
         : DiskPassphrase.warn(
             node, Finding.needsReboot("Containers still run with too few subordinate ids"));

@@ -12,8 +12,9 @@ import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * Each node logs in to the next with no password, which tries every key and every sshd once. A key
- * that is due to be replaced is replaced first, now that the peers accept the next one.
+ * Checks that each node can log in to the next without a password, which tests every key and every
+ * sshd once. A key that is due for replacement is replaced first, because the peers already accept
+ * the next key.
  */
 @Component(service = Step.class)
 public final class ProveSsh implements Step<NoSettings> {
@@ -55,8 +56,8 @@ public final class ProveSsh implements Step<NoSettings> {
         : Finding.needsOperator(
             "SSH to " + next.name() + " over the fabric fails, though the keys are in place",
             "$ " + login + "\n" + output.tail(),
-            ("See that sshd on %s listens on the fabric address and reads ~/.ssh/authorized_keys;"
-                    + " its journal tells why it refuses a key.")
+            ("Check that sshd on %s listens on the fabric address and reads ~/.ssh/authorized_keys;"
+                    + " its journal shows why it refuses a key.")
                 .formatted(next.name()));
   }
 }

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * Logins and the user's services may lock any amount of memory, as RDMA needs. Whether the limit
- * that results will do is for the network module to say, which knows the transport.
+ * Lets logins and the user's services lock any amount of memory, as RDMA requires. The network
+ * module knows the transport, so it decides whether the resulting limit is enough.
  */
 @Component(service = Step.class)
 public final class RaiseMemlock implements Step<NoSettings> {
@@ -59,7 +59,7 @@ public final class RaiseMemlock implements Step<NoSettings> {
       return Finding.waiting("The service manager of " + user + " is " + services.state());
     }
     boolean raisable = batch.output(TRY_RAISING).ok();
-    // A manager that is not running will start with what is saved.
+    // A service manager that is not running will start with the saved limit.
     String live = services.running() ? services.memlock() : raisable ? UNLIMITED : "0";
     Finding.Satisfied satisfied = Finding.satisfied().fact(HostFacts.MEMLOCK, live);
     if (!raisable) {
@@ -79,7 +79,7 @@ public final class RaiseMemlock implements Step<NoSettings> {
     }
     Problem problem =
         new Problem(
-            "No lasting setting lifts the memlock limit of " + user + ", as RDMA needs",
+            "No saved setting lifts the memlock limit of " + user + ", as RDMA needs",
             "Its services may now lock: " + live,
             "Set memlock to unlimited in /etc/security/limits.d and for user@.service, and reboot.");
     Finding.Drift drift =
@@ -105,7 +105,9 @@ public final class RaiseMemlock implements Step<NoSettings> {
         changes, Stream.concat(logins.left().stream(), services.left().stream()).toList());
   }
 
-  /** Settings of the user's own making count as much as these files. */
+  /**
+   * Returns the changes that save the limit. The user's own settings count as well as strixup's.
+   */
   private static List<Change> unsaved(
       BatchRead batch, UserServices services, String user, String uid) {
     List<String> files = LIMITS.stream().flatMap(each -> batch.paths(each).stream()).toList();

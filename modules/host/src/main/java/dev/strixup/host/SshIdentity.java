@@ -7,7 +7,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The public side of a node's SSH: how to log in there, and the keys by which it is known.
+ * The public details of a node's SSH setup: how to log in to it, and the keys that identify it.
  *
  * @param formerKey the key that the node logs in with until its peers accept {@code userKey}
  */
@@ -23,7 +23,7 @@ record SshIdentity(
     return matcher.matches() ? Optional.of(matcher.group(1)) : Optional.empty();
   }
 
-  /** The best of the {@link #HOST_KEYS}. */
+  /** Returns the preferred key among the {@link #HOST_KEYS}. */
   static Optional<String> hostKey(BatchRead batch) {
     return Stream.of("ed25519", "ecdsa", "rsa")
         .flatMap(type -> publicKey(batch.text(HOST_KEYS.replace("*", type))).stream())

@@ -14,8 +14,9 @@ import java.util.List;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * The node never sleeps. GNOME's login screen suspends it after 15 minutes, whatever the user has
- * set and whatever runs. logind reads the file at each request, so it holds at once.
+ * Keeps the node from suspending. GNOME's login screen suspends a machine after 15 minutes,
+ * regardless of the user's settings and of what is running. The file takes effect immediately,
+ * because logind reads it on each request.
  */
 @Component(service = Step.class)
 public final class StayAwake implements Step<NoSettings> {

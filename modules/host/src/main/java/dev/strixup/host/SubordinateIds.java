@@ -25,18 +25,18 @@ record SubordinateIds(List<Range> ranges) {
             .filter(range -> List.of(user, uid).contains(range.owner()))
             .mapToLong(Range::count)
             .sum()
-        // The user's own id is root's inside.
+        // The user's own id maps to root in the container, so one id fewer is enough.
         >= COUNT - 1;
   }
 
-  /** Whether podman still works with too few, by what live-ids.sh printed. */
+  /** Whether podman still uses too few ids, according to the output of live-ids.sh. */
   static boolean tooFewAreLive(String counts) {
     return counts
         .lines()
         .anyMatch(count -> count.matches("\\d{1,10}") && Long.parseLong(count) < COUNT);
   }
 
-  /** A range that no one has, as usermod takes it. */
+  /** Returns an unused range, in the format that usermod takes. */
   String nextFree() {
     long first = ranges.stream().mapToLong(r -> r.first() + r.count()).reduce(FIRST, Math::max);
     return first + "-" + (first + COUNT - 1);

@@ -22,7 +22,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
-/** The node knows its peers' host keys, and lets their keys in from their fabric addresses. */
+/** Pins the peers' host keys, and authorizes their user keys from their fabric addresses. */
 @Component(service = Step.class)
 public final class TrustPeers implements Step<NoSettings> {
   static final String CONFIG = "/etc/ssh/ssh_config.d/40-strixup.conf";
@@ -55,7 +55,7 @@ public final class TrustPeers implements Step<NoSettings> {
   public Finding inspect(Inspection<NoSettings> inspection) {
     List<Peer> peers =
         inspection.peers().stream().flatMap(node -> peer(inspection, node).stream()).toList();
-    // A node that is alone now may have had peers, whose keys must go.
+    // A single node may have had peers before, and their keys must be removed.
     List<Change> withdrawals =
         inspection.peers().isEmpty() ? withdraw(inspection.node()) : List.of();
     if (!withdrawals.isEmpty()) {
@@ -70,15 +70,16 @@ public final class TrustPeers implements Step<NoSettings> {
     batch.drift(knownHosts(peers)).ifPresent(changes::add);
     batch.drift(config(peers, inspection.fact(HostFacts.USER_NAME))).ifPresent(changes::add);
     List<String> keys = peers.stream().flatMap(Peer::authorizedKeys).toList();
-    authorize(batch, keys, "Let the other nodes' keys in").ifPresent(changes::add);
+    authorize(batch, keys, "Authorize the other nodes' keys").ifPresent(changes::add);
     return changes.isEmpty()
         ? Finding.satisfied().fact(HostFacts.SSH_TRUSTED, "true")
         : Finding.drift(changes)
             .warning(
                 new Problem(
-                    "SSH between the nodes, by which strixup copies weights, does not match the cluster file",
+                    "SSH between the nodes, which strixup uses to copy weights, does not match"
+                        + " the cluster file",
                     "",
-                    "apply pins the other nodes' host keys and lets their keys in."));
+                    "apply pins the other nodes' host keys and authorizes their user keys."));
   }
 
   @Override
@@ -94,7 +95,7 @@ public final class TrustPeers implements Step<NoSettings> {
   private static List<Change> withdraw(Node node) {
     BatchRead batch = BatchRead.of(node, List.of(CONFIG, KNOWN_HOSTS, AUTHORIZED_KEYS));
     List<Change> changes = new ArrayList<>();
-    authorize(batch, List.of(), "Shut the other nodes' keys out").ifPresent(changes::add);
+    authorize(batch, List.of(), "Revoke the other nodes' keys").ifPresent(changes::add);
     Stream.of(CONFIG, KNOWN_HOSTS)
         .filter(path -> batch.file(path).isPresent())
         .forEach(path -> changes.add(Change.of("Delete " + path, NodeFiles.ROOT.delete(path))));
@@ -115,7 +116,8 @@ public final class TrustPeers implements Step<NoSettings> {
   private static Optional<Change> authorize(BatchRead batch, List<String> keys, String summary) {
     List<String> marked =
         batch.text(AUTHORIZED_KEYS).lines().filter(line -> line.endsWith(MARK)).toList();
-    // A former key that its node has destroyed opens nothing, so its line awaits the next rewrite.
+    // A former key is harmless once its node has destroyed it, so its line can stay until the next
+    // rewrite.
     Predicate<String> counts =
         line -> keys.isEmpty() || keys.contains(line) || !line.endsWith(FORMER_MARK);
     if (marked.stream().filter(counts).toList().equals(keys)) {
@@ -123,7 +125,7 @@ public final class TrustPeers implements Step<NoSettings> {
     }
     Change.Action rewrite =
         shell -> {
-          // Read again, and strictly: a file taken for empty would lock the user out.
+          // Read the file again and fail on errors: mistaking it for empty would lock the user out.
           Stream<String> others =
               NodeFiles.USER
                   .read(shell, AUTHORIZED_KEYS)
@@ -137,7 +139,7 @@ public final class TrustPeers implements Step<NoSettings> {
     return Optional.of(Change.of(summary, rewrite).withDiff(Diff.of(marked, keys)));
   }
 
-  /** The host keys of the peers that the node was last told of. */
+  /** Returns the peers' host keys that are currently pinned on the node. */
   static List<String> pinnedKeys(BatchRead batch) {
     return batch
         .text(KNOWN_HOSTS)

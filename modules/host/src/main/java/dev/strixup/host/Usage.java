@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 
-/** How hard a node works. The GPU is read from sysfs, since amd-smi is blank on this one. */
+/** A node's resource usage. GPU figures come from sysfs, because amd-smi is blank on Strix Halo. */
 final class Usage {
   private static final String MEMINFO = "/proc/meminfo";
   private static final String LOAD = "/proc/loadavg";
@@ -26,7 +26,7 @@ final class Usage {
 
   private final BatchRead batch;
 
-  /** The largest pool of any GPU, which is where a model lives: on this one, the GTT. */
+  /** The largest memory pool of any GPU, which holds the model. On Strix Halo, that is the GTT. */
   private final Optional<String> pool;
 
   private Usage(Node node) {
@@ -88,7 +88,7 @@ final class Usage {
     return pool.map(total -> batch.text(total.replaceFirst("total$", "used"))).orElse("");
   }
 
-  /** The first of these that the GPU has and can read now. */
+  /** Returns the value of the first of these sensor files that exists and is readable. */
   private String sensor(double perUnit, String... files) {
     return pool.stream()
         .map(path -> path.substring(0, path.lastIndexOf('/')))

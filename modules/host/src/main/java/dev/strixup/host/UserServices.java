@@ -7,8 +7,8 @@ import java.util.List;
 /**
  * The user's systemd instance, from which every service inherits its groups and limits.
  *
- * @param groupIds those of the running process
- * @param memlock the hard limit of the running process: "unlimited", or bytes
+ * @param groupIds the groups of the running process
+ * @param memlock the hard memlock limit of the running process: "unlimited", or bytes
  * @param memlockSaved whether its unit lifts the limit at the next start
  */
 record UserServices(String state, List<String> groupIds, String memlock, boolean memlockSaved) {

@@ -114,7 +114,7 @@ class PrepareUserTest {
     scenario.node(0).on("live-ids.sh", command -> Program.prints("65537\n2\n"));
 
     scenario.node(0).on("podman", command -> Program.prints(""));
-    assertThat(scenario.inspect(0)).asString().contains("take up the new ids");
+    assertThat(scenario.inspect(0)).asString().contains("use the new ids");
     scenario.node(0).on("podman", command -> Program.prints("0123abcd\n"));
     assertThat(scenario.inspect(0)).isInstanceOf(Finding.NeedsReboot.class);
   }

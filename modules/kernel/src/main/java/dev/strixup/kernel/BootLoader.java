@@ -9,10 +9,12 @@ import java.util.Optional;
 
 /** Where a distribution keeps the arguments for the next boot. */
 sealed interface BootLoader permits Grubby, GrubDropIn {
-  /** A saved command line, and the place in words for the user. */
+  /** A saved command line, with a description of its location for the user. */
   record Saved(String place, CommandLine line) {}
 
-  /** The line of the next boot, then those from which it is made again at a kernel update. */
+  /**
+   * Returns the next boot's command line, then the lines from which a kernel update rebuilds it.
+   */
   List<Saved> saved();
 
   /** The changes that would save the arguments in every place. */

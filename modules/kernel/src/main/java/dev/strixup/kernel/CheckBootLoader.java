@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** A node that has yet to get its arguments has a boot loader in which they can be saved. */
+/**
+ * Checks that a node which still needs its kernel arguments has a boot loader that can save them.
+ */
 @Component(service = Step.class)
 public final class CheckBootLoader implements Step<KernelSettings> {
   @Override

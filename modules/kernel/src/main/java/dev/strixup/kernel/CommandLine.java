@@ -3,7 +3,7 @@ package dev.strixup.kernel;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The kernel's arguments as whole words: {@code amd_iommu=pt} does not hold {@code iommu=pt}. */
+/** The kernel's arguments as whole words: {@code amd_iommu=pt} does not match {@code iommu=pt}. */
 record CommandLine(List<String> words) {
   CommandLine {
     words = List.copyOf(words);

@@ -17,7 +17,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** GRUB on Debian and Ubuntu, where a drop-in file adds to the user's settings without an edit. */
+/**
+ * GRUB on Debian and Ubuntu, where a drop-in file extends the user's settings without editing them.
+ */
 record GrubDropIn(CommandLine menu, CommandLine settings, BatchRead batch) implements BootLoader {
   static final String PATH = "/etc/default/grub.d/zz-strixup.cfg";
   static final Command SETTINGS = Command.script(GrubDropIn.class, "grub-settings.sh");
@@ -93,7 +95,7 @@ record GrubDropIn(CommandLine menu, CommandLine settings, BatchRead batch) imple
     if (!isUnedited(found.get())) {
       return Removal.of(List.of()).leaving(PATH + ", which was edited");
     }
-    // The file goes last, since it is the sign that the menu may still hold the arguments.
+    // The file is deleted last, because it shows that the menu may still contain the arguments.
     return Removal.of(
         List.of(
             Change.of(
@@ -103,7 +105,7 @@ record GrubDropIn(CommandLine menu, CommandLine settings, BatchRead batch) imple
                 NodeFiles.ROOT.delete(PATH))));
   }
 
-  /** Whether some settings, not only today's, would give this text. */
+  /** Whether strixup would write this text for any settings, not only the current ones. */
   private static boolean isUnedited(String text) {
     Matcher arguments = ARGUMENTS.matcher(text);
     if (!arguments.find()) {

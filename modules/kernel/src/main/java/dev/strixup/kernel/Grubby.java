@@ -67,7 +67,8 @@ record Grubby(CommandLine entry, BatchRead batch) implements BootLoader {
             new CommandLine(Stream.concat(entry.words().stream(), restored.stream()).toList()));
     List<String> remove =
         saved().stream().flatMap(each -> wanted.conflictsIn(each.line()).stream()).toList();
-    // grubby drops every word that shares a key with an added one, so the user's pci= go in again.
+    // grubby drops every word that shares a key with an added one, so the user's pci= arguments are
+    // added again.
     List<String> add =
         Stream.of(
                 wanted.words().stream().filter(word -> !word.equals(WantedArguments.REALLOC)),
@@ -123,7 +124,7 @@ record Grubby(CommandLine entry, BatchRead batch) implements BootLoader {
         : Optional.of(CommandLine.parse(batch.read(DEFAULTS)));
   }
 
-  /** What the node had under the names that the cluster file has dropped. */
+  /** Returns the node's original values for the arguments that the cluster file no longer lists. */
   private List<String> replacedByDropped(WantedArguments wanted) {
     List<String> keys = wanted.dropped().stream().map(CommandLine::key).toList();
     List<String> replaced =
@@ -146,7 +147,10 @@ record Grubby(CommandLine entry, BatchRead batch) implements BootLoader {
     return rest;
   }
 
-  /** The text of {@link #EDITS}. Unlike a diff it omits a word that only moved, which must stay. */
+  /**
+   * The text of {@link #EDITS}. Unlike a diff, it omits a word that only moved, because an undo
+   * must keep that word.
+   */
   static String editsBetween(List<String> original, List<String> edited) {
     List<String> replaced = new ArrayList<>(original);
     edited.forEach(replaced::remove);

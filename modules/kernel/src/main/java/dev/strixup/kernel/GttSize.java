@@ -10,7 +10,7 @@ final class GttSize {
   /** MemTotal moves a little from boot to boot. */
   private static final long MARGIN = 256;
 
-  /** No BIOS is known whose least carve-out is larger. */
+  /** No known BIOS has a minimum carve-out larger than this. */
   private static final long SMALL_CARVE_OUT = 2048;
 
   private static final long USUAL_CARVE_OUT = 512;
@@ -29,7 +29,7 @@ final class GttSize {
     while (size > available - MARGIN && size > STEP) {
       size -= STEP;
     }
-    // A neighbouring size that is live and fits is not worth a reboot.
+    // A neighbouring size that is already live and fits is kept, to avoid a reboot.
     for (long near : new long[] {size + STEP, size - STEP}) {
       if (near <= Math.min(most, available) && running.words().contains("amdgpu.gttsize=" + near)) {
         return near;
@@ -38,7 +38,10 @@ final class GttSize {
     return size;
   }
 
-  /** The carve-out shrinks in the same reboot that the arguments need, so this looks ahead. */
+  /**
+   * Predicts the RAM that Linux will have, because the reboot that applies the arguments also
+   * shrinks the carve-out.
+   */
   private static long availableAfterReboot(
       Memory memory, Optional<Long> nextCarveOut, CommandLine running) {
     long now = memory.carveOutMib();

@@ -14,11 +14,12 @@ public record KernelSettings(
             byDefault = "pt")
         Iommu iommu,
     @Setting(
-            "The GiB of RAM that the GPU may use. Left out, it is each node's RAM less 4 GiB, or less where Linux has too little.")
+            "The GiB of RAM that the GPU may use. The default is each node's RAM minus 4 GiB, or"
+                + " less if Linux sees too little RAM.")
         Optional<Integer> gttGib,
     @Setting(
-            "Your own kernel arguments, one word each. Each replaces others of its name, and goes"
-                + " again when it is taken off this list.")
+            "Your own kernel arguments, one word each. Each replaces any argument of the same name,"
+                + " and is removed when you take it off this list.")
         List<String> arguments) {
 
   /** The modes of the IOMMU. */

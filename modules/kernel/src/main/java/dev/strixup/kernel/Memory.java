@@ -32,7 +32,7 @@ record Memory(long visibleMib, long carveOutMib, Optional<Long> gttMib) {
                 () ->
                     new StepFailure(
                         new Problem(
-                            MEMINFO + " does not tell the size of the RAM",
+                            MEMINFO + " does not show the size of the RAM",
                             "",
                             "Check that /proc is mounted.")));
     Optional<String> gpu =
@@ -45,8 +45,8 @@ record Memory(long visibleMib, long carveOutMib, Optional<Long> gttMib) {
   }
 
   /**
-   * The size of the RAM as sold. Firmware and kernel hide a few percent, which vary from boot to
-   * boot; rounding them away keeps the arguments still, and so does counting the carve-out.
+   * The size of the RAM as sold. The firmware and the kernel hide a few percent, which varies from
+   * boot to boot. Rounding up and including the carve-out keep the kernel arguments stable.
    */
   long installedMib() {
     long seen = visibleMib + carveOutMib;

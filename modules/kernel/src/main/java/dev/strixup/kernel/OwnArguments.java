@@ -11,13 +11,13 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The words of {@code kernel.arguments} on one node. Those that strixup adds are noted there, so
- * that they can be taken off again once the cluster file drops them.
+ * The words of {@code kernel.arguments} on one node. The ones that strixup adds are recorded on the
+ * node, so that they can be removed when the cluster file no longer lists them.
  */
 record OwnArguments(List<String> listed, List<String> noted) {
   static final String NOTE = "/var/lib/strixup/own-kernel-arguments";
 
-  /** What both boot loaders' tools carry unharmed. */
+  /** The arguments that the tools of both boot loaders handle safely. */
   private static final Pattern WORD = Pattern.compile("[A-Za-z][\\w.-]*(=[\\w.,:=@+-]*)?");
 
   private static final Pattern MANAGED =
@@ -35,8 +35,8 @@ record OwnArguments(List<String> listed, List<String> noted) {
   static void check(String word) {
     if (!WORD.matcher(word).matches()) {
       throw refusal(
-          "\"" + word + "\" is not one kernel argument that the boot loaders' tools can carry",
-          "Give each as NAME or NAME=VALUE, of letters, digits and . , : = @ + - _ alone.");
+          "\"" + word + "\" is not one kernel argument that the boot loaders' tools can handle",
+          "Give each as NAME or NAME=VALUE, using only letters, digits and . , : = @ + - _");
     }
     if (isManaged(word)) {
       throw refusal(
@@ -59,7 +59,10 @@ record OwnArguments(List<String> listed, List<String> noted) {
     return noted.stream().filter(word -> !listed.contains(word)).toList();
   }
 
-  /** What must come before the arguments are saved. One that the line has is not strixup's. */
+  /**
+   * Records the arguments that strixup is about to add, and must run before they are saved. An
+   * argument that is already in the line does not belong to strixup.
+   */
   Optional<Change> note(CommandLine saved) {
     List<String> added =
         listed.stream()
@@ -73,7 +76,7 @@ record OwnArguments(List<String> listed, List<String> noted) {
                 write(Stream.concat(noted.stream(), added.stream()).toList())));
   }
 
-  /** For when the running kernel has lost the dropped ones too. */
+  /** Forgets the dropped arguments. Call this once the running kernel no longer has them. */
   Optional<Change> forgetDropped() {
     return dropped().isEmpty()
         ? Optional.empty()

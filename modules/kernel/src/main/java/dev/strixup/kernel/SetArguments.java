@@ -18,7 +18,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
-/** The kernel's arguments are saved, are live, and have given the GPU its share of the RAM. */
+/**
+ * Ensures that the kernel arguments are saved and live, and that they give the GPU its share of the
+ * RAM.
+ */
 @Component(service = Step.class)
 public final class SetArguments implements Step<KernelSettings> {
   static final String RUNNING = "/proc/cmdline";
@@ -174,9 +177,9 @@ public final class SetArguments implements Step<KernelSettings> {
             .formatted(wantedMib, memory.visibleMib()),
         "The BIOS sets aside %d MiB".formatted(memory.carveOutMib())
             + (kdump.isEmpty() ? "" : ", and kdump more: " + String.join(" ", kdump)),
-        "Set kernel.gtt-gib to %d or less, or free RAM: choose the BIOS's least carve-out%s."
+        "Set kernel.gtt-gib to %d or less, or free RAM: choose the BIOS's smallest carve-out%s."
             .formatted(
                 memory.visibleMib() / 1024,
-                kdump.isEmpty() ? "" : ", or turn kdump off so that crashkernel= goes"));
+                kdump.isEmpty() ? "" : ", or turn kdump off to remove crashkernel="));
   }
 }

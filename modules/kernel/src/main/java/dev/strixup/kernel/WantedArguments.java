@@ -17,7 +17,10 @@ record WantedArguments(List<String> words, List<String> opposed, List<String> dr
   static final String REALLOC = "pci=realloc";
   private static final long PAGES_PER_MIB = 256;
 
-  /** {@code outOfTree}: AMD's own driver build is loaded, whose TTM module has another name. */
+  /**
+   * Builds the arguments. {@code outOfTree} means that AMD's own driver build is loaded, whose TTM
+   * module has a different name.
+   */
   static WantedArguments of(KernelSettings.Iommu iommu, long gttMib, boolean outOfTree) {
     boolean passThrough = iommu == KernelSettings.Iommu.PT;
     List<String> words =
@@ -85,7 +88,7 @@ record WantedArguments(List<String> words, List<String> opposed, List<String> dr
             .toList());
   }
 
-  /** In words, such as "lacks iommu=pt and has amd_iommu=off". */
+  /** Describes what is wrong with the line, such as "lacks iommu=pt and has amd_iommu=off". */
   String faultsOf(CommandLine line) {
     return Stream.of(
             "lacks " + String.join(" ", missingFrom(line)),
@@ -99,7 +102,7 @@ record WantedArguments(List<String> words, List<String> opposed, List<String> dr
     return String.join(" ", words);
   }
 
-  /** The kernel reads every option of every {@code pci=} in turn, so the last one holds. */
+  /** The kernel reads every option of every {@code pci=} in turn, so the last one wins. */
   private static boolean reallocates(CommandLine line) {
     return line.words().stream()
         .filter(word -> word.startsWith("pci="))

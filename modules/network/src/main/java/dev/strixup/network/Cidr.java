@@ -28,7 +28,7 @@ public record Cidr(long bits, int prefix) {
     return parse(text).orElseThrow(() -> new IllegalArgumentException("Not IPv4: " + text));
   }
 
-  /** The subnet's address of that number; 0 names the subnet itself. */
+  /** Returns the address with this host number in the subnet. Number 0 is the subnet itself. */
   public Cidr host(int number) {
     return new Cidr(bits - bits % size() + number, prefix);
   }

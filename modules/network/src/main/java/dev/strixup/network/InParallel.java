@@ -10,11 +10,13 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 
-/** Does work that mostly waits for nodes on a thread each. */
+/** Runs tasks that mostly wait for nodes, each on its own thread. */
 public final class InParallel {
   private InParallel() {}
 
-  /** Returns when all have ended, so that none runs beside a retry; throws the first failure. */
+  /**
+   * Waits for all tasks, so that none is still running during a retry. Throws the first failure.
+   */
   public static <T, R> List<R> map(List<T> items, Function<T, R> work) {
     ExecutorService threads = Executors.newCachedThreadPool();
     try {

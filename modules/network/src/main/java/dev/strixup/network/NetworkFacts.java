@@ -2,12 +2,12 @@ package dev.strixup.network;
 
 /** The names of the facts that this module gives and reads. */
 public final class NetworkFacts {
-  /** IPv4, without a prefix. */
+  /** The fabric's IPv4 address, without a prefix. */
   public static final String ADDRESS = "network.address";
 
   public static final String INTERFACE = "network.interface";
 
-  /** Never auto. */
+  /** The transport in use, which is never auto. */
   public static final String TRANSPORT = "network.transport";
 
   /** Blank without RDMA, like {@link #RDMA_PORT}. */
@@ -18,13 +18,13 @@ public final class NetworkFacts {
   /** "true" where the link also serves SSH or a LAN, and is used as it is. */
   public static final String SHARED = "network.shared";
 
-  /** What keeps the interface's settings; blank on a shared link. */
+  /** The network manager that keeps the interface's settings; blank on a shared link. */
   public static final String MANAGER = "network.managed-by";
 
   /** Given once firewalld and ufw let the other nodes in. */
   public static final String ADMITTED = "network.admitted";
 
-  /** The interface as it was found: an {@link FabricEnd}. */
+  /** The interface as it was found: a {@link FabricEnd}. */
   public static final String END = "network.end";
 
   /** Given only once the interface is configured, so that one fault is not reported twice. */

@@ -9,25 +9,25 @@ import java.util.Optional;
 public record NetworkSettings(
     @Setting(
             value =
-                "What carries the traffic between the nodes. auto takes an RDMA card, else"
-                    + " Thunderbolt, else a spare Ethernet port, else the link that carries SSH.",
+                "What carries the traffic between the nodes. auto prefers an RDMA card, then"
+                    + " Thunderbolt, then a spare Ethernet port, then the link that carries SSH.",
             byDefault = "auto")
         Transport transport,
-    @Setting("The fabric interface by node name, for nodes on which several could be it.")
+    @Setting("The fabric interface by node name, for nodes that have several candidates.")
         Map<String, String> interfaces,
     @Setting(
-            "The fabric's IPv4 subnet, whose addresses go to the nodes in order. Left out, the"
-                + " addresses that the fabric has stay; else it is 192.168.100.0/30 for two nodes"
-                + " and 192.168.100.0/24 for more.")
+            "The fabric's IPv4 subnet, whose addresses go to the nodes in order. By default, the"
+                + " fabric keeps its addresses. If it has none, the subnet is 192.168.100.0/30 for"
+                + " two nodes and 192.168.100.0/24 for more.")
         Optional<String> subnet,
-    @Setting("The fabric's MTU in bytes. Left out, it is 9000, or 2044 on InfiniBand.")
+    @Setting("The fabric's MTU in bytes. The default is 9000, or 2044 on InfiniBand.")
         Optional<Integer> mtu,
     @Setting(
-            "The bandwidth in Gb/s below which the run parks. Left out, a link that reaches less"
+            "The bandwidth in Gb/s below which the run parks. If unset, a link that reaches less"
                 + " than 60% of what its cable and PCIe slot allow gets a warning.")
         Optional<Double> minGigabits,
     @Setting(
-            "The latency in microseconds above which the run parks. Left out, an RDMA card that"
+            "The latency in microseconds above which the run parks. If unset, an RDMA card that"
                 + " takes more than 10 gets a warning.")
         Optional<Double> maxLatencyMicros) {
 

@@ -11,7 +11,7 @@ public final class StateFiles {
   /** The spare ports that strixup switched on, a line each. */
   public static final String SWITCHED_ON = "/var/lib/strixup/switched-on-ports";
 
-  /** The fabric's interface as it was before, unless NetworkManager keeps its settings. */
+  /** The fabric's interface as it was before strixup changed it. Not used with NetworkManager. */
   public static final String FABRIC_BEFORE = "/var/lib/strixup/fabric-before";
 
   private StateFiles() {}

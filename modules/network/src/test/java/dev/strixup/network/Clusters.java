@@ -22,7 +22,10 @@ import org.assertj.core.api.Assertions;
 public final class Clusters {
   public static final NetworkSettings DEFAULTS = settings(Transport.AUTO, Map.of());
 
-  /** Reads a fake node past the scenario, which counts commands so as to cut after each. */
+  /**
+   * Reads a fake node directly, because the scenario counts commands in order to interrupt after
+   * each.
+   */
   private record Direct(FakeNode node) implements Node {
     @Override
     public String name() {
@@ -94,7 +97,7 @@ public final class Clusters {
         });
   }
 
-  /** The same, after network.profile has given each node its address. */
+  /** Gives each node its end as it is after network.profile has given each node its address. */
   public static Scenario<NetworkSettings> addressed(Scenario<NetworkSettings> scenario) {
     return discovered(scenario)
         .fact(NetworkFacts.MTU, "9000")

@@ -17,8 +17,8 @@ import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * A node that lacks the image can get it: the head has it or reaches the registry, and the store
- * has room on a file system that podman can use.
+ * Checks that a node without the image can get it: the head has it or reaches the registry, and the
+ * store has room on a file system that podman can use.
  */
 @Component(service = Step.class)
 public final class CheckImage implements Step<ToolboxSettings> {
@@ -78,7 +78,10 @@ public final class CheckImage implements Step<ToolboxSettings> {
             """));
   }
 
-  /** Registries count requests, and a digest that came from no pin shows that this one answers. */
+  /**
+   * Whether the registry must be queried. Registries count requests, and a digest that did not come
+   * from a pin already shows that the registry answers.
+   */
   private static boolean registryIsInDoubt(Inspection<ToolboxSettings> inspection) {
     Node head = inspection.head();
     Optional<String> wanted = inspection.findFact(head, SizeImage.WANTED);
@@ -87,7 +90,7 @@ public final class CheckImage implements Step<ToolboxSettings> {
             && !new PackedImage(wanted.get()).isOn(head));
   }
 
-  /** The check once more, as the last thing before the bytes come. */
+  /** Checks the disk space again, immediately before the download. */
   static Optional<Finding> lackOfRoom(Inspection<ToolboxSettings> inspection, long needed) {
     Node node = inspection.node();
     String store = Podman.store(node);

@@ -12,10 +12,12 @@ import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** The SSH user can run rootless containers. This is known before podman is installed. */
+/** Checks that the SSH user can run rootless containers. This works before podman is installed. */
 @Component(service = Step.class)
 public final class CheckLogin implements Step<ToolboxSettings> {
-  /** The check of podman needs this, so that {@code doctor} does not report its errors too. */
+  /**
+   * The podman check needs this fact, so that {@code doctor} does not report the same fault twice.
+   */
   static final String ROOTLESS = "toolbox.rootless";
 
   private static final String MAKE_USER =

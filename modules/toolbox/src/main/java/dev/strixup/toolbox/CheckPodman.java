@@ -8,12 +8,14 @@ import dev.strixup.api.StepSpec;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * podman can start a container, so that nothing is stopped while it cannot. {@link SizeImage} has
- * tried to start one, and passes a failure on in its facts.
+ * Checks that podman can start a container, so that no service is stopped while podman is broken.
+ * {@link SizeImage} has tried to start one, and passes a failure on in its facts.
  */
 @Component(service = Step.class)
 public final class CheckPodman implements Step<ToolboxSettings> {
-  /** The steps that bring the image need this, and those that run containers need the image. */
+  /**
+   * The steps that fetch the image need this fact, and those that run containers need the image.
+   */
   static final String WORKS = "toolbox.podman-works";
 
   static final String PROBLEM = "toolbox.podman-problem";

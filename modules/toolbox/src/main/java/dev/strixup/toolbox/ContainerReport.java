@@ -34,8 +34,8 @@ record ContainerReport(Map<String, String> sections) {
           new Problem(
               "A container may not open /dev/kfd and a render node",
               "It may open: " + (devices.isEmpty() ? "neither" : devices),
-              "The user needs the groups render and video, and podman the runtime crun. Reboot"
-                  + " the node if the groups are new."));
+              "The user needs the groups render and video, and podman needs the runtime crun."
+                  + " Reboot the node if the groups are new."));
     } else if (get("rocminfo").equals(MISSING)) {
       checks.warn(unproven("GPU", "rocminfo"));
     } else if (gpu.find()) {
@@ -81,7 +81,7 @@ record ContainerReport(Map<String, String> sections) {
       checks.fail(
           "memlock",
           new Problem(
-              "A container may lock only " + get("memlock") + " KiB, and RDMA needs no limit",
+              "A container may lock only " + get("memlock") + " KiB, but RDMA needs unlimited locked memory",
               "ulimit -l, in a container under the user's service manager",
               "Set LimitMEMLOCK=infinity for user@.service, then reboot the node."));
     }

@@ -20,7 +20,10 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
-/** The user's own container, for working by hand. Once entered, it is theirs and never replaced. */
+/**
+ * Creates a container in which the user can work by hand. Once the user has entered it, strixup
+ * never replaces it.
+ */
 @Component(service = Step.class)
 public final class CreateToolbox implements Step<ToolboxSettings> {
   private static final String NAME = "strixup";
@@ -35,7 +38,7 @@ public final class CreateToolbox implements Step<ToolboxSettings> {
 
   @Override
   public StepSpec<ToolboxSettings> spec() {
-    // podman answers nobody while it copies the image for this.
+    // This step runs last, because podman does not respond while it copies the image.
     return StepSpec.of("toolbox.create", ToolboxSettings.class)
         .last()
         .after("toolbox.image")
@@ -114,7 +117,8 @@ public final class CreateToolbox implements Step<ToolboxSettings> {
   }
 
   /**
-   * For a toolbox that podman cannot inspect. It has layers of its own, which no repair reaches.
+   * Warns about a toolbox that podman cannot inspect. A toolbox has its own layers, which a repair
+   * of the image does not cover.
    */
   private static Optional<Finding> damaged(Node node, String image) {
     if (!node.probe(Command.of("podman", "container", "exists", NAME)).ok()) {

@@ -28,7 +28,7 @@ public final class FetchImage implements Step<ToolboxSettings> {
 
   @Override
   public StepSpec<ToolboxSettings> spec() {
-    // A reboot would throw the layers in hand away.
+    // A reboot would discard the layers that are being downloaded.
     return StepSpec.of("toolbox.fetch", ToolboxSettings.class)
         .on(Targets.HEAD)
         .oneAtATime()

@@ -29,7 +29,10 @@ record ImageStorage(Inspection<ToolboxSettings> inspection) implements Storage {
       Pattern.compile("ID: (\\p{XDigit}+) Size: +([\\d.]+) ?([kMGT]?)B");
   private static final Pattern FOLDER = Pattern.compile("(\\d{1,18})\\t(.*/(\\p{XDigit}{64}))");
 
-  /** By digest. The pin stays whatever its setting, since the services start from it. */
+  /**
+   * Returns the digests of the needed images. The current pin is kept even if it was made for
+   * another setting, because the services start from it.
+   */
   @Override
   public Set<String> needs() {
     Node head = inspection.head();
@@ -45,7 +48,7 @@ record ImageStorage(Inspection<ToolboxSettings> inspection) implements Storage {
         .collect(toSet());
   }
 
-  /** What the node itself uses is needed too, whatever the controller's records say. */
+  /** Images that the node uses also count as needed, whatever the controller's records say. */
   @Override
   public List<Item> items(Set<String> recorded) {
     Node node = inspection.node();
@@ -96,7 +99,7 @@ record ImageStorage(Inspection<ToolboxSettings> inspection) implements Storage {
     return items;
   }
 
-  /** A tag or another name shows that the user has taken it over. */
+  /** A tag or another name shows that the user has adopted the image. */
   private static Use use(StoredImage image, Predicate<String> needed, Set<String> pulled) {
     if (image.hasContainer()
         || Stream.concat(image.digests().stream(), image.names().stream().map(StoredImage::digest))
@@ -106,7 +109,10 @@ record ImageStorage(Inspection<ToolboxSettings> inspection) implements Storage {
     return !image.names().isEmpty() && pulled.containsAll(image.names()) ? Use.UNUSED : Use.USERS;
   }
 
-  /** Their sizes by their ids, since two versions of an image share most of their bytes. */
+  /**
+   * Returns the size of each layer by its id, because two versions of an image share most of their
+   * bytes.
+   */
   private Map<String, Long> layers(StoredImage image) {
     Map<String, Long> layers = new HashMap<>();
     Matcher layer =
@@ -118,7 +124,7 @@ record ImageStorage(Inspection<ToolboxSettings> inspection) implements Storage {
     return layers;
   }
 
-  /** Those that are named after an image's digest. */
+  /** Lists the subfolders that are named after an image's digest. */
   private List<Item> folders(String parent, String label, Predicate<String> needed) {
     return inspection
         .node()

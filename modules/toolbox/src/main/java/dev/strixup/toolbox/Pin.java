@@ -23,7 +23,10 @@ record Pin(String setting, String image, long bytes) {
     return paths(settings).get(0);
   }
 
-  /** Its own file, and then the one that it has after a move to or from {@code models}. */
+  /**
+   * Returns the pin's own file, then the file that it would use after a move to or from {@code
+   * models}.
+   */
   private static List<String> paths(ToolboxSettings settings) {
     String shared = PATH + "-" + Digest.ofInputs(List.of(settings.image()));
     return settings.scope().isEmpty() ? List.of(PATH, shared) : List.of(shared, PATH);
@@ -42,7 +45,7 @@ record Pin(String setting, String image, long bytes) {
         .map(words -> new Pin(words[0], words[1], Long.parseLong(words[2])));
   }
 
-  /** The pin of this very setting. A model that moves to or from {@code models} keeps its pin. */
+  /** The pin of this exact setting. A model that moves to or from {@code models} keeps its pin. */
   static Optional<Pin> saved(Node head, ToolboxSettings settings) {
     return saved(head, settings, path(settings))
         .or(() -> saved(head, settings, paths(settings).get(1)));
@@ -52,7 +55,7 @@ record Pin(String setting, String image, long bytes) {
     return read(head, path).filter(pin -> pin.setting().equals(settings.image()));
   }
 
-  /** The one that this run is to serve, if that is known without asking what a tag stands for. */
+  /** Returns the pin that this run should serve, if that is known without resolving a tag. */
   static Optional<Pin> wanted(Inspection<ToolboxSettings> inspection) {
     ToolboxSettings settings = inspection.settings();
     Optional<Pin> saved = saved(inspection.head(), settings);
@@ -63,7 +66,7 @@ record Pin(String setting, String image, long bytes) {
         .or(() -> saved);
   }
 
-  /** Going back must need no registry. */
+  /** Prefers the local image, because a rollback must not need the registry. */
   private static Pin at(String digest, Node head, ToolboxSettings settings) {
     String image = settings.repository() + "@" + digest;
     Output size = head.probe(Command.of("podman", "image", "inspect", "--format={{.Size}}", image));
@@ -74,7 +77,9 @@ record Pin(String setting, String image, long bytes) {
     return new Pin(settings.image(), image, bytes);
   }
 
-  /** Its version's name holds the setting, so no other setting is held to that digest. */
+  /**
+   * Returns the version's name. It includes the setting, so the digest applies to no other setting.
+   */
   static String name(ToolboxSettings settings) {
     return "image " + settings.image();
   }
@@ -88,12 +93,12 @@ record Pin(String setting, String image, long bytes) {
     return 4 * bytes;
   }
 
-  /** While it is unpacked, the packed form is there too. */
+  /** Returns the space needed for unpacking, during which the packed form is on disk too. */
   static long room(long bytes) {
     return bytes + unpacked(bytes);
   }
 
-  /** No file on the head is left with another digest for this setting. */
+  /** Saves the pin, so that no file on the head keeps another digest for this setting. */
   Command[] save(Node head, ToolboxSettings settings) {
     return paths(settings).stream()
         .filter(path -> path.equals(path(settings)) || saved(head, settings, path).isPresent())

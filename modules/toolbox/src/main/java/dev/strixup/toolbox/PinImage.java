@@ -15,7 +15,9 @@ import java.util.Locale;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** One digest for all nodes: a tag can move between two pulls, and Ray refuses mixed versions. */
+/**
+ * Pins one digest for all nodes. A tag can move between two pulls, and Ray refuses mixed versions.
+ */
 @Component(service = Step.class)
 public final class PinImage implements Step<ToolboxSettings> {
   static final String BYTES = "toolbox.image-bytes";

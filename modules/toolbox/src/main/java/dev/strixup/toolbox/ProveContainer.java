@@ -15,10 +15,10 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.osgi.service.component.annotations.Component;
 
-/** The GPU, the RDMA device and the memory limit hold where it counts: in a service's container. */
+/** Checks the GPU, the RDMA device and the memlock limit from inside a service's container. */
 @Component(service = Step.class)
 public final class ProveContainer implements Step<ToolboxSettings> {
-  /** In the words of crun, and of runc. */
+  /** Matches the errors of crun and runc. */
   private static final Pattern NO_BASH =
       Pattern.compile("executable file `bash` not found|\"bash\": executable file not found");
 

@@ -19,14 +19,14 @@ import java.util.Optional;
 import java.util.Set;
 import org.osgi.service.component.annotations.Component;
 
-/** The pinned image is on every node. It comes from the head's copy, over the fabric. */
+/** Puts the pinned image on every node. It comes from the head's copy, over the fabric. */
 @Component(service = Step.class)
 public final class PullImage implements Step<ToolboxSettings> {
   private static final String SSH_CONFIG = "host.ssh-config";
 
   @Override
   public StepSpec<ToolboxSettings> spec() {
-    // A copy would spoil the link's measurement.
+    // This runs after the network's steps, because a copy would distort the link's measurement.
     return StepSpec.of("toolbox.image", ToolboxSettings.class)
         .oneAtATime()
         .after("kernel.arguments", "toolbox.fetch", "network")
@@ -67,7 +67,8 @@ public final class PullImage implements Step<ToolboxSettings> {
     if (!(finding instanceof Finding.Drift pull)) {
       return finding;
     }
-    // A pull that succeeded has stored the image, however recently it was removed again.
+    // Only a failed job is reported as the cause. After a successful pull, a missing image was
+    // removed later.
     Problem cause =
         pull.cause()
             .filter(failure -> source.pull().state(node).phase() == Job.Phase.FAILED)

@@ -15,7 +15,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
-/** The list of the images that strixup has pulled into a store which the user fills too. */
+/** Lists the images that strixup has pulled, because the store also holds the user's images. */
 final class PulledImages {
   private static final String PATH = ".local/state/strixup/pulled-images";
 
@@ -25,7 +25,7 @@ final class PulledImages {
     return new TreeSet<>(NodeFiles.USER.read(node, PATH).orElse("").lines().toList());
   }
 
-  /** Why nodes that lack the image drift: they have yet to get it, or something has removed it. */
+  /** Explains why nodes lack the image: they never had it, or something removed it. */
   static Problem missing(List<Node> nodes, String image) {
     String names = nodes.stream().map(Node::name).collect(joining(", "));
     return nodes.stream().allMatch(node -> hasHad(node, image))
@@ -37,12 +37,12 @@ final class PulledImages {
         : new Problem("The cluster's image is not on " + names, image, "Run `strixup apply`.");
   }
 
-  /** An image is listed before its pull, which a reboot may cut short. */
+  /** An image is listed before its pull, which a reboot may interrupt. */
   private static boolean hasHad(Node node, String image) {
     return read(node).contains(image) && !ImageSource.ANY_JOB.isUnfinished(node);
   }
 
-  /** The same change, which first lists the image that the node lacks. */
+  /** Wraps a pull so that it first adds the image to the list. */
   static Change notedBefore(Change pull, String image) {
     Change.Action action =
         shell -> {
@@ -54,7 +54,10 @@ final class PulledImages {
     return new Change(pull.summary(), pull.diff(), pull.kind(), action);
   }
 
-  /** Never by force, so podman refuses if a container has been made of it meanwhile. */
+  /**
+   * Deletes without force, so podman refuses if a container has been created from the image
+   * meanwhile.
+   */
   static void delete(Shell shell, List<String> names) {
     shell.run(
         Command.of("podman", "rmi", "--no-prune").with(names).withTimeout(Duration.ofMinutes(30)));
@@ -63,7 +66,10 @@ final class PulledImages {
     write(shell, rest);
   }
 
-  /** The list outlives a purge for as long as one of its images does, so that prune can free it. */
+  /**
+   * Deletes the list. A purge keeps it while any listed image remains, so that prune can delete
+   * that image.
+   */
   static Optional<Change> forget(Node node) {
     return NodeFiles.USER
         .read(node, PATH)

@@ -18,7 +18,8 @@ record Registry(Node node, ToolboxSettings settings) {
   private static final Instant FIRST_IMAGES = Instant.parse("2013-01-01T00:00:00Z");
 
   /**
-   * What the image setting stands for now; nothing if that cannot be known before skopeo is there.
+   * Resolves the image setting to its current digest. Returns empty if that requires skopeo and
+   * skopeo is not installed.
    *
    * @throws StepFailure if the registry does not answer, or refuses
    */
@@ -29,7 +30,7 @@ record Registry(Node node, ToolboxSettings settings) {
   /** An image in the registry, and when it was built if it says so. */
   record Build(Pin pin, Optional<Instant> created) {}
 
-  /** For a node that has its packages. */
+  /** Returns the newest build. The node must have skopeo. */
   Build newest() {
     JsonObject image = inspect().orElseThrow(() -> refusal("skopeo is not installed"));
     return new Build(pin(image), created(image));

@@ -45,7 +45,7 @@ final class RegistryApi {
     this.registry = registry;
     batch = BatchRead.of(registry.node(), SETTINGS, MACHINE);
     String[] parts = registry.settings().repository().split("/", 2);
-    // A name whose first part is no host is left to podman's list of registries.
+    // A name whose first part is not a host is left to podman's list of registries.
     host = parts[0].matches("localhost|.*[.:].*") ? parts[0] : "";
     name = host.equals("docker.io") && !parts[1].contains("/") ? "library/" + parts[1] : parts[1];
   }
@@ -81,7 +81,7 @@ final class RegistryApi {
         : answer;
   }
 
-  /** Even a public image needs a token, from the address that the refusal names. */
+  /** Even a public image needs a token, from the address that the 401 response names. */
   private Web.Answer get(String url) {
     Web.Answer answer = Web.get(registry.node(), url, ACCEPT, authorization);
     String challenge = answer.header("WWW-Authenticate").orElse("");

@@ -13,19 +13,21 @@ import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * Says where a missing image will go, and how much room it needs there. It learns that by starting
- * an empty container. It judges nothing: the checks of podman, of the image and of the weights do,
- * so that a failure of one hides none of the others.
+ * Finds out where a missing image will be stored and how much room it needs, by starting an empty
+ * container. This step reports no faults. The checks of podman, the image and the weights do that,
+ * so that one failure does not hide the others.
  */
 @Component(service = Step.class)
 public final class SizeImage implements Step<ToolboxSettings> {
   /** podman's folder; absent if the image is there, or if podman does not work. */
   static final String STORE = "toolbox.store";
 
-  /** Absent if the registry did not tell. */
+  /** The disk space that the pull needs; absent if the registry did not answer. */
   static final String BYTES_TO_PULL = "toolbox.bytes-to-pull";
 
-  /** The image that the setting stands for, by its digest; absent if the registry did not tell. */
+  /**
+   * The image that the setting stands for, by its digest; absent if the registry did not answer.
+   */
   static final String WANTED = "toolbox.wanted-image";
 
   @Override
@@ -75,7 +77,7 @@ public final class SizeImage implements Step<ToolboxSettings> {
         .toList();
   }
 
-  /** Whether the inspected node had this very image as this pass began. */
+  /** Whether the inspected node had this exact image as this pass began. */
   static boolean had(Inspection<ToolboxSettings> inspection, String image) {
     Node node = inspection.node();
     return inspection.findFact(node, WANTED).equals(Optional.of(image))

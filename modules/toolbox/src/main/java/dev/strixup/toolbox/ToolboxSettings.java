@@ -16,8 +16,9 @@ public record ToolboxSettings(
     @Setting(value = "What the model runs on.", byDefault = "rocm") Accelerator accelerator,
     @Setting(
             value =
-                "What makes your own container for working by hand. `auto` takes distrobox if it"
-                    + " is installed, else toolbox. The services do not need it. None is made with `models`.",
+                "The tool that creates your container for working by hand. `auto` uses distrobox if"
+                    + " it is installed, else toolbox. The services do not need it. None is made"
+                    + " with `models`.",
             byDefault = "auto")
         Tool tool,
     Optional<Scope> scope) {

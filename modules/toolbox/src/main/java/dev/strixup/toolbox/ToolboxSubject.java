@@ -40,7 +40,7 @@ public final class ToolboxSubject implements Subject<ToolboxSettings> {
         .orElse(Map.of());
   }
 
-  /** Only the head asks, since the tag may move between two questions. */
+  /** Only the head queries the registry, because the tag may move between two queries. */
   @Override
   public Upgrade newer(Inspection<ToolboxSettings> inspection, Upgrade.Part part) {
     ToolboxSettings settings = inspection.settings();

@@ -75,7 +75,7 @@ class SharedPinTest {
         image, ToolboxSettings.Accelerator.ROCM, ToolboxSettings.Tool.AUTO, Optional.of(scope));
   }
 
-  /** The image that these settings come to, on a head that keeps its files. */
+  /** The image that these settings resolve to, on a head that keeps its files. */
   private String pinned(ToolboxSettings settings) {
     Scenario<ToolboxSettings> scenario = Scenario.of(new PinImage(), settings, 1);
     String answer = "{\"Digest\": \"sha256:" + published.repeat(64) + "\"}";

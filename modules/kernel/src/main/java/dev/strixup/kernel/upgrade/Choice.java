@@ -7,24 +7,25 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * What strixup last decided of a node's kernels, each named by its release.
+ * The kernels that strixup last chose for a node, each named by its release.
  *
- * @param standing the default
- * @param previous the default before that, to which a rollback leads; blank if none
- * @param trial the one that is being tried; blank if none
- * @param arguments those that were added for the trial
+ * @param standing the default kernel
+ * @param previous the previous default, which a rollback restores; blank if none
+ * @param trial the kernel on trial; blank if none
+ * @param arguments the kernel arguments that were added for the trial
  */
 record Choice(String standing, String previous, String trial, List<String> arguments) {
   static final String PATH = "/var/lib/strixup/kernel-choice";
 
   /**
-   * They turn a panic, a prompt in the initramfs and dracut's endless wait for the root disk into a
-   * reboot. dracut wants its timeout above {@code rd.retry}, which is 180 seconds.
+   * Arguments that make the node reboot after a panic, instead of a prompt in the initramfs, and
+   * instead of waiting forever for the root disk. The timeout must exceed dracut's {@code
+   * rd.retry}, which is 180 seconds.
    */
   private static final List<String> REBOOT_ON_FAILURE =
       List.of("panic=10", "rd.shell=0", "rd.emergency=reboot", "rd.timeout=300");
 
-  /** All blank for a node on which strixup has chosen nothing. */
+  /** Parses the file. All fields are blank if strixup has chosen nothing on the node. */
   static Choice parse(String text) {
     Fields fields = Fields.parse(text, '=');
     return new Choice(
@@ -38,7 +39,7 @@ record Choice(String standing, String previous, String trial, List<String> argum
     return !trial.isEmpty();
   }
 
-  /** This kernel is the default, and none is on trial. */
+  /** Returns the choice in which this release is the default and no kernel is on trial. */
   Choice settledOn(String release, String running) {
     String before =
         Stream.of(onTrial() ? standing : running, standing, previous)
@@ -49,7 +50,8 @@ record Choice(String standing, String previous, String trial, List<String> argum
   }
 
   /**
-   * The running kernel is the way back, unless it is itself unproven.
+   * Returns the choice that puts a release on trial. The running kernel becomes the fallback,
+   * unless a trial has already begun.
    *
    * @param saved the running kernel's saved arguments, which are never overridden
    */

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
-/** A proven kernel that a run asks for is the default, and runs. That ends any trial. */
+/** Makes the proven kernel that a run asks for the default, and boots it. This ends any trial. */
 @Component(service = Step.class)
 public final class ChooseKernel implements Step<KernelSettings> {
   @Override
@@ -42,7 +42,7 @@ public final class ChooseKernel implements Step<KernelSettings> {
     }
     Node node = inspection.node();
     if (Installation.underWay(node).isPresent()) {
-      return Removal.of(List.of()).leaving("A kernel's installation, which has yet to end");
+      return Removal.of(List.of()).leaving("A kernel's installation, which is still running");
     }
     Kernels kernels = Kernels.of(node);
     Choice choice = kernels.choice();
@@ -50,7 +50,7 @@ public final class ChooseKernel implements Step<KernelSettings> {
       return Removal.of(List.of());
     }
     if (choice.onTrial() && kernels.canStart(choice.standing())) {
-      // The purge then looks again, and finds the rest.
+      // The purge inspects the node again afterwards, and removes the rest.
       return Removal.of(endTrial(node, kernels, choice.standing()));
     }
     Removal own = kernels.distribution().removal();
@@ -65,13 +65,13 @@ public final class ChooseKernel implements Step<KernelSettings> {
     Choice choice = kernels.choice();
     boolean runs = kernels.running().equals(wanted);
     boolean chosen = choice.standing().equals(wanted);
-    // A default that the user has moved, as with a kernel update, is theirs.
+    // If the user has changed the default, for example with a kernel update, it is left alone.
     boolean choseAnother = !chosen && kernels.distribution().isDefault(choice.standing());
     if (runs && !choice.onTrial() && !choseAnother) {
       return Finding.satisfied();
     }
     if (!kernels.canStart(wanted)) {
-      // The exclusion of a kernel that is gone would keep the owner from installing it again.
+      // If dnf still excluded a removed kernel, the user could not install it again.
       List<Change> first = kernels.distribution().keep(choice);
       return first.isEmpty()
           ? new Finding.NeedsOperator(List.of(kernels.cannotStart(wanted)))

@@ -20,9 +20,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Debian and Ubuntu. GRUB starts the newest kernel there, so a drop-in names another.
+ * Debian and Ubuntu. GRUB starts the newest kernel there, so choosing another takes a drop-in file.
  *
- * @param statuses dpkg's word on each package of a kernel
+ * @param statuses the status that dpkg reports for each kernel package
  */
 record Debian(GrubMenu menu, Map<String, String> statuses, BatchRead batch)
     implements Distribution {
@@ -70,7 +70,7 @@ record Debian(GrubMenu menu, Map<String, String> statuses, BatchRead batch)
     return releases(offers.versions().keySet());
   }
 
-  /** A pattern passes over a part that the new release no longer has. */
+  /** Uses a pattern, so that apt skips any package that the new release no longer has. */
   @Override
   public List<String> request(String release, String running) {
     String kinds =
@@ -88,7 +88,9 @@ record Debian(GrubMenu menu, Map<String, String> statuses, BatchRead batch)
     return Optional.empty();
   }
 
-  /** apt's drop-in names each kernel, so it has no effect once they are gone. */
+  /**
+   * Changes nothing: apt's drop-in names each kernel, so it has no effect once they are removed.
+   */
   @Override
   public List<Change> keep(Choice choice) {
     return List.of();
@@ -126,7 +128,7 @@ record Debian(GrubMenu menu, Map<String, String> statuses, BatchRead batch)
         UPDATE);
   }
 
-  /** The drop-in gives every entry the trial's arguments. */
+  /** Needs no commands, because the drop-in gives every entry the trial's arguments. */
   @Override
   public List<Command> prepare(Choice trial) {
     return List.of();
@@ -147,9 +149,9 @@ record Debian(GrubMenu menu, Map<String, String> statuses, BatchRead batch)
                 .anyMatch(item -> isDefault(item.release()) && !menu.startsWith(item.release()));
     if (passesOver) {
       return Removal.of(changes)
-          .leaving(PIN + ", without which GRUB would start a kernel that was left behind");
+          .leaving(PIN + ", without which GRUB would start a kernel that was rolled back");
     }
-    // The file goes last, since it is the sign that the menu may still follow it.
+    // The file is deleted last, because it shows that the menu may still be based on it.
     changes.add(
         Change.of(
             "Delete " + PIN + " and rebuild the boot menu",
@@ -160,7 +162,8 @@ record Debian(GrubMenu menu, Map<String, String> statuses, BatchRead batch)
   }
 
   /**
-   * A kernel whose trial ended before it was installed is passed over too, should it come later.
+   * Returns the text of GRUB's drop-in. It also skips a kernel whose trial ended before it was
+   * installed, in case that kernel is installed later.
    */
   private String pin(Choice choice, Choice earlier) {
     String known =

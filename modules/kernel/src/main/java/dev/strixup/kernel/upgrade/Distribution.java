@@ -14,27 +14,30 @@ import java.util.stream.Stream;
 sealed interface Distribution permits Debian, Fedora {
   Packages packages();
 
-  /** The start of the names of GRUB's programs, and its folder in /boot. */
+  /** The prefix of GRUB's program names, which is also its folder in /boot. */
   String grub();
 
-  /** The releases whose packages are installed whole. */
+  /** The releases whose packages are fully installed. */
   List<String> installed();
 
   Stream<String> offered(Offers offers, String running);
 
-  /** What to ask the package tool for, to get a release with the parts that the running one has. */
+  /**
+   * Returns the package manager's arguments for installing a release with the same set of packages
+   * as the running one.
+   */
   List<String> request(String release, String running);
 
   /** Gives an installed release the boot entry that it lacks. */
   Command finishInstalling(String release);
 
-  /** What else an upgrade changes, that the user should know of before agreeing. */
+  /** Returns any side effect of an upgrade that the user should know about before agreeing. */
   Optional<Problem> notice();
 
-  /** What the package tool's settings need in order to fit a choice that was saved earlier. */
+  /** Returns the changes that make the package manager's settings match a saved choice. */
   List<Change> keep(Choice choice);
 
-  /** A kernel's place in the menu, if GRUB can be told to start it. */
+  /** Returns a kernel's boot entry, if GRUB can be told to start it. */
   Optional<Entry> entry(String release);
 
   boolean isDefault(String release);
@@ -45,7 +48,7 @@ sealed interface Distribution permits Debian, Fedora {
   /** Saves a choice in place of an earlier one. Its standing kernel must have an entry. */
   List<Command> save(Choice choice, Choice earlier);
 
-  /** What the trial kernel's own entry needs before its boot. */
+  /** Returns the commands that prepare the trial kernel's boot entry. */
   List<Command> prepare(Choice trial);
 
   Removal removal();

@@ -18,10 +18,13 @@ import java.util.TreeMap;
  * kernel's packages hides them from {@code dnf remove}.
  */
 record DnfKeep(BatchRead batch) {
-  /** dnf reads drop-ins in the order of their names, and the last value holds. */
+  /** dnf reads drop-ins in the order of their names, and the last value wins. */
   static final String DROP_IN = "/etc/dnf/libdnf5.conf.d/zz-strixup-kernel.conf";
 
-  /** It overrules every drop-in. It may hold a proxy's password, so it is edited in place. */
+  /**
+   * The main file, which overrides every drop-in. It may contain a proxy's password, so it is
+   * edited in place.
+   */
   static final String MAIN = "/etc/dnf/dnf.conf";
 
   static final String SYSTEM_DROP_INS = "/usr/share/dnf5/libdnf.conf.d/*.conf";
@@ -44,8 +47,8 @@ record DnfKeep(BatchRead batch) {
   }
 
   /**
-   * Whether the drop-in holds, and respects the owner's limit. The number of kernels plays no part,
-   * or the limit would rise after every kernel update.
+   * Whether the drop-in is in effect and respects the user's limit. This ignores the number of
+   * kernels, because the limit would otherwise rise after every kernel update.
    */
   boolean inForce() {
     return !hasLine(LIMIT)
@@ -55,7 +58,7 @@ record DnfKeep(BatchRead batch) {
   /**
    * The commands that leave room for one more kernel.
    *
-   * @param hidden the packages that {@code dnf remove} is to pass over; may be empty
+   * @param hidden the packages that {@code dnf remove} must skip; may be empty
    */
   List<Command> save(int installedKernels, List<String> hidden) {
     String text =
@@ -69,7 +72,7 @@ record DnfKeep(BatchRead batch) {
     return commands;
   }
 
-  /** The commands that bring the owner's settings back. There may be none. */
+  /** The commands that restore the user's settings. There may be none. */
   List<Command> restore() {
     List<Command> commands = new ArrayList<>();
     if (hasLine(SET_ASIDE)) {

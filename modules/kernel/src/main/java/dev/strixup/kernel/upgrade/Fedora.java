@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Fedora, where GRUB starts the saved entry, and each new kernel saves its own. */
+/** Fedora, where GRUB starts the saved entry, and each new kernel makes itself the saved entry. */
 record Fedora(BatchRead batch) implements Distribution {
   static final String SETTINGS = "/etc/sysconfig/kernel";
   private static final String MENU = "/boot/grub2/grub.cfg";
@@ -56,7 +56,7 @@ record Fedora(BatchRead batch) implements Distribution {
         .toList();
   }
 
-  /** The power failed before the package's last script, which dnf will not run again. */
+  /** Handles a power failure before the package's last script, which dnf will not run again. */
   @Override
   public Command finishInstalling(String release) {
     return Command.of("kernel-install", "add", release, "/lib/modules/" + release + "/vmlinuz")
@@ -89,7 +89,7 @@ record Fedora(BatchRead batch) implements Distribution {
                 protect(choice).toArray(Command[]::new)));
   }
 
-  /** An entry is written before its initramfs, and counts only with it. */
+  /** An entry is written before its initramfs, so it counts only once the initramfs exists. */
   @Override
   public Optional<Entry> entry(String release) {
     if (!batch.text(MENU).contains("set default=\"${saved_entry}\"")
@@ -139,7 +139,9 @@ record Fedora(BatchRead batch) implements Distribution {
     return edit(trial, "--args=");
   }
 
-  /** The saved entry is the system's own state, which the next kernel update moves on. */
+  /**
+   * Leaves the saved entry alone. It belongs to the system, and the next kernel update changes it.
+   */
   @Override
   public Removal removal() {
     return Removal.of(dnf().removal());
@@ -172,7 +174,10 @@ record Fedora(BatchRead batch) implements Distribution {
     return trial.arguments().isEmpty() ? List.of() : List.of(edit.asRoot());
   }
 
-  /** The file is a shell's, so a last line overrules the user's without changing it. */
+  /**
+   * The file is a shell script, so an appended line overrides the user's setting without editing
+   * it.
+   */
   private String settings(boolean held) {
     String users = batch.text(SETTINGS).replace(HOLD, "").strip();
     return held && !users.isEmpty() ? users + "\n" + HOLD : users;

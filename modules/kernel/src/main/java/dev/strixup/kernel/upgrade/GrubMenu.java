@@ -40,7 +40,10 @@ record GrubMenu(List<Item> items, String chosen) {
     return new GrubMenu(items, chosen.find() ? chosen.group(1) : "");
   }
 
-  /** The entry that names its release. The first of the menu follows whichever is the newest. */
+  /**
+   * Returns the entry whose id contains the release. The menu's first entry does not qualify,
+   * because it always starts the newest kernel.
+   */
   Optional<Distribution.Entry> entry(String release) {
     return items.stream()
         .filter(item -> item.release().equals(release))

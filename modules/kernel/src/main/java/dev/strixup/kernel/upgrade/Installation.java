@@ -12,12 +12,12 @@ import java.util.Optional;
 final class Installation {
   private static final String JOB = "kernel";
 
-  /** Whether a job runs does not depend on its command. */
+  /** Used only to query or discard the job, which does not depend on its command. */
   private static final Job ANY = Packages.APT.job(JOB, List.of());
 
   private Installation() {}
 
-  /** It changes the boot menu as it ends, so nothing is judged meanwhile. */
+  /** Waits while the job runs, because it changes the boot menu when it finishes. */
   static Optional<Finding> underWay(Node node) {
     Job.State job = ANY.state(node);
     return job.phase() == Job.Phase.RUNNING
@@ -25,7 +25,7 @@ final class Installation {
         : Optional.empty();
   }
 
-  /** For a kernel on trial that GRUB cannot start yet. */
+  /** Installs a kernel on trial that GRUB cannot start yet. */
   static Finding pursue(Node node, Kernels kernels) {
     String release = kernels.choice().trial();
     Distribution distribution = kernels.distribution();

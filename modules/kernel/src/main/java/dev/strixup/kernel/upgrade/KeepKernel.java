@@ -9,13 +9,19 @@ import dev.strixup.kernel.KernelSettings;
 import java.util.List;
 import org.osgi.service.component.annotations.Component;
 
-/** Between upgrades, dnf spares the kernel for rollback, and has its own settings without one. */
+/**
+ * Keeps dnf from removing the rollback kernel between upgrades. If there is no such kernel,
+ * restores dnf's own settings.
+ */
 @Component(service = Step.class)
 public final class KeepKernel implements Step<KernelSettings> {
   /** A node has this file from its first kernel trial until a purge. */
   public static final String RECORD = Choice.PATH;
 
-  /** The fact of whether it has the {@link #RECORD}, from a step that reads the node anyway. */
+  /**
+   * The fact that says whether the node has the {@link #RECORD}. A step that reads the node anyway
+   * gives it.
+   */
   public static final String TRIED = "kernel.tried";
 
   @Override

@@ -38,7 +38,7 @@ public final class KernelSubject implements Subject<KernelSettings> {
     if (!kernels.packaged()) {
       Problem foreign =
           new Problem(
-              "The kernel is left out, since the one that runs is from no package of the node's",
+              "The kernel is left out, since the running one was not installed from a package",
               "uname -r: " + kernels.running(),
               "Upgrade it in the way that it was installed.");
       return new Upgrade(Map.of(), List.of(foreign));
@@ -61,7 +61,10 @@ public final class KernelSubject implements Subject<KernelSettings> {
     return new Upgrade(Map.of(), warnings);
   }
 
-  /** The gain is from benchmark/ryzen_ai_halo in github.com/kyuz0/amd-strix-halo-toolboxes. */
+  /**
+   * The quoted speed-up comes from benchmark/ryzen_ai_halo in
+   * github.com/kyuz0/amd-strix-halo-toolboxes.
+   */
   @Override
   public Proposal propose(List<Node> nodes) {
     return new Proposal(

@@ -14,16 +14,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A node's kernels: the one that runs, those that could, and what strixup has chosen. */
+/** A node's kernels: the running one, the installed ones, and strixup's choice among them. */
 record Kernels(String running, Choice choice, Distribution distribution) {
-  /** The name of the version. */
+  /** The name under which a state records this version. */
   static final String NAME = "kernel";
 
   private static final Command RUNNING = Command.of("uname", "-r");
   private static final Command SYNC =
       Command.of("sync", "--file-system", "/boot").asRoot().withTimeout(Duration.ofMinutes(10));
 
-  /** One round trip: the other distribution's programs are simply not there. */
+  /** Reads the node in one round trip. The other distribution's commands fail harmlessly. */
   static Kernels of(Node node) {
     List<String> files =
         Stream.of(List.of(OsRelease.PATH, Choice.PATH), Debian.FILES, Fedora.FILES)
@@ -46,7 +46,10 @@ record Kernels(String running, Choice choice, Distribution distribution) {
         packages.equals(Optional.of(Packages.DNF)) ? new Fedora(batch) : Debian.from(batch));
   }
 
-  /** A container's kernel, or one built by hand, is not strixup's to replace. */
+  /**
+   * Whether a package installed the running kernel. If the node is a container, or its kernel was
+   * built by hand, strixup must not replace the kernel.
+   */
   boolean packaged() {
     return Releases.isPlain(running) && distribution.installed().contains(running);
   }
@@ -55,9 +58,11 @@ record Kernels(String running, Choice choice, Distribution distribution) {
     return distribution.installed().contains(release) && distribution.entry(release).isPresent();
   }
 
-  /** The record comes first, so that whatever follows is undone even if it is cut off. */
+  /**
+   * Writes the record first, so that the later commands can be undone even after an interruption.
+   */
   Change beginTrial(Choice trial) {
-    // An installation may move the default, so this can be due both before it and after it.
+    // An installation may change the default, so this can be needed both before it and after it.
     String meanwhile = canStart(trial.trial()) ? "" : " while " + trial.trial() + " is installed";
     return change(
         "Keep kernel " + trial.standing() + " as the default" + meanwhile,
@@ -67,7 +72,7 @@ record Kernels(String running, Choice choice, Distribution distribution) {
         List.of(SYNC));
   }
 
-  /** Ends any trial. The record comes last, since it is the sign that something is left to do. */
+  /** Ends any trial. The record is written last, because the old record shows that work remains. */
   Change settle(String release) {
     Choice settled = choice.settledOn(release, running);
     return change(

@@ -11,7 +11,7 @@ final class Releases {
 
   private Releases() {}
 
-  /** Whether it can stand in a shell's or systemd's file as it is. */
+  /** Whether the release is safe to use unescaped in a shell script or a systemd unit. */
   static boolean isPlain(String release) {
     return release.matches("\\d[\\w.+~-]*");
   }

@@ -19,7 +19,7 @@ final class ReturnTimer {
 
   private ReturnTimer() {}
 
-  /** From the next boot on. */
+  /** Installs the timer, which takes effect from the next boot. */
   static List<Command> install(String release, String grub) {
     Function<String, Command> write =
         unit ->
@@ -33,14 +33,17 @@ final class ReturnTimer {
     return List.of(write.apply(SERVICE), write.apply(TIMER), systemctl("enable", "--no-reload"));
   }
 
-  /** The change that would stop it, if it runs. */
+  /** Returns the change that stops the timer, if it is running. */
   static Optional<Change> stop(Node node) {
     return node.probe(Command.of("systemctl", "is-active", "--quiet", TIMER)).ok()
-        ? Optional.of(Change.of("Call off the return to the old kernel", systemctl("stop")))
+        ? Optional.of(Change.of("Cancel the return to the old kernel", systemctl("stop")))
         : Optional.empty();
   }
 
-  /** Works whether it is installed or not, which {@code systemctl disable} does not. */
+  /**
+   * Deletes the timer's files. Unlike {@code systemctl disable}, this also works if the timer is
+   * not installed.
+   */
   static List<Command> remove() {
     return Stream.of(
             "sysinit.target.wants/" + TIMER, "emergency.target.wants/" + TIMER, TIMER, SERVICE)

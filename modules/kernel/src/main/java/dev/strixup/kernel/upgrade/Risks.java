@@ -13,17 +13,17 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What speaks against trying a kernel, known before anything changes. */
+/** The risks of trying a kernel that can be detected before anything changes. */
 final class Risks {
   private static final List<Rules> BAD = Rules.load(Risks.class, "kernels.json").objects("bad");
   private static final Pattern WAITS_FOR_EVER =
       Pattern.compile("(panic|rd\\.timeout)=0|rd\\.shell=(1|yes)|rd\\.emergency=(halt|poweroff)");
   private static final String NO_PROMISE =
-      "A return to the old kernel with nobody at the console cannot be promised";
+      "An unattended return to the old kernel cannot be promised";
 
   private Risks() {}
 
-  /** Why the release is not to be tried at all. */
+  /** Returns the reason why the release must not be tried, if there is one. */
   static Optional<Problem> obstacle(Node node, Kernels kernels, String release) {
     return knownBad(release)
         .or(() -> noWayBack(kernels))
@@ -37,7 +37,7 @@ final class Risks {
                     why.remedy()));
   }
 
-  /** Why a node might need somebody at its console. */
+  /** Returns the reasons why a rollback might need someone at the node's console. */
   static List<Problem> toTheReturn(Node node, Kernels kernels) {
     return Stream.of(unwritable(node, kernels), noReboot(kernels), DiskPassphrase.warning(node))
         .flatMap(Optional::stream)
@@ -67,7 +67,10 @@ final class Risks {
         : distribution.packages().refusal(node, distribution.request(release, kernels.running()));
   }
 
-  /** A trial overrides none of the user's own arguments, not even these. */
+  /**
+   * Finds the user's arguments that keep a failed boot from rebooting. A trial never overrides the
+   * user's arguments.
+   */
   private static Optional<Problem> noReboot(Kernels kernels) {
     List<String> words =
         kernels.distribution().entry(kernels.running()).stream()
@@ -84,7 +87,7 @@ final class Risks {
                 "Remove them first, or be ready to switch the node off and on."));
   }
 
-  /** An installation that fills /boot leaves the package tool refusing all work. */
+  /** Checks the space in /boot. If an installation fills it, the package manager stops working. */
   private static Optional<Problem> noRoom(Node node, Kernels kernels) {
     List<String> files =
         Stream.of("vmlinuz-%s", "initrd.img-%s", "initramfs-%s.img")
@@ -108,7 +111,7 @@ final class Risks {
             spare.isEmpty()
                 ? ""
                 : "Neither running nor needed for rollback: " + String.join(", ", spare),
-            "Make room there, as by removing a kernel that you no longer need."));
+            "Make room there, for example by removing a kernel that you no longer need."));
   }
 
   /** GRUB writes only to plain sectors, or to a block that is set aside for it. */
@@ -127,9 +130,9 @@ final class Risks {
             word ->
                 new Problem(
                     NO_PROMISE,
-                    "%s is on %s, where GRUB cannot note that the new kernel has had its boot"
+                    "%s is on %s, where GRUB cannot record that the new kernel has been tried"
                         .formatted(folder, word.equals("diskfilter") ? "RAID" : word),
-                    "Be ready to choose %s in GRUB's menu, should the new kernel not start."
+                    "Be ready to choose %s in GRUB's menu if the new kernel does not start."
                         .formatted(kernels.running())));
   }
 }

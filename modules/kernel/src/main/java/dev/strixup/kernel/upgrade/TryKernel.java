@@ -16,12 +16,15 @@ import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * A kernel on trial is installed behind the old one, and gets a single boot. Any boot after that
- * one is the old kernel's again.
+ * Installs the kernel on trial and boots it once. The old kernel stays the default, so every later
+ * boot uses it.
  */
 @Component(service = Step.class)
 public final class TryKernel implements Step<KernelSettings> {
-  /** The release whose single boot was ordered, and the boot in which that was done. */
+  /**
+   * A file with the release that is scheduled to boot once, and the id of the boot that scheduled
+   * it.
+   */
   static final String ORDERED = "/var/lib/strixup/kernel-single-boot";
 
   private static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";
@@ -85,7 +88,7 @@ public final class TryKernel implements Step<KernelSettings> {
     return DiskPassphrase.warn(node, Finding.drift(order.atNextBoot()));
   }
 
-  /** What the journal has of the failed boot. */
+  /** Returns what the journal recorded about the failed boot. */
   private static String lastBoot(Node node, String trial) {
     Command journal = Command.of("journalctl", "--boot=-1", "--quiet", "--no-pager").asRoot();
     if (!node.probe(journal.with("--grep=Linux version", "--dmesg")).stdout().contains(trial)) {

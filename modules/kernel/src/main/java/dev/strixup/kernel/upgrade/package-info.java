@@ -1,2 +1,2 @@
-/** Trying a newer kernel for one boot, keeping it, and going back. */
+/** Tries a newer kernel for one boot, then keeps it or rolls back. */
 package dev.strixup.kernel.upgrade;

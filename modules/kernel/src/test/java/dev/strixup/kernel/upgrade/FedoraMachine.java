@@ -9,7 +9,10 @@ import dev.strixup.testkit.Program;
 import dev.strixup.toolkit.Fields;
 import java.util.List;
 
-/** Each kernel has an entry of its own, and makes itself the default unless told otherwise. */
+/**
+ * A fake Fedora node. Each kernel has an entry of its own, and makes itself the default unless told
+ * otherwise.
+ */
 final class FedoraMachine extends Machine {
   FedoraMachine(FakeNode node) {
     super(node, "grub2", "6.18.9-200.fc43.x86_64", "6.19.2-200.fc43.x86_64");

@@ -31,7 +31,7 @@ class KernelSubjectTest {
     Machine machine = rig.machine();
     machine.node.state().put("running", "6.18.5-mine");
     assertThat(new KernelSubject().versions(rig.scenario().inspection(0))).isEmpty();
-    assertLeftOut(rig, "from no package");
+    assertLeftOut(rig, "not installed from a package");
   }
 
   @Test

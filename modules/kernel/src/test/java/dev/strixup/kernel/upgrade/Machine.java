@@ -55,7 +55,7 @@ abstract class Machine {
 
   abstract String argumentsOf(String entry);
 
-  /** As the package's scripts would. */
+  /** Installs a kernel as the package's scripts would. */
   abstract void install(String release);
 
   String running() {

@@ -11,7 +11,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A manager that reads text files. strixup adds one of its own, and edits none of the user's. */
+/**
+ * A network manager that reads text files. strixup adds one of its own, and edits none of the
+ * user's.
+ */
 sealed interface ConfigFile extends FabricConfig permits NetworkdConfig, Ifupdown {
   String HEADING =
       "# The cluster's fabric. strixup wrote this, and `strixup down --purge` deletes it.\n";
@@ -28,7 +31,7 @@ sealed interface ConfigFile extends FabricConfig permits NetworkdConfig, Ifupdow
   /** Makes the saved settings live. */
   List<Command> activation(WantedLink wanted);
 
-  /** Deletes the file, and has the manager let go of the interface. */
+  /** Deletes the file, and has the manager release the interface. */
   List<Command> deletion();
 
   default List<Command> writing(String text) {
@@ -80,7 +83,7 @@ sealed interface ConfigFile extends FabricConfig permits NetworkdConfig, Ifupdow
     return changes;
   }
 
-  /** For a setup of the interface that the prior state names. */
+  /** Undoes strixup's changes. The setup must be that of the interface in the prior state. */
   default Removal removal(PriorState prior) {
     if (found().filter(text -> !digest(text).equals(prior.digest())).isPresent()) {
       return Removal.of(List.of()).leaving(path() + ", which is not as strixup wrote it");
@@ -94,7 +97,7 @@ sealed interface ConfigFile extends FabricConfig permits NetworkdConfig, Ifupdow
         List.of(change("Delete " + path() + ", and put " + setup().device() + " back", commands)));
   }
 
-  /** The settings given straight to the kernel. */
+  /** Returns the commands that apply the settings directly, without the manager. */
   default List<Command> byHand(WantedLink wanted) {
     List<Command> commands = new ArrayList<>();
     if (wanted.connectedMode()) {

@@ -13,10 +13,12 @@ public sealed interface FabricConfig permits NetworkManagerConfig, ConfigFile {
   /** What a person must change before settings can be saved. */
   Optional<Problem> obstacle(WantedLink wanted);
 
-  /** Whether a boot would bring the settings back, from strixup's file or the user's own. */
+  /** Whether a boot would restore the settings, from strixup's file or the user's own. */
   boolean isSaved(WantedLink wanted);
 
-  /** What else the manager has wrong, each a phrase that follows the interface's name. */
+  /**
+   * Returns any other faults in the manager's state, as phrases that follow the interface's name.
+   */
   List<String> faults(WantedLink wanted);
 
   /** Whether the manager is about to apply the saved settings by itself. */
@@ -25,7 +27,7 @@ public sealed interface FabricConfig permits NetworkManagerConfig, ConfigFile {
   /** The changes that would save the settings and make them live, on this interface alone. */
   List<Change> changes(WantedLink wanted);
 
-  /** What the user should know while all is well. */
+  /** Returns a note to show to the user when there are no faults. */
   default Optional<String> note() {
     return Optional.empty();
   }

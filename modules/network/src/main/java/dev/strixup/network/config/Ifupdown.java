@@ -20,7 +20,10 @@ record Ifupdown(NetworkSetup setup) implements ConfigFile {
 
   static final List<String> FILES = List.of(MAIN, MAIN + ".d/*");
 
-  /** Its service counts as failed once any interface did, and still runs at the next boot. */
+  /**
+   * Checks only that the service is enabled. It counts as failed once any interface has failed, but
+   * still runs at the next boot.
+   */
   static Optional<Ifupdown> from(NetworkSetup setup) {
     return Optional.of(new Ifupdown(setup))
         .filter(each -> setup.unit(NetworkService.IFUPDOWN).enabled());
@@ -40,7 +43,10 @@ record Ifupdown(NetworkSetup setup) implements ConfigFile {
     return PATH;
   }
 
-  /** A missing "auto" interface fails the boot's service, and Thunderbolt's comes and goes. */
+  /**
+   * Omits "auto" for Thunderbolt, whose interface comes and goes. A missing "auto" interface makes
+   * the service fail at boot.
+   */
   @Override
   public String text(WantedLink wanted) {
     String device = wanted.device();
@@ -90,7 +96,10 @@ record Ifupdown(NetworkSetup setup) implements ConfigFile {
             .anyMatch(file -> Stanza.startsAtBoot(setup.batch().text(file), wanted.device()));
   }
 
-  /** ifup fails on an address that is there already, and ifdown would run the user's hooks. */
+  /**
+   * Flushes the addresses first, because ifup fails if one already exists. If the user has stanzas,
+   * applies the settings directly, because ifdown would run the user's hooks.
+   */
   @Override
   public List<Command> activation(WantedLink wanted) {
     return stanzas().isEmpty()
@@ -118,7 +127,7 @@ record Ifupdown(NetworkSetup setup) implements ConfigFile {
     return stanzas().stream().anyMatch(stanza -> stanza.gives(wanted.address()));
   }
 
-  /** The user's, for this interface. */
+  /** Returns the user's stanzas for this interface. */
   private List<Stanza> stanzas() {
     return userFiles().stream()
         .flatMap(file -> Stanza.parse(file, setup.batch().text(file), setup.device()).stream())

@@ -33,7 +33,9 @@ public record LiveLink(String device, List<Cidr> addresses, long mtu, boolean up
     return mtu > 0;
   }
 
-  /** Each a phrase that follows the interface's name. */
+  /**
+   * Returns the differences from the wanted settings, as phrases that follow the interface's name.
+   */
   public List<String> faults(WantedLink wanted) {
     List<String> faults = new ArrayList<>();
     if (!addresses.contains(wanted.address())) {
@@ -47,7 +49,10 @@ public record LiveLink(String device, List<Cidr> addresses, long mtu, boolean up
     return faults;
   }
 
-  /** Commands that do no harm where the manager has done some of this already. */
+  /**
+   * Returns the commands that apply the other settings. They are safe to run if the manager has
+   * already applied some.
+   */
   List<Command> become(LiveLink other) {
     List<Command> commands = new ArrayList<>();
     addresses.stream()

@@ -15,7 +15,7 @@ record Netplan(NetworkdFiles files) implements NetworkdConfig {
 
   private static final String RENDERED = NetworkdFiles.GENERATED + NetworkdFiles.NAME;
 
-  /** Whether netplan is in use, and nothing of plain networkd's comes before it. */
+  /** Whether netplan is in use, and no plain networkd file takes precedence over it. */
   static boolean wouldWin(NetworkdFiles files) {
     return files.fromNetplan()
         && files.ahead(RENDERED + ".network").isEmpty()
@@ -59,7 +59,8 @@ record Netplan(NetworkdFiles files) implements NetworkdConfig {
   }
 
   /**
-   * A file that netplan refuses would leave the next boot with no network, so it is tried first.
+   * Tests the file first, because a file that netplan rejects would leave the next boot with no
+   * network.
    */
   @Override
   public List<Command> writing(String text) {

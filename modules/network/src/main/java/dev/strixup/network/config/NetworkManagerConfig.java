@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A profile of NetworkManager's, which also puts the interface in firewalld's trusted zone.
+ * A NetworkManager profile, which also puts the interface in firewalld's trusted zone.
  *
  * @param state NetworkManager's number for the device's state
  * @param zone empty where firewalld does not run
@@ -61,7 +61,7 @@ public record NetworkManagerConfig(
     return List.of(stateOf(device), zoneOf(device), CONNECTIONS, Profile.SHOW);
   }
 
-  /** Nothing unless NetworkManager runs and manages the interface. */
+  /** Returns empty unless NetworkManager runs and manages the interface. */
   static Optional<NetworkManagerConfig> from(NetworkSetup setup) {
     BatchRead batch = setup.batch();
     if (!setup.unit(NetworkService.NETWORK_MANAGER).active()) {
@@ -175,7 +175,7 @@ public record NetworkManagerConfig(
     return active().isPresent() && active().equals(ownConnection());
   }
 
-  /** The user's own profile does as well, if it too lasts. */
+  /** Whether the user's own profile has the wanted settings and survives a reboot. */
   private boolean isHandBuilt(WantedLink wanted) {
     return active()
         .filter(Connection::persistent)

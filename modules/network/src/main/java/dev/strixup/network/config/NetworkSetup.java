@@ -15,9 +15,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What the kernel and the node's network managers say of one interface. */
+/** What the kernel and the node's network managers report about one interface. */
 public record NetworkSetup(Node node, String device, BatchRead batch) {
-  /** With {@link StateFiles#FABRIC_BEFORE}, all that {@link #savedDevice} needs; no root. */
+  /**
+   * This command and {@link StateFiles#FABRIC_BEFORE} are all that {@link #savedDevice} needs.
+   * Neither requires root.
+   */
   public static final Command PROFILE = Profile.SHOW;
 
   public static NetworkSetup of(Node node, String device) {
@@ -39,7 +42,7 @@ public record NetworkSetup(Node node, String device, BatchRead batch) {
     return new NetworkSetup(node, device, BatchRead.asRoot(node, files, commands));
   }
 
-  /** The interface for which strixup has saved settings, if it has. */
+  /** The interface for which strixup has saved settings, if any. */
   public static Optional<String> savedDevice(BatchRead batch) {
     return Optional.of(Fields.parse(batch.output(PROFILE).stdout(), ':').get(Profile.DEVICE))
         .filter(device -> !device.isEmpty())
@@ -58,7 +61,7 @@ public record NetworkSetup(Node node, String device, BatchRead batch) {
     return Routing.from(batch);
   }
 
-  /** The manager that has a claim on the interface, else one that runs and would take it. */
+  /** Returns the manager that already handles the interface, or else a running one that could. */
   public Optional<FabricConfig> config() {
     Optional<NetworkManagerConfig> profile = NetworkManagerConfig.from(this);
     if (profile.filter(NetworkManagerConfig::hasOwnProfile).isPresent()) {
@@ -76,12 +79,15 @@ public record NetworkSetup(Node node, String device, BatchRead batch) {
         .findFirst();
   }
 
-  /** Whether any runs, whichever interfaces it takes. */
+  /** Whether any network manager is running, regardless of which interfaces it manages. */
   public boolean hasManager() {
     return unit(NetworkService.NETWORK_MANAGER).active() || config().isPresent();
   }
 
-  /** Why there is no {@link #config}. Starting a manager could take SSH away: the user's move. */
+  /**
+   * Explains why there is no {@link #config}. Starting a manager could cut off SSH, so that is left
+   * to the user.
+   */
   public Problem unmanaged() {
     if (unit(NetworkService.NETWORK_MANAGER).active()) {
       return NetworkManagerConfig.leavesAlone(this);
@@ -93,12 +99,13 @@ public record NetworkSetup(Node node, String device, BatchRead batch) {
                 unit(NetworkService.NETWORK_MANAGER),
                 unit(NetworkService.NETWORKD),
                 unit(NetworkService.IFUPDOWN)),
-        "Enable one of them; it need manage only the fabric's interface. systemd-networkd touches no"
+        "Enable one of them; it only has to manage the fabric's interface."
+            + " systemd-networkd touches no"
             + " interface that has no file in /etc/systemd/network or netplan:\n"
             + "sudo systemctl enable --now systemd-networkd");
   }
 
-  /** Takes back what strixup saved, whichever manager runs by now. */
+  /** Removes what strixup saved, regardless of which manager is running. */
   public Removal removal() {
     Removal file = PriorState.from(batch).map(this::removal).orElse(Removal.of(List.of()));
     Stream<Change> profile =

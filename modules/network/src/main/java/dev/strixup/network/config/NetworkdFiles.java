@@ -15,7 +15,9 @@ import java.util.stream.Stream;
  * @param applied the one that networkd has chosen for the interface
  */
 record NetworkdFiles(NetworkSetup setup, Optional<String> applied) {
-  /** It sorts before any name with two digits, and before any interface's. */
+  /**
+   * This name sorts before any name that starts with two digits, and before any interface's name.
+   */
   static final String NAME = "0-strixup-fabric";
 
   static final String GENERATED = "/run/systemd/network/10-netplan-";
@@ -27,7 +29,7 @@ record NetworkdFiles(NetworkSetup setup, Optional<String> applied) {
   static final Command RELOAD =
       Command.script(NetworkdFiles.class, "reload-networkd.sh", NAME).asRoot();
 
-  /** Nothing unless networkd runs. Asking one that does not might start it. */
+  /** Returns empty unless networkd is running, because a query might start it. */
   static Optional<NetworkdFiles> from(NetworkSetup setup) {
     if (!setup.unit(NetworkService.NETWORKD).active()) {
       return Optional.empty();
@@ -71,7 +73,7 @@ record NetworkdFiles(NetworkSetup setup, Optional<String> applied) {
         .isPresent();
   }
 
-  /** Said where {@link #RELOAD} had to hold back. */
+  /** Returns a note if {@link #RELOAD} had to skip the reload. */
   Optional<String> note(boolean written) {
     return written && applied.filter(path -> path.contains(NAME)).isEmpty()
         ? Optional.of(

@@ -10,11 +10,12 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * What a purge goes back to. No manager undoes an address or an MTU when their file is deleted.
+ * The state that a purge restores. No manager undoes an address or an MTU when their file is
+ * deleted.
  *
  * @param link the interface before strixup first changed it
- * @param file the one that strixup wrote
- * @param digest of that file's text, which tells whether a person has edited it since
+ * @param file the file that strixup wrote
+ * @param digest the digest of that file's text, which shows whether a person has edited it since
  */
 record PriorState(LiveLink link, String file, String digest) {
   static final Command DELETE = NodeFiles.ROOT.delete(StateFiles.FABRIC_BEFORE);

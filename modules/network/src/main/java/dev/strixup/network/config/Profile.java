@@ -25,7 +25,10 @@ record Profile(WantedLink link) {
     return link.infiniBand() ? "infiniband" : "802-3-ethernet";
   }
 
-  /** What any profile must say, whoever made it. The values are as nmcli prints them. */
+  /**
+   * The settings that any profile must have, including one that the user made. The values are as
+   * nmcli prints them.
+   */
   Map<String, String> essentials() {
     Map<String, String> settings = new LinkedHashMap<>();
     settings.put("connection.autoconnect", "yes");

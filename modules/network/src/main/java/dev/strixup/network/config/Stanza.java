@@ -31,12 +31,15 @@ record Stanza(String file, String method, List<String> lines) {
                     || lines.contains("netmask " + address.prefix()))));
   }
 
-  /** By its option, or by a command such as "up ip link set eth1 mtu 9000". */
+  /**
+   * Whether the stanza sets this MTU, with its option or with a command such as "up ip link set
+   * eth1 mtu 9000".
+   */
   boolean hasMtu(int mtu) {
     return mtu().equals(Optional.of("mtu " + mtu));
   }
 
-  /** Whether the wanted settings can be added to it. */
+  /** Whether the wanted settings can be added to this stanza. */
   boolean allows(WantedLink wanted) {
     return (method.equals("manual") || gives(wanted.address()))
         && (mtu().isEmpty() || hasMtu(wanted.mtu()));

@@ -17,7 +17,7 @@ import dev.strixup.toolkit.firewall.Opening;
 import java.util.List;
 import org.osgi.service.component.annotations.Component;
 
-/** The firewall lets in the other nodes' addresses, unless it trusts the whole fabric already. */
+/** Opens the firewall to the other nodes' addresses, unless it already trusts the whole fabric. */
 @Component(service = Step.class)
 public final class AdmitPeers implements Step<NetworkSettings> {
   private static final HostFirewall.Owner OWNER =
@@ -55,7 +55,7 @@ public final class AdmitPeers implements Step<NetworkSettings> {
             .because(
                 new Problem(
                     "The addresses that the firewall lets in are not those of the other nodes, so TCP between them may not pass",
-                    "Due: " + String.join("; ", changes.stream().map(Change::summary).toList()),
+                    "Needed: " + String.join("; ", changes.stream().map(Change::summary).toList()),
                     "Run `strixup apply`."));
   }
 

@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * No rule that strixup would leave in place is certain to cut the other nodes off. Rules that only
- * might are left to the connection that a later step tries.
+ * Checks for firewall rules that strixup would not change and that are certain to block the other
+ * nodes. For rules that only might block them, a later step tests a real connection.
  */
 @Component(service = Step.class)
 public final class CheckFirewall implements Step<NetworkSettings> {

@@ -23,8 +23,8 @@ import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * Some network manager can keep the settings of the port that is going to be the fabric. While the
- * reboot may still reveal a better port, or the link may be shared, later steps judge.
+ * Checks that a network manager can save the settings of the port that will be the fabric. If the
+ * reboot may reveal a better port, or the link may be shared, later steps decide.
  */
 @Component(service = Step.class)
 public final class CheckNetworkManager implements Step<NetworkSettings> {

@@ -25,7 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** The fabric interface has its address and MTU, now and after every boot. */
+/** Gives the fabric interface its address and MTU, now and after every boot. */
 @Component(service = Step.class)
 public final class ConfigureFabric implements Step<NetworkSettings> {
   @Override

@@ -16,13 +16,13 @@ import java.util.stream.IntStream;
 /**
  * The plan for the whole fabric. Every node works it out from the same facts, so all agree.
  *
- * @param shared some node needs its end for SSH or a LAN, so every end is used as it is
- * @param addresses by node index
+ * @param shared whether some node needs its end for SSH or a LAN, so every end is used as it is
+ * @param addresses the fabric addresses, by node index
  */
 record FabricPlan(Transport transport, boolean shared, List<Cidr> addresses, int mtu) {
   private static final int JUMBO = 9000;
 
-  /** What IPoIB's datagram mode carries on the 2 KiB that a subnet manager grants by default. */
+  /** The MTU of IPoIB's datagram mode, given the 2 KiB that a subnet manager grants by default. */
   private static final int IP_OVER_INFINIBAND = 2044;
 
   static FabricPlan of(Inspection<NetworkSettings> inspection) {

@@ -20,7 +20,7 @@ import java.util.TreeSet;
 import java.util.stream.IntStream;
 import org.osgi.service.component.annotations.Component;
 
-/** What {@code validate}, {@code status} and {@code init} say of the fabric. */
+/** What {@code validate}, {@code status} and {@code init} report about the fabric. */
 @Component(service = Subject.class)
 public final class NetworkSubject implements Subject<NetworkSettings> {
   @Override

@@ -23,14 +23,18 @@ import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** An InfiniBand fabric has one subnet manager: the one it has already, else opensm on the head. */
+/**
+ * Ensures that an InfiniBand fabric has a subnet manager. If it has none, runs opensm on the head.
+ */
 @Component(service = Step.class)
 public final class RunSubnetManager implements Step<NetworkSettings> {
   private static final String UNIT = "opensm.service";
   private static final List<String> PACKAGES = List.of("opensm");
   private static final Command STATE = UnitState.query(UNIT);
 
-  /** opensm's first sweep takes seconds; one that has not ended by now never will. */
+  /**
+   * The first sweep of opensm takes seconds. If it has not finished in this time, it never will.
+   */
   private static final Command STARTED_LATELY =
       Command.script(RunSubnetManager.class, "started-within.sh", UNIT, "90");
 
@@ -71,7 +75,7 @@ public final class RunSubnetManager implements Step<NetworkSettings> {
     }
     Problem problem =
         new Problem(
-            "No lasting subnet manager serves the InfiniBand fabric",
+            "No permanent subnet manager serves the InfiniBand fabric",
             batch.output(RdmaLink.LIST).tail(),
             "Run opensm on one node, from boot. If it fails: journalctl -u opensm");
     if (!opensm.enabled() || !(opensm.active() || opensm.starting())) {

@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** The next node takes a TCP connection. Most firewalls pass ping and SSH, and stop the rest. */
+/**
+ * Checks that the next node accepts a TCP connection. Most firewalls allow ping and SSH, but block
+ * the rest.
+ */
 @Component(service = Step.class)
 public final class ConnectToNeighbour implements Step<NetworkSettings> {
   private static final int TIMED_OUT = 124;

@@ -18,9 +18,9 @@ record FirewallSearch(Inspection<?> inspection, Node from, Node to) {
   private record Suspect(Node node, Barrier barrier) {}
 
   /**
-   * The problem with the likeliest rules as its evidence and remedy.
+   * Returns the problem with the likeliest rules as its evidence and remedy.
    *
-   * @param least how sure they must be to stop the packet
+   * @param least how certain the rules must be to stop the packet
    */
   Optional<Problem> explain(Problem problem, Traffic traffic, Barrier.Stops least) {
     return Stream.concat(suspects(to, traffic), suspects(from, traffic.outgoing()))

@@ -11,7 +11,9 @@ final class Iperf {
 
   private Iperf() {}
 
-  /** What arrived; the sender's figure also counts what still lay in its buffers. */
+  /**
+   * Returns the receiver's rate. The sender's rate also counts data that was still in its buffers.
+   */
   static Optional<Double> gigabits(String output) {
     Matcher matcher = RECEIVED.matcher(output);
     return matcher.find()

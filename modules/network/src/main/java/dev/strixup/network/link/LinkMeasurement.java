@@ -20,7 +20,7 @@ record LinkMeasurement(Side client, Side server) {
   private static final String TCP_PORT = "18516";
   private static final int MOST_SAMPLES = 5;
 
-  /** Below 4, perftest leaves no margin out of its count. */
+  /** In a run of less than 4 seconds, perftest excludes no margin from its message count. */
   private static final int SECONDS = 2;
 
   /** One end of the link. */
@@ -43,7 +43,8 @@ record LinkMeasurement(Side client, Side server) {
             Command.of("iperf3", "--client", server.address, "--port", TCP_PORT)
                 .with("--time", "1", "--format", "k", "--connect-timeout", "10000"),
             Iperf::gigabits);
-    // After TCP, since perftest would wait for minutes on a connection that is dropped.
+    // RDMA is measured after TCP, because perftest would wait for minutes on a connection that is
+    // dropped.
     Optional<LinkResult.Figures> rdma =
         client.end.transport().isRdma() ? Optional.of(rdma()) : Optional.empty();
     return new LinkResult(
@@ -86,7 +87,7 @@ record LinkMeasurement(Side client, Side server) {
                         new Problem(
                             side.shell.name() + " has lost its RoCE v2 GID for " + side.address,
                             "",
-                            "See that "
+                            "Check that "
                                 + end.name()
                                 + " keeps its link and address, then try again.")));
     return options.with("-x", gid).arguments();
@@ -120,7 +121,7 @@ record LinkMeasurement(Side client, Side server) {
     return read(output, parser).orElseThrow(() -> failure(command, output, client));
   }
 
-  /** A zero is a tool's way of having measured nothing. */
+  /** Ignores a result of zero, which means that the tool measured nothing. */
   private static Optional<Double> read(Output output, Function<String, Optional<Double>> parser) {
     return parser.apply(output.stdout()).filter(value -> output.ok() && value > 0);
   }

@@ -13,9 +13,9 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 
-/** The measurements as a table, and how they stand against the thresholds. */
+/** The measurements as a table, and how they compare with the thresholds. */
 record LinkReport(List<String> nodeNames, List<LinkResult> measurements) {
-  /** All pairs of eight nodes. */
+  /** Enough rows for all pairs of eight nodes. */
   private static final int MOST_ROWS = 28;
 
   private static final Comparator<LinkResult> IN_NODE_ORDER =
@@ -73,7 +73,7 @@ record LinkReport(List<String> nodeNames, List<LinkResult> measurements) {
     return table;
   }
 
-  /** Links that carry less than their floor in Gb/s. */
+  /** Reports the links whose bandwidth is below their floor, in Gb/s. */
   Optional<Problem> slowerThan(ToDoubleFunction<RoundRobin.Pair> floor) {
     List<LinkResult> slow =
         where(each -> each.used().gigabits() < floor.applyAsDouble(each.pair()));
@@ -90,7 +90,7 @@ record LinkReport(List<String> nodeNames, List<LinkResult> measurements) {
                             shown(floor.applyAsDouble(worst.pair())))));
   }
 
-  /** Links that take longer than their ceiling in microseconds. */
+  /** Reports the links whose latency is above their ceiling, in microseconds. */
   Optional<Problem> laterThan(ToDoubleFunction<RoundRobin.Pair> ceiling) {
     List<LinkResult> late =
         where(each -> each.used().micros() > ceiling.applyAsDouble(each.pair()));
@@ -120,7 +120,10 @@ record LinkReport(List<String> nodeNames, List<LinkResult> measurements) {
         REMEDY);
   }
 
-  /** Two decimals, or two digits where that would show a slow link as none. */
+  /**
+   * Formats with two decimals, or with two significant digits so that a slow link does not show as
+   * zero.
+   */
   private static String shown(double value) {
     BigDecimal number = BigDecimal.valueOf(value);
     return (value < 0.1

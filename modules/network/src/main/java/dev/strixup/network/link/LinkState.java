@@ -6,10 +6,11 @@ import dev.strixup.toolkit.Digest;
 import java.util.List;
 
 /**
- * What a measurement of a node's link rests on.
+ * The state of a node's link on which a measurement depends.
  *
- * @param stamp changes with a boot, and whenever the link drops or is set up otherwise
- * @param capacityGigabits what the cable and the PCIe slot allow; 0 if unknown, or done in software
+ * @param stamp changes at each boot, and whenever the link drops or is reconfigured
+ * @param capacityGigabits what the cable and the PCIe slot allow; 0 if unknown, or if RDMA is
+ *     emulated in software
  */
 record LinkState(String stamp, double capacityGigabits) {
   private static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";

@@ -15,7 +15,10 @@ final class Perftest {
     return cell(output, "BW average", 3).map(average -> average * unit);
   }
 
-  /** The bandwidth of a run of fixed duration, by its count of messages if it has no clock. */
+  /**
+   * The bandwidth of a run of fixed duration, computed from its message count if perftest could not
+   * calibrate its clock.
+   */
   static Optional<Double> gigabits(String output, int seconds) {
     return gigabits(output)
         .filter(average -> average > 0)
@@ -37,7 +40,7 @@ final class Perftest {
     return cell(output, "t_typical[usec]", 4);
   }
 
-  /** Warnings about the CPU's frequency may stand between the heading and its row. */
+  /** Warnings about the CPU's frequency may appear between the heading and its row. */
   private static Optional<Double> cell(String output, String heading, int column) {
     return output
         .lines()

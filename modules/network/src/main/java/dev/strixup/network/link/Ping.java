@@ -13,7 +13,10 @@ record Ping(Node from, String source, Node to, String target) {
   private static final int HEADERS = 28;
   private static final Pattern AVERAGE = Pattern.compile("= [\\d.]+/(\\d{1,9}\\.\\d{1,9})/.* ms");
 
-  /** A packet of the full MTU that may not be split; it is sent again until answered. */
+  /**
+   * Sends a packet of the full MTU that must not be fragmented, and repeats it until it is
+   * answered.
+   */
   Command full(int mtu) {
     return ping("-c", "1", "-w", "3", "-M", "do", "-s", String.valueOf(mtu - HEADERS));
   }
@@ -22,7 +25,7 @@ record Ping(Node from, String source, Node to, String target) {
     return ping("-c", "10", "-i", "0.01", "-w", "20").asRoot();
   }
 
-  /** Tells a path that drops large packets from one that drops all. */
+  /** Distinguishes a path that drops large packets from one that drops all. */
   Problem explain(int mtu, Output failed) {
     String evidence = "$ " + full(mtu) + "\n" + failed.tail();
     String path = "from " + from.name() + " to " + to.name();
@@ -34,7 +37,7 @@ record Ping(Node from, String source, Node to, String target) {
         : new Problem(
             "No packet passes " + path + " (" + target + ")",
             evidence,
-            "See that the fabric's cable joins these very ports. If it is in another port, name"
+            "Check that the fabric's cable connects these two ports. If it is in another port, name"
                 + " that under network.interfaces. Three or more nodes need a switch.");
   }
 

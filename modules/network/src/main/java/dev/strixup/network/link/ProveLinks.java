@@ -29,7 +29,10 @@ import java.util.Optional;
 import java.util.function.ToDoubleFunction;
 import org.osgi.service.component.annotations.Component;
 
-/** Every pair of nodes was measured since their last boots, and is as fast as it should be. */
+/**
+ * Ensures that the link between every pair of nodes was measured since their last boots, and is
+ * fast enough.
+ */
 @Component(service = Step.class)
 public final class ProveLinks implements Step<NetworkSettings> {
   private static final String RESULTS = StateFiles.LINK_PROOF;
@@ -91,7 +94,8 @@ public final class ProveLinks implements Step<NetworkSettings> {
                         .maxLatencyMicros()
                         .flatMap(ceiling -> report.laterThan(pair -> ceiling)));
     if (missed.isPresent()) {
-      // As a drift, so that a resumed run measures again instead of repeating the old figure.
+      // This is reported as drift, so that a resumed run measures again instead of repeating the
+      // old figure.
       return Finding.drift(measure).because(missed.get());
     }
     return new Finding.Satisfied(
@@ -101,7 +105,7 @@ public final class ProveLinks implements Step<NetworkSettings> {
         List.of(dated(report.table(), inspection.node())));
   }
 
-  /** The figures are kept for as long as no node reboots, which may be months. */
+  /** Adds the date, because the figures are kept until a node reboots, which may be months. */
   private static Table dated(Table table, Node head) {
     Output date = head.probe(Command.of("date", "--reference", RESULTS, "+%F"));
     String title = table.title() + (date.ok() ? ", measured on " + date.text() : "");
@@ -116,7 +120,7 @@ public final class ProveLinks implements Step<NetworkSettings> {
             : List.of());
   }
 
-  /** Where the user set no threshold, the hardware gives one. */
+  /** Warns about slow links. Where the user set no threshold, one is derived from the hardware. */
   private static List<Problem> unusual(
       LinkReport report, List<LinkState> states, NetworkSettings settings) {
     ToDoubleFunction<RoundRobin.Pair> capacity =

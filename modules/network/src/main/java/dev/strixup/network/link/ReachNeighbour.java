@@ -22,8 +22,8 @@ import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * The node is ready for RDMA, and a packet of full size reaches the next node. This ring tries each
- * cable on every run, at a cost that does not grow with the cluster.
+ * Checks that the node is ready for RDMA, and that a full-size packet reaches the next node.
+ * Testing in a ring covers every cable on every run, at a cost that does not grow with the cluster.
  */
 @Component(service = Step.class)
 public final class ReachNeighbour implements Step<NetworkSettings> {
@@ -95,7 +95,7 @@ public final class ReachNeighbour implements Step<NetworkSettings> {
           new Problem(
               "The RDMA port " + port + " is not active",
               batch.output(RdmaLink.LIST).tail(),
-              "Seat the cable at both ends. On InfiniBand, see that a subnet manager runs."));
+              "Seat the cable at both ends. On InfiniBand, check that a subnet manager runs."));
     }
     if (end.transport() == Transport.ROCE
         && GidTable.index(batch.output(GidTable.search(end, address)), end, address).isEmpty()) {
@@ -114,7 +114,7 @@ public final class ReachNeighbour implements Step<NetworkSettings> {
 
   private static Problem lowMemlock(String limit) {
     return new Problem(
-        "The user's services may lock only " + limit + " bytes, and RDMA needs no limit",
+        "The user's services may lock only " + limit + " bytes, but RDMA needs unlimited locked memory",
         "RCCL would fail in ibv_reg_mr with \"Cannot allocate memory\", though perftest passes",
         "Set LimitMEMLOCK=infinity for user@.service, and reboot. If the node is itself a"
             + " container, raise the limit on its host.");

@@ -3,7 +3,9 @@ package dev.strixup.network.node;
 import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 
-/** Tells a link that is still training, after a boot or a new MTU, from one that is dead. */
+/**
+ * Distinguishes a link that is still training, after a boot or a new MTU, from one that is dead.
+ */
 public final class LinkTraining {
   private static final int SECONDS = 30;
 

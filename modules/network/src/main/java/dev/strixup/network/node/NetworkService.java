@@ -3,7 +3,7 @@ package dev.strixup.network.node;
 import dev.strixup.api.Command;
 import java.util.stream.Stream;
 
-/** The services that may have a say in an interface. One systemctl is asked about them all. */
+/** The services that may control an interface. One systemctl call queries them all. */
 public enum NetworkService {
   NETWORK_MANAGER("NetworkManager", "NetworkManager.service"),
   NETWORKD("systemd-networkd", "systemd-networkd.service"),

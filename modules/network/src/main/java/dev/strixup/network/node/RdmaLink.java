@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
  * A port of an RDMA device, from a line of {@code rdma link}.
  *
  * @param netdev blank where the line names none
- * @param subnetManager the LID of the subnet manager; blank but on InfiniBand
+ * @param subnetManager the LID of the subnet manager; blank except on InfiniBand
  */
 public record RdmaLink(
     String device,

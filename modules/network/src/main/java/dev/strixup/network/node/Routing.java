@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A node's addresses and routes, as {@code ip} prints them a line each. */
+/** A node's addresses and routes, as {@code ip} prints them, one per line. */
 public record Routing(List<Address> addresses, List<Route> routes) {
   public static final Command ADDRESSES = Command.of("ip", "-o", "address", "show");
   public static final Command ROUTES =
@@ -24,7 +24,10 @@ public record Routing(List<Address> addresses, List<Route> routes) {
   /** {@code ipv4} is empty for an IPv6 address, and for one that no peer could rely on. */
   record Address(String device, String text, Optional<Cidr> ipv4, boolean leased) {}
 
-  /** {@code target} is empty for a default route; {@code leadsOn} to hosts beyond the link. */
+  /**
+   * {@code target} is empty for a default route; {@code leadsOn} means that the route reaches hosts
+   * beyond the link.
+   */
   public record Route(String device, Optional<Cidr> target, boolean leadsOn) {}
 
   public static Routing from(BatchRead batch) {
@@ -60,7 +63,8 @@ public record Routing(List<Address> addresses, List<Route> routes) {
   }
 
   /**
-   * A route elsewhere that the subnet would shadow. The halves by which a VPN takes all are none.
+   * Finds a route on another device that the subnet would shadow. Ignores the two /1 routes with
+   * which a VPN captures all traffic.
    */
   public Optional<Route> overlap(Cidr subnet, String exceptDevice) {
     return routes.stream()

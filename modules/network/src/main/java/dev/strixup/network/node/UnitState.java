@@ -3,7 +3,9 @@ package dev.strixup.network.node;
 import dev.strixup.api.Command;
 import dev.strixup.toolkit.Fields;
 
-/** The state of a system service. One that waits its turn at boot is {@code starting} too. */
+/**
+ * The state of a system service. A service that is queued at boot also counts as {@code starting}.
+ */
 public record UnitState(boolean installed, boolean active, boolean starting, boolean enabled) {
   public static Command query(String... units) {
     return Command.of("systemctl", "show", "--property=LoadState,ActiveState,UnitFileState,Job")

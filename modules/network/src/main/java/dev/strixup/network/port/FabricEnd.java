@@ -12,7 +12,7 @@ import java.util.Optional;
 /**
  * A node's end of the fabric, as one step hands it to the next.
  *
- * @param inUse the node needs the interface for SSH or its LAN, so it is never reconfigured
+ * @param inUse whether the node needs the interface for SSH or its LAN, so it is never reconfigured
  * @param rdmaDevice blank unless the transport is RDMA
  */
 public record FabricEnd(
@@ -23,7 +23,7 @@ public record FabricEnd(
     int rdmaPort,
     Optional<Cidr> address) {
 
-  /** A node alone talks to itself. */
+  /** The end that a single node uses. */
   public static final FabricEnd LOOPBACK =
       new FabricEnd("lo", Transport.ETHERNET, true, "", 0, Cidr.parse("127.0.0.1/8"));
 

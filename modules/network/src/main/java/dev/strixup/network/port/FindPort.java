@@ -22,7 +22,8 @@ import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * Finds the node's fabric interface. It follows the kernel, since pci=realloc may reveal a card.
+ * Finds the node's fabric interface. It runs after the kernel's steps, because pci=realloc may
+ * reveal a card.
  */
 @Component(service = Step.class)
 public final class FindPort implements Step<NetworkSettings> {
@@ -52,7 +53,7 @@ public final class FindPort implements Step<NetworkSettings> {
       return hidden.get();
     }
     if (wanted == Transport.AUTO && named.isEmpty() && fallsBack(ports, best)) {
-      // A Thunderbolt interface goes and comes with the far end.
+      // A Thunderbolt interface exists only while the other node is up.
       return Stream.of(node, inspection.peers().get(0)).anyMatch(LinkTraining::afterBoot)
           ? Finding.waiting("Waiting for " + ports.saved().orElseThrow() + " to appear")
           : parked(PortProblems.gone(ports));
@@ -89,7 +90,7 @@ public final class FindPort implements Step<NetworkSettings> {
     return new Removal(changes, driver.left());
   }
 
-  /** What must be loaded or switched on before every candidate shows. */
+  /** Loads the drivers and switches on the ports that are needed to see every candidate. */
   private static Optional<Finding> reveal(
       Inspection<NetworkSettings> inspection, Ports ports, List<Port> best) {
     Node node = inspection.node();
@@ -112,7 +113,8 @@ public final class FindPort implements Step<NetworkSettings> {
       changes.addAll(ports.thunderbolt().changes(settings.transport()));
     }
     List<Port> off = ports.switchedOff(settings, node.name());
-    // Every boot switches them off again, and a cluster that runs on its LAN stays there.
+    // Every boot switches them off again, so this is skipped for a cluster that already runs on its
+    // LAN.
     if (!off.isEmpty()
         && !(best.get(0).inUse()
             && NodeFiles.ROOT.read(inspection.head(), StateFiles.LINK_PROOF).isPresent())) {

@@ -47,7 +47,7 @@ public record Port(
         || (wanted == Transport.ETHERNET && kind == Transport.ROCE);
   }
 
-  /** Such as "enp194s0np0 (roce, no cable)". */
+  /** Describes the port, such as "enp194s0np0 (roce, no link)". */
   @Override
   public String toString() {
     String link =

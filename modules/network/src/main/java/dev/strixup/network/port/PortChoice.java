@@ -18,15 +18,15 @@ public final class PortChoice {
         named == null ? ports.all() : ports.named(named).stream().toList(), settings.transport());
   }
 
-  /** Those that tie for first place: none, one, or several between which a person must choose. */
+  /** Returns the ports that tie for first place. If there are several, the user must choose. */
   public static List<Port> best(List<Port> ports, Transport wanted) {
     List<Port> usable =
         ports.stream()
             .filter(port -> port.offers(wanted))
             .filter(port -> !port.inUse() || port.address().isPresent())
             .toList();
-    // A card without a cable still beats plain Ethernet: whoever fitted it would rather hear of the
-    // cable than get a slow cluster.
+    // A card without a cable still beats plain Ethernet: whoever installed it would prefer an error
+    // about the cable to a slow cluster.
     Comparator<Port> order =
         wanted == Transport.ETHERNET
             ? comparingInt(PortChoice::readiness).thenComparingInt(PortChoice::speed)
@@ -46,7 +46,8 @@ public final class PortChoice {
   }
 
   /**
-   * A fabric whose cable fell out comes before the LAN, so the cluster never moves there unasked.
+   * Ranks a port; lower is better. An unplugged fabric ranks above the LAN, so the cluster never
+   * moves to the LAN by itself.
    */
   private static int readiness(Port port) {
     return switch (port.use()) {

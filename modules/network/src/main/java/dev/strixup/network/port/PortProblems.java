@@ -6,7 +6,7 @@ import dev.strixup.network.Transport;
 import java.util.List;
 import java.util.Optional;
 
-/** Why no one port can be chosen, in words for the user. */
+/** The messages that explain why no single port can be chosen. */
 public final class PortProblems {
   private PortProblems() {}
 
@@ -29,7 +29,7 @@ public final class PortProblems {
     String advice =
         switch (wanted) {
           case ROCE, INFINIBAND ->
-              "See that the card is seated and has a driver (lspci -k), and that \"rdma link\""
+              "Check that the card is seated and has a driver (lspci -k), and that \"rdma link\""
                   + " lists it.";
           case THUNDERBOLT -> "The interface appears once a USB4 cable joins two running nodes.";
           case ETHERNET, AUTO -> "Join the nodes with a cable.";
@@ -42,8 +42,8 @@ public final class PortProblems {
     return new Problem(
         "There is no link on " + names(ports, " or "),
         evidence(all),
-        "Seat the cable at both ends, and see that the far end is on. To do without this port, name"
-            + " another under network.interfaces.");
+        "Seat the cable at both ends, and check that the far end is on. To do without this port,"
+            + " name another under network.interfaces.");
   }
 
   public static Problem ambiguous(Node node, Ports all, List<Port> ports) {

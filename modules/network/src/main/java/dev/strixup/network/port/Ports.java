@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Finds a node's network interfaces and their RDMA devices, assuming nothing of their names.
+ * Finds a node's network interfaces and their RDMA devices, without relying on their names.
  *
  * @param saved the interface for which strixup has saved settings; it may be gone
  */
@@ -69,7 +69,7 @@ public record Ports(
         new ThunderboltDriver(batch));
   }
 
-  /** Spare ports that are off, where the choice hangs on whether they have a cable. */
+  /** Returns the spare ports that are off, if the choice depends on whether they have a cable. */
   public List<Port> switchedOff(NetworkSettings settings, String node) {
     List<Port> best = PortChoice.best(this, settings, node);
     boolean lan = best.stream().anyMatch(Port::inUse) && !settings.interfaces().containsKey(node);
@@ -136,14 +136,14 @@ public record Ports(
             routing.ipv4(name).stream().findFirst()));
   }
 
-  /** Bridges, tunnels, Wi-Fi and the like are nobody's spare cable. */
+  /** Bridges, tunnels, Wi-Fi and similar interfaces cannot be spare ports. */
   private static boolean isVirtual(String name, BatchRead batch) {
     return batch.text(NET + name + "/uevent").matches("(?s).*DEVTYPE=(?!bond|vlan).*")
         || batch.file(NET + name + "/tun_flags").isPresent();
   }
 
   private static Port.Cable cable(String folder, BatchRead batch, Optional<RdmaLink> rdma) {
-    // IPoIB has no carrier until a subnet manager runs, so the port's own state tells.
+    // IPoIB has no carrier until a subnet manager runs, so the RDMA port's state is used instead.
     if (rdma.filter(RdmaLink::isInfiniBand).isPresent()) {
       return rdma.get().cabled() ? Port.Cable.IN : Port.Cable.OUT;
     }
@@ -153,7 +153,10 @@ public record Ports(
     return batch.text(folder + "carrier").equals("1") ? Port.Cable.IN : Port.Cable.OUT;
   }
 
-  /** Older kernels name no netdev for InfiniBand; then the PCI device and port number tell. */
+  /**
+   * Older kernels name no netdev for InfiniBand, so this falls back to the PCI device and port
+   * number.
+   */
   private static Optional<RdmaLink> rdma(String name, BatchRead batch, List<RdmaLink> links) {
     String folder = NET + name + "/";
     long port = batch.number(folder + "dev_port").orElse(0) + 1;

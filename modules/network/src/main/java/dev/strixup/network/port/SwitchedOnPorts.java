@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Only NetworkManager switches on a port that it has no settings for, and one that is off cannot
- * tell whether it has a cable.
+ * Switches on spare ports, because a port that is off cannot detect a cable. Only NetworkManager
+ * does that by itself for a port without settings.
  */
 final class SwitchedOnPorts {
   private SwitchedOnPorts() {}
@@ -26,7 +26,7 @@ final class SwitchedOnPorts {
             .toArray(Command[]::new));
   }
 
-  /** A port that has found a use since stays on. */
+  /** Switches the ports off again, except those that have come into use. */
   static List<Change> removal(Node node) {
     List<String> listed = listed(node);
     if (listed.isEmpty()) {

@@ -12,7 +12,7 @@ import java.util.List;
 
 /**
  * The kernel loads thunderbolt-net only when the far end offers networking, so between two Linux
- * hosts one must load it unasked. NetworkManager has a udev rule that does.
+ * hosts one must load it explicitly. NetworkManager has a udev rule that does.
  */
 public record ThunderboltDriver(BatchRead batch) {
   private static final String DEVICES = "/sys/bus/thunderbolt/devices/*/uevent";

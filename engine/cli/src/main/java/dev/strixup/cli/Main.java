@@ -19,9 +19,12 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The entry point. It leaves a command to the worker if it can, and else runs it here. */
+/**
+ * The entry point. It passes a command to the worker if possible, and otherwise runs it in this
+ * process.
+ */
 public final class Main {
-  /** The commands that people run all day. */
+  /** The most frequently used commands. */
   private static final Set<String> FOR_THE_WORKER =
       Set.of("validate", "plan", "apply", "status", "history");
 
@@ -53,7 +56,7 @@ public final class Main {
     exit(Invocation.run(home, here, terminal, arguments));
   }
 
-  /** No library is given the chance to wait for its own threads. */
+  /** Halts the JVM, so that no library can delay the exit by waiting for its threads. */
   private static void exit(int code) {
     Runtime.getRuntime().halt(code);
   }

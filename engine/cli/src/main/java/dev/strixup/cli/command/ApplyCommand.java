@@ -25,20 +25,22 @@ import picocli.CommandLine.Option;
 
 @Command(
     description = {
-      "Bring the cluster to what the file says.",
-      "Always safe: starts a run, re-attaches to one, or hands it the edited file."
+      "Make the cluster match the cluster file.",
+      "It is safe to repeat. If an apply is already running or parked, that run continues"
+          + " with the current file."
     },
     footer = "%nExamples:%n  strixup apply%n  strixup apply cluster.yaml --yes --detach")
 final class ApplyCommand extends RunCommand {
   private static final Submission.Preview BLIND =
       Submission.Preview.of(
           List.of(
-              "A run is open and not every node is in reach, so there is no plan to show. The run gets the file."));
+              "No plan can be shown, because a run is open and a node is unreachable. The"
+                  + " run will continue with this file."));
 
-  @Option(names = "--detach", description = "Start the run and return at once.")
+  @Option(names = "--detach", description = "Start the run and return without following it.")
   boolean detach;
 
-  @Option(names = "--no-restore", description = "Leave a change that fails in place, to debug it.")
+  @Option(names = "--no-restore", description = "Do not roll back a failed change, so that you can debug it.")
   boolean noRestore;
 
   @Override
@@ -56,7 +58,8 @@ final class ApplyCommand extends RunCommand {
     InteractiveLogin login = new InteractiveLogin(access, terminal);
     SortedMap<Integer, RuntimeException> unusable = login.attempt();
     Submission submission = new Submission(context, file, access, RunKind.APPLY);
-    // A node may be out of reach only if a run is open, which may be rebooting it.
+    // An unreachable node is acceptable only while a run is open, since the run may be rebooting
+    // it.
     boolean joins = submission.situation().action(RunKind.APPLY) == Conflicts.Action.JOIN;
     if (!joins && !unusable.isEmpty()) {
       login.require(submission.situation().view().allAnswered() ? login.attempt() : unusable);
@@ -69,7 +72,7 @@ final class ApplyCommand extends RunCommand {
         detach);
   }
 
-  /** With --yes, the plan is worked out only to learn whether this machine will be rebooted. */
+  /** With --yes, the plan is computed only to find out whether this machine will be rebooted. */
   private Submission.Preview preview(
       CommandContext context, ClusterAccess access, Submission submission) {
     Optional<Cluster> before = submission.situation().states().lastApplied().map(Applied::cluster);

@@ -34,8 +34,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     description = {
-      "Measure the served model, and check its answers.",
-      "What is left out is fitted to the model's context."
+      "Measure the model's speed, and check its answers.",
+      "The default lengths are adjusted to fit the model's context."
     },
     footer =
         "%nExamples:%n  strixup bench%n  strixup bench --depth 0,32768 --concurrency 1,8%n"
@@ -45,7 +45,7 @@ final class BenchCommand extends FileCommand {
   private static final int MOST_RUNS = 100;
   private static final int MOST_VALUES = 16;
 
-  @Option(names = "--prompt", paramLabel = "N", description = "Tokens of prompt (default: 2048).")
+  @Option(names = "--prompt", paramLabel = "N", description = "Prompt length in tokens (default: 2048).")
   @Nullable Integer prompt;
 
   @Option(
@@ -65,16 +65,16 @@ final class BenchCommand extends FileCommand {
       names = "--concurrency",
       paramLabel = "N",
       split = ",",
-      description = "Requests side by side (default: 1, and 4 at depth 0).")
+      description = "Number of simultaneous requests (default: 1, and also 4 at depth 0).")
   List<Integer> concurrencies = new ArrayList<>();
 
-  @Option(names = "--runs", paramLabel = "N", description = "Runs of each test (default: 3).")
+  @Option(names = "--runs", paramLabel = "N", description = "How many times to run each test (default: 3).")
   int runs = 3;
 
-  @Option(names = "--no-chat", description = "Leave out the chat turns.")
+  @Option(names = "--no-chat", description = "Skip the test of chat turns.")
   boolean noChat;
 
-  @Option(names = "--history", description = "Measure nothing, and list the earlier results.")
+  @Option(names = "--history", description = "List earlier results instead of measuring.")
   boolean history;
 
   @Option(
@@ -97,7 +97,7 @@ final class BenchCommand extends FileCommand {
       start(context, file, access, applied);
       new BenchFollower(context, file, results).follow();
     }
-    // A benchmark that this command has joined may be of another model.
+    // If this command joined a running benchmark, that benchmark may be of another model.
     List<Comparison> all =
         Comparison.of(results.all()).stream()
             .filter(
@@ -126,7 +126,7 @@ final class BenchCommand extends FileCommand {
     if (now.action(RunKind.BENCH) == Conflicts.Action.JOIN) {
       context
           .terminal()
-          .note("Joining the benchmark that is under way, with the options that it has.");
+          .note("Joining the benchmark that is already running. It keeps its own options.");
       return;
     }
     ClusterAccess access = cluster.access();
@@ -160,7 +160,7 @@ final class BenchCommand extends FileCommand {
       if (value < least || value > most) {
         throw new BadInput(
             option + " cannot be " + value,
-            value < least ? "The least is " + least + "." : "The most is " + most + ".");
+            value < least ? "The minimum is " + least + "." : "The maximum is " + most + ".");
       }
     }
   }

@@ -13,7 +13,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    description = "List, install and remove modules, with no restart.",
+    description = "List, install and remove modules. No restart is needed.",
     footer = "%nExample:%n  strixup bundles install target/motd.jar",
     subcommands = {
       BundlesCommand.ListAll.class,
@@ -40,10 +40,10 @@ final class BundlesCommand extends Subcommand {
 
   @Command(
       name = "install",
-      description = "Add a module, or replace it from its next call on.",
+      description = "Add or replace a module. Runs use the new version from their next call to it.",
       footer = "%nExample:%n  strixup bundles install target/motd.jar")
   static final class Install extends LeafCommand {
-    @Parameters(paramLabel = "JAR", description = "The module's bundle.")
+    @Parameters(paramLabel = "JAR", description = "The module's JAR file.")
     Path jar = Path.of("");
 
     @Override
@@ -52,7 +52,7 @@ final class BundlesCommand extends Subcommand {
       terminal.line(
           "Installed %s %s (%s)."
               .formatted(bundle.name(), bundle.version(), bundle.checksum().substring(0, 12)));
-      terminal.line("A parked run takes it up on resume; new steps enter a run through apply.");
+      terminal.line("A parked run uses it when you resume. To add new steps to a run, use apply.");
       return report(context);
     }
   }

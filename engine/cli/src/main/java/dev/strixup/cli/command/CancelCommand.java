@@ -12,12 +12,13 @@ import picocli.CommandLine.Option;
 
 @Command(
     description = {
-      "End the run, and any benchmark.",
-      "The current change finishes first. If the run has taken the service down, or is an upgrade, a rollback or a search, the last good state is brought back."
+      "Cancel the current run and any benchmark.",
+      "The current change finishes first. If the run has stopped the service, or is an"
+          + " upgrade, rollback or tune, the last good state is restored."
     },
     footer = "%nExample:%n  strixup cancel cluster.yaml")
 final class CancelCommand extends FileCommand {
-  @Option(names = "--no-restore", description = "Leave the nodes as they are.")
+  @Option(names = "--no-restore", description = "Do not restore the last good state.")
   boolean noRestore;
 
   @Override
@@ -31,7 +32,7 @@ final class CancelCommand extends FileCommand {
     }
     Run run = context.lookup().runToSteer(file);
     if (!run.open() && !abandoned && !measuring) {
-      terminal.line("No run is under way.");
+      terminal.line("No run is in progress.");
     }
     RunFollower follower = new RunFollower(context, run, path);
     Run ended = run.open() ? follower.cancel(!noRestore) : run;

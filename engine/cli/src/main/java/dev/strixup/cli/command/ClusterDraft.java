@@ -44,7 +44,7 @@ final class ClusterDraft {
    * @param offers the recommended models, to be named in comments
    */
   record Choice(String engine, String model, List<Offer> offers) {
-    /** The least that the engine's section needs. */
+    /** Returns the smallest valid section for the engine. */
     String section() {
       return engine + ":\n" + setting("model", model);
     }
@@ -52,10 +52,10 @@ final class ClusterDraft {
 
   private ClusterDraft() {}
 
-  /** The keys that belong to no module. */
+  /** Returns the top-level keys, which belong to no module. */
   static String header(List<String> hosts, Optional<String> name, Optional<Path> sshConfig) {
     List<String> names = hosts.stream().map(ClusterDraft::nameOf).toList();
-    return "# What is left out is discovered or defaulted: see strixup schema --markdown.\n"
+    return "# Omitted settings are detected or use defaults: see strixup schema --markdown.\n"
         + "version: 1\nname: "
         + scalar(name.orElseGet(() -> nameAfter(names)))
         + "\n"
@@ -66,7 +66,10 @@ final class ClusterDraft {
         + hosts.stream().map(host -> setting("- ssh", host)).collect(joining());
   }
 
-  /** A section would choose an opt-in module, so one that was not asked for is only named. */
+  /**
+   * Returns the modules' sections. A section enables an opt-in module, so one that was not
+   * requested is only mentioned in a comment.
+   */
   static String sections(
       SortedMap<String, ModuleContents> modules,
       List<String> with,
@@ -98,12 +101,15 @@ final class ClusterDraft {
                 () ->
                     new BadInput(
                         Mistake.quote(host) + " is not [user@]host[:port]",
-                        "Give each host as an argument of its own."));
+                        "Give each host as a separate argument."));
     return ClusterSettings.nameFor(destination.host())
         + (destination.port() == 0 ? "" : "-" + destination.port());
   }
 
-  /** An alert names the cluster, so a cluster of several nodes must not have the name of one. */
+  /**
+   * Derives the cluster's name from its hosts. Alerts show this name, so a cluster of several nodes
+   * must not be named like one of its nodes.
+   */
   private static String nameAfter(List<String> hosts) {
     String all = String.join("-and-", hosts);
     if (hosts.size() <= 2 && all.length() <= LONGEST_NAME) {
@@ -186,7 +192,7 @@ final class ClusterDraft {
     return "  " + key + ": " + scalar(value) + "\n";
   }
 
-  /** A JSON string is also a YAML one. */
+  /** Formats a YAML scalar. It quotes with JSON's rules, since a JSON string is also valid YAML. */
   private static String scalar(String value) {
     String text =
         value.matches("[\\w/]([\\w./@:+-]*[\\w/])?") && !value.equals("null")

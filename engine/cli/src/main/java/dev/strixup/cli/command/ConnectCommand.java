@@ -19,14 +19,14 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
-    description = "Hold the API open on this machine, for chat clients and coding agents.",
+    description = "Open a tunnel to the API, for chat clients and coding agents.",
     footer = "%nExamples:%n  strixup connect%n  strixup connect attic.yaml --port 8080 --for codex")
 final class ConnectCommand extends FileCommand {
   @Option(
       names = "--port",
       paramLabel = "N",
       description =
-          "The port on this machine's loopback (default: the API's own, or the next that is free).")
+          "The local port to listen on (default: the API's port, or the next free one).")
   @Nullable Integer port;
 
   @Option(
@@ -112,7 +112,7 @@ final class ConnectCommand extends FileCommand {
     if (!report.serving()) {
       terminal.line("The API does not answer yet: see `strixup status " + path + "`.");
       if (report.client() != null) {
-        terminal.line("Connect again once it does, to get settings with the context size.");
+        terminal.line("When it does, run connect again to get settings that include the context size.");
       }
     }
     terminal.line("Ctrl-C closes the tunnel.");

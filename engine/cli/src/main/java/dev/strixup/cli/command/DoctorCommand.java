@@ -22,13 +22,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
-    description = "Diagnose the cluster, whoever built it. Changes nothing.",
+    description = "Diagnose the cluster, even if strixup did not set it up. Changes nothing.",
     footer = "%nExamples:%n  strixup doctor%n  strixup doctor --report findings.json")
 final class DoctorCommand extends FileCommand {
   @Option(
       names = "--report",
       paramLabel = "REPORT",
-      description = "Write the findings, without names, addresses and secrets, to attach to a bug.")
+      description = "Write the findings to a file for a bug report, without names, addresses or secrets.")
   @Nullable Path report;
 
   @Override

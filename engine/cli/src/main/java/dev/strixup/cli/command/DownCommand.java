@@ -33,13 +33,13 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
-    description = {"Stop serving, and free the memory.", "apply brings it back."},
+    description = {"Stop serving, and free the memory.", "Run apply to start serving again."},
     footer =
         "%nExamples:%n  strixup down%n  strixup down --power-off%n  strixup down --purge --yes")
 final class DownCommand extends RunCommand {
   @Option(
       names = "--purge",
-      description = "Also remove what strixup added, but never weights or your own edits.")
+      description = "Also remove what strixup added. Model weights and your own edits are kept.")
   boolean purge;
 
   @Option(
@@ -109,14 +109,16 @@ final class DownCommand extends RunCommand {
         .formatted(Words.nodes(access.cluster().nodeNames()));
   }
 
-  /** Whatever has become of the state folder, the cluster can be taken down. */
+  /**
+   * Takes the cluster down without the engine, so that this works even with a broken state folder.
+   */
   private int withoutEngine(
       Request.Down request, ClusterAccess file, String why, CommandContext context) {
     if (powerOff) {
       throw new CannotContinue(
           "Switching the nodes off needs the engine",
           why,
-          "Leave --power-off out to stop serving without it.");
+          "Omit --power-off to stop serving without the engine.");
     }
     Terminal terminal = context.terminal();
     RecordView view = context.lookup().record(file);
@@ -126,12 +128,12 @@ final class DownCommand extends RunCommand {
     if (!yes && preview.needsConsent()) {
       terminal.confirm("Go ahead?");
     }
-    // A worker may still be at a run, with the key that it read at its start.
+    // A worker may still be executing a run, using the key that it read at startup.
     if (FullDisk.at(context.home()).isEmpty()) {
       context.engine().stop();
     }
     terminal.note(
-        "warning: %s. So this goes on without the engine. Cancel any run once that is fixed."
+        "warning: %s. Continuing without the engine. Cancel any open run once that is fixed."
             .formatted(why));
     ClusterAccess access = file.to(next.withoutEngine(view.record()));
     Teardown teardown = teardown(access, context);

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(
-    description = "Control the local Temporal server and worker.",
+    description = "Manage the engine: the local Temporal server and worker.",
     footer = "%nExample:%n  strixup engine status",
     subcommands = {
       EngineCommand.Start.class,
@@ -35,7 +35,7 @@ final class EngineCommand extends Subcommand {
 
   @Command(
       name = "start",
-      description = "Start whatever is not running.",
+      description = "Start the server and the worker, if they are not running.",
       footer = "%nExample:%n  strixup engine start")
   static final class Start extends LeafCommand {
     @Override
@@ -47,7 +47,7 @@ final class EngineCommand extends Subcommand {
 
   @Command(
       name = "stop",
-      description = "Stop both. Runs stand still and watches end; services on the nodes go on.",
+      description = "Stop the server and the worker. Runs and watches pause; the nodes keep serving.",
       footer = "%nExample:%n  strixup engine stop")
   static final class Stop extends LeafCommand {
     @Override
@@ -60,7 +60,7 @@ final class EngineCommand extends Subcommand {
 
   @Command(
       name = "status",
-      description = "Show the addresses and the processes.",
+      description = "Show the engine's addresses and processes.",
       footer = "%nExample:%n  strixup engine status --json")
   static final class Show extends LeafCommand {
     @Override
@@ -87,7 +87,7 @@ final class EngineCommand extends Subcommand {
 
   @Command(
       name = "disable",
-      description = "No longer start the engine at boot.",
+      description = "Do not start the engine at boot.",
       footer = "%nExample:%n  strixup engine disable")
   static final class Disable extends LeafCommand {
     @Override

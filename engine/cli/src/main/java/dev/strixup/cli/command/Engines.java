@@ -18,10 +18,13 @@ import java.util.stream.Stream;
 /**
  * The installed modules that serve models, and what they recommend.
  *
- * @param asked the modules that the user has named. An engine among them rules the others out.
+ * @param asked the modules that the user has named. If one is an engine, the other engines are excluded.
  */
 record Engines(SortedMap<String, ModuleContents> modules, List<String> asked) {
-  /** The recommended models that fit the nodes, best first; all of them if there are no nodes. */
+  /**
+   * Returns the recommended models that fit the nodes, best first, or all of them if there are no
+   * nodes.
+   */
   List<Offer> offers(List<Node> nodes) {
     List<Offer> offers = new ArrayList<>();
     for (String engine : allowed()) {
@@ -33,7 +36,9 @@ record Engines(SortedMap<String, ModuleContents> modules, List<String> asked) {
     return offers;
   }
 
-  /** The offer to take if the user makes no choice. It never changes the engine. */
+  /**
+   * Returns the default offer, for a user who makes no choice. It never switches to another engine.
+   */
   Optional<Offer> starter(List<Offer> offers) {
     return offers.stream()
         .filter(offer -> offer.listed().starter() && runs(offer.engine(), asked))

@@ -4,7 +4,7 @@ import dev.strixup.runtime.BadInput;
 import java.nio.file.Path;
 import picocli.CommandLine.Parameters;
 
-/** A command about one cluster file. */
+/** A command that takes a cluster file. */
 abstract class FileCommand extends LeafCommand {
   static final Path USUAL = Path.of("cluster.yaml");
 

@@ -6,7 +6,7 @@ import picocli.CommandLine.Option;
 abstract class FollowingCommand extends FileCommand {
   @Option(
       names = {"-v", "--verbose"},
-      description = "Also show the steps that had nothing to do, and what they found.")
+      description = "Also show the steps that had nothing to do, and what each step found.")
   boolean verbose;
 
   @Override

@@ -31,7 +31,8 @@ final class HistoryCommand extends FileCommand {
   @Option(
       names = "--run",
       paramLabel = "N",
-      description = "Show this run's timeline. --report and --file default to the latest run.")
+      description = "Show the timeline of run N. Also selects the run for --report and --file (default:"
+          + " the latest).")
   int number;
 
   @Option(
@@ -40,10 +41,10 @@ final class HistoryCommand extends FileCommand {
       description = "Write the run as one self-contained HTML page.")
   @Nullable Path report;
 
-  @Option(names = "--file", description = "Print the run's cluster file, and nothing else.")
+  @Option(names = "--file", description = "Print only the run's cluster file.")
   boolean printFile;
 
-  @Option(names = "--all", description = "List every run; with --run, every inspection too.")
+  @Option(names = "--all", description = "List every run. With --run, also list the inspections that found nothing to do.")
   boolean all;
 
   @Override
@@ -101,8 +102,9 @@ final class HistoryCommand extends FileCommand {
   }
 
   /**
-   * A run that changed nothing is known only here, so another computer may have used its number.
-   * The number then means the run that the record has, as it does on every computer.
+   * Selects a run. A run that changed nothing is known only on this computer, so another computer
+   * may have used the same number. In that case the run in the record wins, so that the number
+   * means the same run on every computer.
    */
   private RunLine chosen(List<RunLine> runs, Situation now, Predicate<RunLine> test) {
     return runs.stream()
@@ -114,6 +116,6 @@ final class HistoryCommand extends FileCommand {
   }
 
   private static CannotContinue noSettings() {
-    return new CannotContinue("The cluster file of that run is not known", "", "Choose another.");
+    return new CannotContinue("The cluster file of that run is not known", "", "Choose another run with --run.");
   }
 }

@@ -34,7 +34,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    description = "Look at the hosts, and write a commented cluster file.",
+    description = "Inspect the hosts, and write a commented cluster file.",
     footer =
         "%nExamples:%n  strixup init ops@halo-a ops@halo-b%n"
             + "  strixup init ops@halo-a --name attic --model openai/gpt-oss-120b%n"
@@ -43,13 +43,13 @@ final class InitCommand extends LeafCommand {
   @Parameters(
       arity = "1..*",
       paramLabel = "HOST",
-      description = "[user@]host[:port], or an SSH alias. The first is the head.")
+      description = "[user@]host[:port], or an SSH alias. The first host is the head node.")
   List<String> hosts = List.of();
 
   @Option(
       names = {"-o", "--output"},
       paramLabel = "FILE",
-      description = "The file to write (default: cluster.yaml). Never overwritten.")
+      description = "The file to write (default: cluster.yaml). It must not exist yet.")
   Path output = FileCommand.USUAL;
 
   @Option(
@@ -67,13 +67,13 @@ final class InitCommand extends LeafCommand {
   @Option(
       names = "--model",
       paramLabel = "MODEL",
-      description = "The model to serve, which also chooses its engine (default: offer a list).")
+      description = "The model to serve, which also selects the serving engine (default: a recommended model).")
   @Nullable String model;
 
   @Option(
       names = "--with",
       paramLabel = "MODULE",
-      description = "An opt-in module to choose, such as another serving engine.")
+      description = "Enable an optional module, such as another serving engine.")
   List<String> with = new ArrayList<>();
 
   @Override
@@ -81,7 +81,7 @@ final class InitCommand extends LeafCommand {
     if (Files.exists(output, LinkOption.NOFOLLOW_LINKS)) {
       throw new BadInput(
           output + " exists, and init never overwrites a file",
-          "Move it away, or name another with --output.");
+          "Move it, or name another file with --output.");
     }
     SortedMap<String, ModuleContents> modules = context.modules();
     for (String module : with) {
@@ -106,7 +106,7 @@ final class InitCommand extends LeafCommand {
     String text = header + ClusterDraft.sections(modules, with, nodes, choice);
     write(output, text, StandardOpenOption.CREATE_NEW);
     terminal.verbatim(text);
-    // A module from elsewhere may need a setting that it does not propose.
+    // A third-party module may require a setting that it does not propose.
     context.checkIfPossible(ClusterFile.parse(output, text));
     terminal.line("Wrote %s. Next: strixup apply %s".formatted(output, output));
     terminal.object(Map.of("file", output.toAbsolutePath().toString()));
@@ -124,7 +124,10 @@ final class InitCommand extends LeafCommand {
     }
   }
 
-  /** Empty if the nodes are too small for any starter. The engine's own proposal then stands. */
+  /**
+   * Chooses a model. Returns empty if the nodes are too small for any starter model, in which case
+   * the engine's own proposal is used.
+   */
   private static Optional<Choice> choose(Engines engines, List<Node> nodes, Terminal terminal) {
     List<Offer> offers = engines.offers(nodes);
     return engines
@@ -150,7 +153,10 @@ final class InitCommand extends LeafCommand {
     }
   }
 
-  /** Where only a password works, OpenSSH's own tool asks for it and installs the key. */
+  /**
+   * Logs in to the nodes. If a node accepts none of the user's keys, ssh-copy-id asks for the
+   * password and installs one.
+   */
   private static void admit(ClusterAccess access, ClusterFile file, Terminal terminal) {
     InteractiveLogin login = new InteractiveLogin(access, terminal);
     SortedMap<Integer, RuntimeException> unusable = login.attempt();

@@ -58,7 +58,9 @@ public final class Invocation {
         .execute(arguments);
   }
 
-  /** picocli lays nothing out in fewer than 55 columns, and more than 80 read badly. */
+  /**
+   * Returns the help's width: picocli needs at least 55 columns, and more than 80 are hard to read.
+   */
   private static int helpWidth(Terminal terminal) {
     return terminal.width() == 0 ? 80 : Math.max(55, Math.min(80, terminal.width()));
   }
@@ -121,7 +123,7 @@ public final class Invocation {
     }
     return List.of(
         new Problem(
-            "strixup met a fault that it did not expect",
+            "strixup hit an error that it did not expect",
             failure.toString(),
             "The stack trace is in " + Logging.file() + "."));
   }

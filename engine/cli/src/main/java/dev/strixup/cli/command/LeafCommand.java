@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
-/** A command that does something, with the options that all such have. */
+/** An executable command, with the options that all such commands share. */
 abstract class LeafCommand extends Subcommand implements Callable<Integer> {
   @CommandLine.Spec CommandLine.Model.@Nullable CommandSpec spec;
 
@@ -36,7 +36,7 @@ abstract class LeafCommand extends Subcommand implements Callable<Integer> {
     return false;
   }
 
-  /** For options that make no sense. */
+  /** Reports a usage error if the condition is true. */
   void refuseIf(boolean wrong, String problem) {
     if (wrong) {
       throw new BadInput(problem, "See " + requireNonNull(spec).qualifiedName() + " --help.");

@@ -34,7 +34,7 @@ import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.Option;
 
 @Command(
-    description = "Show a service's log, from one node or from all.",
+    description = "Show a service's log from one node or all nodes.",
     footer =
         "%nExamples:%n  strixup logs -f%n  strixup logs --all --since 10m%n"
             + "  strixup logs --node second --service NAME")
@@ -55,7 +55,7 @@ final class LogsCommand extends FileCommand {
   @Option(
       names = "--since",
       paramLabel = "WHEN",
-      description = "Start at an age or a time: 10m, 2h, 1d, 14:30 or '2026-05-01 14:30'.")
+      description = "Show lines newer than an age or a time: 10m, 2h, 1d, 14:30 or '2026-05-01 14:30'.")
   @Nullable String since;
 
   @Option(
@@ -66,7 +66,7 @@ final class LogsCommand extends FileCommand {
 
   @Option(
       names = {"-a", "--all"},
-      description = "Every node that runs the service, in the order of time.")
+      description = "Show every node that runs the service, merged in time order.")
   boolean all;
 
   @Option(
@@ -89,8 +89,8 @@ final class LogsCommand extends FileCommand {
   @Override
   int run(CommandContext context, Terminal terminal) {
     refuseIf(lines != null && lines < 0, "--lines cannot be negative");
-    refuseIf(follow && json, "--follow has no end, so it cannot give one JSON object");
-    refuseIf(all && !node.isEmpty(), "--all and --node exclude each other");
+    refuseIf(follow && json, "--follow and --json cannot be used together");
+    refuseIf(all && !node.isEmpty(), "--all and --node cannot be used together");
     Optional<String> start =
         Optional.ofNullable(since)
             .map(when -> Since.forJournal(when, ZonedDateTime.now(ZoneId.systemDefault())));
@@ -123,7 +123,7 @@ final class LogsCommand extends FileCommand {
     return complete ? 0 : ExitCode.FAILED;
   }
 
-  /** One service, of each replica that has it on a wanted node. */
+  /** Selects one service, and returns its log for each replica that runs it on a requested node. */
   private List<Source> choose(CommandContext context, ClusterAccess file) {
     ClusterAccess access =
         file.cluster().placement() == null ? file : AsApplied.of(context, file).access();
@@ -149,7 +149,7 @@ final class LogsCommand extends FileCommand {
       throw new BadInput(
           "There is no such service" + (node.isEmpty() ? "" : " on " + node),
           known.isEmpty()
-              ? "None of the chosen modules runs one."
+              ? "None of the cluster's modules runs a service."
               : Keys.suggest(service, services));
     }
     Source first = matching.get(0);
@@ -169,7 +169,7 @@ final class LogsCommand extends FileCommand {
         .toList();
   }
 
-  /** By name. */
+  /** Returns the names of the requested nodes that have this log. */
   private List<String> nodes(Source source) {
     return source.view().nodeIndexes().stream()
         .filter(source.log().targets()::includes)
@@ -193,7 +193,10 @@ final class LogsCommand extends FileCommand {
         follow);
   }
 
-  /** Only the installed modules know their services, and they are loaded only for the help. */
+  /**
+   * Lists the services in the help. Only the installed modules know their services, so the modules
+   * are loaded, but only when the help is shown.
+   */
   @CommandLine.Spec
   void nameServicesInHelp(CommandSpec logs) {
     logs.usageMessage()
@@ -213,7 +216,9 @@ final class LogsCommand extends FileCommand {
         .collect(joining(", "));
   }
 
-  /** A subject cannot be asked without settings, and the help has no cluster file. */
+  /**
+   * Uses reflection, because calling the method needs settings and the help has no cluster file.
+   */
   private static boolean hasLogs(Subject<?> subject) {
     return Arrays.stream(subject.getClass().getMethods())
         .anyMatch(method -> method.getName().equals("logs") && !method.isDefault());

@@ -33,9 +33,9 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     description = {
-      "List recommended models, best first, and others to choose from. Given a cluster file, show"
-          + " which fit, what is served and what is on disk.",
-      "Given a model on the hub, say whether that fits."
+      "List recommended models, and check which fit your nodes.",
+      "With a cluster file, also show what is served and what is on disk.",
+      "With ORG/NAME, check whether that Hugging Face model fits."
     },
     customSynopsis = "strixup models [-h] [--json] [FILE] [ORG/NAME]",
     footer = "%nExamples:%n  strixup models%n  strixup models openai/gpt-oss-120b")
@@ -73,14 +73,14 @@ final class ModelsCommand extends LeafCommand {
           .subjects(chosen)
           .forEach((module, subject) -> fit(module, subject, access.orElseThrow(), model.get()));
       if (tables.isEmpty()) {
-        throw new BadInput("None of the file's modules serves a model", "Choose one that does.");
+        throw new BadInput("None of the file's modules serves a model", "Add a serving engine to the cluster file.");
       }
     } else {
       RecommendedView view =
           new RecommendedView(new Engines(context.modules(), List.of()).offers(nodes(access)));
       object.put("recommended", view.json());
       recommended = view.text(false);
-      // This list needs no hub, so it is shown before the tables that wait for one.
+      // This list needs no access to the hub, so it is shown before the tables that do.
       terminal.lines(recommended);
       Set<String> modules = ModuleChoice.usualWith(chosen, context.modules()).modules().keySet();
       context
@@ -114,7 +114,7 @@ final class ModelsCommand extends LeafCommand {
     return found.stream().findFirst();
   }
 
-  /** Adds what is served, and gives what is on disk. */
+  /** Adds the table of served models, and returns what is on disk. */
   private DiskView lookAtNodes(CommandContext context, ClusterAccess access) {
     Map<String, Subject<?>> engines =
         ServedModel.engines(context.subjects(access.cluster().modules()));
@@ -164,7 +164,9 @@ final class ModelsCommand extends LeafCommand {
         .ifPresent(this::add);
   }
 
-  /** Of several models, the first that has the module stands for them, on all the nodes. */
+  /**
+   * With several models, uses the settings of the first one that has this module, on all the nodes.
+   */
   private static ClusterAccess withSettingsOf(String module, ClusterAccess access) {
     return access.views().stream()
         .map(ClusterAccess::cluster)

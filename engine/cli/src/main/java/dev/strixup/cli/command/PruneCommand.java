@@ -19,8 +19,9 @@ import picocli.CommandLine.Command;
 
 @Command(
     description = {
-      "Free the disk of weights and images that are no longer needed.",
-      "It keeps what services use, what rollback needs, and all that strixup did not fetch."
+      "Delete model weights and images that are no longer needed.",
+      "It keeps what the services use, what rollback needs, and anything that strixup did"
+          + " not download."
     },
     footer = "%nExample:%n  strixup prune cluster.yaml")
 final class PruneCommand extends RunCommand {

@@ -20,18 +20,20 @@ import picocli.CommandLine.Option;
 
 @Command(
     description = {
-      "Restart the service, or the nodes, and prove it.",
-      "It brings back the last good state, whatever the file says now."
+      "Restart the services or reboot the nodes, and verify them.",
+      "It uses the last good state, even if the cluster file has changed."
     },
     footer = "%nExamples:%n  strixup restart%n  strixup restart --reboot --yes")
 final class RestartCommand extends RunCommand {
   private static final String REBOOTS =
-      "This reboots %s, and proves the cluster again. An encrypted disk will want its passphrase.";
+      "This reboots %s, and then verifies the cluster. An encrypted disk will need its"
+          + " passphrase.";
   private static final String RESTARTS =
-      "This stops the services on %s, starts them, and proves them. A node that needs a reboot gets one.";
+      "This stops the services on %s, starts them, and verifies them. A node that needs a"
+          + " reboot is rebooted.";
 
   private static final String WITHOUT =
-      "This restarts the servers that do not need %s, as they are installed.";
+      "This restarts the servers that do not need %s, with their installed settings.";
 
   @Option(names = "--reboot", description = "Reboot every node.")
   boolean reboot;
@@ -40,7 +42,7 @@ final class RestartCommand extends RunCommand {
 
   @Override
   int run(CommandContext context, Terminal terminal) {
-    refuseIf(reboot && model.name != null, "--reboot and --model exclude each other");
+    refuseIf(reboot && model.name != null, "--reboot and --model cannot be used together");
     RunKind kind = reboot ? RunKind.REBOOT : RunKind.RESTART;
     Submission submission = Submission.fromRecord(context, context.read(path), kind);
     return submission.join().orElseGet(() -> restart(submission, kind, terminal));
@@ -62,11 +64,12 @@ final class RestartCommand extends RunCommand {
     }
     if (submission.fileDiffers()) {
       terminal.note(
-          "warning: the file differs from the last good state, which this brings back. To change it, use apply.");
+          "warning: the file differs from the last good state, which this restores. To"
+              + " use the file's settings, run apply.");
     }
     String notice =
         model.name != null
-            ? "This restarts the model " + model.name + ", and proves it."
+            ? "This restarts the model " + model.name + ", and verifies it."
             : (reboot ? REBOOTS : RESTARTS).formatted(Words.nodes(good.nodeNames()));
     return submission.perform(
         new Request.Again(kind, Optional.ofNullable(model.name)),

@@ -32,7 +32,8 @@ final class ResumeCommand extends FollowingCommand {
           && !run.line().earlier()
           && !digest.equals(run.status().digest())) {
         terminal.note(
-            "warning: the run goes on with the plan that it has. To hand it the file and the bundles as they are now, use apply.");
+            "warning: the run continues with its existing plan. To use the current file"
+                + " and bundles, run apply.");
       }
       ClusterAccess access = context.access(checked.get());
       if (terminal.keyboard()) {

@@ -15,7 +15,7 @@ import java.util.List;
 import picocli.CommandLine.Command;
 
 @Command(
-    description = {"Return to the proven state before this one.", "It needs no internet."},
+    description = {"Roll back to the previous proven state.", "It needs no internet access."},
     footer = "%nExample:%n  strixup rollback cluster.yaml")
 final class RollbackCommand extends RunCommand {
   @Override
@@ -57,13 +57,13 @@ final class RollbackCommand extends RunCommand {
     if (edits.isEmpty()) {
       return List.of(
           "",
-          "This state is from before the present default of %s, which the next apply would take."
+          "This state predates the current default of %s. The next apply would use that default."
               .formatted(String.join(", ", difference.keys())),
           "To keep the state, set that key. strixup schema --markdown describes it.");
     }
     List<String> lines = new ArrayList<>();
     lines.add("");
-    lines.add("The file asks for another state. So that apply keeps this one, change it:");
+    lines.add("The file describes a different state. To make apply keep this one, edit it:");
     for (FileEdit edit : edits) {
       String indent = edit.section().isEmpty() ? "" : "  ";
       lines.add(edit.line() == 0 ? path + ", at its end" : path + ":" + edit.line());

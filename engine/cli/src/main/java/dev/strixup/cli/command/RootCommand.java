@@ -21,7 +21,7 @@ import picocli.CommandLine.Model.UsageMessageSpec;
     versionProvider = RootCommand.Version.class,
     synopsisSubcommandLabel = "COMMAND",
     commandListHeading = "",
-    description = "Takes fresh machines to a serving LLM cluster, through every reboot.",
+    description = "Sets up AMD Strix Halo machines to serve language models.",
     footer = {
       "%nExamples:",
       "  strixup init ops@halo-a ops@halo-b",
@@ -31,11 +31,11 @@ import picocli.CommandLine.Model.UsageMessageSpec;
 public final class RootCommand implements Callable<Integer> {
   /** What a user wants to do, in the order of the help. */
   private enum Task {
-    START("Set a cluster up"),
+    START("Set up a cluster"),
     USE("Use it"),
     CHANGE("Change or stop it"),
     MEND("When something is wrong"),
-    EXTEND("strixup itself");
+    EXTEND("Manage strixup itself");
 
     private final String heading;
 
@@ -84,7 +84,7 @@ public final class RootCommand implements Callable<Integer> {
     this.context = context;
   }
 
-  /** Every command, to be described and not to be run. */
+  /** Returns the full command tree, for help and completion. Its commands cannot be run. */
   public static CommandLine tree() {
     return commandLine(null);
   }

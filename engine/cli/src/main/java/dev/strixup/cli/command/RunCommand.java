@@ -6,6 +6,6 @@ import picocli.CommandLine.Option;
 abstract class RunCommand extends FollowingCommand {
   @Option(
       names = {"-y", "--yes"},
-      description = "Do not ask first.")
+      description = "Do not ask for confirmation.")
   boolean yes;
 }

@@ -18,7 +18,10 @@ final class Since {
 
   private Since() {}
 
-  /** An age goes by the node's clock, and a time by the user's zone, whatever the node's is. */
+  /**
+   * Converts the value for journalctl. An age is relative to the node's clock. A time is in the
+   * user's time zone, not the node's.
+   */
   static String forJournal(String when, ZonedDateTime now) {
     if (when.matches("\\d{1,4}[smhd]")) {
       return "-" + when;

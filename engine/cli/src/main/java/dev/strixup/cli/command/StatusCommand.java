@@ -28,24 +28,24 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
 @Command(
-    description = "Show the nodes and the server now, and the latest run.",
+    description = "Show the state of the nodes, the server and the latest run.",
     footer =
         "%nExamples:%n  strixup status cluster.yaml --json%n  strixup status --follow%n  timeout 20m strixup status --wait")
 final class StatusCommand extends FileCommand {
   @Option(
       names = {"-f", "--follow"},
-      description = "Keep showing the nodes and the server, until Ctrl-C.")
+      description = "Keep updating the display until you press Ctrl-C.")
   boolean follow;
 
   @Option(
       names = "--wait",
-      description = "Return only when the API answers, and then with exit code 0.")
+      description = "Wait until the API answers, then exit with code 0.")
   boolean await;
 
   @Override
   int run(CommandContext context, Terminal terminal) {
-    refuseIf(follow && json, "--follow has no end, so it cannot give one JSON object");
-    refuseIf(follow && await, "--follow and --wait exclude each other");
+    refuseIf(follow && json, "--follow and --json cannot be used together");
+    refuseIf(follow && await, "--follow and --wait cannot be used together");
     if (follow || await) {
       context.requireOwnProcess();
     }

@@ -6,7 +6,7 @@ import dev.strixup.cli.workspace.CommandContext;
 import picocli.CommandLine.Command;
 
 @Command(
-    description = "List the cluster's steps in order, with what each waits for. Touches no node.",
+    description = "List the steps in order, with their dependencies. Contacts no node.",
     footer = "%nExample:%n  strixup steps cluster.yaml")
 final class StepsCommand extends FileCommand {
   @Override

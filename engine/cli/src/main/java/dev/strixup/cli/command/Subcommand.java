@@ -2,7 +2,10 @@ package dev.strixup.cli.command;
 
 import picocli.CommandLine.Option;
 
-/** Any command below the root. One that only holds others needs no more than this. */
+/**
+ * The base class of every command below the root. A command that only groups others extends it
+ * directly.
+ */
 abstract class Subcommand {
   @Option(
       names = {"-h", "--help"},

@@ -9,7 +9,7 @@ import java.util.Optional;
 import java.util.function.ToIntFunction;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
-/** What someone meant by a word that is no command: other tools' word for it, or a slip. */
+/** Suggests a command for an unknown word, which may be another tool's name for it or a typo. */
 final class Suggestions {
   private static final int MOST_SLIPS = 2;
 

@@ -41,8 +41,9 @@ import picocli.CommandLine.Option;
 
 @Command(
     description = {
-      "Search for faster settings, and check their answers.",
-      "The model answers no client meanwhile. In the end the file's own settings serve again."
+      "Search for faster settings, and check the model's answers.",
+      "The server does not answer clients during the search. Afterwards, the cluster"
+          + " file's settings are restored."
     },
     footer =
         "%nExamples:%n  strixup tune --for 2h%n"
@@ -54,31 +55,32 @@ final class TuneCommand extends RunCommand {
   @Option(
       names = "--for",
       paramLabel = "DURATION",
-      description = "The most time to take, such as 30m or 2h (default: 8h).")
+      description = "The time limit, such as 30m or 2h (default: 8h).")
   @Nullable String limit;
 
   @Option(
       names = "--try",
       paramLabel = "SETTINGS",
-      description = "A YAML map that replaces keys of the engine's section. Only these are tried.")
+      description = "Try these settings instead of the suggested ones: a YAML map that overrides keys"
+          + " in the serving engine's section. Can be repeated.")
   List<String> tries = new ArrayList<>();
 
-  @Option(names = "--prompt", paramLabel = "N", description = "A turn's prompt (default: 2048).")
+  @Option(names = "--prompt", paramLabel = "N", description = "Prompt tokens in each chat turn (default: 2048).")
   @Nullable Integer prompt;
 
-  @Option(names = "--output", paramLabel = "N", description = "A turn's answer (default: 256).")
+  @Option(names = "--output", paramLabel = "N", description = "Tokens to generate in each chat turn (default: 256).")
   @Nullable Integer output;
 
-  @Option(names = "--concurrency", paramLabel = "N", description = "Turns at once (default: 1).")
+  @Option(names = "--concurrency", paramLabel = "N", description = "Number of simultaneous chat turns (default: 1).")
   @Nullable Integer concurrency;
 
-  @Option(names = "--accept", description = "Write the last search's winner into the file.")
+  @Option(names = "--accept", description = "Write the last search's best settings into the cluster file.")
   boolean accept;
 
-  @Option(names = "--last", description = "Search nothing, and show the last search.")
+  @Option(names = "--last", description = "Show the last search's results instead of searching.")
   boolean last;
 
-  @Option(names = "--report", paramLabel = "PAGE", description = "Also write an HTML page.")
+  @Option(names = "--report", paramLabel = "PAGE", description = "Also write the results as an HTML page.")
   @Nullable Path report;
 
   @Mixin ModelOption model = new ModelOption();
@@ -123,7 +125,7 @@ final class TuneCommand extends RunCommand {
       throw new CannotContinue(
           "The file differs from what was applied, so nothing was changed",
           "",
-          "A search starts from the settings that serve. Run strixup apply " + path + " first.");
+          "A search starts from the applied settings. Run strixup apply " + path + " first.");
     }
     ServedModel served = ModelChoice.served(context, live.access(), model.name);
     Workload workload =
@@ -191,12 +193,12 @@ final class TuneCommand extends RunCommand {
         "Run strixup tune " + path);
   }
 
-  /** Gives the time limit. */
+  /** Validates the options, and returns the time limit. */
   private Duration checkOptions() {
     boolean searches =
         !tries.isEmpty()
             || Stream.of(limit, prompt, output, concurrency).anyMatch(Objects::nonNull);
-    refuseIf((accept || last) && searches, "--accept and --last take none of a search's options");
+    refuseIf((accept || last) && searches, "--accept and --last cannot be used with search options");
     refuseIf(prompt != null && prompt < 8, "--prompt must be at least 8");
     refuseIf(output != null && output < 2, "--output must be at least 2");
     refuseIf(

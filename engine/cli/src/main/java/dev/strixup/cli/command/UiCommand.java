@@ -10,7 +10,7 @@ import java.util.Map;
 import picocli.CommandLine.Command;
 
 @Command(
-    description = "Print the Temporal UI's address, and open it on a desktop.",
+    description = "Print the Temporal UI's address. On a desktop, also open it.",
     footer = "%nExample:%n  strixup ui")
 final class UiCommand extends LeafCommand {
   @Override
@@ -22,7 +22,7 @@ final class UiCommand extends LeafCommand {
       throw new CannotContinue(
           "The UI of the service at " + service.address() + " is not known",
           "",
-          "Name its address in STRIXUP_UI.");
+          "Set STRIXUP_UI to its address.");
     }
     terminal.line(page);
     terminal.object(Map.of("ui", page));

@@ -17,15 +17,16 @@ import picocli.CommandLine.Option;
 
 @Command(
     description = {
-      "Move to newer versions, and go back if they fail.",
-      "They are kept only if the model answers right, and is about as fast as before."
+      "Upgrade the image, kernel and GPU firmware, and roll back if they fail.",
+      "The new versions are kept only if the model answers correctly and is about as fast"
+          + " as before."
     },
     footer = "%nExamples:%n  strixup upgrade%n  strixup upgrade --image --yes")
 final class UpgradeCommand extends RunCommand {
-  @Option(names = "--image", description = "Only to what the image's tag is now.")
+  @Option(names = "--image", description = "Upgrade only the image, to the version that its tag now points to.")
   boolean image;
 
-  @Option(names = "--system", description = "Only the kernel and the GPU's firmware.")
+  @Option(names = "--system", description = "Upgrade only the kernel and the GPU firmware.")
   boolean system;
 
   @Option(names = "--retry", description = "Also try versions that have failed before.")
@@ -60,7 +61,7 @@ final class UpgradeCommand extends RunCommand {
     }
     submission.warn(Stream.of(ofImage, ofSystem).flatMap(it -> it.warnings().stream()).toList());
     if (wanted.isEmpty()) {
-      return submission.current(file.name() + " is current: there is nothing newer to move to.");
+      return submission.current(file.name() + " is current: there is nothing newer to install.");
     }
     // The plan cannot yet name the nodes that a new kernel will reboot.
     boolean mayReboot = !wanted.without(ofImage.versions()).isEmpty();

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(
-    description = "Check the cluster file, touching no node.",
+    description = "Check the cluster file without contacting any node.",
     footer = "%nExample:%n  strixup validate cluster.yaml --json")
 final class ValidateCommand extends FileCommand {
   record Resolved(String name, String host, String user, int port) {}

@@ -26,8 +26,8 @@ import picocli.CommandLine.Option;
 
 @Command(
     description = {
-      "Check the cluster on a schedule, and tell you when it fails.",
-      "With no option, show how the watch stands."
+      "Check the cluster on a schedule, and alert you if it fails.",
+      "Without options, show the status of the watch."
     },
     footer =
         "%nExamples:%n  strixup watch --every 10m --webhook https://ntfy.sh/TOPIC%n"
@@ -40,25 +40,27 @@ final class WatchCommand extends FileCommand {
   @Option(
       names = "--every",
       paramLabel = "DURATION",
-      description = "How often, such as 20s, 10m or 1h.")
+      description = "The interval between checks, such as 20s, 10m or 1h.")
   @Nullable String every;
 
   @Option(
       names = "--webhook",
       paramLabel = "URL",
-      description = "Where to post when it fails or recovers. Also file:PATH or env:NAME.")
+      description = "Post an alert to this URL when the cluster fails or recovers. file:PATH or"
+          + " env:NAME reads the URL from a file or variable.")
   @Nullable String webhook;
 
   @Option(
       names = "--heartbeat",
       paramLabel = "URL",
       description =
-          "Where to send a GET after each check, so that an outside service notices silence. Also file:PATH or env:NAME.")
+          "Send a GET to this URL after each check, so that an outside service notices if"
+              + " the checks stop. Also accepts file:PATH or env:NAME.")
   @Nullable String heartbeat;
 
   @Option(
       names = "--mend",
-      description = "When it fails, apply the last good state. Reboots at most once an hour.")
+      description = "Repair a failing cluster by applying the last good state. Reboots at most once an hour.")
   boolean mend;
 
   @Option(names = "--off", description = "Stop watching.")
@@ -117,7 +119,10 @@ final class WatchCommand extends FileCommand {
             System.currentTimeMillis()));
   }
 
-  /** With the engine running, the outcome of a last run of strixup 0.1.0 is known too. */
+  /**
+   * Reads the record. When setting up a watch, it starts the engine first, because the outcome of a
+   * last run made by strixup 0.1.0 is only known while the engine is running.
+   */
   private static RecordView read(CommandContext context, ClusterFile file, boolean toWatch) {
     if (toWatch) {
       context.startEngine();
@@ -125,7 +130,10 @@ final class WatchCommand extends FileCommand {
     return context.lookup().logInAndRead(context.accessDespiteSettings(file));
   }
 
-  /** The checks are made with nobody logged in, and find the nodes by what is saved here. */
+  /**
+   * Saves the nodes' details and checks the credentials, because the checks run with nobody logged
+   * in.
+   */
   private void prepare(CommandContext context, ClusterFile file, RecordView view, String name) {
     Cluster good =
         view.requireOwn()

@@ -10,7 +10,7 @@ import dev.strixup.runtime.worker.WorkerProcess;
 import picocli.CommandLine.Command;
 
 @Command(
-    description = "Run the worker in the foreground, as a container does.",
+    description = "Run the worker in the foreground, for example in a container.",
     footer = "%nExample:%n  TEMPORAL_ADDRESS=127.0.0.1:7233 strixup worker")
 final class WorkerCommand extends LeafCommand {
   @Override

@@ -1,2 +1,2 @@
-/** The commands. Their names, flags, exit codes and JSON fields are promised to scripts. */
+/** The commands. Scripts rely on their names, flags, exit codes and JSON fields. */
 package dev.strixup.cli.command;

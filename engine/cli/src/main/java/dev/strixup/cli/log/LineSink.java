@@ -6,7 +6,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.util.function.Consumer;
 
-/** A stream that hands on each line written to it. */
+/** A stream that passes each line written to it to a consumer. */
 public final class LineSink extends OutputStream {
   private final Consumer<String> reader;
   private final ByteArrayOutputStream line = new ByteArrayOutputStream();

@@ -27,7 +27,10 @@ public final class Logging extends ContextAwareBase implements Configurator {
 
   public Logging() {}
 
-  /** Libraries and bundles also print; that goes to the log, so the streams stay the user's. */
+  /**
+   * Sets the log file, and redirects to it whatever libraries and bundles print, so that the user
+   * sees only the command's output.
+   */
   public static void direct(Home home, String name) {
     System.setProperty(FILE, home.state().resolve("logs").resolve(name + ".log").toString());
     PrintStream stray =
@@ -55,7 +58,7 @@ public final class Logging extends ContextAwareBase implements Configurator {
     return ExecutionStatus.DO_NOT_INVOKE_NEXT_IF_ANY;
   }
 
-  /** Logback would make a folder that anyone can read. */
+  /** Creates the log folder as private, because Logback would make it world-readable. */
   private static boolean hasFolder(Path file) {
     try {
       PrivateFiles.folder(requireNonNull(file.getParent()));

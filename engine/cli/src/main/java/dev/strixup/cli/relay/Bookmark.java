@@ -5,9 +5,9 @@ import java.util.List;
 /**
  * How far a command has followed its run.
  *
- * @param run its id
- * @param digest that of the file which the command has handed to it, or empty
- * @param command the one that joins such a run
+ * @param run the run's id
+ * @param digest the digest of the file that the command submitted to the run, or empty
+ * @param command the command that reattaches to this kind of run
  * @param file the cluster file, as the user named it
  * @param lastEvent the number of the last event that was shown
  */

@@ -13,7 +13,8 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 
 /**
- * The process that sent a command, as the worker sees it. What is sent after it has gone is lost.
+ * The process that sent a command, as the worker sees it. Anything sent to it after it has
+ * disconnected is discarded.
  */
 public final class CallingProcess {
   private static final byte[] NOTHING = {};
@@ -25,7 +26,7 @@ public final class CallingProcess {
     this.wire = wire;
   }
 
-  /** Returns when the caller has gone, as on Ctrl-C. */
+  /** Receives the caller's input until it disconnects, for example on Ctrl-C. */
   void listen() {
     try (wire) {
       while (true) {
@@ -40,7 +41,7 @@ public final class CallingProcess {
     return wire.open();
   }
 
-  /** Ends the line, which leaves the command to the caller's own process. */
+  /** Closes the connection, which makes the caller run the command in its own process. */
   public void dismiss() {
     wire.close();
   }
@@ -53,7 +54,10 @@ public final class CallingProcess {
     return printer(Wire.Kind.ERROR);
   }
 
-  /** Takes from the caller's standard input only when it is read. */
+  /**
+   * Returns the caller's standard input. Data is requested from the caller only when the stream is
+   * read.
+   */
   public InputStream in() {
     return new InputStream() {
       private InputStream received = nullInputStream();

@@ -12,9 +12,12 @@ import java.util.Arrays;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** Has the worker run a command, and lends it this process's streams. */
+/** Asks the worker to run a command, and connects it to this process's standard streams. */
 public final class CommandClient {
-  /** A worker that takes longer to say a word is frozen, and slower than doing without it. */
+  /**
+   * A worker that does not reply within this time is treated as frozen, and the command runs
+   * without it.
+   */
   private static final long PATIENCE_MILLIS = 3_000;
 
   private final InputStream in;
@@ -32,7 +35,10 @@ public final class CommandClient {
     return home.engine("worker.socket");
   }
 
-  /** Gives no exit code if there is no worker, or if it hands the command back or dies. */
+  /**
+   * Returns the exit code, or empty if there is no worker, or if the worker hands the command back
+   * or dies.
+   */
   public OptionalInt run(Path socket, Request request) {
     if (!Files.exists(socket)) {
       return OptionalInt.empty();

@@ -9,12 +9,12 @@ import java.util.function.Function;
 
 /** The process in which a command runs: the user's own, or the worker. */
 public interface CommandProcess extends AutoCloseable {
-  /** Where the user's relative paths start. */
+  /** Returns the folder against which the user's relative paths are resolved. */
   Path folder();
 
   Bundles bundles();
 
-  /** Begins to start whatever of the engine is not running. */
+  /** Starts the parts of the engine that are not running, without waiting for them. */
   void wakeEngine();
 
   /** Whether both the server and the worker run. */
@@ -22,12 +22,13 @@ public interface CommandProcess extends AutoCloseable {
     return engine.running();
   }
 
-  /** The request may be made more than once. */
+  /** Sends a request to the engine. The request may be retried. */
   <T> T ask(Function<Runs, T> request);
 
   /**
-   * Comes before anything that needs the user's terminal, descriptors or login. The worker then
-   * gives the command back, to be run from its start.
+   * Must be called before anything that needs the user's terminal, file descriptors or login
+   * session. In the worker, it hands the command back to the user's process, which runs it from the
+   * beginning.
    */
   default void requireOwnProcess() {}
 
@@ -37,13 +38,13 @@ public interface CommandProcess extends AutoCloseable {
   /** Lets the next run use the command's logins, if it can. */
   default void passOn(ClusterAccess access) {}
 
-  /** Notes that the command only follows its run from here on. */
+  /** Records that, from this point, the command only follows its run. */
   void mark(Bookmark bookmark);
 
   /** Notes that the user has agreed to the plan with this digest. */
   default void agreed(String digest) {}
 
-  /** What the worker had done of this command when it gave it back, or died. */
+  /** Returns how far the worker got with this command before it handed the command back or died. */
   default EarlierAttempt earlier() {
     return EarlierAttempt.NONE;
   }

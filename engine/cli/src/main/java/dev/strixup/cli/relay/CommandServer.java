@@ -16,13 +16,18 @@ import jdk.net.ExtendedSocketOptions;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes commands from processes of the worker's own user, and runs each on a thread. */
+/**
+ * Accepts commands from processes of the same user as the worker, and runs each on its own thread.
+ */
 public final class CommandServer {
   private static final Logger LOG = LoggerFactory.getLogger(CommandServer.class);
 
   private CommandServer() {}
 
-  /** Without a socket, as when its path is too long, every command runs in its own process. */
+  /**
+   * Starts listening. If the socket cannot be created, for example because its path is too long,
+   * every command runs in its own process.
+   */
   public static void start(Path socket, ToIntBiFunction<Request, CallingProcess> commands) {
     try {
       Files.deleteIfExists(socket);

@@ -16,9 +16,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A command's client of the engine, which it restarts if it dies under a request. */
+/** A command's client for the engine. It restarts the engine if that dies during a request. */
 final class DaemonClient implements AutoCloseable {
-  /** How long the service may fail to answer before the command gives up. Runs go on. */
+  /** How long the service may fail to answer before the command gives up. Runs are not affected. */
   private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   private final Daemon engine;
@@ -26,14 +26,17 @@ final class DaemonClient implements AutoCloseable {
   private final boolean cutOff;
   private @Nullable CompletableFuture<Runs> runs;
 
-  /** {@code cutOff}: the command was talking to the engine already, from inside the worker. */
+  /**
+   * Creates a client. {@code cutOff} is true if the command had already been using the engine from
+   * inside the worker.
+   */
   DaemonClient(Daemon engine, Terminal terminal, boolean cutOff) {
     this.cutOff = cutOff;
     this.engine = engine;
     this.terminal = terminal;
   }
 
-  /** Begins to start whatever is not running. */
+  /** Starts the parts of the engine that are not running, without waiting for them. */
   void open() {
     if (runs == null && cutOff && !engine.running()) {
       revive();
@@ -42,7 +45,7 @@ final class DaemonClient implements AutoCloseable {
     }
   }
 
-  /** The request may be made more than once. */
+  /** Sends a request to the engine. The request may be retried. */
   <T> T ask(Function<Runs, T> request) {
     open();
     Instant deadline = Instant.now().plus(PATIENCE);
@@ -70,7 +73,10 @@ final class DaemonClient implements AutoCloseable {
     }
   }
 
-  /** A query waits long for a dead worker, so the engine is watched meanwhile. */
+  /**
+   * Waits for the answer, or until the engine dies. A query to a dead worker would take a long time
+   * to fail.
+   */
   private boolean answered(CompletableFuture<?> answer) {
     boolean done;
     do {
@@ -82,13 +88,16 @@ final class DaemonClient implements AutoCloseable {
   private void revive() {
     if (engine.stopped()) {
       throw new CannotContinue(
-          "The engine was stopped, so any run stands still", "", "Run the command again to go on.");
+          "The engine was stopped, so any run is paused", "", "Run the command again to continue.");
     }
     terminal.note("The engine has died; starting it again.");
     runs = Parallel.start(engine::start);
   }
 
-  /** A start that is cut off half-way would be finished only by the next command. */
+  /**
+   * Waits for the engine to finish starting. Otherwise it would stay half started until the next
+   * command.
+   */
   @Override
   public void close() {
     if (runs != null) {

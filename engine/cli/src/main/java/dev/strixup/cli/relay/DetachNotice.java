@@ -4,7 +4,10 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** A shutdown hook that tells a user who pressed Ctrl-C that the run goes on, if there is one. */
+/**
+ * A shutdown hook for Ctrl-C. If the command was following a run, it tells the user that the run
+ * continues.
+ */
 public final class DetachNotice extends Thread {
   private final Consumer<String> say;
   private volatile Supplier<Optional<Bookmark>> following;
@@ -26,7 +29,7 @@ public final class DetachNotice extends Thread {
         .ifPresent(
             bookmark ->
                 say.accept(
-                    "\nDetached; the run goes on. Follow it again with: strixup "
+                    "\nDetached; the run continues. Follow it again with: strixup "
                         + bookmark.command()
                         + " "
                         + bookmark.file()));

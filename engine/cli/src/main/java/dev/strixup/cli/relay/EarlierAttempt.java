@@ -3,10 +3,11 @@ package dev.strixup.cli.relay;
 import java.util.Optional;
 
 /**
- * How far the worker got with a command, so that its own process neither asks nor applies twice.
+ * How far the worker got with a command. The user's process uses this to avoid asking or applying
+ * twice.
  *
  * @param agreedTo the digest of the plan to which the user said yes
- * @param bookmark present once the plan is with a run, which the command then only follows
+ * @param bookmark present once a run has the plan; the command then only follows that run
  */
 public record EarlierAttempt(
     boolean begun, Optional<String> agreedTo, Optional<Bookmark> bookmark) {

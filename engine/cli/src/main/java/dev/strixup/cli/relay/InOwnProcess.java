@@ -10,7 +10,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A command that loads all that it needs, and restarts the engine when that dies. */
+/**
+ * Runs a command in the user's own process. It loads everything that it needs, and restarts the
+ * engine if that dies.
+ */
 public final class InOwnProcess implements CommandProcess {
   private final Home home;
   private final DaemonClient engine;

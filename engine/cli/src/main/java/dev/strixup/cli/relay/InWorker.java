@@ -19,17 +19,26 @@ import java.util.TimeZone;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 
-/** A command that runs inside the worker. At any trouble with the engine, it is given back. */
+/**
+ * Runs a command inside the worker. On any problem with the engine, it hands the command back to
+ * the user's process.
+ */
 public record InWorker(Home home, RunningWorker worker, Path folder, CallingProcess caller)
     implements CommandProcess {
 
-  /** Java and Temporal's client read these once, from the worker's own environment. */
+  /**
+   * Variables that must be the same for the caller and the worker, because Java and Temporal's
+   * client read them once, from the worker's environment.
+   */
   private static final List<String> SAME = List.of("HOME", "TZ", "STRIXUP_KEY_FILE");
 
-  /** Ends a command whose user has gone, or has been given it back. */
+  /**
+   * Thrown to end a command whose caller has disconnected, or which has been handed back to the
+   * caller.
+   */
   public static final class Abandoned extends RuntimeException {}
 
-  /** Runs a command line, and gives its exit code. */
+  /** Runs a command line, and returns its exit code. */
   public interface Commands {
     int run(Home home, CommandProcess process, Terminal terminal, String... arguments);
   }
@@ -81,7 +90,7 @@ public record InWorker(Home home, RunningWorker worker, Path folder, CallingProc
     }
   }
 
-  /** The worker must not test its own lock, which would release it. */
+  /** Checks only the server. If the worker tested its own lock, it would release it. */
   @Override
   public boolean engineRunning(Daemon engine) {
     return engine.serverRunning();

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * A command, with all that a process of its own would know.
+ * A command, with all the context that it would have in its own process.
  *
  * @param folder the working folder
  */
@@ -59,7 +59,7 @@ public record Request(
         environment);
   }
 
-  /** The environment may hold secrets. */
+  /** Omits the environment, which may hold secrets. */
   @Override
   public String toString() {
     return String.join(" ", arguments);

@@ -13,22 +13,26 @@ import java.util.List;
  * Frames on a socket: a kind, a length and that many bytes. One thread reads, and any may write.
  */
 final class Wire implements AutoCloseable {
-  /** What a frame says. */
+  /** The type of a frame. */
   enum Kind {
     /** The client's first frame: a {@link Request}. */
     REQUEST,
-    /** The worker lives, and has the request. */
+    /** The worker is alive and has received the request. */
     ACCEPTED,
     OUTPUT,
     ERROR,
-    /** The worker asks for some of standard input, and the client gives it; none at its end. */
+    /**
+     * From the worker, a request for standard input. From the client, the data, which is empty at
+     * the end of input.
+     */
     INPUT,
     /** The digest of a plan to which the user has agreed. */
     AGREED,
     /** A {@link Bookmark}. */
     BOOKMARK,
     /**
-     * The exit code, as one byte. If the line ends without it, the command is the client's again.
+     * The exit code, as one byte. If the connection closes without it, the client runs the command
+     * itself.
      */
     EXIT
   }
@@ -47,12 +51,12 @@ final class Wire implements AutoCloseable {
     this.channel = channel;
   }
 
-  /** No argument, path or variable can hold a NUL. */
+  /** Sends the words separated by NUL, which no argument, path or variable can contain. */
   void send(Kind kind, List<String> words) throws IOException {
     send(kind, String.join("\0", words).getBytes(UTF_8));
   }
 
-  @SuppressWarnings("EnumOrdinal") // Past ACCEPTED, both ends are one build.
+  @SuppressWarnings("EnumOrdinal") // After ACCEPTED, both ends are the same build.
   synchronized void send(Kind kind, byte[] content) throws IOException {
     ByteBuffer frame = ByteBuffer.allocate(5 + content.length);
     frame.put((byte) kind.ordinal()).putInt(content.length).put(content).flip();

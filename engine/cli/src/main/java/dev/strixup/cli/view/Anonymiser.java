@@ -12,7 +12,10 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** Takes out of a report what would identify its sender, and keeps apart what was different. */
+/**
+ * Replaces identifying details in a report with placeholders. Different nodes and addresses get
+ * different placeholders.
+ */
 public final class Anonymiser {
   private static final Pattern ADDRESS =
       Pattern.compile(

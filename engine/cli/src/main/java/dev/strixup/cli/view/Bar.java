@@ -2,7 +2,9 @@ package dev.strixup.cli.view;
 
 import dev.strixup.api.Sizes;
 
-/** One progress bar. The rate and the time left are by the pace since its lowest reading. */
+/**
+ * A progress bar. The rate and the time left are based on the progress since its lowest reading.
+ */
 public final class Bar {
   private static final int WIDTH = 20;
 
@@ -15,7 +17,7 @@ public final class Bar {
     return draw(fraction, 0, now);
   }
 
-  /** {@code totalBytes}: what the fraction is of, or 0. */
+  /** Draws the bar. {@code totalBytes} is the total size of the work, or 0. */
   String draw(double fraction, long totalBytes, long now) {
     if (fraction < lowest) {
       lowest = fraction;

@@ -20,7 +20,7 @@ import java.util.function.Function;
 
 /** The charts of {@link BenchPage}. One that would have a single point is left out. */
 final class BenchCharts {
-  /** As many as have room for their labels. */
+  /** The number of points whose labels fit on a chart. */
   static final int MOST_DOTS = 12;
 
   private BenchCharts() {}

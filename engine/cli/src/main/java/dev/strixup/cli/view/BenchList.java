@@ -26,7 +26,8 @@ final class BenchList {
     List<List<Markup>> older = rows.subList(shown, rows.size());
     return Report.section(
         "All results",
-        "Each has the tokens per second of its first test, and the seconds of its typical turn.",
+        "Each row shows the tokens per second of the first test, and the seconds for a"
+            + " typical turn.",
         Markup.all(
             List.of(
                 table(rows.subList(0, shown)),

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A cluster's benchmarks as one page. The last one leads. */
+/** A cluster's benchmarks as one HTML page, with the latest at the top. */
 public final class BenchPage {
   private static final int MOST_CHARTS = 4;
 
@@ -46,7 +46,7 @@ public final class BenchPage {
                 BenchCharts.byDepth(page.result)),
             charts(
                 "Over time",
-                "This model's last results, up to %d, by their numbers under All results. A hollow point had wrong answers."
+                "This model's latest results (up to %d), numbered as under All results. A hollow point marks wrong answers."
                     .formatted(BenchCharts.MOST_DOTS),
                 BenchCharts.overTime(all)),
             BenchList.of(all),

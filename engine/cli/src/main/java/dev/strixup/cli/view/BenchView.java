@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** A benchmark's result, as Markdown that reads well in a terminal too. */
 public record BenchView(Comparison comparison) {
   static final String NOISE =
-      "(noise) marks a change that two benchmarks of the same server could show too.";
+      "(noise) marks a change that is within the normal variation between benchmarks.";
 
   /** One line of the table. */
   record Test(String name, Point point, Spread rate, Optional<Delta> change, boolean prompt) {}
@@ -69,11 +69,11 @@ public record BenchView(Comparison comparison) {
         comparison.result().points().stream().anyMatch(Point::disturbed)
             || chat().filter(view -> view.chat().disturbed()).isPresent();
     return disturbed
-        ? Optional.of("(!) The server had other requests meanwhile, so it is faster than this.")
+        ? Optional.of("(!) The server had other requests during the test, so its real speed is higher.")
         : Optional.empty();
   }
 
-  /** What is to be said of the answers. */
+  /** Returns the verdict on the model's answers. */
   List<String> verdict() {
     StoredAnswers answers = comparison.result().answers();
     if (!comparison.result().correct()) {
@@ -92,7 +92,7 @@ public record BenchView(Comparison comparison) {
     return List.of(line.toString());
   }
 
-  /** What the figures depend on, by name. */
+  /** Returns the conditions that affect the figures, by name. */
   Map<String, String> conditions() {
     BenchResult result = comparison.result();
     Map<String, String> conditions = new LinkedHashMap<>();
@@ -104,7 +104,7 @@ public record BenchView(Comparison comparison) {
     return conditions;
   }
 
-  /** All that is to be said besides the figures. */
+  /** Returns the notes that follow the tables. */
   private List<String> remarks() {
     List<String> lines = new ArrayList<>(List.of(legend()));
     chat().map(ChatView::legend).ifPresent(lines::add);
@@ -116,7 +116,10 @@ public record BenchView(Comparison comparison) {
     return lines;
   }
 
-  /** The same for a list of results: only what tells this one from its baseline. */
+  /**
+   * Returns the short form for a list of results: the figures, and only the conditions that differ
+   * from the baseline.
+   */
   public List<String> inHistory() {
     BenchResult result = comparison.result();
     List<String> lines = new ArrayList<>();

@@ -38,7 +38,7 @@ record ChatView(Conversation chat, Optional<Delta> change) {
     return rows;
   }
 
-  /** The same in one line. */
+  /** Returns a one-line summary of the typical turn. */
   String line() {
     return "%s: %s s a turn%s%s"
         .formatted(

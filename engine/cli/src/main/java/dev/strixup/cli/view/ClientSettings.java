@@ -24,8 +24,8 @@ public record ClientSettings(String name, String instructions, String settings) 
   private static final Pattern SLOT = Pattern.compile("\\{\\{(\\w+)}}");
 
   /**
-   * The cluster ends a request that waits too long or hangs, so a client need not. This covers the
-   * longest wait that can be set, a day, and an hour for the prompt.
+   * The cluster ends requests that wait too long or hang, so clients do not have to. This timeout
+   * covers the longest configurable wait (a day), plus an hour for the prompt.
    */
   private static final Duration TIMEOUT = Duration.ofHours(25);
 
@@ -68,8 +68,9 @@ public record ClientSettings(String name, String instructions, String settings) 
   }
 
   /**
-   * The inside of a JSON string, which TOML and Python read alike. An apostrophe would end a
-   * shell's quotes around it, and OpenCode would expand {@code {file:PATH}}.
+   * Escapes text for use inside a JSON string, which TOML and Python read the same way. It also
+   * escapes apostrophes, which would end a shell's quotes, and opening braces, because OpenCode
+   * would expand {@code {file:PATH}}.
    */
   private static String escaped(String text) {
     String quoted = Json.write(text);

@@ -8,7 +8,7 @@ import dev.strixup.runtime.nodes.Tables;
 import java.util.List;
 import java.util.function.Function;
 
-/** What lies on the nodes' disks. */
+/** What is stored on the nodes' disks. */
 public record DiskView(List<DiskUse.Held> all) {
   /** One item, as the JSON has it. */
   public record Row(String node, String kind, String name, long bytes, String use) {}
@@ -32,12 +32,12 @@ public record DiskView(List<DiskUse.Held> all) {
     return all.stream().mapToLong(held -> held.item().bytes()).sum();
   }
 
-  /** With why each is there. */
+  /** Returns a table that shows how each item is used. */
   public List<String> byUse() {
     return text("On disk", "Use", Row::use);
   }
 
-  /** With what each is. */
+  /** Returns a table that shows each item's kind. */
   public List<String> byKind(String title) {
     return text(title, "Kind", Row::kind);
   }

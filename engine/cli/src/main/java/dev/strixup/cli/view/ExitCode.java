@@ -1,6 +1,6 @@
 package dev.strixup.cli.view;
 
-/** How a command ends, other than with 0. */
+/** The non-zero exit codes. */
 public final class ExitCode {
   public static final int FAILED = 1;
   public static final int BAD_INPUT = 2;

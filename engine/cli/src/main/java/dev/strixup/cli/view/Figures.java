@@ -20,7 +20,7 @@ final class Figures {
     return number(seconds, seconds < 10 ? 2 : 1);
   }
 
-  /** Three digits or so, for a label. */
+  /** Formats a value with about three digits, for a label. */
   static String brief(double value) {
     return value < 100 ? seconds(value) : number(value, 0);
   }
@@ -42,7 +42,7 @@ final class Figures {
         .orElse("");
   }
 
-  /** The fields that go with a figure's own. */
+  /** Returns the JSON fields that describe the change in a figure. */
   static Map<String, Object> json(String figure, Delta delta) {
     return new TreeMap<>(
         Map.of(

@@ -15,7 +15,10 @@ import java.util.Map;
 public final class HistoryPage {
   private HistoryPage() {}
 
-  /** {@code outline}: the model, the image and the like, by name. */
+  /**
+   * Builds the page. {@code outline} holds the main settings by name, such as the model and the
+   * image.
+   */
   public static String of(
       String cluster, Map<String, String> outline, RunLine run, History.Timeline timeline) {
     long end =

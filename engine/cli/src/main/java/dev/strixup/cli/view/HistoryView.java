@@ -54,7 +54,7 @@ public record HistoryView(List<RunLine> runs, RunLine chosen, History.Timeline t
     return new Report(timeline.criticalPathMillis(), chosen.number(), listed, timeline.spans());
   }
 
-  /** Without {@code all}, it leaves out old runs. */
+  /** Lists the runs. Old runs are omitted unless {@code all} is set. */
   public List<String> list(boolean all) {
     int hidden = all ? 0 : Math.max(0, runs.size() - RUNS_SHOWN);
     List<String> lines = new ArrayList<>(Words.columns(rows(runs.subList(hidden, runs.size()))));
@@ -65,7 +65,9 @@ public record HistoryView(List<RunLine> runs, RunLine chosen, History.Timeline t
     return lines;
   }
 
-  /** Without {@code all}, it leaves out inspections that found nothing to do. */
+  /**
+   * Shows the timeline. Inspections that found nothing to do are omitted unless {@code all} is set.
+   */
   public List<String> timeline(boolean all) {
     List<String> lines = new ArrayList<>(Words.columns(rows(List.of(chosen))));
     lines.add("");
@@ -96,7 +98,7 @@ public record HistoryView(List<RunLine> runs, RunLine chosen, History.Timeline t
     return lines;
   }
 
-  /** A model or an image is named where it is new. */
+  /** Builds the table. A model or an image is shown only where it differs from the row before. */
   private static List<List<String>> rows(List<RunLine> runs) {
     List<List<String>> rows = new ArrayList<>();
     rows.add(
@@ -120,7 +122,7 @@ public record HistoryView(List<RunLine> runs, RunLine chosen, History.Timeline t
     return rows;
   }
 
-  /** Each setting with its new value, while the record still has that. */
+  /** Lists each changed setting, with its new value if the record still has it. */
   private static String changes(RunLine run) {
     Object settings = run.settings() == null ? Map.of() : run.settings().sections();
     return Stream.of(run.labels().changed().split(", ", -1))
@@ -128,7 +130,10 @@ public record HistoryView(List<RunLine> runs, RunLine chosen, History.Timeline t
         .collect(joining("; "));
   }
 
-  /** A key may contain dots, as a model's name does. A whole section is too long to show. */
+  /**
+   * Looks up a setting by its dotted path. A key may itself contain dots, as a model's name does.
+   * Returns empty for a whole section, which is too long to show.
+   */
   private static Optional<String> value(Object section, String path) {
     if (section instanceof Map<?, ?> fields) {
       return fields.entrySet().stream()

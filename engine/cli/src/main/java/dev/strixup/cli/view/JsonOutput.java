@@ -8,9 +8,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
-/** What {@code --json} prints: secrets are blanked in its texts, and never in its structure. */
+/**
+ * The output of {@code --json}. Secrets are redacted in string values, and never in the JSON's
+ * structure.
+ */
 final class JsonOutput {
-  /** Scripts act on these, and they come from the cluster file or from strixup, not from nodes. */
+  /**
+   * Fields that are never redacted. Scripts depend on their values, which come from the cluster
+   * file or from strixup, not from nodes.
+   */
   private static final Set<String> NAMES =
       Set.of(
           "name",

@@ -6,14 +6,14 @@ import java.util.List;
 import org.jline.utils.WCWidth;
 
 /**
- * Fits lines to a width. Views know nothing of the screen: they mark what they mean with
- * private-use characters, as they do colours, and the terminal takes the marks out.
+ * Fits lines to a width. Views know nothing about the screen: they mark layout and colours with
+ * private-use characters, which the terminal removes.
  */
 final class Layout {
   /** Opens each cell of a table's row. */
   static final String CELL = "\uE010";
 
-  /** Where the rest of a line starts, should it need more rows. */
+  /** Marks the column at which the continuation rows of a wrapped line start. */
   static final String HANG = "\uE011";
 
   private static final int BRIEF_DIGEST = 12;
@@ -57,7 +57,7 @@ final class Layout {
         : Math.max(0, WCWidth.wcwidth(character));
   }
 
-  /** The longest beginning that fits. */
+  /** Returns the longest prefix that fits the width. */
   static String start(String text, int width) {
     int end = 0;
     int used = 0;
@@ -68,12 +68,15 @@ final class Layout {
     return text.substring(0, end);
   }
 
-  /** Digests are cut as git and podman cut them. */
+  /** Shortens digests, as git and podman do. */
   static String brief(String text) {
     return text.replaceAll("(\\p{XDigit}{%d})\\p{XDigit}{28,}".formatted(BRIEF_DIGEST), "$1");
   }
 
-  /** A table's rows make one block, and any other line one of its own. */
+  /**
+   * Finds the end of a block. A table's rows form one block, and any other line is a block by
+   * itself.
+   */
   private static int endOfBlock(List<String> lines, int start) {
     long cells = cellCount(lines.get(start));
     int end = start + 1;

@@ -28,7 +28,7 @@ record LineChart(String title, List<Series> series) {
   /**
    * One point.
    *
-   * @param tick what stands under it on the axis
+   * @param tick its label on the axis
    * @param hint shown when the pointer is over it
    * @param wrong whether it is drawn as a warning, and left out of the line
    */
@@ -99,7 +99,7 @@ record LineChart(String title, List<Series> series) {
         .anyMatch(other -> y(mean) - y(other.value().mean()) < 2 * LABEL_HEIGHT);
   }
 
-  /** Nothing where it would cover another. */
+  /** Draws a label, unless it would overlap another. */
   private static String label(String style, Place place, String text, List<Place> taken) {
     if (taken.stream().anyMatch(place::crowds)) {
       return "";

@@ -24,14 +24,14 @@ import java.util.stream.Stream;
 public record LiveView(String cluster, List<Node> nodes, List<Model> servers, boolean several) {
   public static final String UP = "up";
 
-  /** The tables that change from one moment to the next, the most telling first. */
+  /** The tables that change from moment to moment, most informative first. */
   private static final List<String> MOVING = List.of("activity", "usage", "services");
 
   /**
    * One node.
    *
    * @param state {@link #UP}, or the reason why not
-   * @param admits false if it cannot be asked, or if clients come in there and cannot
+   * @param admits false if the node is unreachable, or if it has the entrance for clients and that does not answer
    */
   public record Node(String name, String state, List<StoredTable> tables, boolean admits) {
     public static Node silent(String name, String why) {
@@ -51,7 +51,10 @@ public record LiveView(String cluster, List<Node> nodes, List<Model> servers, bo
     return nodes.get(0).admits() && !servers.isEmpty() && models().stream().allMatch(Model::usable);
   }
 
-  /** Each is in the best state of any of its replicas, and has the nodes of those in that state. */
+  /**
+   * Merges the replicas. Each model gets the best state among its replicas, and the nodes of the
+   * replicas in that state.
+   */
   private List<Model> models() {
     Map<String, Model> byName = new LinkedHashMap<>();
     for (Model replica : servers) {
@@ -84,7 +87,10 @@ public record LiveView(String cluster, List<Node> nodes, List<Model> servers, bo
     return nodes.get(0).state().equals(UP) && servers.isEmpty();
   }
 
-  /** One screen of {@code status --follow}: what moves, then whole tables while there is room. */
+  /**
+   * One screen of {@code status --follow}: the changing tables first, then other tables if they fit
+   * whole.
+   */
   public List<String> frame(String time, UnaryOperator<List<String>> fit, int height) {
     List<String> lines =
         new ArrayList<>(fit.apply(List.of(Style.FAINT.on(time) + " " + headline(false))));

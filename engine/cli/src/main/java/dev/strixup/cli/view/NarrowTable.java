@@ -48,7 +48,7 @@ final class NarrowTable {
     return lines;
   }
 
-  /** No word is broken, and no short cell. */
+  /** Returns the column's minimum width, at which no word is split and no short cell wraps. */
   private int least(int column) {
     int longestWord =
         rows.stream()

@@ -158,7 +158,7 @@ public final class PlanView {
     unknown.forEach((step, may) -> steps.computeIfAbsent(may, any -> new ArrayList<>()).add(step));
     List<String> silent = requireNonNullElse(steps.remove(""), List.of());
     if (!steps.isEmpty()) {
-      lines.add("? Later steps cannot be inspected yet. Where it is needed, they will:");
+      lines.add("? Later steps cannot be inspected yet. If necessary, they will:");
       steps.keySet().forEach(may -> lines.add("    " + may));
     }
     if (!silent.isEmpty()) {

@@ -14,7 +14,7 @@ import java.util.Map;
 public final class ProblemView {
   private ProblemView() {}
 
-  /** For a command that ends on these. */
+  /** Returns the exception that ends a command with these problems. */
   public static CannotContinue failure(List<StoredProblem> problems) {
     return new CannotContinue(
         problems.stream()
@@ -36,7 +36,7 @@ public final class ProblemView {
     return text(Style.YELLOW.on("warning"), problems);
   }
 
-  /** What several nodes say word for word is shown once. */
+  /** Formats the problems. An identical problem on several nodes is shown once. */
   private static List<String> text(String label, List<StoredProblem> problems) {
     Map<StoredProblem, List<String>> nodes = new LinkedHashMap<>();
     for (StoredProblem each : problems) {

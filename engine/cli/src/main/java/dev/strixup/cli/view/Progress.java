@@ -15,7 +15,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Shows a run as it goes: a line for each event, and on a terminal what each node is doing now. */
+/** Shows a run's progress: a line for each event and, on a terminal, what each node is doing. */
 public final class Progress {
   private static final Duration REPEAT_AFTER = Duration.ofSeconds(15);
 

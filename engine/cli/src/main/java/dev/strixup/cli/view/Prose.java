@@ -13,18 +13,20 @@ final class Prose {
           "[^\\s`]*`[^`]*`\\S*",
           "\\$ .*",
           "strixup [a-z]+(?: (?:--?[a-z]\\S*(?: \\d+)?|\\S*[./@]\\w\\S*))*\\S*",
-          // Up to the end of its clause, unless the sentence is only about the program.
+          // Matches to the end of the clause, unless the sentence merely mentions the program.
           "\\(?(?:sudo|echo|ssh-keygen|ssh-copy-id) (?!(?:and|is|on|or|password|without) )"
               + ".*?(?:[,.)](?= )|$)");
 
   private static final Pattern UNIT = Pattern.compile("(\\s*)(" + COMMAND + "|\\S+)");
 
-  /** An indent, and the sign of a list or of quoted output. */
+  /** Matches an indent, and the marker of a list item or of quoted output. */
   private static final Pattern OPENING = Pattern.compile("\\p{Co}*( *)(\\| |[-+] )?");
 
   private Prose() {}
 
-  /** What cannot be broken may be longer than the width, and is left to the terminal. */
+  /**
+   * Wraps a line. Text that cannot be broken may exceed the width, and the terminal then wraps it.
+   */
   static List<String> wrap(String line, int width) {
     if (Layout.width(line) <= width) {
       return List.of(line);

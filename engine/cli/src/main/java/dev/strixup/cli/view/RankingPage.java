@@ -127,7 +127,7 @@ public final class RankingPage {
         Report.table("ww", List.of("Candidate", "Settings"), rows));
   }
 
-  /** The page is for sharing, so a path loses its folders. */
+  /** Strips the folders from paths, because the page is meant to be shared. */
   private static String shared(String words) {
     return words.replaceAll("(?<![\\w:/.-])~?/\\S*/", "");
   }

@@ -80,7 +80,7 @@ public record RankingView(Ranking ranking) {
     return rows;
   }
 
-  /** Over that of the file's settings. */
+  /** Returns the candidate's speed relative to the file's settings. */
   private Optional<Double> speed(Ranking.Result result) {
     return ranking.results().stream()
         .filter(it -> it.candidate().equals(Candidate.FILE))

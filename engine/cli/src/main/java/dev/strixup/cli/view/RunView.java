@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Where a run stands, as {@code apply}, {@code resume} and {@code status} report it. */
+/** The state of a run, as {@code apply}, {@code resume} and {@code status} report it. */
 public record RunView(Run run, String page) {
   record Wait(String node, String since, String step, String what) {}
 
@@ -70,7 +70,7 @@ public record RunView(Run run, String page) {
     if (reports) {
       paragraph(lines, ProblemView.warnings(run.status().warnings()));
     }
-    // The tables of these kinds are their result.
+    // For these kinds of run, the tables are the result.
     if (reports && (verbose || run.kind().takesDown() || run.kind() == RunKind.PRUNE)) {
       lines.addAll(TableView.text(run.status().tables()));
       paragraph(lines, notes(concludes.negate(), true));
@@ -162,7 +162,7 @@ public record RunView(Run run, String page) {
     };
   }
 
-  /** The same for a run that may be long past. */
+  /** Like {@link #headline}, but worded for a run that may have ended long ago. */
   public String inRetrospect() {
     Status status = run.status();
     return !run.succeeded()
@@ -176,7 +176,7 @@ public record RunView(Run run, String page) {
                 Words.count(status.reboots(), "reboot"));
   }
 
-  /** The run's figures, each table with their age. */
+  /** Returns the run's tables, with their age added to each title. */
   public List<StoredTable> agedTables() {
     String age = " (from the run of " + Words.age(run.status().since()) + " ago)";
     return run.status().tables().stream()

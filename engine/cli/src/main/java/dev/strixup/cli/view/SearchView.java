@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** What a search will do, for the question before it. */
+/** Describes what a search will do, before the user confirms it. */
 public record SearchView(SearchSpec spec, ServedModel served) {
   /** The turns of a round, with the check of the answers counted as two. */
   private static final int TURNS_IN_A_ROUND = 8;
@@ -17,13 +17,13 @@ public record SearchView(SearchSpec spec, ServedModel served) {
   private static final int GLANCE_PROMPT = 128;
   private static final int GLANCE_OUTPUT = 16;
 
-  /** It sends the model one short request, to learn its speed. */
+  /** Returns the description. It sends the model one short request to measure its speed. */
   public List<String> text() {
     List<String> lines = new ArrayList<>();
     lines.add("Candidates for " + served.served().model() + ":");
     spec.candidates().forEach(candidate -> lines.add("  " + candidate.label()));
     if (!spec.listed()) {
-      lines.add("Each is tried on top of the best before it, which may add candidates.");
+      lines.add("Each is tried on top of the best settings so far, which may add candidates.");
     }
     lines.add(RankingView.describe(spec.workload()));
     int rounds = 2 * spec.candidates().size() + 1 + Search.CONFIRMING_ROUNDS;
@@ -35,8 +35,8 @@ public record SearchView(SearchSpec spec, ServedModel served) {
                     "Expected time: about %d min for %d rounds, if the server starts in a minute. %s"
                         .formatted((long) Math.ceil(rounds * seconds / 60), rounds, limit))
             .orElse(limit));
-    lines.add("No candidate answers a client. Clients wait, unless the model has another replica.");
-    lines.add("A node is rebooted only if a candidate wedges its GPU.");
+    lines.add("Clients wait during the search, unless the model has another replica.");
+    lines.add("A node is rebooted only if a candidate hangs its GPU.");
     return lines;
   }
 

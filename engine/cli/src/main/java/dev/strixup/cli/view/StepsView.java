@@ -18,7 +18,7 @@ public record StepsView(List<Row> steps) {
   /**
    * One step.
    *
-   * @param waitsFor only those predecessors that no other of them waits for
+   * @param waitsFor its direct predecessors, without those that another predecessor already waits for
    */
   public record Row(String id, List<String> nodes, List<String> waitsFor) {}
 
@@ -50,7 +50,7 @@ public record StepsView(List<Row> steps) {
     return Words.columns(rows);
   }
 
-  /** A long list is spelt out once. */
+  /** Lists a step's dependencies. A long list is written out once, and later steps refer to it. */
   private String waitsFor(Row step) {
     Row first =
         steps.stream()

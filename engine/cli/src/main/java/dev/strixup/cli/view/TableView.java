@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public final class TableView {
   private TableView() {}
 
-  /** Tables of one key and shape become one. */
+  /** Merges the tables that have the same key and columns. */
   public static List<StoredTable> merge(List<StoredTable> tables) {
     Map<Object, StoredTable> merged = new LinkedHashMap<>();
     for (StoredTable table : tables) {
@@ -44,7 +44,7 @@ public final class TableView {
     return lines;
   }
 
-  /** The headings, then the rows. A column of text that has none is left out. */
+  /** Returns the headings, then the rows. A text column whose cells are all empty is omitted. */
   static List<List<String>> forAPerson(StoredTable table) {
     List<StoredTable.Column> columns = table.columns();
     List<Integer> shown =
@@ -78,7 +78,7 @@ public final class TableView {
     add(object, tables, false);
   }
 
-  /** The same for what is live, where a number that could not be read is null. */
+  /** Like {@link #addTo}, but for live readings: a number that could not be read becomes null. */
   public static void addReadings(Map<String, Object> object, List<StoredTable> tables) {
     add(object, tables, true);
   }

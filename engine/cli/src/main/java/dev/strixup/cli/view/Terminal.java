@@ -22,16 +22,18 @@ import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The user's terminal. Text from nodes passes through it without secrets or control characters. */
+/**
+ * The user's terminal. It removes secrets and control characters from text that comes from nodes.
+ */
 public final class Terminal {
   /** Control characters, other than line ends, tabs and this class's own colours. */
   private static final Pattern UNSAFE =
       Pattern.compile("\u001B\\[[0-9;?]*[A-Za-z]|[\\p{Cc}&&[^\\n\\t]]");
 
-  /** Private-use characters stand for colours until the text is safe. */
+  /** Private-use characters represent colours until the text has been sanitised. */
   private static final char FIRST_STYLE = '\uE000';
 
-  /** A way to set text off. */
+  /** A text style. */
   public enum Style {
     PLAIN("0"),
     BOLD("1"),
@@ -57,9 +59,9 @@ public final class Terminal {
   }
 
   /**
-   * What the launcher saw of the streams.
+   * What the launcher detected about the standard streams.
    *
-   * @param columns 0 if standard output is no terminal
+   * @param columns 0 if standard output is not a terminal
    */
   public record Screen(int rows, int columns, boolean keyboard, boolean colour) {
     public static final Screen NONE = new Screen(0, 0, false, false);
@@ -80,7 +82,7 @@ public final class Terminal {
     this(in, out, err, screen, System::console);
   }
 
-  /** {@code console} is asked for only when a secret is to be typed. */
+  /** Creates a terminal. {@code console} is called only when the user has to type a secret. */
   public Terminal(
       InputStream in,
       PrintStream out,
@@ -94,7 +96,7 @@ public final class Terminal {
     this.screen = screen;
   }
 
-  /** From now on standard output carries one object and nothing else. */
+  /** Switches to JSON: standard output then carries one object and nothing else. */
   public void useJson() {
     json = true;
   }
@@ -108,7 +110,7 @@ public final class Terminal {
     verbose = wanted;
   }
 
-  /** From now on these are blanked. */
+  /** Redacts these secrets in all later output. */
   public void blank(Secrets more) {
     secrets.add(more);
   }
@@ -139,7 +141,7 @@ public final class Terminal {
     return out.checkError();
   }
 
-  /** The screen's width, or 0 where output goes to none. */
+  /** The screen's width, or 0 if the output is not a terminal. */
   public int width() {
     return screen.columns();
   }
@@ -154,7 +156,7 @@ public final class Terminal {
     lines(List.of(text));
   }
 
-  /** The same for several, among which a table's rows are fitted together. */
+  /** Prints several lines of human output. A table's rows are fitted together. */
   public synchronized void lines(List<String> lines) {
     fitted(lines).forEach(this::print);
   }
@@ -164,12 +166,18 @@ public final class Terminal {
     print(safe(text));
   }
 
-  /** The lines as the screen would show them. Secrets go first, since half of one is not found. */
+  /**
+   * Returns the lines as the screen would show them. Secrets are redacted first, because one that
+   * is split by wrapping would not be found.
+   */
   public List<String> fitted(List<String> lines) {
     return Layout.fit(lines.stream().map(this::safe).toList(), width());
   }
 
-  /** Something to be read before a question, which {@code --json} must not hide. */
+  /**
+   * Prints text that the user must read before a question. With {@code --json}, it goes to standard
+   * error.
+   */
   public void tell(String text) {
     if (json) {
       note(text);
@@ -178,7 +186,7 @@ public final class Terminal {
     }
   }
 
-  /** The same for lines that belong together, such as a table's. */
+  /** Like {@link #tell(String)}, for lines that belong together, such as a table's rows. */
   public void tell(List<String> lines) {
     if (json) {
       lines.forEach(this::note);
@@ -207,7 +215,8 @@ public final class Terminal {
       List<String> shown = lines.subList(Math.max(0, lines.size() - height()), lines.size());
       // Without wrapping, a line takes one row whatever its length and the window's width.
       frame.append("\u001B[?7l");
-      // A row is erased before it is written: afterwards, that would take a full row's last letter.
+      // Erase each row before writing it. Erasing afterwards would remove the last character of a
+      // full row.
       shown.forEach(
           line ->
               frame
@@ -220,7 +229,7 @@ public final class Terminal {
     }
   }
 
-  /** Empty if there is no more input. */
+  /** Asks a question, and returns the answer, or empty at the end of input. */
   public Optional<String> ask(String question) {
     err.print(styled(String.join("\n", fitted(List.of(question)))) + " ");
     err.flush();
@@ -242,14 +251,17 @@ public final class Terminal {
             .orElseThrow(
                 () ->
                     new BadInput(
-                        "There is nobody to ask, so nothing was changed",
+                        "Cannot ask for confirmation, so nothing was changed",
                         "Add --yes to go ahead."));
     if (!isYes(answer)) {
       throw new CannotContinue("You did not agree, so nothing was changed", "", "");
     }
   }
 
-  /** Asks a person at the keyboard; never true for a script. A "no" is not asked about again. */
+  /**
+   * Asks a person at the keyboard, and always returns false in a script. A question that was
+   * declined is not asked again.
+   */
   public boolean agrees(String question) {
     boolean agreed =
         keyboard()

@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * How a cluster's watch stands.
+ * The state of a cluster's watch.
  *
  * @param engineStopped whether the engine was not running as the command began
  */
@@ -35,7 +35,7 @@ public record WatchView(
     STOPPED
   }
 
-  /** For a command that ends every watch of the state folder. */
+  /** Warns that every watch in the state folder will end. */
   public static void warnOfEnd(Home home, Terminal terminal, String when) {
     WatchSpec.names(home)
         .forEach(name -> terminal.note("warning: the watch of %s ends %s.".formatted(name, when)));

@@ -23,7 +23,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The head's API on this machine's loopback, through every loss of the connection. */
+/**
+ * A tunnel from this machine's loopback address to the head's API. It survives lost connections.
+ */
 public final class ApiTunnel {
   private static final Duration PAUSE = Duration.ofSeconds(1);
   private static final int PORTS_TRIED = 20;
@@ -33,7 +35,10 @@ public final class ApiTunnel {
   private final LiveServer<?> server;
   private final ModelServer.Endpoint endpoint;
 
-  /** {@code model}: which of several to describe. The tunnel leads to all of them. */
+  /**
+   * Prepares the tunnel. {@code model} selects the model to describe, but the tunnel reaches all of
+   * them.
+   */
   public ApiTunnel(CommandContext context, ClusterAccess cluster, @Nullable String model) {
     ModelChoice.require(cluster.cluster(), model);
     terminal = context.terminal();
@@ -47,7 +52,7 @@ public final class ApiTunnel {
                     new CannotContinue(
                         "None of the modules of " + cluster.cluster().name() + " serves a model",
                         "",
-                        "Choose one that does in the cluster file, and run strixup apply."));
+                        "Add a serving engine to the cluster file, and run strixup apply."));
     endpoint = live.entrances().endpoint(server.endpoint());
   }
 
@@ -65,13 +70,16 @@ public final class ApiTunnel {
     }
   }
 
-  /** Listens, and returns the port: that asked for, or else the first free one from the API's. */
+  /**
+   * Starts listening and returns the port: the requested one, or else the first free one counting
+   * up from the API's port.
+   */
   public int open(Optional<Integer> asked) {
     // On the head, a server that is restarting must find its own port free.
     boolean onHead = Controller.is(access.connect(0).bootId());
     if (onHead && asked.equals(Optional.of(endpoint.port()))) {
       throw new BadInput(
-          "This machine is the head, and port " + endpoint.port() + " is its API's own",
+          "This machine is the head, and port " + endpoint.port() + " is reserved for the API",
           "Use the address that strixup status shows, or choose another --port.");
     }
     int first = asked.orElse(endpoint.port() + (onHead ? 1 : 0));
@@ -86,13 +94,13 @@ public final class ApiTunnel {
           throw new CannotContinue(
               "Cannot listen on port %d of this machine".formatted(first),
               String.valueOf(e.getMessage()),
-              "Choose another with --port, or leave that out for one that is free.");
+              "Choose another with --port, or omit --port to use a free one.");
         }
       }
     }
   }
 
-  /** Keeps the login up, and tells when it goes and comes, until the process is ended. */
+  /** Keeps the SSH connection open, and reports each loss and recovery, until the process ends. */
   public void hold() {
     String head = access.cluster().nodeNames().get(0);
     boolean up = true;
@@ -118,7 +126,7 @@ public final class ApiTunnel {
     }
   }
 
-  /** OpenAI's clients show this message, and try again by themselves. */
+  /** Builds a 503 response. OpenAI clients show its message and retry automatically. */
   static byte[] apology(String why) {
     String body = Json.write(Map.of("error", Map.of("message", why + ". See strixup status.")));
     String head =
@@ -138,7 +146,7 @@ public final class ApiTunnel {
         replica.connect(0);
         return replica;
       } catch (ConnectionLost | Refusal away) {
-        // The next one will do.
+        // Try the next replica.
       }
     }
     return servers.get(servers.size() - 1);

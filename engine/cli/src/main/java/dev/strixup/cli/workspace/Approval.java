@@ -15,12 +15,15 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * Asks the user about nodes and secrets that only the cluster's record names. As with a host key,
- * {@code --yes} has no say here.
+ * Asks the user to approve nodes and secrets that only the cluster's record names. As with a host
+ * key, {@code --yes} does not approve them.
  */
 record Approval(CommandContext context, ClusterFile file) {
 
-  /** Tells whether anything has been approved. It is then known from the next reading on. */
+  /**
+   * Returns whether the user approved anything. The approval takes effect when the record is next
+   * read.
+   */
   boolean ask(RecordView view, List<Cluster> states) {
     if (!context.terminal().keyboard()) {
       return false;
@@ -57,7 +60,7 @@ record Approval(CommandContext context, ClusterFile file) {
 
   private static String question(List<Destination> nodes, List<Secret> secrets) {
     List<String> lines = new ArrayList<>();
-    lines.add("A state in the cluster's record needs what no cluster file on this computer names:");
+    lines.add("A state in the cluster's record needs access that no cluster file on this computer grants:");
     nodes.forEach(node -> lines.add("  to log in to " + node));
     for (Secret secret : secrets) {
       String source = secret.source() == Secret.Source.ENV ? "variable" : "file";

@@ -10,16 +10,19 @@ import dev.strixup.runtime.state.Applied;
 import java.util.Optional;
 
 /**
- * The cluster that {@code status} and {@code doctor} look at: the one that was applied, whatever
- * the file has become since. A cluster that was never applied is as its file says.
+ * The cluster that {@code status} and {@code doctor} inspect: the one that was last applied, even
+ * if the file has changed since. If it was never applied, the file describes it.
  *
- * @param edited says so, if the file differs
+ * @param edited a warning, present if the file differs from what was applied
  * @param downSince when the cluster was taken down, if it was
  */
 public record AsApplied(
     RecordView view, ClusterAccess access, Optional<Problem> edited, Optional<Long> downSince) {
 
-  /** A file with no sections stands for one whose settings no longer pass. */
+  /**
+   * Reads the applied cluster. A file with no sections represents one whose settings are no longer
+   * valid.
+   */
   public static AsApplied of(CommandContext context, ClusterAccess unplaced) {
     RecordView view = context.lookup().logInAndRead(unplaced);
     ClusterAccess file =
@@ -34,15 +37,16 @@ public record AsApplied(
     if (difference.none()) {
       return new AsApplied(view, file, Optional.empty(), Optional.empty());
     }
-    // A run that did not end may have changed anything or nothing, so the file is as good a guide.
+    // An unfinished run may have changed anything or nothing, so the file is an equally good guide.
     boolean byFile = !applied.done() && !file.cluster().sections().isEmpty();
     Problem edited =
         new Problem(
             "The file differs from what was applied at " + Words.date(applied.at()),
             "In " + String.join(", ", difference.keys()),
             byFile
-                ? "That run has not ended well, so this is about the file as it is now."
-                : "This is about what was applied. strixup plan shows what the file would change.");
+                ? "That run has not succeeded, so this report is based on the current file."
+                : "This report is based on what was applied. strixup plan shows what the"
+                    + " file would change.");
     ClusterAccess access =
         byFile ? file : difference.replanned(context.modules()).map(file::to).orElse(file);
     return new AsApplied(view, access, Optional.of(edited), Optional.empty());

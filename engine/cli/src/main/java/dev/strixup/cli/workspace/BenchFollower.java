@@ -14,7 +14,7 @@ import java.util.List;
 
 /** Follows a cluster's benchmark to its end. */
 public record BenchFollower(CommandContext context, ClusterFile file, BenchResults results) {
-  /** The result is then in this state folder, whichever worker made it. */
+  /** Waits for the result, and saves it in this state folder, whichever worker produced it. */
   public void follow() {
     Terminal terminal = context.terminal();
     Bar bar = new Bar();
@@ -45,7 +45,7 @@ public record BenchFollower(CommandContext context, ClusterFile file, BenchResul
           said = wait.what();
         }
       }
-      // The controller may be the very node that is measured.
+      // Poll slowly, because the controller may be the node that is being measured.
       Parallel.sleep(Duration.ofSeconds(1));
     }
   }

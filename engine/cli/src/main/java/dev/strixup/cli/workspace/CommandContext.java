@@ -39,7 +39,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What a command works with. Each part is made when it is first asked for. */
+/** The services that a command uses. Each is created on first use. */
 public final class CommandContext implements AutoCloseable {
   private final Home home;
   private final Terminal terminal;
@@ -85,7 +85,7 @@ public final class CommandContext implements AutoCloseable {
     return checked;
   }
 
-  /** For a command that must work whatever has become of the file's settings. */
+  /** Checks the file, but only warns if its settings are invalid. */
   public Optional<ClusterFile.Checked> checkIfPossible(ClusterFile file) {
     try {
       return Optional.of(check(file));
@@ -95,13 +95,19 @@ public final class CommandContext implements AutoCloseable {
     }
   }
 
-  /** To the file's nodes. If its settings no longer pass, the cluster has no sections. */
+  /**
+   * Returns access to the file's nodes. If the file's settings are invalid, the cluster has no
+   * sections.
+   */
   public ClusterAccess accessDespiteSettings(ClusterFile file) {
     return access(
         checkIfPossible(file).orElseGet(() -> new StoredCluster(nodes(file)).checked(modules())));
   }
 
-  /** If the file's SSH configuration has gone, the nodes are reached as they were last time. */
+  /**
+   * Returns the file's nodes. If its SSH configuration is missing, it uses the details saved last
+   * time.
+   */
   private Cluster nodes(ClusterFile file) {
     try {
       return file.bare();
@@ -145,7 +151,7 @@ public final class CommandContext implements AutoCloseable {
     return modules;
   }
 
-  /** Starts the engine in the background, only where there has been one before. */
+  /** Starts the engine in the background, but only if this state folder has had one before. */
   public void wakeEngine() {
     if (hasEngine()) {
       process.wakeEngine();
@@ -160,7 +166,7 @@ public final class CommandContext implements AutoCloseable {
     return process.ask(request);
   }
 
-  /** Whether this state folder has ever had one. */
+  /** Whether this state folder has ever had an engine. */
   public boolean hasEngine() {
     return engine().service().isPresent();
   }
@@ -200,7 +206,10 @@ public final class CommandContext implements AutoCloseable {
     return new ClusterAccess(Manifest.of(checked.cluster()), connections, handover);
   }
 
-  /** The same logins, for a command that tries for days: sshd locks out one that fails too fast. */
+  /**
+   * Returns access with the same logins, for a command that may keep reconnecting for days. It
+   * pauses after a refused login, because sshd locks out a client that fails too often.
+   */
   ClusterAccess lasting(ClusterAccess access) {
     Connections connections =
         new Connections(home.connectionFactory(), access.handover(), Duration.ofSeconds(15));
@@ -209,7 +218,7 @@ public final class CommandContext implements AutoCloseable {
     return new ClusterAccess(access.manifest(), connections, access.handover());
   }
 
-  /** For a command that may not end for days, and so has no place in the worker. */
+  /** Moves the command out of the worker. This is for commands that may run for days. */
   public void requireOwnProcess() {
     process.requireOwnProcess();
   }

@@ -22,7 +22,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Logs in to every node and becomes root, asking the user for whatever that takes. */
+/** Logs in to every node and becomes root, prompting the user when necessary. */
 public final class InteractiveLogin {
 
   private static final int MOST_QUESTIONS = 3;
@@ -43,12 +43,15 @@ public final class InteractiveLogin {
     this.root = root;
   }
 
-  /** For a command that has no use for root, and so none for a sudo password. */
+  /** Creates a login that does not become root, and so needs no sudo password. */
   static InteractiveLogin asUser(ClusterAccess access, Terminal terminal) {
     return new InteractiveLogin(access, terminal, false);
   }
 
-  /** A node that the file has dropped may want a password too. It is no fault if it is away. */
+  /**
+   * Logs in to the nodes that were removed from the file, since they may need a password too. It is
+   * not an error if they are unreachable.
+   */
   public static void toDropped(ClusterAccess manifest, Terminal terminal) {
     if (terminal.keyboard()) {
       manifest
@@ -58,12 +61,15 @@ public final class InteractiveLogin {
     }
   }
 
-  /** Fails unless this node can be used, leaving the others alone. */
+  /** Fails unless this node can be used. It does not contact the other nodes. */
   public void require(int node) {
     require(attempt(List.of(node)));
   }
 
-  /** Needs only the head. Warns of each other node that is out of reach, and gives their places. */
+  /**
+   * Requires only the head to be reachable. Warns about each unreachable node, and returns their
+   * indexes.
+   */
   public Set<Integer> requireHead() {
     SortedMap<Integer, RuntimeException> away = attempt();
     if (away.containsKey(0) || !away.values().stream().allMatch(ConnectionLost.class::isInstance)) {
@@ -95,7 +101,10 @@ public final class InteractiveLogin {
     }
   }
 
-  /** The nodes that cannot be used, each with its {@link Refusal} or {@link ConnectionLost}. */
+  /**
+   * Tries every node, and returns those that cannot be used, each with its {@link Refusal} or
+   * {@link ConnectionLost}.
+   */
   public SortedMap<Integer, RuntimeException> attempt() {
     return attempt(access.nodeIndexes());
   }
@@ -105,7 +114,7 @@ public final class InteractiveLogin {
     SortedMap<Integer, RuntimeException> failures = new TreeMap<>();
     for (int node : nodes) {
       Optional<RuntimeException> failure = first.get(nodes.indexOf(node));
-      // The answer for one node may be the next one's too.
+      // The passphrase typed for an earlier node may unlock the key for this one too.
       if (failure.orElse(null) instanceof Refusal refusal
           && refusal.kind() == Refusal.Kind.KEY_LOCKED
           && asked.containsKey(refusal.subject())) {
@@ -160,7 +169,8 @@ public final class InteractiveLogin {
         if (round == 1) {
           terminal.note(
               refusal.problem().problem()
-                  + ". Waiting longer, in case it is slow; if not, look in ~/.bashrc there.");
+                  + ". Waiting longer, in case it is slow. If this fails, check ~/.bashrc"
+                      + " on the node.");
         }
         yield round == 1;
       }
@@ -181,7 +191,10 @@ public final class InteractiveLogin {
     return answer.isPresent();
   }
 
-  /** {@code --yes} has no say here: only the user, or their SSH configuration, trusts a host. */
+  /**
+   * Asks whether to trust a host key. Only the user or their SSH configuration can accept one;
+   * {@code --yes} does not.
+   */
   private boolean trust(Endpoint endpoint, Refusal refusal) {
     String shown = refusal.problem().problem() + ". " + refusal.problem().evidence();
     if (endpoint.knownHostsFiles().isEmpty()

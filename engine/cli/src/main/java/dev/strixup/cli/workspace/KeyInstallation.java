@@ -14,7 +14,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Puts the user's public key on a node with {@code ssh-copy-id}, first making one if need be. */
+/**
+ * Installs the user's public key on a node with {@code ssh-copy-id}, and generates a key first if
+ * there is none.
+ */
 public final class KeyInstallation {
   private KeyInstallation() {}
 
@@ -40,7 +43,7 @@ public final class KeyInstallation {
             .orElseThrow(
                 () ->
                     new CannotContinue(
-                        "No public key lies beside your key files",
+                        "None of your key files has a matching .pub file",
                         String.join("\n", candidates),
                         "Derive one: ssh-keygen -y -f KEY > KEY.pub"));
     PrivateFiles.folder(requireNonNull(Path.of(file).getParent()));

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 
-/** Looks at the nodes again and again. It asks nothing of the engine, so no history grows. */
+/** Polls the nodes. It does not use the engine, so it adds nothing to any workflow history. */
 public final class LiveFollower {
   private static final Duration PAUSE = Duration.ofSeconds(2);
   private static final List<Refusal.Kind> PASSING =
@@ -23,7 +23,7 @@ public final class LiveFollower {
   private final ClusterAccess access;
   private Optional<LiveLook> last = Optional.empty();
 
-  /** Fails on a login that no waiting would mend. */
+  /** Logs in, and fails on any login error that waiting would not fix. */
   public LiveFollower(CommandContext context, ClusterAccess cluster) {
     this.context = context;
     terminal = context.terminal();
@@ -37,7 +37,10 @@ public final class LiveFollower {
     access = context.lasting(cluster);
   }
 
-  /** Redraws a screen, or else prints one look after another, until nobody reads them. */
+  /**
+   * Redraws the status on a terminal, or prints it repeatedly to a pipe, until the output is
+   * closed.
+   */
   public void follow() {
     while (!terminal.readerGone()) {
       LiveView view = look();
@@ -52,7 +55,10 @@ public final class LiveFollower {
     }
   }
 
-  /** Returns the look in which the API answered, and says meanwhile why it does not. */
+  /**
+   * Waits until the API answers, and returns the status at that time. While waiting, it shows why
+   * the API does not answer.
+   */
   public LiveView awaitApi() {
     String said = "";
     for (LiveView view = look(); ; view = look()) {
@@ -64,7 +70,7 @@ public final class LiveFollower {
         throw new CannotContinue(
             "None of the modules of " + view.cluster() + " serves a model, so no API will answer",
             "",
-            "Choose one that does in the cluster file, and run strixup apply.");
+            "Add a serving engine to the cluster file, and run strixup apply.");
       }
       String why = view.headline(false) + " Waiting for it.";
       if (terminal.live()) {

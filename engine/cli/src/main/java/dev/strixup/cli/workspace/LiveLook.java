@@ -28,7 +28,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 
-/** Asks the modules' subjects what each node shows now. It begins at once, and goes on aside. */
+/**
+ * Asks the modules' subjects for each node's current status. The queries start immediately and run
+ * in the background.
+ */
 public final class LiveLook {
   private static final Duration PATIENCE = Duration.ofSeconds(15);
 
@@ -78,12 +81,12 @@ public final class LiveLook {
         access.cluster().name(), nodes, servers, access.cluster().placement() != null);
   }
 
-  /** Waits for answers that came too late, so that a slow node's questions do not pile up. */
+  /** Waits for late answers, so that queries to a slow node do not pile up. */
   void settle() {
     looks.forEach(look -> Parallel.ends(look.work, PATIENCE));
   }
 
-  /** A node that is slow is shown with what it has said in time. */
+  /** The queries to one node. A slow node is shown with the answers that arrived in time. */
   private final class NodeLook {
     private final int node;
     private final SortedMap<Integer, List<Table>> tables = new ConcurrentSkipListMap<>();
@@ -158,7 +161,9 @@ public final class LiveLook {
       models.put(part.server(), new LiveView.Model(model.name(), now.state(), nodes));
     }
 
-    /** The tables of one of several models get a first column with its name. */
+    /**
+     * In a cluster with several models, adds a first column with the model's name to each table.
+     */
     private List<Table> labelled(Part part, List<Table> own) {
       Scope server = part.view().cluster().scope();
       return server == null

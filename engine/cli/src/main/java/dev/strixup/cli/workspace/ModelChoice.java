@@ -18,11 +18,14 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What {@code --model} chooses among a cluster's several models. */
+/** Resolves {@code --model} in a cluster with several models. */
 public final class ModelChoice {
   private ModelChoice() {}
 
-  /** The replicas of the named model, or all servers if none is named. Each is a view. */
+  /**
+   * Returns a view of the cluster for each replica of the named model, or for every server if no
+   * model is named.
+   */
   public static List<ClusterAccess> servers(ClusterAccess access, @Nullable String model) {
     require(access.cluster(), model);
     return access.servers().stream()
@@ -32,7 +35,10 @@ public final class ModelChoice {
         .toList();
   }
 
-  /** The name of the model that a command for one model is about; empty with only one model. */
+  /**
+   * Returns the model's name for a command that works on one model. It is empty if the file has no
+   * section for several models.
+   */
   public static String one(Cluster cluster, @Nullable String model) {
     require(cluster, model);
     List<String> names = Models.of(cluster).names();
@@ -44,7 +50,7 @@ public final class ModelChoice {
     return model == null ? String.join("", names) : model;
   }
 
-  /** A replica of that model, for measuring. An on-demand one is loaded first. */
+  /** Returns a replica of the model to measure. An on-demand model is loaded first. */
   public static ServedModel served(
       CommandContext context, ClusterAccess access, @Nullable String model) {
     one(access.cluster(), model);
@@ -77,7 +83,7 @@ public final class ModelChoice {
       throw new BadInput(
           cluster.name() + " has no model called " + Mistake.quote(model),
           names.isEmpty()
-              ? "--model chooses among the entries under models. Leave it out."
+              ? "--model applies only to a cluster file with a models section. Leave it out."
               : Keys.suggest(model, names));
     }
   }

@@ -22,7 +22,10 @@ import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Passes on what a log's command prints. Each method tells whether it ran well everywhere. */
+/**
+ * Streams the output of a log command. Each public method returns whether the command succeeded on
+ * every node.
+ */
 public record NodeLogs(
     ClusterAccess access,
     Terminal terminal,
@@ -37,7 +40,10 @@ public record NodeLogs(
     return stream(node, reader);
   }
 
-  /** A node that is away is named, and the others are still shown: they may say why. */
+  /**
+   * Warns about an unreachable node, and still shows the other nodes' logs, which may explain the
+   * problem.
+   */
   public boolean ofAll(List<Integer> nodes, boolean follow) {
     SortedMap<Integer, RuntimeException> away = new InteractiveLogin(access, terminal).attempt();
     Map<String, List<String>> kept = new LinkedHashMap<>();
@@ -63,7 +69,7 @@ public record NodeLogs(
     return !ended.contains(false);
   }
 
-  /** A line without a time stays with the one before it. */
+  /** Merges the logs in time order. A line without a timestamp stays with the line before it. */
   static List<String> merge(Map<String, List<String>> byLabel) {
     SortedMap<Instant, List<String>> merged = new TreeMap<>();
     byLabel.forEach(

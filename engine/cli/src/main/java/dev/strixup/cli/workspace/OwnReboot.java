@@ -15,13 +15,19 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 
-/** Prepares for a run that will reboot the machine on which the engine runs, if it will. */
+/**
+ * Prepares for a run that reboots the machine on which the engine runs. Does nothing for other
+ * runs.
+ */
 public final class OwnReboot {
   private final CommandContext context;
   private final Cluster cluster;
   private final Optional<String> node;
 
-  /** Comes before the plan is shown, since the rest needs the user's own login. */
+  /**
+   * Must be called before the plan is shown, because the remaining work needs the user's own login
+   * session.
+   */
   OwnReboot(CommandContext context, ClusterAccess access, Predicate<String> rebooted) {
     this.context = context;
     cluster = access.cluster();
@@ -29,7 +35,10 @@ public final class OwnReboot {
     node.ifPresent(due -> context.requireOwnProcess());
   }
 
-  /** This machine's name, if it is one of the nodes that pass the test. Those must be in reach. */
+  /**
+   * Returns this machine's node name, if it is one of the nodes that pass the test. Those nodes
+   * must be reachable.
+   */
   public static Optional<String> ownNode(ClusterAccess access, Predicate<String> test) {
     return access.cluster().nodes().stream()
         .filter(node -> test.test(node.name()) && Controller.is(access.connect(node).bootId()))
@@ -58,7 +67,10 @@ public final class OwnReboot {
     }
   }
 
-  /** Nobody is logged in after the reboot: no agent, no variable and no typed password is left. */
+  /**
+   * Fails unless the credentials survive a reboot, after which there is no SSH agent, environment
+   * variable or typed password.
+   */
   public static void requireLastingCredentials(Home home, ClusterFile.Checked checked) {
     List<Problem> problems = new ArrayList<>();
     for (Secret secret : checked.secrets()) {

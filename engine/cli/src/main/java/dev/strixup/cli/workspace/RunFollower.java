@@ -31,7 +31,10 @@ public final class RunFollower {
   private final Terminal terminal;
   private final Bookmark start;
 
-  /** {@code digest}: that of the file which the command has handed over, or empty. */
+  /**
+   * Creates a follower. {@code digest} is the digest of the file that the command submitted, or
+   * empty.
+   */
   RunFollower(CommandContext context, ClusterFile file, RunLine run, String digest) {
     this(context, bookmark(file.name(), run, digest, file.path()));
   }
@@ -51,13 +54,15 @@ public final class RunFollower {
         cluster, run.workflowId(), run.id(), digest, run.kind().command(), file.toString(), 0);
   }
 
-  /** Goes on with a run that the worker was following, whatever has become of the file. */
+  /** Continues following a run that the worker was following, without reading the file again. */
   public static Optional<Integer> takeUp(CommandContext context) {
     Optional<Bookmark> left = context.process().earlier().bookmark();
     return left.map(at -> new RunFollower(context, at).follow(at.lastEvent()));
   }
 
-  /** Gives the exit code. The events up to that number are not shown again. */
+  /**
+   * Follows the run, and returns the exit code. Events up to {@code lastShown} are not shown again.
+   */
   public int follow(int lastShown) {
     return report(showUntilStopped(lastShown), List.of());
   }
@@ -86,7 +91,7 @@ public final class RunFollower {
         run -> !run.open() || (stopped(run) && run.retreating()));
   }
 
-  /** Waits, and shows nothing, until the run has parked or ended. */
+  /** Waits silently until the run has parked or ended. */
   void await() {
     until(run -> {}, RunFollower::stopped);
   }
@@ -96,7 +101,7 @@ public final class RunFollower {
   }
 
   private Run until(Consumer<Run> watcher, Predicate<Run> enough) {
-    // Each look costs the engine a query, and only a screen shows more than a line a second.
+    // Each poll costs the engine a query, and only a terminal needs more than one update a second.
     Duration pause = Duration.ofMillis(terminal.live() ? 400 : 1_000);
     CompletableFuture<?> ending = context.ask(runs -> runs.ending(start.workflowId()));
     while (true) {
@@ -117,7 +122,10 @@ public final class RunFollower {
     }
   }
 
-  /** Gives the exit code. The warnings were shown before the run began, and go into its JSON. */
+  /**
+   * Reports the run, and returns the exit code. The warnings were shown before the run began, so
+   * they are only added to the JSON.
+   */
   public int report(Run run, List<StoredProblem> warnings) {
     if (run.failure().isPresent() && !run.progress().causes().isEmpty()) {
       throw ProblemView.failure(run.progress().causes());

@@ -22,15 +22,17 @@ import java.util.function.Function;
 /** Finds a cluster's record and its runs for a command. */
 public record RunLookup(CommandContext context) {
 
-  /** Starts no engine: one that is stopped would take up its runs. */
+  /**
+   * Reads the record. It does not start the engine, because that would resume the engine's runs.
+   */
   public RecordView record(ClusterAccess file) {
     return new RecordView(
         context.home(), file, context.modules(), () -> earlierStates(file.cluster()));
   }
 
   /**
-   * For a command that has not logged in yet. On a computer that has never met the nodes, the user
-   * may have to trust their host keys first.
+   * Reads the record for a command that has not logged in yet. If this computer has never connected
+   * to the nodes, the user may have to trust their host keys first.
    */
   public RecordView logInAndRead(ClusterAccess file) {
     RecordView view = record(file);
@@ -50,12 +52,15 @@ public record RunLookup(CommandContext context) {
             runs -> new EarlierStates(context.home(), Optional.of(runs.earlier())).read(file));
       }
     } catch (CannotContinue | BadInput leftToOtherCommands) {
-      // The files alone may only miss how the last run has ended.
+      // Fall back to the files, which at worst lack the outcome of the last run.
     }
     return new EarlierStates(context.home(), Optional.empty()).read(file);
   }
 
-  /** Starts no engine where there has never been one. */
+  /**
+   * Returns the cluster's situation. It does not start an engine if this state folder has never had
+   * one.
+   */
   public Situation situation(RecordView view) {
     return context.hasEngine() ? context.ask(runs -> runs.situation(view)) : Situation.of(view);
   }
@@ -89,7 +94,10 @@ public record RunLookup(CommandContext context) {
     return new RunStarter(context.home(), file, context.modules(), client);
   }
 
-  /** A local engine has one owner, so a run with another key is one whose key was lost. */
+  /**
+   * Abandons a run that was started with another key. A local engine has one owner, so that run's
+   * key must have been lost.
+   */
   public boolean abandonForeign(String cluster) {
     return context.engine().local()
         && context.hasEngine()
@@ -106,7 +114,10 @@ public record RunLookup(CommandContext context) {
                     "Start one with: strixup apply " + file.path()));
   }
 
-  /** The run that is open in this engine, for which no node is asked, or else the latest. */
+  /**
+   * Returns the run that is open in this engine, without contacting any node, or else the latest
+   * run.
+   */
   public Run runToSteer(ClusterFile file) {
     Optional<Run> open =
         context.hasEngine()
@@ -126,11 +137,14 @@ public record RunLookup(CommandContext context) {
     return run;
   }
 
-  /** What the record lacks may only be unknown, if no node has answered. */
+  /**
+   * Builds the error for something missing from the record. If no node answered, the error says so,
+   * since the data may exist.
+   */
   public CannotContinue nothingKnown(RecordView view, String problem, String remedy) {
     String evidence =
         view.unreachable()
-            .map(why -> "No node could be asked for its record: " + why.problem())
+            .map(why -> "The record could not be read from any node: " + why.problem())
             .orElse("");
     return new CannotContinue(problem, evidence, remedy);
   }

@@ -35,8 +35,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * The way from a command to its run: wait for its turn, show what it will do, ask, start, follow.
- * It is made when the turn has come.
+ * Takes a command to its run: waits for its turn, shows what the run will do, asks, starts the run
+ * and follows it. The constructor returns when it is the command's turn.
  */
 public final class Submission {
   /**
@@ -50,7 +50,7 @@ public final class Submission {
       return new Preview(lines, node -> false, true);
     }
 
-    /** The versions that the run moves, each after the label, and then its plan. */
+    /** Lists the run's version changes, each prefixed with the label, and then its plan. */
     public static Preview ofMove(String label, NextRun next, PlanView plan, boolean mayReboot) {
       Stream<String> moves = next.moves().stream().map(move -> label + move);
       return new Preview(
@@ -69,7 +69,7 @@ public final class Submission {
   private final List<StoredProblem> warnings = new ArrayList<>();
   private Situation now;
 
-  /** The access is to the file's nodes. */
+  /** Waits for the command's turn. {@code access} reaches the nodes that the file names. */
   public Submission(CommandContext context, ClusterFile file, ClusterAccess access, RunKind kind) {
     this.context = context;
     this.file = file;
@@ -80,7 +80,10 @@ public final class Submission {
     now = starter.awaitTurn(kind);
   }
 
-  /** For a command that starts from a proven state. The file only says how to reach the nodes. */
+  /**
+   * Creates a submission for a command that starts from a proven state. The file only says how to
+   * reach the nodes.
+   */
   public static Submission fromRecord(CommandContext context, ClusterFile file, RunKind kind) {
     ClusterAccess access = context.accessDespiteSettings(file);
     context.wakeEngine();
@@ -92,12 +95,12 @@ public final class Submission {
     return now;
   }
 
-  /** As the nodes have them after the run. */
+  /** Reads the states from the nodes again, for use after the run. */
   public States statesNow() {
     return context.lookup().record(access).states();
   }
 
-  /** Follows the run of this kind, if one is running already. Gives the exit code. */
+  /** If a run of this kind is already running, follows it and returns the exit code. */
   public Optional<Integer> join() {
     return RunStarter.toFollow(kind, now)
         .map(
@@ -128,7 +131,10 @@ public final class Submission {
                         "Bring it up first: strixup apply " + file.path()));
   }
 
-  /** A proven state with the steps of today's bundles, and a login to each of its nodes. */
+  /**
+   * Returns access to a proven state, replanned with the current bundles, and logs in to each of
+   * its nodes.
+   */
   public ClusterAccess logIn(Supplier<Cluster> state) {
     ClusterAccess proven = accessTo(state);
     InteractiveLogin login = new InteractiveLogin(proven, terminal);
@@ -136,7 +142,7 @@ public final class Submission {
     return proven;
   }
 
-  /** The same without the logins. */
+  /** Like {@link #logIn}, but does not log in. */
   public ClusterAccess accessTo(Supplier<Cluster> state) {
     approve(List.of(state.get()));
     Cluster cluster = new RunPlanner(now.view(), access, context.modules()).replanned(state.get());
@@ -145,18 +151,21 @@ public final class Submission {
     return proven;
   }
 
-  /** Whether the file's settings are valid, and other than those of the last good state. */
+  /** Whether the file's settings are valid and differ from those of the last good state. */
   public boolean fileDiffers() {
     return !access.cluster().sections().isEmpty()
         && !new Difference(lastGood(), access.cluster()).none();
   }
 
-  /** For a run that needs something to compare with, and to go back to. */
+  /**
+   * Fails unless the cluster is proven and serving, which a run needs in order to compare and to
+   * roll back.
+   */
   public void requireSound(LiveState live) {
     if (!now.states().settled()) {
       throw new CannotContinue(
           live.access().cluster().name() + " is not in a proven state, so nothing was changed",
-          "It was taken down, or its last run has not ended well",
+          "It was taken down, or its last run has not succeeded",
           "Bring it up first: strixup apply " + file.path());
     }
     if (!live.serving().orElse(true)) {
@@ -173,7 +182,7 @@ public final class Submission {
     warnings.addAll(more);
   }
 
-  /** For when there is nothing to do. Gives the exit code. */
+  /** Reports that there is nothing to do, and returns the exit code. */
   public int current(String why) {
     terminal.line(why);
     terminal.object(
@@ -181,7 +190,10 @@ public final class Submission {
     return 0;
   }
 
-  /** Shows, asks unless told not to, starts the run, and follows it. Gives the exit code. */
+  /**
+   * Shows the preview, asks for confirmation unless {@code yes} is set, starts the run and follows
+   * it. Returns the exit code.
+   */
   public int perform(
       Request request, Function<NextRun, Preview> preview, boolean yes, boolean detach) {
     if (kind != RunKind.PRUNE) {
@@ -212,7 +224,9 @@ public final class Submission {
     }
   }
 
-  /** The logins and the variables of every state that the run may need go with it. */
+  /**
+   * Passes the logins to the run, with the environment variables of every state that it may need.
+   */
   private void handOverLogin() {
     for (Cluster state : now.states().all()) {
       access
@@ -222,7 +236,7 @@ public final class Submission {
     context.process().passOn(access);
   }
 
-  /** Whether a run from another computer, started in the same moment, has got the lease first. */
+  /** Whether a run that another computer started at the same time acquired the lease first. */
   private boolean lostTheRace(Run run) {
     if (run.line().state() != Status.State.SUPERSEDED || !kind.followsTheFile()) {
       return false;
@@ -231,7 +245,10 @@ public final class Submission {
     return view.lease().isPresent() && view.record().run(run.id()).isEmpty();
   }
 
-  /** A run that has this very plan was agreed to, and so was one before the worker gave it back. */
+  /**
+   * Whether the user has already agreed to this plan: either an open run has the same plan, or the
+   * user confirmed it before the worker handed the command back.
+   */
   private boolean agreed(NextRun next, boolean yes) {
     Optional<Run> joined =
         (yes ? now.own().filter(Run::open) : now.running())
@@ -242,7 +259,7 @@ public final class Submission {
         || context.process().earlier().agreedTo().equals(Optional.of(next.digest()));
   }
 
-  /** Tells whether it has asked. */
+  /** Shows the preview, and asks for confirmation if needed. Returns whether it asked. */
   private boolean showAndAsk(NextRun next, Preview preview, boolean yes) {
     OwnReboot ownReboot = new OwnReboot(context, access.to(next.manifest()), preview.reboots());
     preview.lines().forEach(terminal::tell);

@@ -11,8 +11,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * How the watches stood as a command began. Make it before anything starts the engine, since a new
- * check would hide that the last ones were missed.
+ * The state of the watches when a command began. Create it before anything starts the engine,
+ * because a new check would hide the fact that earlier ones were missed.
  */
 public final class WatchLook {
   private final CommandContext context;
@@ -27,7 +27,7 @@ public final class WatchLook {
     stopped = !records.isEmpty() && !context.process().engineRunning(context.engine());
   }
 
-  /** Starts no server that is stopped. */
+  /** Returns the state of the named watch, without starting a stopped server. */
   public WatchView view(String name) {
     Optional<WatchSpec> spec = WatchSpec.read(context.home(), name);
     boolean ask = spec.isPresent() && context.engine().serverRunning();
@@ -37,7 +37,7 @@ public final class WatchLook {
         schedule
             .map(state -> state.paused() ? Checks.PAUSED : Checks.SCHEDULED)
             .orElse(ask ? Checks.LOST : Checks.STOPPED);
-    // A running engine may have ended a check meanwhile.
+    // A running engine may have finished a check since the constructor ran.
     WatchRecord latest = WatchRecord.read(context.home(), name);
     WatchRecord record = stopped ? records.getOrDefault(name, latest) : latest;
     Optional<Instant> checkingSince =

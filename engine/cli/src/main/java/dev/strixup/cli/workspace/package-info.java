@@ -1,2 +1,4 @@
-/** What the commands share: the file, logins, and handing over and following a run. */
+/**
+ * Code that the commands share: reading the file, logging in, and submitting and following a run.
+ */
 package dev.strixup.cli.workspace;

@@ -61,7 +61,7 @@ class CancelCommandTest extends OnFakeNodes {
 
     assertNothingWritten(
         () -> {
-          assertThat(desk.ok("cancel").out()).contains("No run is under way");
+          assertThat(desk.ok("cancel").out()).contains("No run is in progress");
           desk.run("resume").exits(1);
         });
     assertServing(USUAL);

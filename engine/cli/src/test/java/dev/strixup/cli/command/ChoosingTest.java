@@ -49,7 +49,7 @@ class ChoosingTest {
   private static final Home HOME =
       Home.of(Commands.ROOT.resolve("bundles/target"), Map.of("STRIXUP_HOME", STATE.toString()));
 
-  /** Loading them takes far longer than a command does. */
+  /** Loading the bundles takes far longer than a command does. */
   private static final Bundles BUNDLES = new Bundles(HOME);
 
   @RegisterExtension final FakeCluster machines = new FakeCluster(3);
@@ -129,7 +129,7 @@ class ChoosingTest {
     Commands.Result result = run(typed, TERMINAL, initArguments(TWO)).exits(0);
 
     assertThat(result.err()).contains("[1-13, default 5]");
-    assertThat(result.out().split("# What is left out", 2)[0].lines())
+    assertThat(result.out().split("# Omitted settings", 2)[0].lines())
         .anyMatch(line -> line.matches(" +1 +" + BEST + " +chat +103.7 GiB"))
         .allMatch(line -> line.length() <= 80);
     assertThat(validated().at("/model")).isEqualTo(model);

@@ -20,7 +20,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
 
-/** What can be seen of the commands without a node or an engine. */
+/** Tests of the commands that need neither a node nor an engine. */
 class CommandsTest {
   private static final String FILE =
       "name: attic\nssh: {config: config}\nnodes: [alias, 'me@b.invalid:7']\nvllm: {model: org/model}\n";
@@ -140,7 +140,7 @@ class CommandsTest {
   void theHelpGroupsCommandsByTaskAndNamesTheServices() {
     assertThat(strixup.run("--help").out())
         .containsSubsequence(
-            "Set a cluster up:", " apply ", "Use it:", " status ", "is wrong:", " doctor ");
+            "Set up a cluster:", " apply ", "Use it:", " status ", "is wrong:", " doctor ");
     assertThat(strixup.run("logs", "--help").out())
         .containsPattern("Services.* llama,.* ray, vllm")
         .doesNotContain("network");

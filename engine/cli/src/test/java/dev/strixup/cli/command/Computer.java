@@ -138,12 +138,12 @@ final class Computer implements AutoCloseable {
     environment.put(variable, value);
   }
 
-  /** As from a script, with nothing on standard input. */
+  /** Runs a command as a script would, with nothing on standard input. */
   Commands.Result run(String line) {
     return run(line, "", Terminal.Screen.NONE);
   }
 
-  /** As a person at the keyboard, who gives these answers. */
+  /** Runs a command as a person at the keyboard who gives these answers. */
   Commands.Result typing(String line, String... answers) {
     return run(line, String.join("\n", answers) + "\n", new Terminal.Screen(0, 0, true, false));
   }
@@ -258,7 +258,8 @@ final class Computer implements AutoCloseable {
   }
 
   /**
-   * Gives what puts the state folder's files back as they are now. The engine's histories are lost.
+   * Returns an action that restores the state folder's files to their current contents. The
+   * engine's histories are lost.
    */
   Runnable backUp() throws IOException {
     Map<Path, String> files = new HashMap<>();

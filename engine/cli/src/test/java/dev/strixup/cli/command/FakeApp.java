@@ -241,7 +241,7 @@ final class FakeApp
     return newer ? new Upgrade(Map.of(IMAGE, published), List.of()) : Upgrade.NONE;
   }
 
-  /** It goes by the states alone, and does not spare what the service has open. */
+  /** Uses only the states, and does not protect files that the service has open. */
   @Override
   public Optional<Storage> storage(Inspection<Settings> on) {
     return Optional.of(

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** No one computer and no one node is needed for the record. */
+/** The record survives the loss of any one computer or node. */
 class LossesTest extends OnFakeNodes {
 
   @BeforeEach

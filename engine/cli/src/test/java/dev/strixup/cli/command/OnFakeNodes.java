@@ -26,7 +26,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 /**
  * Three fake machines, and two computers whose files list the first two as the cluster attic.
  *
- * <p>The test server hangs if a pass is called off in the moment that one of its calls ends. So a
+ * <p>The test server hangs if a pass is cancelled at the moment when one of its calls ends. So a
  * test cancels or edits a run only while its one call waits.
  */
 @Execution(ExecutionMode.CONCURRENT)

@@ -53,7 +53,7 @@ class ReadingCommandsTest extends OnFakeNodes {
 
     assertThat(laptop.history()).containsExactly("1 apply done");
     laptop.loseStateFolder();
-    assertThat(laptop.run("status").exits(1).err()).contains("No node could be asked");
+    assertThat(laptop.run("status").exits(1).err()).contains("could not be read from any node");
   }
 
   @Test

@@ -38,7 +38,10 @@ class StepsDiagramTest {
         .isEqualTo(current);
   }
 
-  /** Steps that share a long list of predecessors meet in a dot, which spares an arrow a pair. */
+  /**
+   * Steps that share a long list of predecessors are joined through a dot, which avoids an arrow
+   * for each pair.
+   */
   private static String mermaid(List<StepsView.Row> steps) {
     List<List<String>> dots = new ArrayList<>();
     StringBuilder text = new StringBuilder();

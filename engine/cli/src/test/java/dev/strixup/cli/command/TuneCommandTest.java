@@ -121,7 +121,7 @@ class TuneCommandTest extends OnFakeNodes {
         "--try {flags:\t[ | not valid YAML",
         "--for 0s | --for cannot be",
         "--prompt 5000 | fewer than the context",
-        "--accept --for 1h | take none of a search's options",
+        "--accept --for 1h | cannot be used with search options",
         "--model absent | has no model called"
       })
   void badInputIsRefusedBeforeAnyChange(String options, String message) {

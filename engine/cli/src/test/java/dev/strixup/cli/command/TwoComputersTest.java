@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What one computer has done, another knows from the nodes. */
+/** One computer learns from the nodes what another has done. */
 class TwoComputersTest extends OnFakeNodes {
 
   @Test

@@ -15,7 +15,10 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The record is data from a node. It chooses no file, variable, command or host on a computer. */
+/**
+ * The record is data from a node. It must not be able to select a file, variable, command or host
+ * on a computer.
+ */
 class UntrustedRecordTest extends OnFakeNodes {
 
   private static final String PRIVATE = "not-for-the-nodes";

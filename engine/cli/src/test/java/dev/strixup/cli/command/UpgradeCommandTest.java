@@ -58,7 +58,7 @@ class UpgradeCommandTest extends OnFakeNodes {
 
     assertThat(laptop.with("model: large").ok("prune --yes").out()).contains("nothing to free");
     assertThat(laptop.ok("rollback --yes").out())
-        .contains("So that apply keeps this one", "model: medium");
+        .contains("To make apply keep this one", "model: medium");
     assertServing("medium plain v2");
     laptop.ok("rollback --yes");
     assertServing(USUAL);

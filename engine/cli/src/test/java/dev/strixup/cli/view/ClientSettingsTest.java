@@ -94,7 +94,7 @@ class ClientSettingsTest {
     assertThat(json(settings("opencode", false, 0)).toString()).doesNotContain("apiKey", "limit");
   }
 
-  /** A slot with a wrong name would drop its line without a word. */
+  /** A misspelt placeholder would silently drop its line. */
   @Test
   void everyLineOfEveryTemplateCanBeFilled() {
     for (String name : ClientSettings.NAMES) {

@@ -15,7 +15,7 @@ import dev.strixup.serving.service.SecretVariables;
 import dev.strixup.toolkit.Checklist;
 import org.osgi.service.component.annotations.Component;
 
-/** The secrets can be read and the node has what is to be mounted, before any server is stopped. */
+/** Checks that the secrets and the mounted paths are readable, before any server is stopped. */
 @Component(service = Step.class)
 public final class CheckInputs implements Step<ContainerSettings> {
   @Override
@@ -40,7 +40,7 @@ public final class CheckInputs implements Step<ContainerSettings> {
             new Problem(
                 "container.mounts names a path that the SSH user cannot read on " + node.name(),
                 source,
-                "Copy it there: strixup does not. Or correct the path, or the model's nodes."));
+                "Copy it to the node yourself, or correct the path or the model's nodes."));
       }
     }
     try {

@@ -61,7 +61,9 @@ public record ContainerSettings(
     }
   }
 
-  /** Any name will do, even {@code HF_TOKEN}: this server fetches its own weights. */
+  /**
+   * Allows any valid name, even {@code HF_TOKEN}, because this server downloads its own weights.
+   */
   private static void requireNames(String key, Set<String> names) {
     for (String name : names) {
       SettingChecks.require(
@@ -72,7 +74,7 @@ public record ContainerSettings(
     }
   }
 
-  /** The image is all that strixup knows of the model. */
+  /** Returns the image, because strixup knows nothing else about the model. */
   @Override
   public String model() {
     return image;

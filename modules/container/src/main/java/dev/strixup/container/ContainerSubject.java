@@ -17,7 +17,10 @@ import java.util.Optional;
 import java.util.function.IntToLongFunction;
 import org.osgi.service.component.annotations.Component;
 
-/** A container's part of the other commands. strixup knows neither its weights nor its counters. */
+/**
+ * Supports the commands other than {@code apply} for a container. strixup does not know a
+ * container's weights or metrics.
+ */
 @Component(service = Subject.class)
 public final class ContainerSubject extends SupervisedSubject<ContainerSettings> {
   public ContainerSubject() {
@@ -35,7 +38,7 @@ public final class ContainerSubject extends SupervisedSubject<ContainerSettings>
     return Map.of();
   }
 
-  /** The gateway puts its own address in place of this one. */
+  /** The gateway replaces this endpoint's address with its own. */
   @Override
   public Endpoint endpoint(Inspection<ContainerSettings> inspection) {
     ContainerSettings settings = inspection.settings();

@@ -19,10 +19,13 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.osgi.service.component.annotations.Component;
 
-/** The server answers its own kind of request, and makes sense. Says what name it goes by. */
+/**
+ * Checks that the server gives a sensible answer to a request that suits its task, and reports the
+ * model's name.
+ */
 @Component(service = Step.class)
 public final class ProveAnswer implements Step<ContainerSettings> {
-  /** The field of the proof with the name that the server accepted in {@code model}. */
+  /** The proof's field that holds the name which the server accepted in {@code model}. */
   static final String ACCEPTED_NAME = "acceptedName";
 
   @Override
@@ -40,7 +43,8 @@ public final class ProveAnswer implements Step<ContainerSettings> {
   @Override
   public Finding inspect(Inspection<ContainerSettings> inspection) {
     List<Node> members = List.of(inspection.head());
-    // Only a repair asks again, since a request may push a conversation out of the server's cache.
+    // Only a repair sends a new request, because a request may evict a conversation from the
+    // server's cache.
     CompletionProof proof =
         new CompletionProof(
             inspection.settings().supervisor(),
@@ -74,7 +78,7 @@ public final class ProveAnswer implements Step<ContainerSettings> {
           new Problem(
               "The server refuses requests for the model " + asked,
               "It answers to the name " + accepted,
-              "Give the server the name %s with its own option. Until then, clients must ask for %s at %s/v1."
+              "Set the name %s with the server's own option. Until then, clients must ask for %s at %s/v1."
                   .formatted(asked, accepted, route)));
     }
     Finding finding = checks.finding();

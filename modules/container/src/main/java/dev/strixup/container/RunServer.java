@@ -27,7 +27,10 @@ import org.osgi.service.component.annotations.Component;
 public final class RunServer implements Step<ContainerSettings> {
   private static final String CACHE_INSIDE = "/root/.cache/huggingface/hub";
 
-  /** Well below the 256 connections that systemd-socket-proxyd takes. The gateway queues more. */
+  /**
+   * Well below systemd-socket-proxyd's limit of 256 connections. The gateway queues further
+   * requests.
+   */
   private static final int CAPACITY = 100;
 
   @Override

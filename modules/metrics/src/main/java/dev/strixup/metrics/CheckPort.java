@@ -8,7 +8,7 @@ import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.Listeners;
 import org.osgi.service.component.annotations.Component;
 
-/** No other program holds node_exporter's port. */
+/** Checks that no other program listens on node_exporter's port. */
 @Component(service = Step.class)
 public final class CheckPort implements Step<MetricsSettings> {
   @Override

@@ -25,12 +25,12 @@ record Exporter(Node node, MetricsSettings settings) {
         ManagedFile.system(UNITS + UNIT, resource(UNIT).formatted(program, address)));
   }
 
-  /** {@code state} is enabled or active. */
+  /** Whether the unit is in the given state, which is "enabled" or "active". */
   boolean is(String state) {
     return node.probe(Command.of("systemctl", "is-" + state, UNIT)).ok();
   }
 
-  /** Asks only the one collector, since a whole scrape costs a busy node more. */
+  /** Scrapes only the textfile collector, because a full scrape puts more load on a busy node. */
   Command scrape() {
     return Command.of("curl", "--disable", "--silent", "--fail", "--globoff", "--noproxy", "*")
         .with("--max-time", "10")
@@ -39,12 +39,15 @@ record Exporter(Node node, MetricsSettings settings) {
                 .formatted(MetricsSettings.LOOPBACK, settings.port()));
   }
 
-  /** Another exporter on the port would lack the series. */
+  /** Looks for one of strixup's series, which another exporter on the same port would not have. */
   boolean answers() {
     return node.probe(scrape()).stdout().contains("\nstrixup_serving ");
   }
 
-  /** Where a Prometheus finds it. The address that SSH arrives at is known to be in reach. */
+  /**
+   * Returns the target for Prometheus. It prefers the address that SSH connected to, which is known
+   * to be reachable.
+   */
   String target() {
     String[] connection = node.probe(Command.of("printenv", "SSH_CONNECTION")).text().split(" ");
     String host =

@@ -40,7 +40,7 @@ public final class InstallExporter implements Step<MetricsSettings> {
     return PACKAGE.removal(inspection.node(), depth);
   }
 
-  /** What Debian's package recommends runs IPMI and SMART tools as root, on timers. */
+  /** Skips Debian's recommended packages, which run IPMI and SMART tools as root on timers. */
   private static List<String> words(Packages packages) {
     return switch (packages) {
       case APT -> List.of("--no-install-recommends", "prometheus-node-exporter");

@@ -21,7 +21,7 @@ public record MetricsSettings(
       throw new InvalidSetting(
           "listen",
           "\"" + listen + "\" is not an address that every node has",
-          "Write 0.0.0.0 to be scraped from elsewhere, or leave it out.");
+          "Write 0.0.0.0 to allow scraping from other machines, or leave it out.");
     }
     if (port < 1024 || port > 65535) {
       throw new InvalidSetting(

@@ -13,7 +13,10 @@ import dev.strixup.toolkit.firewall.Opening;
 import java.util.List;
 import org.osgi.service.component.annotations.Component;
 
-/** The firewall lets a Prometheus in if the user has asked for that, and only then. */
+/**
+ * Opens the metrics port in the firewall if {@code metrics.listen} asks for that, and otherwise
+ * keeps it closed.
+ */
 @Component(service = Step.class)
 public final class OpenMetricsPort implements Step<MetricsSettings> {
   private static final HostFirewall.Owner OWNER =

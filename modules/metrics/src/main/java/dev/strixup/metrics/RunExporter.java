@@ -103,13 +103,19 @@ public final class RunExporter implements Step<MetricsSettings> {
     return Removal.of(changes);
   }
 
-  /** A new release brings a new program, which a repair must not put into service. */
+  /**
+   * Whether the file is the series program and is already installed. A new release may change that
+   * program, and a repair must not upgrade it.
+   */
   private static boolean isInstalledProgram(Node node, ManagedFile file) {
     return file.path().equals(Exporter.SERIES_PROGRAM)
         && node.probe(Command.of("test", "-e", file.path())).ok();
   }
 
-  /** It is stopped first, so that a cut never leaves the old one running beside the new files. */
+  /**
+   * Stops the exporter first, so that an interruption never leaves the old process running with the
+   * new files.
+   */
   private static Change start(Exporter exporter, List<Change> writes) {
     String diff =
         writes.stream()

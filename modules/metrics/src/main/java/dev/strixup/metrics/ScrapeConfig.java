@@ -5,7 +5,7 @@ import dev.strixup.api.Node;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What to put into prometheus.yml. */
+/** The scrape configuration for prometheus.yml. */
 final class ScrapeConfig {
   private ScrapeConfig() {}
 

@@ -11,15 +11,15 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Which cache a node keeps a model in: one that was used before if the weights are there, and else
- * the one that the user's own {@code hf} would fill.
+ * Chooses the cache in which a node keeps a model. A previously used cache is chosen if it has the
+ * weights. Otherwise the choice is the cache that the user's own {@code hf} client would use.
  */
 public final class CacheChoice {
   private static final Pattern VARIABLE = Pattern.compile("\\$(\\w+)|\\$\\{(\\w+)}");
 
   private CacheChoice() {}
 
-  /** The choice for a model whose files are known. */
+  /** Chooses the cache for a model whose files are known. */
   public static HubCache forModel(Node node, ModelSource source, Model model) {
     UsedCaches used = UsedCaches.of(node);
     List<ModelFile> weights = source.format().weights(model.files());
@@ -27,12 +27,12 @@ public final class CacheChoice {
         .orElseGet(() -> ofLogin(node, used.home()));
   }
 
-  /** The choice before the revision is pinned. */
+  /** Chooses the cache for a model whose revision is not pinned yet. */
   public static HubCache forRevision(Node node, ModelSource source) {
     UsedCaches used = UsedCaches.of(node);
     HubCache login = ofLogin(node, used.home());
     List<HubCache> all = Stream.concat(used.all().stream(), Stream.of(login)).distinct().toList();
-    // A download by commit, as strixup's are, does not record which branch it came from.
+    // strixup downloads by commit, and such a download does not record its branch.
     Predicate<HubCache> mayHold =
         cache ->
             !Model.isCommit(source.revision()) && !cache.wholeSnapshots(node, source).isEmpty();
@@ -47,7 +47,10 @@ public final class CacheChoice {
     return caches.stream().filter(test).findFirst();
   }
 
-  /** As huggingface_hub's constants.py has it. */
+  /**
+   * Finds the cache from the user's login environment, by the rules in huggingface_hub's
+   * constants.py.
+   */
   private static HubCache ofLogin(Node node, String home) {
     LoginEnvironment login = LoginEnvironment.of(node);
     String folder =
@@ -63,7 +66,7 @@ public final class CacheChoice {
     return new HubCache(absolute.replaceAll("/(\\.?/)+", "/").replaceFirst("(?<=.)/$", ""));
   }
 
-  // /etc/environment expands nothing, and the client makes up for that.
+  // Variables are not expanded in /etc/environment, so the hub's client expands them itself.
   private static String expand(String value, LoginEnvironment login) {
     return VARIABLE
         .matcher(value)

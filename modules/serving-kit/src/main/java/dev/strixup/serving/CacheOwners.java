@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What keeps the user from adding a model to a cache, such as what a rootful container left. */
+/**
+ * Finds ownership problems that keep the user from adding a model to a cache, such as files left by
+ * a rootful container.
+ */
 public final class CacheOwners {
   private CacheOwners() {}
 

@@ -8,7 +8,7 @@ import dev.strixup.toolkit.Space;
 import java.util.List;
 import java.util.Optional;
 
-/** Whether a node's disk has room for what it lacks of some models. */
+/** Checks that a node's disk has room for the model files that it does not have yet. */
 public record CacheSpace(Node node, HubCache cache, List<Model> models) {
   /** The facts that a step uses for {@link #problemWithImage}. */
   public static final String IMAGE_STORE = "toolbox.store";
@@ -17,12 +17,14 @@ public record CacheSpace(Node node, HubCache cache, List<Model> models) {
 
   private static final long SPARE = Space.GIB;
 
-  /** For when nothing else is to land on that disk. */
+  /** Checks the space for the models alone. */
   public Optional<Problem> problem() {
     return problem("", 0);
   }
 
-  /** For when the image may be still to come. */
+  /**
+   * Checks the space for the models, and for the image if it must still be pulled to the same disk.
+   */
   public Optional<Problem> problemWithImage(Inspection<?> inspection) {
     return problem(
         inspection.findFact(node, IMAGE_STORE).orElse("."),
@@ -65,7 +67,7 @@ public record CacheSpace(Node node, HubCache cache, List<Model> models) {
                 + Space.remedy(node, folder, needed - free)));
   }
 
-  // A folder on the cache's own file system enters the cache as hard links.
+  // A folder on the same file system as the cache is imported with hard links.
   private boolean canLink(Model model) {
     if (!model.isFolder()) {
       return false;

@@ -18,7 +18,10 @@ public record CachedFiles(Model model, FolderListing repository) {
     return !has(file) && repository.size("snapshots/" + model.commit() + "/" + file.name()) >= 0;
   }
 
-  /** What must still arrive. A blob of another revision and a partial file both count as there. */
+  /**
+   * Returns the bytes still to be transferred. Blobs from other revisions and the received parts of
+   * partial files count as present.
+   */
   public long missingBytes(List<ModelFile> files) {
     return files.stream()
         .filter(file -> !has(file) && repository.size("blobs/" + file.digest()) != file.size())
@@ -26,7 +29,7 @@ public record CachedFiles(Model model, FolderListing repository) {
         .sum();
   }
 
-  /** What a file's partial copy lacks. */
+  /** Returns the bytes that the file's partial copy still lacks. */
   long bytesToCome(ModelFile file) {
     String path = "partial/" + model.commit() + "/" + file.name();
     long arrived = PartialFiles.arrived(path, repository.size(path), repository.entries());

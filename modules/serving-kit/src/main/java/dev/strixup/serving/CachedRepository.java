@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 /**
  * One model's folder in a cache: snapshots of links, and the blobs that they share.
  *
- * @param entries by their paths from the folder
- * @param fetched those that are strixup's to delete
+ * @param entries the files and links, by path relative to the folder
+ * @param fetched the paths that strixup fetched, and so may delete
  */
 record CachedRepository(String folder, NavigableMap<String, Entry> entries, Set<String> fetched) {
   private static final Pattern GGUF = Pattern.compile(".*/(.+?)(-\\d{5}-of-\\d{5})?\\.gguf");
@@ -29,8 +29,9 @@ record CachedRepository(String folder, NavigableMap<String, Entry> entries, Set<
   /**
    * A file or a link.
    *
-   * @param inode with its device, as {@link FilesInUse} has it
-   * @param hardLinked whether its content has another name, and so outlives it
+   * @param inode the device and inode, in the format of {@link FilesInUse}
+   * @param hardLinked whether the content has another hard link, so that deleting this one frees no
+   *     space
    * @param target empty unless it is a symbolic link
    */
   record Entry(String inode, long size, boolean hardLinked, String target) {}
@@ -38,8 +39,8 @@ record CachedRepository(String folder, NavigableMap<String, Entry> entries, Set<
   private record Group(String name, Storage.Use use) {}
 
   /**
-   * strixup fetches by commit, which leaves no ref. So a ref shows that the user has asked for that
-   * snapshot too, and found it there.
+   * Reads which entries strixup may delete. strixup fetches by commit, which writes no ref. A ref
+   * therefore shows that the user has also asked for that snapshot, so the snapshot is kept.
    */
   static CachedRepository of(
       Node node, String folder, NavigableMap<String, Entry> entries, boolean whole) {
@@ -54,7 +55,10 @@ record CachedRepository(String folder, NavigableMap<String, Entry> entries, Set<
     return new CachedRepository(folder, entries, fetched);
   }
 
-  /** {@code arriving}: whether a transfer may be writing to the partial files. */
+  /**
+   * Groups the entries into storage items. {@code arriving} says whether a transfer may be writing
+   * to the partial files.
+   */
   List<Storage.Item> items(Set<String> needed, FilesInUse inUse, boolean arriving) {
     Set<String> used = used(inUse);
     Map<Group, List<String>> groups = new LinkedHashMap<>();
@@ -99,7 +103,7 @@ record CachedRepository(String folder, NavigableMap<String, Entry> entries, Set<
     spokenFor.addAll(own);
     long bytes =
         own.stream().filter(path -> !entry(path).hardLinked()).mapToLong(this::bytes).sum();
-    // The links go last, since they are how a cut deletion is found again.
+    // The links are deleted last, so that an interrupted deletion can be found and finished.
     List<String> doomed = Stream.concat(own.stream(), paths.stream()).distinct().toList();
     return new Storage.Item(
         Storage.Kind.WEIGHTS,
@@ -114,7 +118,9 @@ record CachedRepository(String folder, NavigableMap<String, Entry> entries, Set<
     return PartialFiles.arrived(path, entry(path).size(), entries);
   }
 
-  /** The entries in use. A blob that is used by its own name keeps the links that name it. */
+  /**
+   * Returns the entries in use. If a blob is used directly, every link to it also counts as in use.
+   */
   private Set<String> used(FilesInUse inUse) {
     Set<String> used = new HashSet<>(entries.keySet());
     used.removeIf(path -> !inUse.inodes().contains(entry(path).inode()));
@@ -129,14 +135,17 @@ record CachedRepository(String folder, NavigableMap<String, Entry> entries, Set<
     return needed.contains(name()) || needed.contains(name() + "/" + path);
   }
 
-  /** The blob that a link leads to; else the path itself. */
+  /** Returns the blob that a link points to, or the path itself if it is not such a link. */
   private String content(String path) {
     return entry(path).target().contains("blobs/")
         ? entry(path).target().replaceFirst(".*blobs/", "blobs/")
         : path;
   }
 
-  /** As a cluster file would name it, with the commit where there are several. */
+  /**
+   * Returns the model's name as a cluster file would write it, with the commit if the cache has
+   * several.
+   */
   private String label(String path) {
     String id = name().substring("models--".length()).replace("--", "/");
     Matcher gguf = GGUF.matcher(path);

@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 /**
  * The checksums that nodes have computed since a model failed.
  *
- * @param failure results for any other failure do not count
+ * @param failure identifies the failure; checksums computed for any other failure are ignored
  */
 record Checksums(ServerNames names, String failure) {
   private static final String JOB = "checksums";
@@ -22,11 +22,11 @@ record Checksums(ServerNames names, String failure) {
   /**
    * One file on one node.
    *
-   * @param own whether it is the user's own, outside the cache
+   * @param own whether this is the user's own file, outside the cache
    * @param expected the checksum that it should have; empty if that is not known
-   * @param sum as it was computed; empty until then
-   * @param current whether the file is still the one that was read
-   * @param seen whether it was read for this failure, in any state
+   * @param sum the computed checksum; empty until it has been computed
+   * @param current whether the file is unchanged since its checksum was computed
+   * @param seen whether the file was read for this failure, even if it has changed since
    * @param edited whether it was written to after it entered the cache
    */
   record Copy(
@@ -47,7 +47,7 @@ record Checksums(ServerNames names, String failure) {
       return current && differs();
     }
 
-    /** It was damaged, and a transfer has put another in its place. */
+    /** Whether the file was damaged and a transfer has replaced it. */
     boolean replaced() {
       return !own && !current && !edited && differs();
     }
@@ -61,7 +61,10 @@ record Checksums(ServerNames names, String failure) {
     }
   }
 
-  /** What a node knows of the files in a folder. It reads none of them. */
+  /**
+   * Returns the checksums that a node has recorded for the files in a folder, without reading the
+   * files.
+   */
   List<Copy> status(Node node, String folder, List<ModelFile> files, boolean own) {
     List<String> paths = files.stream().map(file -> folder + "/" + file.name()).toList();
     String input = JsonWriter.string(paths.stream().map(path -> Map.of("path", path)).toList());
@@ -73,7 +76,9 @@ record Checksums(ServerNames names, String failure) {
         .toList();
   }
 
-  /** Its state is the same whichever files it is given. */
+  /**
+   * Returns the job that computes checksums. Its state does not depend on which files are given.
+   */
   Job job(List<Copy> copies) {
     return new Job(names.numbered(JOB), program("compute").withInput(input(copies)));
   }

@@ -6,13 +6,16 @@ import java.util.OptionalLong;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.LongStream;
 
-/** A model is asked for no longer a context than it was made for. */
+/** Checks the requested context length against the model's limit. */
 public final class ContextLimit {
   public static final String CHECK = "context";
 
   private ContextLimit() {}
 
-  /** A {@code longest} of 0 is not known, and refuses nothing. */
+  /**
+   * Returns a problem if the context is too long. A {@code longest} of 0 means unknown, and allows
+   * any length.
+   */
   public static Optional<Problem> problem(
       String section, Model model, Optional<Integer> asked, long longest) {
     return asked
@@ -26,10 +29,11 @@ public final class ContextLimit {
   }
 
   /**
-   * A longer default context, if there is room: {@code most}, or a half or a quarter of it and so
-   * on, within the model's limit. It takes at most half of the memory that the usual context
-   * leaves, because the estimate may be too low. A context that seems to cost nothing shows that
-   * the model's shape is not known.
+   * Returns a longer default context, if there is room for one. The candidates are {@code most},
+   * half of it, a quarter of it and so on, capped at the model's limit. The result uses at most
+   * half of the memory that the usual context leaves free, because the estimate may be too low. A
+   * candidate that seems to need no extra memory is rejected, because that means the model's shape
+   * is unknown.
    *
    * @param spareBytes the memory that would be left with a context of that many tokens
    */

@@ -9,17 +9,20 @@ import java.util.Optional;
  * An engine's defaults that follow published measurements, from the {@code defaults.json} in its
  * bundle.
  *
- * <p>They come in numbered editions. The bundle's manifest gives the newest as the default of the
- * setting {@code defaults}, so checking a cluster file writes it into the state. A stored state
- * therefore keeps its own edition under any later bundle, and only {@code apply} moves it on.
+ * <p>The defaults come in numbered editions. The bundle's manifest makes the newest edition the
+ * default of the setting {@code defaults}, so validating a cluster file writes that edition into
+ * the state. A stored state therefore keeps its edition under any later bundle, and only {@code
+ * apply} updates it.
  */
 public final class Defaults {
-  /** That of a state which was stored before there were editions. It has none of these defaults. */
+  /**
+   * The edition of a state that was stored before editions existed. It has none of these defaults.
+   */
   private static final int FIRST = 1;
 
   private final JsonObject data;
 
-  /** Reads the file beside the class. */
+  /** Reads {@code defaults.json} from the owner's package. */
   public Defaults(Class<?> owner) {
     data = Json.object(Command.resource(owner, "defaults.json")).orElseThrow();
   }
@@ -33,7 +36,7 @@ public final class Defaults {
         "Choose one from %d to %d, or leave it out for the newest.".formatted(FIRST, newest));
   }
 
-  /** The last entry of that name which the edition has. */
+  /** Returns the last entry with this name that the edition includes. */
   public Optional<JsonObject> find(String name, Optional<Integer> edition) {
     return Json.list(data, "defaults", JsonObject.class).stream()
         .filter(entry -> name.equalsIgnoreCase(entry.getString("name")))

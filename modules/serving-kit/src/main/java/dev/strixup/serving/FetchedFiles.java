@@ -12,18 +12,19 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * The list of what strixup has put into one repository of a cache, which the user's own tools fill
- * too. It lies in the repository's folder, so that it goes when the user deletes that.
+ * The list of files that strixup has added to one repository of a cache. The user's own tools write
+ * to the same cache. The list is stored in the repository's folder, so deleting the folder also
+ * deletes the list.
  */
 record FetchedFiles(String repository) {
   static final String NAME = "strixup-fetched";
 
-  /** Paths from the repository's folder. */
+  /** Returns the listed paths, relative to the repository's folder. */
   Set<String> read(Node node) {
     return new TreeSet<>(NodeFiles.USER.read(node, path()).orElse("").lines().toList());
   }
 
-  /** The same change, which first lists those of the model's files that are not there yet. */
+  /** Wraps a change so that it first adds the model's missing files to this list. */
   Change notedBefore(Change fetch, Model model) {
     Change.Action action =
         shell -> {

@@ -10,15 +10,18 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * The files and links that a node's services and processes use, read from the node and not from any
- * record. They are known by device and inode, so no link or mount hides one.
+ * The files and links that a node's services and processes use. They are read from the node itself,
+ * not from a record. They are identified by device and inode, so a link or a mount cannot hide one.
  *
  * @param known false if the node could not tell
  */
 record FilesInUse(boolean known, Set<String> inodes) {
   private static final String CONFIGS = ".local/share/strixup/*/service.json";
 
-  /** {@code words}: settings that may hold paths, whose files count as in use too. */
+  /**
+   * Asks the node what is in use. {@code words} are settings that may contain paths, and those
+   * files also count as in use.
+   */
   static FilesInUse on(Node node, Node head, List<HubCache> caches, List<String> words) {
     Map<String, List<String>> request =
         Map.of(

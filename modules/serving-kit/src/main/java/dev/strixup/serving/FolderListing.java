@@ -21,7 +21,7 @@ public record FolderListing(SortedMap<String, Entry> entries) {
     return list(node, Command.of("find", "-L", folder));
   }
 
-  /** Without what is in its subfolders. */
+  /** Lists a folder without its subfolders. */
   public static FolderListing shallow(Node node, String folder) {
     return list(node, Command.of("find", "-L", folder, "-maxdepth", "1"));
   }
@@ -49,13 +49,16 @@ public record FolderListing(SortedMap<String, Entry> entries) {
         .toList();
   }
 
-  /** A file's size, or -1. */
+  /** Returns a file's size, or -1 if the file is not listed. */
   long size(String path) {
     Entry entry = entries.get(path);
     return entry == null ? -1 : entry.size();
   }
 
-  /** A name that changes when any of these files does. */
+  /**
+   * Returns a digest that changes when the name, size or modification time of any of these files
+   * changes.
+   */
   public String fingerprint(List<ModelFile> files) {
     return Digest.ofInputs(
         files.stream()

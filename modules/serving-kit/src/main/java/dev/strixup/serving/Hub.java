@@ -11,7 +11,10 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** One model on the Hugging Face Hub, asked for from the head, which is the node that downloads. */
+/**
+ * A client for one model on the Hugging Face Hub. Requests are sent from the head, because the head
+ * does the downloading.
+ */
 public final class Hub {
   private static final int MOST_PAGES = 100;
   private static final Pattern NEXT_PAGE =
@@ -21,20 +24,23 @@ public final class Hub {
   private final ModelSource source;
   private final String token;
 
-  /** An empty token asks as a stranger. */
+  /** With an empty token, requests are anonymous. */
   public Hub(Node head, ModelSource source, String token) {
     this.head = head;
     this.source = source;
     this.token = token;
   }
 
-  /** The commit of a revision, and the files there that the engine needs. A gate hides neither. */
+  /**
+   * Returns a revision's commit and the files that the engine needs. The hub shows both even for a
+   * gated model.
+   */
   public Model list(String revision) throws HubRefusal {
     Model all = listAll(revision);
     return new Model(all.id(), all.commit(), source.choose(all.files()));
   }
 
-  /** The same with every file, whether the engine can use it or not. */
+  /** Returns a revision's commit and all of its files, whether or not the engine can use them. */
   public Model listAll(String revision) throws HubRefusal {
     Web.Answer answer = get(api("revision/" + revision.replace("/", "%2F") + "?blobs=true"));
     JsonObject info = Json.object(answer.body()).orElseGet(JsonObject::new);
@@ -51,12 +57,18 @@ public final class Hub {
     return new Model(source.id(), commit, files.stream().filter(ModelFile::hasSafeName).toList());
   }
 
-  /** A small file's text. A gate guards every file alike, so this also proves access. */
+  /**
+   * Returns a small file's text. Gating applies to all files alike, so success also proves access
+   * to the model.
+   */
   public String read(String commit, String name) throws HubRefusal {
     return body(get(source.fileUrl(commit, name)), commit);
   }
 
-  /** The first bytes of a file that may be far too large to read. This too proves access. */
+  /**
+   * Returns the first bytes of a file that may be too large to read whole. Success also proves
+   * access to the model.
+   */
   public byte[] readStart(String commit, String name, int length) throws HubRefusal {
     Web.Answer answer = Web.getStart(head, source.fileUrl(commit, name), length, authorization());
     return Base64.getMimeDecoder().decode(body(answer, commit));
@@ -66,7 +78,8 @@ public final class Hub {
     List<ModelFile> files = new ArrayList<>();
     String query = "recursive=true";
     for (int page = 1; ; page++) {
-      // Only the link's query is followed: a mirror may name another host, which gets no token.
+      // Only the link's query is used, because a mirror may link to another host, which must not
+      // get the token.
       Web.Answer answer = get(api("tree/" + commit + "?" + query));
       Optional<JsonObject> parsed = Json.object("{\"entries\": " + body(answer, commit) + "}");
       if (parsed.isEmpty() || page > MOST_PAGES) {

@@ -13,13 +13,16 @@ import java.util.TreeMap;
 
 /** A folder in the layout of the Hugging Face client's cache. */
 public record HubCache(String folder) {
-  /** From the home folder. */
+  /** The default cache, relative to the home folder. */
   public static final HubCache DEFAULT = new HubCache(".cache/huggingface/hub");
 
   /** Where a container finds its node's cache. */
   public static final HubCache IN_CONTAINER = new HubCache("/root/" + DEFAULT.folder());
 
-  /** The cache that was chosen for a node. The step uses {@link Container#CACHE}. */
+  /**
+   * Returns the cache that was chosen for a node. The calling step must declare that it uses {@link
+   * Container#CACHE}.
+   */
   public static HubCache of(Inspection<?> inspection, Node node) {
     return inspection.findFact(node, Container.CACHE).map(HubCache::new).orElse(DEFAULT);
   }
@@ -36,14 +39,20 @@ public record HubCache(String folder) {
     return folder + "/.locks/" + name(id);
   }
 
-  /** The commit at which the client left the revision here; else the revision itself. */
+  /**
+   * Returns the commit that this cache's ref records for the revision, or the revision itself if
+   * there is no such ref.
+   */
   public String resolve(Node node, ModelSource source) {
     String ref = repository(source.id()) + "/refs/" + source.revision();
     String commit = node.probe(Command.of("cat", "--", ref)).text();
     return Model.isCommit(commit) ? commit : source.revision();
   }
 
-  /** The model at its revision, if this cache tells which commit that is and holds all of it. */
+  /**
+   * Returns the model at its revision, if this cache knows the revision's commit and has all of its
+   * files.
+   */
   public Optional<Model> find(Node node, ModelSource source) {
     String commit = resolve(node, source);
     return wholeSnapshots(node, source).stream()

@@ -9,10 +9,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A model on the hub, however people name it: by its id, by the address of one of its pages or
- * files, or with the prefix that Ollama or RamaLama gives it.
+ * A model on the hub, in any of the forms that users write: its id, the URL of one of its pages or
+ * files, or a name with an Ollama or RamaLama prefix.
  *
- * @param revision the one that an address names; empty otherwise
+ * @param revision the revision in the URL; empty if there is none
  * @param part the quantisation after a colon, or the file or folder that an address names; may be
  *     empty
  */
@@ -30,21 +30,22 @@ public record HubName(String repository, String revision, String part) {
   private static final Pattern SHOWN_FILE = Pattern.compile("[?&]show_file_info=([^&#]+)");
   private static final Pattern OTHER_HOST = Pattern.compile("(?i)(https?://[\\w.:-]+)/.*");
 
-  /** Whether the text is a path on the head, and so no name on the hub. */
+  /** Whether the text is a path on the head rather than a name on the hub. */
   public static boolean isPath(String typed) {
     return typed.matches("~?/\\P{Cntrl}+");
   }
 
   /**
-   * Empty if the text is none of these. An address must be on the public hub, or on {@code hub}.
+   * Parses a name, and returns empty if it has none of the known forms. A URL must be on the public
+   * hub or on {@code hub}.
    */
   public static Optional<HubName> parse(String typed, String hub) {
     String host = hub.replaceFirst("^https?://", "");
-    // Without its scheme, a host of one word would be taken for an organisation.
+    // A one-word host needs its scheme, because it would otherwise look like an organisation.
     String own = "(https?://)" + (host.matches("[\\w-]+") ? "" : "?") + Pattern.quote(host) + "/";
     String name = typed.strip().replaceFirst("(?i)^(" + PUBLIC_HUB + "|" + own + ")", "");
     Matcher other = OTHER_HOST.matcher(name);
-    // The token goes to the hub, so no pasted address chooses the hub by itself.
+    // The hub receives the token, so a pasted URL must never change which hub is used.
     SettingChecks.require(
         !other.matches(),
         "model",
@@ -66,7 +67,10 @@ public record HubName(String repository, String revision, String part) {
         new HubName(parts.group("repository"), decoded(group(parts, "revision")), decoded(part)));
   }
 
-  /** The revision to serve. A page of {@code main} is just how people reach a model. */
+  /**
+   * Returns the revision to serve. {@code main} in a URL does not override the setting, because it
+   * is the page that users normally copy.
+   */
   public String revisionBeside(String setting) {
     if (revision.isEmpty() || revision.equals("main")) {
       return setting;
@@ -74,7 +78,7 @@ public record HubName(String repository, String revision, String part) {
     SettingChecks.require(
         setting.equals("main") || setting.equals(revision),
         "revision",
-        "The model's address names the revision %s, and this setting %s"
+        "The model's address names the revision %s, but this setting is %s"
             .formatted(revision, setting),
         "Keep only one of the two.");
     return revision;

@@ -13,14 +13,14 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * The wait after a hub has failed in a way that may pass. An inspection has no memory and a run
- * polls it often, so the head keeps the time of the next request in its runtime folder.
+ * The back-off after a transient failure of the hub. An inspection keeps no state and a run polls
+ * it often, so the head stores the time of the next request in its runtime folder.
  */
 final class HubPause {
   private static final long FIRST_PAUSE = 2;
   private static final long LONGEST_PAUSE = 60;
 
-  /** A note that nobody has followed up for this long belongs to an earlier command. */
+  /** A note that expired this many seconds ago belongs to an earlier command, and is ignored. */
   private static final long STALE_AFTER = 120;
 
   private final Node head;
@@ -30,7 +30,7 @@ final class HubPause {
 
   HubPause(Node head, ModelSource source) {
     this.head = head;
-    // The hub's limits are higher with a token.
+    // The token is part of the key, because the hub's rate limits are higher with one.
     key = Digest.ofInputs(List.of(source.page(), source.token().toString()));
     String output = head.probe(script("read")).stdout();
     began = clock(output);
@@ -40,7 +40,7 @@ final class HubPause {
             .orElseGet(JsonObject::new);
   }
 
-  /** The wait that an earlier inspection began, if it is not over. */
+  /** Returns the wait that an earlier inspection began, if it is not over. */
   Optional<Finding.Waiting> current() {
     Problem cause =
         new Problem(
@@ -53,7 +53,7 @@ final class HubPause {
         .map(left -> waiting(cause, left));
   }
 
-  /** Begins the next wait, unless the hub has failed for too long already. */
+  /** Begins the next wait. Returns empty if the hub has already been failing for too long. */
   Optional<Finding.Waiting> after(HubRefusal refusal) {
     // The request may have taken a minute, so the clock is read again.
     Optional<Long> now = clock(head.probe(script("read")).stdout());
@@ -63,7 +63,7 @@ final class HubPause {
     long since = note.getLong("since", now.get());
     long waited = now.get() - since;
     long backOff = Math.max(FIRST_PAUSE, Math.min(LONGEST_PAUSE, waited));
-    // The clock counts whole seconds, and one more keeps the next request from being early.
+    // The clock counts whole seconds, so an extra second keeps the next request from being early.
     long asked = refusal.retryAfter().map(wait -> wait.toSeconds() + 1).orElse(0L);
     long pause = Math.max(backOff, asked);
     if (waited + pause > refusal.patience().toSeconds()) {

@@ -6,17 +6,17 @@ import dev.strixup.toolkit.Web;
 import java.time.Duration;
 import java.util.Optional;
 
-/** The hub did not give what it was asked for. */
+/** A request to the hub failed or was refused. */
 public final class HubRefusal extends Exception {
   private static final int MOST_EVIDENCE = 300;
   private static final Duration PATIENCE = Duration.ofMinutes(15);
 
-  /** A hub that never answers more often has a wrong address, or needs a proxy. */
+  /** Shorter, because no answer at all more often means a wrong address or a missing proxy. */
   private static final Duration PATIENCE_WITHOUT_ANSWER = Duration.ofMinutes(2);
 
-  /** Why not. */
+  /** The reason for the failure. */
   public enum Kind {
-    /** The head has no program to ask with, until its packages are installed. */
+    /** The head has no HTTP client, because its packages are not installed yet. */
     NO_CLIENT,
     OUT_OF_REACH,
     UNKNOWN_MODEL,
@@ -42,7 +42,7 @@ public final class HubRefusal extends Exception {
     return problem;
   }
 
-  /** How long it is worth asking again; zero if only a person can help. */
+  /** How long to keep retrying; zero if the failure is not transient. */
   Duration patience() {
     if (!answer.isTransient()) {
       return Duration.ZERO;
@@ -56,7 +56,7 @@ public final class HubRefusal extends Exception {
 
   static HubRefusal ofModel(ModelSource source, String revision, Web.Answer answer) {
     int status = answer.status();
-    // The hub does not tell a stranger whether a private model exists.
+    // The hub does not tell an anonymous client whether a private model exists.
     if (status == 401 || status == 404) {
       return new HubRefusal(
           Kind.UNKNOWN_MODEL,
@@ -80,7 +80,7 @@ public final class HubRefusal extends Exception {
     return new HubRefusal(
         status == Web.NO_CLIENT ? Kind.NO_CLIENT : Kind.OUT_OF_REACH,
         status == 200
-            ? "What answers at " + source.hub() + " does not list the files of " + source.id()
+            ? "The server at " + source.hub() + " does not list the files of " + source.id()
             : "The head gets no answer from the hub at " + source.hub(),
         answer,
         Causes.remedy(evidence(answer)));
@@ -116,14 +116,17 @@ public final class HubRefusal extends Exception {
           Kind.GATED,
           source.id() + " is gated, and its licence is not accepted for the token's account",
           answer,
-          ("Accept it at %s and wait for any review. A fine-grained token also needs leave to read"
+          ("Accept it at %s and wait for any review. A fine-grained token must be allowed to read"
                   + " gated repositories.")
               .formatted(source.page()));
     }
     return ofModel(source, commit, answer);
   }
 
-  /** The hub keeps large files on other hosts, which get no token and check no licence. */
+  /**
+   * The hub serves large files from other hosts, which do not receive the token or check the
+   * licence.
+   */
   static String otherHostRemedy(ModelSource source, String host) {
     return ("If a proxy or a firewall limits what the head may reach, allow %s as well as the hub."
             + " If that host is itself a hub, set %s.hub to it, so that it gets the token."

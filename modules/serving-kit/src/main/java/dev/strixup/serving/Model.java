@@ -8,8 +8,8 @@ import java.util.stream.Stream;
 /**
  * A model at one commit.
  *
- * @param files those that the engine needs
- * @param config what the engine has read of the model's shape; empty until it has
+ * @param files the files that the engine needs
+ * @param config the model's shape, as the engine has read it; empty until then
  * @param draft the second model that its server loads, to draft tokens for this one
  */
 public record Model(
@@ -39,7 +39,7 @@ public record Model(
     return List.of(new Model(id, commit, both.distinct().toList()));
   }
 
-  /** Whether it is the user's own files, whose folder on the head is its id. */
+  /** Whether the model is the user's own files. Its id is then their folder on the head. */
   public boolean isFolder() {
     return id.startsWith("/");
   }

@@ -11,8 +11,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What can be learnt of the model, and what keeps the head from having it. A gated model still
- * shows its size, so both may be there.
+ * What is known about a model, and the problems that keep the head from fetching it. Both can be
+ * present, because a gated model still shows its size.
  */
 public final class ModelAccess {
   private final Inspection<?> inspection;
@@ -32,7 +32,10 @@ public final class ModelAccess {
     model = known;
   }
 
-  /** Asks nothing of the hub if the head holds all of the known model. */
+  /**
+   * Looks up the model. The hub is not contacted if the model is known and the head has all of its
+   * files.
+   */
   public static ModelAccess of(
       Inspection<?> inspection, ModelSource source, Optional<Model> known) {
     ModelAccess access = new ModelAccess(inspection, source, known);
@@ -67,14 +70,14 @@ public final class ModelAccess {
     return List.copyOf(problems);
   }
 
-  /** Whether the hub could not be asked, for want of a program on the head. */
+  /** Whether the hub could not be contacted because the head has no HTTP client. */
   public boolean lacksClient() {
     return lacksClient;
   }
 
   /**
-   * What a step reports in place of the {@link #problems} while the hub limits requests or is down,
-   * for as long as it is worth waiting.
+   * Returns the finding that a step reports instead of {@link #problems} while the hub is
+   * rate-limiting or down. Empty once it is no longer worth retrying.
    */
   public Optional<Finding.Waiting> waiting() {
     return waiting;

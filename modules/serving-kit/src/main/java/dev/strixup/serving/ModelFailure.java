@@ -9,7 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * A model's failure, reworded by what is known of its weights.
+ * Rewrites a model's failure to include what is known about its weights.
  *
  * @param finding a drift with a cause, a wait after a failure, or one that needs an operator
  */
@@ -20,7 +20,7 @@ record ModelFailure(Finding finding) {
     return copies.size() == 1 ? name : "%s (and %d more)".formatted(name, copies.size() - 1);
   }
 
-  /** The finding as it was, with one more line of evidence. */
+  /** Returns the original finding with one more line of evidence. */
   Finding noted(String note) {
     Problem old = problem();
     Problem noted =
@@ -36,7 +36,10 @@ record ModelFailure(Finding finding) {
     return new Finding.NeedsOperator(problems);
   }
 
-  /** Before any file is read, only a write since its download speaks against one. */
+  /**
+   * Describes the failure before any checksum is computed. At this point a file is suspect only if
+   * it was modified after its download.
+   */
   Problem unchecked(List<Copy> copies, String remedy) {
     List<Copy> edited = copies.stream().filter(Copy::edited).toList();
     Problem old = problem();

@@ -12,7 +12,7 @@ public record ModelFile(String name, long size, String digest) {
 
   private static final Pattern SAFE = Pattern.compile("\\w[\\w .+=,@()-]*(/\\w[\\w .+=,@()-]*)*");
 
-  /** Whether the name stays inside its folder, and cannot be taken for an option. */
+  /** Whether the name stays inside its folder, and cannot be mistaken for an option. */
   boolean hasSafeName() {
     return SAFE.matcher(name).matches();
   }

@@ -15,23 +15,26 @@ public interface ModelFormat {
   boolean isWhole(List<ModelFile> chosen);
 
   /**
-   * Refuses a repository that has nothing to choose.
+   * Fails if the repository has no files that the engine can use.
    *
-   * @throws StepFailure that says what to write instead
+   * @throws StepFailure with a remedy that says what to write instead
    */
   void requireModel(ModelSource source, List<ModelFile> all);
 
   /**
-   * What the engine keeps of a model's shape, read from the hub.
+   * Reads the parts of a model's shape that the engine needs from the hub.
    *
-   * @throws StepFailure if the file that tells it is damaged
+   * @throws StepFailure if the file that describes the model is damaged
    */
   JsonObject describe(Hub hub, Model model) throws HubRefusal;
 
-  /** The same, from a folder of a node. */
+  /** Reads the parts of a model's shape that the engine needs from a folder on a node. */
   JsonObject describe(Node node, String folder, Model model);
 
-  /** What tells this choice from others in the same repository, each of which has its own pin. */
+  /**
+   * Distinguishes this choice of files from others in the same repository. Each variant has its own
+   * pin.
+   */
   default List<String> variant() {
     return List.of();
   }

@@ -16,7 +16,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** What a branch or tag was resolved to. It is kept on the head, so the hub is asked only once. */
+/**
+ * The commits to which branches and tags were resolved. They are stored on the head, so the hub is
+ * asked only once.
+ */
 public final class ModelPins {
   private static final String FOLDER = ".local/state/strixup/models";
 
@@ -26,7 +29,10 @@ public final class ModelPins {
     return NodeFiles.USER.read(head, path(source)).flatMap(Json::object).map(ModelPins::parse);
   }
 
-  /** For a subject's versions. A pin is never replaced, so no run needs to be held to it. */
+  /**
+   * Returns the pinned commit for a subject's versions. A pin is never replaced, so a run does not
+   * need to pin it again.
+   */
   public static Map<String, String> versions(Node node, ModelSource source) {
     return Optional.of(node)
         .filter(Node::isHead)
@@ -54,7 +60,7 @@ public final class ModelPins {
             : List.of());
   }
 
-  /** A model as a pin holds it. Its draft has a pin of its own. */
+  /** Returns the fields that a pin stores for a model. A draft has its own pin. */
   public static Map<String, Object> fields(Model model) {
     List<Map<String, Object>> files =
         model.files().stream()
@@ -82,7 +88,7 @@ public final class ModelPins {
         pin.getObject("config", new JsonObject()));
   }
 
-  /** Differs between sources that may stand for different files. */
+  /** Returns a key that differs between sources that may resolve to different files. */
   public static String key(ModelSource source) {
     List<String> key = new ArrayList<>(List.of(source.hub(), source.id(), source.revision()));
     key.addAll(source.format().variant());

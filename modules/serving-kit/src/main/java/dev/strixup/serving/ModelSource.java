@@ -12,9 +12,9 @@ import java.util.Optional;
 /**
  * The model that a cluster file asks for.
  *
- * @param section where the file has these settings, for the messages that name them
+ * @param section the cluster file's section that has these settings, for use in messages
  * @param id a repository on the hub, or the path of a folder on the head
- * @param isDraft whether it is the setting {@code draft}, and not {@code model}
+ * @param isDraft whether the model comes from the setting {@code draft} rather than {@code model}
  */
 public record ModelSource(
     String section,
@@ -35,17 +35,17 @@ public record ModelSource(
     this(section, id, revision, hub, token, format, false);
   }
 
-  /** The key that names it in its section. */
+  /** Returns the setting's key within its section. */
   public String key() {
     return isDraft ? "draft" : "model";
   }
 
-  /** The same with the section, for messages. */
+  /** Returns the setting's full name, including the section, for messages. */
   public String setting() {
     return section + "." + key();
   }
 
-  /** Another model on the same hub, as it is now. */
+  /** Returns the source of another model on the same hub, at {@code main}. */
   public ModelSource other(String otherId) {
     return new ModelSource(section, otherId, "main", hub, token, format);
   }
@@ -54,7 +54,9 @@ public record ModelSource(
     return id.startsWith("/") || id.startsWith("~");
   }
 
-  /** The same, with the home folder of the head's SSH user in place of a tilde. */
+  /**
+   * Returns this source with a leading tilde expanded to the home folder of the head's SSH user.
+   */
   public ModelSource on(Node head) {
     if (!id.startsWith("~")) {
       return this;
@@ -63,14 +65,14 @@ public record ModelSource(
     return new ModelSource(section, home + id.substring(1), revision, hub, token, format, isDraft);
   }
 
-  /** The token's value; empty if the file names none. */
+  /** Returns the token's value, or an empty string if the cluster file names no token. */
   public String revealToken(Inspection<?> inspection) {
     return token
         .map(secret -> HeaderSecret.reveal(inspection, secret, section + ".hf-token"))
         .orElse("");
   }
 
-  /** The names that {@link #choose} lets pass have only their spaces to be escaped. */
+  /** Escapes only spaces, because the names that {@link #choose} accepts need no other escaping. */
   public String fileUrl(String commit, String name) {
     return page() + "/resolve/" + commit + "/" + name.replace(" ", "%20");
   }
@@ -79,7 +81,7 @@ public record ModelSource(
     return hub + "/" + id;
   }
 
-  /** What the engine needs of a repository's files, by name. */
+  /** Returns the files of a repository that the engine needs, sorted by name. */
   public List<ModelFile> choose(List<ModelFile> all) {
     return format.choose(all.stream().filter(ModelFile::hasSafeName).toList()).stream()
         .sorted(Comparator.comparing(ModelFile::name))

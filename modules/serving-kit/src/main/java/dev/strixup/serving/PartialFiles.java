@@ -17,17 +17,17 @@ final class PartialFiles {
 
   private PartialFiles() {}
 
-  /** The file that a note is about; any other path is its own. */
+  /** Returns the file that a note describes. Any other path is returned unchanged. */
   static String fileOf(String path) {
     Matcher note = NOTE.matcher(path);
     return note.matches() ? note.group(1) : path;
   }
 
   /**
-   * How many bytes a file holds. One without notes has no holes.
+   * Returns how many bytes of a file have arrived. A file without notes has no holes.
    *
    * @param size the file's length, or -1 if it is not there
-   * @param listing the paths beside it
+   * @param listing a listing that includes the file's notes
    */
   static long arrived(String path, long size, SortedMap<String, ?> listing) {
     List<Range> ranges =

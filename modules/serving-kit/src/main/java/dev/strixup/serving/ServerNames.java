@@ -10,7 +10,7 @@ import java.util.Optional;
  * memory, port filter, ports and jobs. Servers with different indexes share none of them.
  *
  * @param engine the module's name, which is also its section in the cluster file
- * @param group the engine's own group id, by which its {@link PortFilter} knows its sockets
+ * @param group the engine's own group id, by which its {@link PortFilter} recognises its sockets
  * @param index its {@link Scope#number}, or 0 for the only server of a cluster
  */
 public record ServerNames(String engine, int group, int index) {
@@ -22,7 +22,10 @@ public record ServerNames(String engine, int group, int index) {
     return new ServerNames(engine, group, 0);
   }
 
-  /** The names of this engine's server of a model, or these without {@code models}. */
+  /**
+   * Returns the names of this engine's server for one entry of {@code models}, or of the first
+   * server if there is no scope.
+   */
   public ServerNames in(Optional<Scope> scope) {
     return new ServerNames(engine, group, scope.map(Scope::number).orElse(0));
   }
@@ -45,12 +48,12 @@ public record ServerNames(String engine, int group, int index) {
     return "/run/strixup/sockets/" + socket();
   }
 
-  /** Where the head's supervisor waits for the others, on the fabric. */
+  /** The fabric port on which the head's supervisor waits for the other supervisors. */
   public int supervisorPort() {
     return port(0);
   }
 
-  /** A port on the fabric. The offsets from 1 to 9 are the engine's to use. */
+  /** Returns a port on the fabric. The engine may use offsets 1 to 9. */
   public int port(int offset) {
     return FIRST_PORT + NUMBERS_PER_SERVER * index + offset;
   }

@@ -21,7 +21,7 @@ public final class SettingChecks {
         "Write it like main.");
   }
 
-  /** Returns the address without a last slash. */
+  /** Validates the hub's address, and returns it without trailing slashes. */
   public static String hub(String hub) {
     require(
         hub.matches("https?://[\\w.:\\[\\]-]+(/[\\w.~%/-]*)?"),
@@ -43,11 +43,14 @@ public final class SettingChecks {
     require(
         seconds >= 10,
         "hang-seconds",
-        seconds + " s would take a working server for a hung one",
+        seconds + " s is so short that a working server would seem to hang",
         "Choose at least 10.");
   }
 
-  /** Reads a draft with the checks of a model, whose refusals then name the draft's keys. */
+  /**
+   * Validates a draft with the checks for a model, and renames the key in any error to the draft's
+   * key.
+   */
   public static <T> T ofDraft(Supplier<T> asModel) {
     try {
       return asModel.get();

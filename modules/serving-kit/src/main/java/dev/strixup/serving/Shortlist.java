@@ -34,14 +34,15 @@ public final class Shortlist {
 
   private final JsonObject data;
 
-  /** Reads the file beside the class. */
+  /** Reads {@code recommended.json} from the owner's package. */
   public Shortlist(Class<?> owner) {
     data = Json.object(Command.resource(owner, "recommended.json")).orElseThrow();
   }
 
   /**
-   * The models that fit, or all if there are no nodes. The installed memory counts, because a fresh
-   * node's GPU gets most of it only from the first {@code apply}.
+   * Returns the models that fit, or all models if there are no nodes. It compares with the
+   * installed memory, because a fresh node's GPU can use most of that only after the first {@code
+   * apply}.
    */
   public List<Recommended> fitting(List<Node> nodes, Fit fit) {
     List<Long> memories = nodes.stream().map(node -> NodeMemory.of(node).installed()).toList();

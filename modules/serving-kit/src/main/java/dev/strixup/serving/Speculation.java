@@ -10,24 +10,30 @@ import java.util.Optional;
 
 /** How a server guesses the next tokens, which the model then verifies all at once. */
 public enum Speculation {
-  /** As the flags say, or else the model's recipe. */
+  /** Follows the flags, or else the model's recipe. */
   AUTO,
   OFF,
-  /** With the model's own head for multi-token prediction. */
+  /** Uses the model's own head for multi-token prediction. */
   MTP,
-  /** With text that has occurred before. */
+  /** Uses text that has occurred before. */
   NGRAM,
   MTP_NGRAM,
-  /** With a second model. */
+  /** Uses a second model. */
   DRAFT;
 
-  /** What llama.cpp drafts by default, and what the published measurements of MTP mostly use. */
+  /**
+   * The default number of drafted tokens in llama.cpp. Most published measurements of MTP also use
+   * it.
+   */
   public static final int USUAL_TOKENS = 3;
 
   /** Each drafted token takes memory, and a verification must fit in one batch. */
   private static final int MOST_TOKENS = 256;
 
-  /** What the setting {@code speculation} means. Naming a draft model is enough to use it. */
+  /**
+   * Parses the setting {@code speculation}. With {@code auto}, naming a draft model is enough to
+   * use it.
+   */
   public static Speculation of(String typed, boolean hasDraft, List<Speculation> choices) {
     Speculation named =
         choices.stream()
@@ -62,7 +68,7 @@ public enum Speculation {
     return this != AUTO && this != OFF;
   }
 
-  /** Why the model cannot speculate in this way. */
+  /** Returns a problem if the model cannot use this kind of speculation. */
   public Optional<Problem> problem(String section, String model, boolean chats, boolean hasHead) {
     if (isRequested() && !chats) {
       return Optional.of(
@@ -75,16 +81,19 @@ public enum Speculation {
       return Optional.of(
           new Problem(
               "%s has no MTP head, which %s.speculation: %s needs".formatted(model, section, this),
-              "Its description lists no layer for multi-token prediction",
+              "Its metadata lists no layer for multi-token prediction",
               ("Choose a version of the model that has the head, or set %1$s.speculation to ngram. If"
-                      + " the head is published apart from the model, name it in %1$s.draft and leave"
+                      + " the head is published separately, name it in %1$s.draft and leave"
                       + " %1$s.speculation out.")
                   .formatted(section)));
     }
     return Optional.empty();
   }
 
-  /** For a draft that predicts with a vocabulary of its own. A size of 0 is not known. */
+  /**
+   * Checks a draft that has its own vocabulary against the model's vocabulary. A size of 0 means
+   * unknown.
+   */
   public static Optional<Problem> vocabularyProblem(
       String section, long ofModel, long ofDraft, long tolerance) {
     return ofModel == 0 || ofDraft == 0 || Math.abs(ofModel - ofDraft) <= tolerance
@@ -97,7 +106,7 @@ public enum Speculation {
                     .formatted(section)));
   }
 
-  /** As it is typed. */
+  /** Returns the name as it is written in the cluster file. */
   @Override
   public String toString() {
     return name().toLowerCase(Locale.ROOT).replace('_', '+');

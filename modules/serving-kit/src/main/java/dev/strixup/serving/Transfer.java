@@ -38,7 +38,7 @@ public final class Transfer {
   /**
    * Where the files come from.
    *
-   * @param remedy for the log of a transfer that failed
+   * @param remedy derives a remedy from the log of a failed transfer
    */
   private record Origin(
       Function<ModelFile, String> address,
@@ -68,7 +68,7 @@ public final class Transfer {
     this.origin = origin;
   }
 
-  /** On the head: these files from the hub. */
+  /** Downloads these files from the hub to the head. */
   public static Finding download(
       Inspection<?> inspection,
       ServerNames names,
@@ -80,13 +80,16 @@ public final class Transfer {
         .pursue("Download " + model.id());
   }
 
-  /** On the head: a model that is a folder there. */
+  /** Imports a model from a folder on the head into the head's cache. */
   public static Finding takeIn(Inspection<?> inspection, ServerNames names, Model model) {
     return new Transfer(inspection, names, inspection.node(), model, model.files(), folder(model))
         .pursue("Take " + model.id() + " into the cache");
   }
 
-  /** On a worker: from the head. The step needs {@link #SSH_CONFIG} and the fabric's addresses. */
+  /**
+   * Copies a model from the head to a worker. The calling step needs {@link #SSH_CONFIG} and the
+   * fabric's addresses.
+   */
   public static Finding copy(Inspection<?> inspection, ServerNames names, Model model) {
     Node node = inspection.node();
     return new Transfer(
@@ -95,7 +98,8 @@ public final class Transfer {
   }
 
   /**
-   * On any node: these files in place of damaged ones, which stay until the new ones are verified.
+   * Fetches damaged files again, on any node. The damaged files stay until the new ones are
+   * verified.
    */
   static Finding again(
       Inspection<?> inspection,
@@ -151,7 +155,7 @@ public final class Transfer {
 
   private static String downloadRemedy(String log, ModelSource source) {
     if (log.contains(MISMATCH)) {
-      return "What arrives is not what the hub lists. Try again, or name another hub.";
+      return "The download does not match the hub's listing. Try again, or use another hub.";
     }
     Matcher redirected = REDIRECTED.matcher(log);
     return redirected.find()
@@ -164,7 +168,7 @@ public final class Transfer {
       return "The head's own file is damaged. In %s there, delete it and the blob that it links to."
           .formatted(snapshot);
     }
-    // The usual advice for a failed connection speaks of proxies, which the fabric never uses.
+    // The usual remedy for a failed connection mentions proxies, which the fabric never uses.
     return log.contains("ssh: connect to host")
         ? "The head does not answer SSH at %s. `strixup doctor` tests the link.".formatted(address)
         : Causes.remedy(log);
@@ -175,7 +179,7 @@ public final class Transfer {
     if (note.isPresent()) {
       return Finding.drift(note.get());
     }
-    // The files alone decide, so that weights which are there need neither a source nor a token.
+    // The files are checked first, so that weights that are already there need no source or token.
     if (arrived()) {
       return Finding.satisfied();
     }
@@ -238,7 +242,7 @@ public final class Transfer {
     return new Problem(
         summary + ": it did not complete",
         state.tail(),
-        origin.remedy().apply(state.tail()) + " What has arrived is kept.");
+        origin.remedy().apply(state.tail()) + " The data received so far is kept.");
   }
 
   private FetchedFiles fetched() {
@@ -259,7 +263,7 @@ public final class Transfer {
     String text = "%s: %s of %s".formatted(summary, Space.inWords(done), Space.inWords(total));
     Matcher pause = PAUSE.matcher(state.lastLine());
     long left = pause.matches() ? Long.parseLong(pause.group(2)) - state.quiet().toSeconds() : 0;
-    // A wait has no rate, so it shows no bar and no time left.
+    // A paused transfer has no rate, so it shows no progress bar or time estimate.
     return left > 0
         ? Finding.waiting("%s. %s. Trying again in %d s".formatted(text, pause.group(1), left))
         : Finding.waiting(text).atBytes(done, total);

@@ -12,8 +12,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The caches in which a node has served models, the latest first. The list is saved once there is
- * more than the default, so that neither a run nor {@code down} needs the login's variables.
+ * The caches from which a node has served models, the latest first. The list is saved once a cache
+ * other than the default is used, so that runs and {@code down} do not depend on the login
+ * environment.
  */
 public record UsedCaches(String home, List<HubCache> all) {
   private static final String PATH = ".local/state/strixup/model-caches";
@@ -34,7 +35,7 @@ public record UsedCaches(String home, List<HubCache> all) {
     return all.get(0);
   }
 
-  /** What would make a cache the latest, if it is not. */
+  /** Returns the change that records a cache as the latest, if one is needed. */
   static Optional<Change> note(Node node, HubCache cache) {
     if (cache.equals(HubCache.DEFAULT)) {
       return Optional.empty();
@@ -52,7 +53,7 @@ public record UsedCaches(String home, List<HubCache> all) {
         Change.of("Use the cache " + cache.folder(), NodeFiles.USER.write(PATH, "644", text)));
   }
 
-  /** A purge forgets the list, and says which caches stay. */
+  /** Deletes the list, and reports the caches that remain. */
   static Removal purge(Node node) {
     UsedCaches used = of(node);
     return new Removal(

@@ -20,9 +20,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * What follows when a model fails: its files are compared with their checksums, damaged ones are
- * fetched again, and the service is restarted. Files that have not changed are read once for each
- * failure, which lasts for as long as the service has the same settings, and at most a day.
+ * Checks the weights after a model fails. The files are compared with their checksums, damaged ones
+ * are fetched again, and the service is restarted. An unchanged file is read only once for each
+ * failure. Failures count as the same one while the service keeps its settings, for at most a day.
  */
 public final class WeightCheck {
   private static final Pattern PROGRESS = Pattern.compile("Read (\\d{1,18}) of (\\d{1,18}) bytes");
@@ -36,8 +36,8 @@ public final class WeightCheck {
   private final Checksums checksums;
 
   /**
-   * For a step on the head, which uses {@code Container.CACHE}. If workers hold the model, it also
-   * needs what {@link Transfer#copy} does.
+   * Creates the check for a step on the head, which must use {@code Container.CACHE}. If workers
+   * hold the model, the step also needs the facts that {@link Transfer#copy} needs.
    *
    * @param holders the nodes whose caches hold the model, the head first; none if the server reads
    *     the user's own files
@@ -57,8 +57,8 @@ public final class WeightCheck {
   }
 
   /**
-   * The next stage of the check or the repair. Once the files are known to be sound, it is the
-   * given finding, which then says that they were checked.
+   * Returns the next stage of the check or the repair. Once the files are known to be intact, it
+   * returns the given finding with a note that they were checked.
    *
    * @param failed a drift with a cause, a wait after a failure, or a finding that needs an operator
    */
@@ -66,10 +66,13 @@ public final class WeightCheck {
     return afterFailure(failed, UnaryOperator.identity());
   }
 
-  /** The same, but {@code ifSound} goes on from the finding that says that the files are sound. */
+  /**
+   * Like {@link #afterFailure(Finding)}, but passes the finding to {@code ifSound} once the files
+   * are known to be intact.
+   */
   public Finding afterFailure(Finding failed, UnaryOperator<Finding> ifSound) {
     ModelFailure failure = new ModelFailure(failed);
-    // Jobs are read before files: otherwise one could end in between, and seem to have done
+    // Jobs are read before files. Otherwise a job could finish in between, and seem to have done
     // nothing.
     List<Node> nodes = holders.isEmpty() ? List.of(inspection.head()) : holders;
     List<Job.State> jobs = nodes.stream().map(checksums.job(List.of())::state).toList();
@@ -115,8 +118,8 @@ public final class WeightCheck {
   }
 
   /**
-   * The user's own file comes first. Copies of it are compared with it, unless its name is a
-   * checksum.
+   * Lists the user's own files first, then the cached copies. A copy is compared with the user's
+   * file, or with the checksum in that file's name if it has one.
    */
   private List<Copy> copies() {
     List<Copy> own =
@@ -140,7 +143,8 @@ public final class WeightCheck {
   }
 
   private Finding check(List<Copy> unchecked, ModelFailure failure) {
-    // A run takes the same summary twice for a change that did not work.
+    // The summary must differ the second time, because a run treats a repeated summary as a change
+    // that did not work.
     String summary =
         "Compare the %s%s with their checksums"
             .formatted(unchecked.stream().allMatch(Copy::seen) ? "changed " : "", weights());

@@ -20,11 +20,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The models in the caches that a node has served from, whichever engine fetched them. What the
- * node's services use is kept, whatever the controller's records say.
+ * The models in the caches that a node has served from, whichever engine fetched them. Files that
+ * the node's services use are kept, even if the controller's records do not list them.
  *
  * @param sources the model, and its draft if it has one
- * @param model what a source stands for, if the head knows
+ * @param model resolves a source to its model, if the head knows it
  * @param arguments the settings that may name files, such as the model's path and the flags
  */
 public record WeightStorage(
@@ -34,7 +34,7 @@ public record WeightStorage(
     Function<ModelSource, Optional<Model>> model,
     List<String> arguments)
     implements Storage {
-  /** Marks a need whose paths each node follows for itself. */
+  /** The prefix of a need that contains paths, which each node resolves for itself. */
   private static final String ARGUMENT = "weights named in ";
 
   private static final Pattern LINE =
@@ -64,7 +64,7 @@ public record WeightStorage(
         .toList();
   }
 
-  /** Of a model that is not known yet, any file may turn out to be needed. */
+  /** If the model is not known yet, its whole repository counts as needed. */
   private Stream<String> cachedFiles(ModelSource source) {
     Optional<Model> known = model.apply(source);
     if (known.isEmpty()) {
@@ -114,7 +114,7 @@ public record WeightStorage(
     List<CachedRepository> repositories = new ArrayList<>();
     byName.forEach(
         (name, entries) -> {
-          // What was not seen may be a link to a blob that seems unused.
+          // An incomplete listing may omit a link to a blob that then seems unused.
           boolean whole =
               listing.exitCode() <= 1
                   && !listing.stdout().contains(Output.CUT)

@@ -1,6 +1,7 @@
 /**
- * What any serving engine needs of a model's weights: the hub, each node's cache, and the transfers
- * between them. The engine chooses the files, with a {@link dev.strixup.serving.ModelFormat}. It is
- * no bundle; like the toolkit, each engine embeds a copy.
+ * The handling of model weights that every serving engine shares: the hub, each node's cache, and
+ * the transfers between them. The engine chooses the files with a {@link
+ * dev.strixup.serving.ModelFormat}. This module is not a bundle: each engine embeds a copy, as it
+ * does of the toolkit.
  */
 package dev.strixup.serving;

@@ -34,7 +34,7 @@ class WeightCheckTest {
   private static final Problem NONSENSE = new Problem("It babbles", "It said: xx", "Try again.");
   private static final String COMPARE = "Compare the weights with their checksums";
 
-  // Takes the place of rsync over SSH: the source is HOST:PATH, and the last word the destination.
+  // Replaces rsync over SSH. The source is HOST:PATH, and the last argument is the destination.
   private static final String RSYNC =
       "#!/bin/bash\nfrom=${*: -2:1}\ncp -L \"${from#*:}\" \"${!#}\"\n";
 
@@ -239,7 +239,7 @@ class WeightCheckTest {
     assertThat(parked.evidence()).contains("could not be checked", "No such file");
   }
 
-  /** As a run does, with a model that goes on failing: the same drift twice parks. */
+  /** Imitates a run with a model that keeps failing. It parks if the same drift repeats. */
   private Problem converge() {
     int before = applied.size();
     Finding finding = inspect();

@@ -11,8 +11,8 @@ import java.util.function.BiPredicate;
 import java.util.function.UnaryOperator;
 
 /**
- * Tries a tool call and a recall from long context, which break while easy answers stay right. The
- * tries are greedy, and the tries of one ability share the start of their prompts. So the server's
+ * Tests tool calls and recall from a long context, which can break while easy answers stay correct.
+ * The requests use greedy sampling. Those for one ability share a prompt prefix, so the server's
  * cache makes all but the first one quick.
  */
 final class AbilityCheck {
@@ -21,10 +21,10 @@ final class AbilityCheck {
   private static final int CALL_TOKENS = 96;
   private static final int RECALL_TOKENS = 24;
 
-  /** For a model that thinks first, although it was asked not to. */
+  /** The token limit for a model that reasons first, although it was asked not to. */
   private static final int THINKING_TOKENS = 512;
 
-  /** About what the facts, the question and a chat template take. */
+  /** The approximate number of tokens in the facts, the question and the chat template. */
   private static final int FRAME_TOKENS = 128;
 
   private static final Map<String, Object> NO_THINKING =
@@ -88,7 +88,10 @@ final class AbilityCheck {
         (message, answer) -> has(message.getString("content", "") + reasoning(message), answer));
   }
 
-  /** Ends once there is a success and a failure, since more tries would change nothing. */
+  /**
+   * Stops once there is both a success and a failure, because more tries would not change the
+   * result.
+   */
   private List<Boolean> tries(
       List<Question> questions,
       UnaryOperator<String> prompt,

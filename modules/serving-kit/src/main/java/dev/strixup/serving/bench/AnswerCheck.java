@@ -17,13 +17,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Tells a model's answers from nonsense. The questions are so easy that the smallest model that
- * works passes, and rounding may send a greedy answer another way at any close call. So one odd
- * answer is never a fault.
+ * Distinguishes a model's answers from nonsense. The questions are so easy that even the smallest
+ * working model passes. Rounding can change a greedy answer wherever two tokens are almost equally
+ * likely, so one odd answer is never a fault.
  */
 final class AnswerCheck {
   /**
-   * Puts prompts to the server, and gives its texts by prompt; nothing while it does not answer.
+   * Sends prompts to the server and returns its answers by prompt. Returns empty if the server does
+   * not answer.
    */
   interface Asker {
     Optional<Map<String, String>> ask(List<String> prompts, int mostTokens);
@@ -31,7 +32,7 @@ final class AnswerCheck {
 
   private static final int COMPLETION_TOKENS = 24;
 
-  /** Enough for a model that thinks first to name the answer, if only in its reasoning. */
+  /** Enough for a reasoning model to state the answer, at least in its reasoning. */
   private static final int CHAT_TOKENS = 256;
 
   /** The expected answers, by prompt. */
@@ -44,17 +45,17 @@ final class AnswerCheck {
 
   private static final Pattern WORD = Pattern.compile("(?!and\\b)\\b\\w+");
 
-  /** A few characters, over and over to the end. */
+  /** Matches a few characters that repeat until the end of the text. */
   private static final Pattern LOOP = Pattern.compile("(?s)(\\S.{0,11}?)\\1{7,}.{0,12}$");
 
-  /** What has no place in an answer in English. */
+  /** Matches a character that does not belong in an English answer. */
   private static final Pattern ALIEN = Pattern.compile("[^\\p{IsLatin}\\p{Print}\\p{P}\\s]");
 
   private AnswerCheck() {}
 
   /**
-   * Some models make sense only in a chat, so one that cannot continue a text is asked in a chat.
-   * That is no excuse for a model that could continue these texts earlier.
+   * Checks completions first, and falls back to chats, because some models make sense only in a
+   * chat. There is no fallback for a model that completed these texts earlier.
    */
   static Optional<Answers> of(Map<String, String> earlier, Asker completions, Asker chats) {
     Optional<Answers> completed =
@@ -83,13 +84,13 @@ final class AnswerCheck {
             fault(
                 COMPLETIONS,
                 texts,
-                "begin otherwise than this model's earlier ones",
+                "begin differently from this model's earlier ones",
                 prompt -> differs(texts, earlier, prompt)))
         .flatMap(Optional::stream)
         .toList();
   }
 
-  /** The words around the answer are free, and reasoning may be in any language. */
+  /** Accepts any words around the answer, and reasoning in any language. */
   private static List<String> chatFaults(Map<String, String> texts) {
     Predicate<String> lacksAnswer =
         prompt ->
@@ -126,7 +127,7 @@ final class AnswerCheck {
     }
     String text = texts.getOrDefault(bad.get(0), "");
     return Optional.of(
-        "%d of %d %s. To %s it adds %s"
+        "%d of %d %s. It continues %s with %s"
             .formatted(
                 bad.size(),
                 questions.size(),
@@ -137,7 +138,7 @@ final class AnswerCheck {
 
   private static boolean differs(
       Map<String, String> texts, Map<String, String> others, String prompt) {
-    // A second word shows whether generating works, as the first comes of reading the prompt.
+    // The second word tests generation, because the first comes from prompt processing.
     int length = words(COMPLETIONS.getOrDefault(prompt, ""), 2).size();
     return others.containsKey(prompt)
         && !words(texts.getOrDefault(prompt, ""), length).equals(words(others.get(prompt), length));

@@ -7,12 +7,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What chat turns need of a server. Each method throws {@link Away} if it does not answer. */
+/**
+ * The server operations that chat turns need. Each method throws {@link Away} if the server does
+ * not answer.
+ */
 interface ChatServer {
   String CHAT = "/v1/chat/completions";
   String COMPLETIONS = "/v1/completions";
 
-  /** The most tokens that each of so many requests side by side may have. */
+  /** Returns the most tokens that each request may have at this concurrency. */
   int room(int concurrency);
 
   /** Whether tools reach the model, as far as is known without trying. */
@@ -21,16 +24,22 @@ interface ChatServer {
   /** The number of tokens in each text. */
   List<Integer> count(List<String> texts);
 
-  /** Gives the first set from this one on that the server has not seen, and marks it as seen. */
+  /**
+   * Returns the first set, starting at this one, that the server has not seen, and marks it as
+   * seen.
+   */
   int claim(int set);
 
-  /** Sends requests side by side with no prompt cache, and times them. */
+  /** Sends requests concurrently with no prompt cache, and times them. */
   Round time(String path, List<Map<String, Object>> bodies);
 
-  /** A round of exactly this size, whose requests cannot end early. Gives one request's rate. */
+  /**
+   * Measures a round of exactly this size, whose requests cannot end early. Returns the rate of one
+   * request.
+   */
   double forcedTokensPerSecond(int promptTokens, int outputTokens, int concurrency);
 
-  /** The first choice of a chat's answer. Nothing if the server refuses the request. */
+  /** Returns the first choice of a chat response, or empty if the server refuses the request. */
   Optional<JsonObject> reply(Map<String, Object> body);
 
   static List<Object> messages(String prompt) {
@@ -43,12 +52,12 @@ interface ChatServer {
   }
 
   /**
-   * The sums over requests that ran side by side.
+   * The totals for a round of concurrent requests.
    *
    * @param refusal why the server did not answer them all; empty if it did
    * @param reading the seconds until the first token
    * @param written the tokens after the first
-   * @param writing the seconds that those took
+   * @param writing the seconds taken to generate those tokens
    */
   record Round(
       String refusal,

@@ -13,7 +13,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Measures one set of chat turns, as clients would send them. One instance measures once. */
+/** Measures one set of chat turns, as clients would send them. Each instance is used once. */
 final class ChatWorkload {
   private static final String TOOL = "tool";
   private static final String WARM_UP = "warm-up";
@@ -23,10 +23,10 @@ final class ChatWorkload {
   private static final int WARM_UP_PROMPT = 512;
   private static final int WARM_UP_OUTPUT = 8;
 
-  /** An answer with fewer tokens after its first says too little about the rate. */
+  /** An answer with fewer tokens than this after its first is too short to give a reliable rate. */
   private static final int FEWEST_TIMED = 8;
 
-  /** How a prompt is sent. A server that refuses one form is asked in the next. */
+  /** How a prompt is sent. If the server refuses one form, the next is tried. */
   private enum Form {
     TOOLS,
     CHAT,
@@ -42,7 +42,7 @@ final class ChatWorkload {
   private final int concurrency;
   private final int room;
 
-  /** The tokens that the chat template adds, which the warm-up shows. */
+  /** The number of tokens that the chat template adds, measured during the warm-up. */
   private int template;
 
   ChatWorkload(ChatServer server, int promptTokens, int outputTokens, int concurrency) {
@@ -82,7 +82,7 @@ final class ChatWorkload {
     return new Chat(set, turns, rounds.stream().anyMatch(Round::disturbed));
   }
 
-  /** Gives the form in which the server takes a prompt without tools. */
+  /** Warms up the server, and returns the form in which it accepts a prompt without tools. */
   private Form warmUp(int set) {
     int tokens = Math.min(WARM_UP_PROMPT, promptTokens / 2);
     List<Counted> prompts = prompts(WARM_UP, set, tokens);
@@ -146,7 +146,7 @@ final class ChatWorkload {
     return prompt.padded(prompt.filler(tokens - counted.task(), counted.filler()));
   }
 
-  /** It sets nothing of the sampling but the seed. */
+  /** Builds a request. The seed is the only sampling parameter that it sets. */
   private static Map<String, Object> body(Form form, String text, int seed, int limit) {
     Map<String, Object> body = new HashMap<>(Map.of("max_tokens", limit, "seed", seed));
     if (form == Form.TEXT) {
@@ -165,7 +165,7 @@ final class ChatWorkload {
         && round.written() >= concurrency * Math.min(FEWEST_TIMED, outputTokens / 2);
   }
 
-  /** The rate that stands in for that of a very short answer. */
+  /** Returns the rate to report for an answer that is too short to time. */
   private double usualRate(List<Round> rounds) {
     List<Round> timed = rounds.stream().filter(this::longEnough).toList();
     return timed.isEmpty()

@@ -25,10 +25,13 @@ record MeasureScript(Supervisor supervisor, Node head, JsonObject dialect, int h
   static StepFailure unmeasurable(String evidence) {
     return new StepFailure(
         new Problem(
-            "The server cannot be measured", evidence, "`strixup logs` shows the server's side."));
+            "The server cannot be measured", evidence, "`strixup logs` shows the server's log."));
   }
 
-  /** Nothing while the server does not answer. A request that is "alone" waits for any other. */
+  /**
+   * Returns empty if the server does not answer. A request marked "alone" waits for any other such
+   * request.
+   */
   Optional<JsonObject> ask(String verb, Map<String, Object> request) {
     JsonObject input = new JsonObject(request);
     input.put("dialect", dialect);
@@ -70,14 +73,14 @@ record MeasureScript(Supervisor supervisor, Node head, JsonObject dialect, int h
 
   boolean hadOtherRequests(JsonObject round, int ownTokens) {
     double others = growth(round, "generated") - ownTokens;
-    // The supervisor asks for one token whenever it sees no work, up to ten times in its limit.
+    // An idle supervisor probes with one-token requests, up to ten times per hangSeconds.
     double probes = 2 + 10 * round.getDouble("seconds") / hangSeconds;
     // Some engines count a request's tokens only when it ends.
     return others > probes
         || (counter(round, "before", "running") > 0 && counter(round, "after", "running") > 0);
   }
 
-  /** By how much one of the dialect's counters grew during a round. */
+  /** Returns how much one of the dialect's counters grew during a round. */
   double growth(JsonObject round, String what) {
     return counter(round, "after", what) - counter(round, "before", what);
   }

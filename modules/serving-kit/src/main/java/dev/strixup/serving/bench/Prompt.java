@@ -6,17 +6,17 @@ import java.util.List;
 /**
  * A task, and more than enough filler to pad it to the length that was asked for.
  *
- * @param seed for the server's sampling, so that equal servers write equal answers
+ * @param seed the server's sampling seed, so that identical servers give identical answers
  * @param filler whole lines or functions
  */
 record Prompt(int seed, String task, List<String> filler) {
-  /** No tokenizer puts more characters of the filler into a token, on average. */
+  /** An upper bound, for any tokenizer, on the average number of filler characters in a token. */
   private static final int MOST_CHARACTERS_PER_TOKEN = 6;
 
-  /** How far apart in their lists the subjects of prompts that run side by side are. */
+  /** The distance between the subjects of concurrent prompts in the list of subjects. */
   private static final int LANE_STRIDE = 12;
 
-  /** {@code lane} tells apart the prompts of one kind that run side by side. */
+  /** Builds a prompt. {@code lane} distinguishes concurrent prompts of the same kind. */
   static Prompt of(String kind, int set, int lane, int tokens) {
     int seed = List.of(kind, set, lane * 1009).hashCode() & Integer.MAX_VALUE;
     Phrasebook phrases = new Phrasebook(seed, set + LANE_STRIDE * lane);
@@ -39,7 +39,10 @@ record Prompt(int seed, String task, List<String> filler) {
     return String.join("", filler);
   }
 
-  /** The first pieces that together have at most {@code tokens}, if all have {@code ofAll}. */
+  /**
+   * Returns the first pieces of filler that fit in {@code tokens}. {@code ofAll} is the token count
+   * of the whole filler.
+   */
   List<String> filler(int tokens, int ofAll) {
     double characters = (double) allFiller().length() * tokens / ofAll;
     List<String> pieces = new ArrayList<>();

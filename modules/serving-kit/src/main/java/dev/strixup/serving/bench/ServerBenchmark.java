@@ -24,8 +24,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Measures a supervisor's server with {@code measure.py} on the head, so that no distance to the
- * controller is in the figures.
+ * Measures a supervisor's server with {@code measure.py} on the head, so that the network latency
+ * to the controller does not affect the results.
  */
 public final class ServerBenchmark implements Benchmark {
   private static final int SHORT_PROMPT = 32;
@@ -80,7 +80,10 @@ public final class ServerBenchmark implements Benchmark {
     return script.measure(promptTokens, outputTokens, concurrency, true);
   }
 
-  /** A short round for a server that has just answered. It waits for no benchmark. */
+  /**
+   * Measures one short round on a server that has just answered. It does not wait for a running
+   * benchmark.
+   */
   public Optional<Sample> glance() {
     try {
       return script.measure(SHORT_PROMPT, SHORT_OUTPUT, 1, false);

@@ -18,7 +18,10 @@ public record Flag(List<String> words) {
     words = List.copyOf(words);
   }
 
-  /** Words before the first option make a flag of their own, which {@link #isOption} tells. */
+  /**
+   * Splits words into flags. Any words before the first option form one flag, for which {@link
+   * #isOption} is false.
+   */
   public static List<Flag> among(List<String> words) {
     List<Flag> flags = new ArrayList<>();
     int start = 0;
@@ -31,7 +34,7 @@ public record Flag(List<String> words) {
     return flags;
   }
 
-  /** The words of all flags but those that the test picks. */
+  /** Returns the words without the flags that match {@code unwanted}. */
   public static List<String> without(List<String> words, Predicate<Flag> unwanted) {
     return among(words).stream()
         .filter(unwanted.negate())
@@ -53,13 +56,13 @@ public record Flag(List<String> words) {
     return name().matches(namePattern);
   }
 
-  /** With the one that an equals sign joins to the option. */
+  /** Returns the values, including one that is joined to the option by an equals sign. */
   public List<String> values() {
     return Stream.concat(Stream.of(words.get(0).split("=", 2)).skip(1), words.stream().skip(1))
         .toList();
   }
 
-  /** Empty unless it has exactly one. */
+  /** Returns the value if the flag has exactly one, and otherwise empty. */
   public Optional<String> value() {
     return values().size() == 1 ? Optional.of(values().get(0)) : Optional.empty();
   }

@@ -12,9 +12,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * Reads {@code flags}, which may be a list of words or a line pasted from a README. An engine takes
- * out those that its settings stand for. Each flag then reaches the server, becomes a setting, or
- * is refused: none is dropped.
+ * Parses {@code flags}, which may be a list of words or a line pasted from a README. An engine
+ * removes the flags for which it has settings. Every flag either reaches the server, becomes a
+ * setting or is refused: none is silently dropped.
  */
 public final class FlagLine {
   private static final Pattern OPENS_LINE = Pattern.compile("\\s*" + Flag.OPTION + "[\\s\\h]");
@@ -28,7 +28,10 @@ public final class FlagLine {
           "(?s)\\s*%1$s=('.*'\\s*|(?!\\{.*}$).*\\s%1$s([\\s=].*)?|\\S*\\s+)"
               .formatted(Flag.OPTION));
 
-  /** An address with a password or a query is not repeated in a message. */
+  /**
+   * Matches values that are safe to show in a message. A URL with a password or a query does not
+   * match.
+   */
   private static final Predicate<String> PLAIN_VALUE =
       Pattern.compile("[\\w./:~-]+").asMatchPredicate();
 
@@ -48,19 +51,20 @@ public final class FlagLine {
     SettingChecks.require(
         words.stream().noneMatch(word -> word.matches("[\\u2010-\\u2015]+-?[a-z][\\w-]*")),
         "flags",
-        "An option starts with a typographic dash, as web pages often print two hyphens",
+        "An option starts with a typographic dash, which web pages often show for --",
         "Type the hyphens again.");
     boolean namesProgram = !words.isEmpty() && words.get(0).matches("(.*/)?" + program);
     flags = new ArrayList<>(Flag.among(words.subList(namesProgram ? 1 : 0, words.size())));
   }
 
-  /** Takes out the words before the first option, if the test accepts them. */
+  /** Removes the words before the first option, if {@code expected} accepts them. */
   public void takeOpening(Predicate<List<String>> expected) {
     flags.removeIf(flag -> !flag.isOption() && expected.test(flag.words()));
   }
 
   /**
-   * The value of a setting that may be given as a flag instead. Where both are, they must agree.
+   * Returns the value of a setting that may be given as a flag instead. If both are given, they
+   * must agree.
    */
   public Optional<Integer> takeCount(String names, String key, Optional<Integer> setting) {
     Predicate<Flag> counts =
@@ -77,7 +81,10 @@ public final class FlagLine {
     return count;
   }
 
-  /** Takes out the flags that only repeat a setting. Any other value belongs in the setting. */
+  /**
+   * Removes the flags that only repeat a setting. A flag with any other value is refused, because
+   * the value belongs in the setting.
+   */
   public void takeRepeat(String names, String key, Predicate<String> isSetting) {
     for (Flag flag : flags.stream().filter(each -> each.is(names)).toList()) {
       if (flag.value().filter(isSetting).isEmpty()) {
@@ -97,7 +104,7 @@ public final class FlagLine {
   /**
    * The flags that are left for the server.
    *
-   * @throws InvalidSetting with all that were refused, so that one edit can correct them
+   * @throws InvalidSetting listing every refused flag, so that one edit can correct them all
    */
   public List<Flag> remaining() {
     if (!refused.isEmpty()) {
@@ -114,7 +121,8 @@ public final class FlagLine {
         flags.isEmpty() || flags.get(0).isOption(),
         "flags",
         "The flags do not start with an option",
-        "Start at the first word with a hyphen. Variables belong in env. A model that the line names must be the one in model.");
+        "Start at the first word with a hyphen. Variables belong in env."
+            + " If the line names a model, it must match the model setting.");
     return List.copyOf(flags);
   }
 }

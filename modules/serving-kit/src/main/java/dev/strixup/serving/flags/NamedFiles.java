@@ -16,24 +16,31 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The files and folders on the head that flags name, such as a chat template or a draft model. The
- * server's container gets each at the same path. A path that the head lacks is left for the image.
+ * The files and folders on the head that flags name, such as a chat template or a draft model. Each
+ * is mounted at the same path in the server's container. A path that the head lacks is assumed to
+ * be in the image.
  */
 public final class NamedFiles {
-  /** In a list, after {@code NAME=}, before {@code :SCALE}, or in JSON. */
+  /**
+   * Matches a path inside a value: in a list, after {@code NAME=}, before {@code :SCALE}, or in
+   * JSON.
+   */
   private static final Pattern WITHIN =
       Pattern.compile("(?:^|[=,\"])(~?/[^,\"]*?)(?=:-?[\\d.]+(?:,|$)|[,\"]|$)");
 
-  /** These would hide the image's own, or show the server far more than it was asked to read. */
+  /**
+   * Mounting these folders would hide the image's own, or expose far more than the server was asked
+   * to read.
+   */
   private static final Pattern SYSTEM_FOLDER =
       Pattern.compile(
           "/(home|opt|root|tmp|var)?|/(s?bin|dev|etc|lib(32|64)?|proc|run(?!/media/)|sys|strixup|usr)(/.*)?");
 
-  /** Only the image could have a file at a relative path. */
+  /** Matches a relative file name, which can refer only to a file in the image. */
   private static final Predicate<String> RELATIVE_FILE =
       Pattern.compile("[\\w./-]+\\.(gguf|jinja|json|gbnf|ya?ml)").asMatchPredicate();
 
-  /** The options whose values are names, even if they look like those of files. */
+  /** The options whose values are labels, even if they look like file names. */
   private static final String LABELS = "-a|--alias|--tags|--served-model-name|-hf.*|--hf-file.*";
 
   /** A line from named-files.sh. */
@@ -48,7 +55,9 @@ public final class NamedFiles {
       return question.startsWith("w:");
     }
 
-    /** A single file may come from anywhere, and only a folder has no stamp. */
+    /**
+     * A single file may be mounted from anywhere. Only folders, whose stamp is "-", are restricted.
+     */
     boolean isAllowed(String home) {
       return !stamp.equals("-")
           || Stream.of(source, destination)
@@ -72,7 +81,10 @@ public final class NamedFiles {
     this.listing = List.copyOf(listing);
   }
 
-  /** The server may write only to what an option names that matches {@code writers}. */
+  /**
+   * Looks up the paths on the head. The server may write only to the paths of options that match
+   * {@code writers}.
+   */
   public static NamedFiles on(Node head, List<String> words, String writers) {
     List<String> asked =
         Flag.among(words).stream().flatMap(flag -> questions(flag, writers)).toList();
@@ -85,12 +97,12 @@ public final class NamedFiles {
     return asListed(lines, words, writers);
   }
 
-  /** The same, as the head's files were when another gave its {@link #listing}. */
+  /** Like {@link #on}, but uses an earlier {@link #listing} instead of the head's current files. */
   public static NamedFiles asListed(List<String> lines, List<String> words, String writers) {
     String home = lines.get(0);
     List<Mount> found =
         new ArrayList<>(lines.stream().flatMap(line -> Mount.parse(line).stream()).toList());
-    // The files that a forbidden folder links to stay outside with it.
+    // If a folder may not be mounted, the files that it links to are not mounted either.
     for (Mount mount : List.copyOf(found)) {
       if (!mount.isAllowed(home)) {
         found.removeIf(other -> other.question().equals(mount.question()));
@@ -114,7 +126,7 @@ public final class NamedFiles {
             writable ? "" : ",readonly");
   }
 
-  /** What the head said of its files. */
+  /** Returns the output of named-files.sh on the head. */
   public List<String> listing() {
     return listing;
   }
@@ -134,7 +146,7 @@ public final class NamedFiles {
         .toList();
   }
 
-  /** The same words, with the head's home folder in place of each path's tilde. */
+  /** Returns the flags' words, with each path's tilde expanded to the head's home folder. */
   public List<String> flags() {
     return List.copyOf(flags);
   }
@@ -149,7 +161,10 @@ public final class NamedFiles {
     return List.copyOf(namingNothing);
   }
 
-  /** The label makes an edit to a file restart the server, which reads it only as it starts. */
+  /**
+   * Returns the options for podman. The label changes when a file is edited, which restarts the
+   * server. The server reads these files only when it starts.
+   */
   public List<String> options() {
     List<String> options = new ArrayList<>();
     mounts.forEach((path, mount) -> options.add(bind(mount.source(), path, mount.writable())));
@@ -160,7 +175,10 @@ public final class NamedFiles {
     return options;
   }
 
-  /** A rehearsal writes to none of the user's folders, and looks for the rest in the image. */
+  /**
+   * Prepares a rehearsal's container. It cannot write to the user's folders, and it looks in the
+   * image for the files that the head lacks.
+   */
   public Container rehearsedIn(Container container) {
     List<String> options = new ArrayList<>(options());
     mounts.forEach(
@@ -192,7 +210,8 @@ public final class NamedFiles {
     }
     List<String> answered = found.stream().map(Mount::question).toList();
     questions.stream().filter(question -> !answered.contains(question)).forEach(unanswered::add);
-    // Without an extension it may be any text, and a comma may be part of a name that was found.
+    // A value without an extension may not be a path at all. If a path with a comma was found, its
+    // parts are not missing files.
     if (answered.stream().noneMatch(question -> question.contains(","))) {
       questions.stream()
           .filter(question -> question.matches("r:[^,]*\\.[A-Za-z]\\w{0,11}"))
@@ -202,13 +221,16 @@ public final class NamedFiles {
     if (!flag.is(LABELS) && questions.isEmpty()) {
       flag.values().stream().filter(RELATIVE_FILE).forEach(absent::add);
     }
-    // The container has a /tmp of its own, which will do for a folder of scratch files.
+    // The container has its own /tmp, which is good enough for scratch files.
     questions.stream()
         .filter(question -> question.matches("w:(?!/tmp/?$).*") && found.isEmpty())
         .forEach(question -> unwritable.add(question.substring(2)));
   }
 
-  /** What named-files.sh is to look for. Only the node knows which of them is a path. */
+  /**
+   * Returns the candidates for named-files.sh to look up. Only the node can tell which of them are
+   * paths.
+   */
   private static Stream<String> questions(Flag flag, String writers) {
     String mode = flag.is(writers) ? "w:" : "r:";
     return flag.values().stream()

@@ -8,14 +8,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Splits a pasted command line as a shell would. Nothing is expanded or run, so what only a shell
- * could make sense of is refused. No message repeats the line, which may hold a key.
+ * Splits a pasted command line as a shell would. Nothing is expanded or run, so variables, pipes
+ * and similar shell syntax are refused. Messages never quote the line, because it may contain a
+ * key.
  */
 final class ShellWords {
   /** YAML folds a continued line into one, and leaves the backslash between spaces. */
   private static final Pattern GAP = Pattern.compile("(?:[\\s\\h]|\\\\(?=\\s|$))*+");
 
-  /** Nobody means the quotes within JSON to be removed. */
+  /** Matches unquoted JSON, whose inner quotes must be kept. */
   private static final Pattern BARE_JSON =
       Pattern.compile(
           "(?s)(?:"
@@ -63,7 +64,7 @@ final class ShellWords {
   private String word() {
     require(
         !next(OPERATOR).lookingAt(),
-        "The flags hold a shell's pipe, redirection or separator",
+        "The flags contain a shell's pipe, redirection or separator",
         "Delete it and what follows it. `strixup logs` shows the server's output.");
     Matcher json = next(BARE_JSON);
     if (json.lookingAt()) {
@@ -86,7 +87,7 @@ final class ShellWords {
     }
     require(
         !EXPANSION.matcher(piece.group()).find(),
-        "The flags hold a shell's variable or command, which strixup does not expand",
+        "The flags contain a shell's variable or command, which strixup does not expand",
         "Write its value instead. To pass the text as it is, put it in single quotes.");
     return piece.group(2) == null
         ? piece.group()

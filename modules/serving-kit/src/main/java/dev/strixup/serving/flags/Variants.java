@@ -20,8 +20,9 @@ import java.util.stream.Stream;
  *   <li>{@code label};
  *   <li>{@code set}, the settings that it replaces, and {@code flags}, the words that take the
  *       place of the group's options;
- *   <li>{@code if}, a pattern for each setting or trait that it depends on. What is not set is the
- *       empty text, and the trait {@code replaced} is the user's flags among the group's options.
+ *   <li>{@code if}, a pattern for each setting or trait that it depends on. An unset one counts as
+ *       the empty string. The trait {@code replaced} holds those of the user's flags that match the
+ *       group's options.
  * </ul>
  */
 public final class Variants {
@@ -30,15 +31,18 @@ public final class Variants {
   private final Map<String, Object> facts;
   private final List<Flag> flags;
 
-  /** {@code traits}: what {@code EngineSubject} knows of the model, the server and the nodes. */
+  /**
+   * The {@code traits} are what {@code EngineSubject} knows about the model, the server and the
+   * nodes.
+   */
   private Variants(Map<String, Object> typed, Map<String, String> traits) {
     facts = new HashMap<>(typed);
     facts.putAll(traits);
     Object given = typed.getOrDefault(FLAGS, List.of());
     List<?> items = given instanceof List<?> list ? list : List.of(given);
     FlagLine line = new FlagLine(items.stream().map(String::valueOf).toList(), "(?!)");
-    // The settings have checked that the words before the first option, such as a program's name,
-    // are needless.
+    // Validation of the settings has already shown that any words before the first option, such as
+    // a program's name, can be dropped.
     line.takeOpening(words -> true);
     flags = line.remaining();
   }
@@ -61,7 +65,7 @@ public final class Variants {
     return all;
   }
 
-  /** Whether its conditions hold, and its flags are not the user's already. */
+  /** Whether the variant's conditions hold, and it does not just repeat the user's flags. */
   private boolean suits(JsonObject entry, String replaces) {
     List<Flag> replaced = flags.stream().filter(flag -> flag.is(replaces)).toList();
     Map<String, Object> known = new HashMap<>(facts);

@@ -7,14 +7,17 @@ import dev.strixup.toolkit.Json;
 import java.util.List;
 import java.util.Optional;
 
-/** What each engine tells in its own way. Its {@code dialect.json} lies beside the class. */
+/**
+ * The engine-specific parts of reading a server's state. The engine's {@code dialect.json} is in
+ * the implementing class's package.
+ */
 public interface Gauges {
-  /** Where the engine keeps what the OpenAI API lacks. */
+  /** Says where the engine reports the values that the OpenAI API lacks. */
   default JsonObject dialect() {
     return Json.object(Command.resource(getClass(), "dialect.json")).orElseThrow();
   }
 
-  /** Whether, by the head's report, RDMA carries the traffic between the nodes. */
+  /** Whether the head's report shows that the traffic between the nodes uses RDMA. */
   default boolean overRdma(SupervisorReport report) {
     return false;
   }
@@ -35,8 +38,8 @@ public interface Gauges {
   }
 
   /**
-   * A sentence for each thing that a client may expect and the model cannot do. With none, it chats
-   * and takes tools.
+   * Returns a sentence for each feature that a client may expect but the model lacks. An empty list
+   * means that the model supports chat and tools.
    */
   default List<String> limits(ServerClient server) {
     return List.of();

@@ -38,7 +38,7 @@ public final class LiveServer {
     dialect = gauges.dialect();
   }
 
-  /** The node's rows. */
+  /** Returns the node's rows for {@code status}. */
   public List<Table> status(Node node) {
     Optional<SupervisorReport> found = supervisor.report(node);
     if (found.isEmpty()) {
@@ -73,7 +73,10 @@ public final class LiveServer {
     return new ModelServer.Condition(state(head), Math.max(1, nodes));
   }
 
-  /** A server's own word is not enough: it may stay healthy without its workers. */
+  /**
+   * Also asks the supervisor, because a server can report itself healthy after it has lost its
+   * workers.
+   */
   private ModelServer.State state(Node head) {
     Optional<SupervisorReport> report = supervisor.report(head);
     if (report.filter(SupervisorReport::open).isPresent()
@@ -89,7 +92,10 @@ public final class LiveServer {
         : ModelServer.State.FAILED;
   }
 
-  /** Where the supervisor gives no verdict, an ordinary short request decides. */
+  /**
+   * Whether the server works. If the supervisor gives no verdict, an ordinary short request
+   * decides.
+   */
   public boolean working(Node head) {
     Optional<SupervisorReport> report = supervisor.report(head);
     if (report.filter(found -> found.phase().equals("serving")).isEmpty()) {
@@ -110,7 +116,10 @@ public final class LiveServer {
     return head.probe(Command.of(supervisor.command("complete")).withTimeout(PATIENCE)).ok();
   }
 
-  /** {@code name}: what the settings call the model, for a server that does not answer now. */
+  /**
+   * Returns the endpoint. {@code name} is the model's name in the settings, which is used if the
+   * server does not answer.
+   */
   public ModelServer.Endpoint endpoint(Node head, ServerSettings settings, String name) {
     ServerClient client = new ServerClient(supervisor, head);
     Optional<String> noChat = supervisor.task(head).note();
@@ -158,7 +167,9 @@ public final class LiveServer {
             cell("%.1f", gauges.cacheShare(pages).map(share -> 100 * share)));
   }
 
-  /** Over the next second, which only a busy server is worth waiting for. */
+  /**
+   * Measures the token rate over the next second. That delay is worthwhile only for a busy server.
+   */
   private Optional<Double> rate(ServerClient client, Pages before) {
     Pages after = client.getAfter(1, counters());
     return generated(before)

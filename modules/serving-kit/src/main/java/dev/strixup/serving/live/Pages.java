@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** What a server has answered, by path. Whatever it has not said is empty. */
+/** A server's responses, by path. A value that the server did not return is empty. */
 public record Pages(JsonObject fields) {
   public static final String METRICS = "/metrics";
 
@@ -22,7 +22,10 @@ public record Pages(JsonObject fields) {
         .reduce(Double::sum);
   }
 
-  /** A value in a page of JSON: the page's path, then the keys and indexes that lead to it. */
+  /**
+   * Returns a value from a JSON page. {@code way} is the page's path, followed by the keys and
+   * indexes that lead to the value.
+   */
   public <T> Optional<T> value(Class<T> type, List<?> way) {
     try {
       Optional<Object> value =
@@ -40,17 +43,17 @@ public record Pages(JsonObject fields) {
     return fields.getObject("answers", new JsonObject()).has(path);
   }
 
-  /** The words with which the server refused a request. */
+  /** Returns the server's error text for a refused request. */
   public String refusal(String path) {
     return part("refusals", path);
   }
 
-  /** What starts the server's container. */
+  /** Returns the command that starts the server's container. */
   public String command() {
     return fields.getString("command", "");
   }
 
-  /** Seconds, on the node's steady clock. */
+  /** Returns the time of the responses in seconds, on the node's monotonic clock. */
   double at() {
     return fields.getDouble("at");
   }

@@ -10,7 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** Asks the server from its own node, where its socket is. */
+/** Sends requests to the server from its own node, where its socket is. */
 public record ServerClient(Supervisor supervisor, Node head) {
   private static final int QUICK_SECONDS = 4;
 

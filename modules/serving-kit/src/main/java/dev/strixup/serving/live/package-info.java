@@ -1,2 +1,2 @@
-/** What a running server is and does now, for {@code status} and {@code connect}. */
+/** The current state and activity of a running server, for {@code status} and {@code connect}. */
 package dev.strixup.serving.live;

@@ -18,12 +18,13 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /**
- * Follows a server until it has answered the kind of request that its model is for. Until then,
- * tells slow from hung from dead.
+ * Waits until a server has answered the kind of request that its model is for. While it waits, it
+ * distinguishes between a slow, a hung and a dead server.
  *
- * @param engine its name for the user
+ * @param engine the engine's name, as shown to the user
  * @param members the nodes that serve, the head first
- * @param afresh whether to ask the model again, though its supervisor has checked its answers
+ * @param afresh whether to send a new request, even if the supervisor has already checked the
+ *     model's answers
  * @param afterFailure looks for a deeper cause, such as damaged weights, when the model fails
  */
 public record CompletionProof(
@@ -34,7 +35,7 @@ public record CompletionProof(
     boolean afresh,
     UnaryOperator<Finding> afterFailure) {
 
-  /** Other on-demand models may be ahead, and each may take many minutes to load. */
+  /** Other on-demand models may be ahead in the queue, and each may take many minutes to load. */
   private static final int SECONDS_FOR_A_TURN = 2 * 3600;
 
   /** Hands the head's report and the model's answer to {@code judge}, once there is one. */
@@ -53,7 +54,7 @@ public record CompletionProof(
     if (serving) {
       return complete(verdict);
     }
-    // A restart ends the supervisor's pause, so that resuming a parked run tries again at once.
+    // A restart ends the supervisor's back-off, so that resuming a parked run tries again at once.
     if (report.failures() > (report.phase().matches("backing-off|unloaded") ? 0 : 1)) {
       Change restart = Change.of("Start " + engine + " afresh", supervisor.unit().restart());
       return failed(Finding.drift(restart.interrupting()).because(report.failure().orElseThrow()));
@@ -139,7 +140,7 @@ public record CompletionProof(
         ? Finding.needsOperator(
             problem,
             told,
-            "Nothing arrives at the head's port %d on the fabric. `strixup doctor` tests the link and the firewall."
+            "The head's port %d is unreachable on the fabric. `strixup doctor` tests the link and the firewall."
                 .formatted(supervisor.names().supervisorPort()))
         : parked(problem, told);
   }

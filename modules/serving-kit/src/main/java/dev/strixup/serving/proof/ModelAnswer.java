@@ -20,7 +20,10 @@ public record ModelAnswer(JsonObject fields) {
       "A flag or a faulty build can cause this, and so can a model that is too small. Check the"
           + " flags, or try other weights or another toolbox.image.";
 
-  /** The supervisor judges, since it must do so with no controller. That of 0.1.0 says right. */
+  /**
+   * Returns the supervisor's verdict. The supervisor judges answers because it must work without a
+   * controller. In strixup 0.1.0 the field is named {@code right}.
+   */
   public boolean makesSense() {
     return fields.getBoolean("makesSense", fields.getBoolean("right", true));
   }
@@ -48,7 +51,9 @@ public record ModelAnswer(JsonObject fields) {
     check(checks);
   }
 
-  /** The same without showing it. */
+  /**
+   * Fails {@link Supervisor#ANSWER_CHECK} if the answer makes no sense, without showing the answer.
+   */
   public void check(Checklist checks) {
     if (!makesSense()) {
       checks.fail(Supervisor.ANSWER_CHECK, isText() ? wrongText() : wrongScores());

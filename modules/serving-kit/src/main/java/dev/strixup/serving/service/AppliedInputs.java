@@ -20,7 +20,7 @@ import java.util.TreeMap;
 /**
  * The head's record of the {@link ServerInputs} that were last applied.
  *
- * @param source tells which settings the model is for
+ * @param source identifies the settings from which the model was resolved
  * @param files the {@link NamedFiles#listing} of the flags
  * @param secretsDigest empty without {@code secret-env}
  */
@@ -43,7 +43,7 @@ record AppliedInputs(String source, Model model, List<String> files, String secr
                     found.getString("secrets", "")));
   }
 
-  /** Of a server whose model strixup knows only by name. */
+  /** Returns the inputs of a server whose model strixup knows only by name. */
   static AppliedInputs withoutFiles(String model, Optional<String> secrets) {
     return new AppliedInputs("", new Model(model, "", List.of()), List.of(""), digest(secrets));
   }
@@ -59,7 +59,9 @@ record AppliedInputs(String source, Model model, List<String> files, String secr
         "Run `strixup apply` once the change is complete.");
   }
 
-  /** It is as private as the secrets, since a weak one could be guessed from its digest. */
+  /**
+   * The file is as private as the secrets, because a weak secret could be guessed from its digest.
+   */
   ManagedFile file(UserService unit) {
     Map<String, Object> fields =
         new TreeMap<>(

@@ -11,15 +11,17 @@ import java.util.stream.Stream;
 
 /** What the common steps need to know of a serving engine. */
 public interface Engine<S extends ServerSettings> {
-  /** A model that needs no hub to be described, and whether it needs no new pin either. */
+  /**
+   * A model that can be described without the hub. {@code pinned} is true if it needs no new pin.
+   */
   record Known(Model model, boolean pinned) {}
 
   Class<S> settings();
 
-  /** Its section in the cluster file. */
+  /** The engine's section in the cluster file. */
   String module();
 
-  /** Its name for the user. */
+  /** The engine's name, as shown to the user. */
   String title();
 
   /** The fact about the head that is given once the model is pinned and fits. */
@@ -41,8 +43,8 @@ public interface Engine<S extends ServerSettings> {
   boolean hasMtpHead(Model model);
 
   /**
-   * The fact about the head that says what the defaults add to the settings, given the nodes'
-   * memory. It is given with {@link #modelFact}, unless they add nothing.
+   * The fact about the head that holds the values which the defaults add to the settings, given the
+   * nodes' memory. It is given together with {@link #modelFact}, unless the defaults add nothing.
    */
   default String allowanceFact() {
     return id("allowance");
@@ -51,10 +53,10 @@ public interface Engine<S extends ServerSettings> {
   /** What the API calls the model, unless {@code served-name} is set. */
   String modelName(S settings);
 
-  /** A hub's model as it was pinned, or the user's own files as they are now. */
+  /** Returns a hub model as it was pinned, or the user's own files as they are now. */
   Optional<Known> find(Node head, S settings, ModelSource source);
 
-  /** The user's words on the server's command line. */
+  /** The user's arguments for the server's command line. */
   List<String> flags(S settings);
 
   /** Matches the options that name a place for the server to write to. */

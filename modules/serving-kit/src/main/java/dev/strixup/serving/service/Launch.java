@@ -11,7 +11,8 @@ import java.util.Map;
  * How an engine runs on one node.
  *
  * @param programs its files in the service's folder, among them {@code supervisor.py}
- * @param agreement the same on all nodes that may form one server, so that old and new never meet
+ * @param agreement values that must be equal on all nodes of one server, so that nodes with old and
+ *     new settings never join each other
  * @param stages the command of each container by name. The one named {@code server} serves.
  * @param config what the engine's own Python reads, and any of these for the loop: {@code checks},
  *     the stages to run in turn before the server; {@code capacity}, the most requests that the
@@ -27,7 +28,7 @@ public record Launch(
     List<String> agreement,
     Map<String, List<String>> stages,
     Map<String, Object> config) {
-  /** From the model and the files that the flags name. */
+  /** Builds a launch from the model and the files that the flags name. */
   @FunctionalInterface
   public interface Planner {
     Launch plan(Model model, NamedFiles files);

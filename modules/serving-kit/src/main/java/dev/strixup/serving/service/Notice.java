@@ -12,11 +12,11 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What another model or image means for the API's users, in words for {@code plan}. A preflight
- * gives it, since the steps that would make the change cannot be inspected until their turn.
+ * Describes for {@code plan} how a new model or image affects the API's users. A preflight step
+ * gives the notice, because the steps that make the change cannot be inspected until their turn.
  */
 public final class Notice {
-  /** The image that the cluster file stands for, by its digest; a fact of the preflight. */
+  /** The preflight fact that holds the image which the cluster file resolves to, by digest. */
   public static final String WANTED_IMAGE = "toolbox.wanted-image";
 
   static final String AWAY =
@@ -25,7 +25,8 @@ public final class Notice {
   private Notice() {}
 
   /**
-   * A sentence to a line; empty if there is nothing to say. The step uses {@link #WANTED_IMAGE}.
+   * Returns the notice with one sentence per line, or empty if there is nothing to say. The calling
+   * step must declare that it uses {@link #WANTED_IMAGE}.
    *
    * @param name what the API is to call the model
    */

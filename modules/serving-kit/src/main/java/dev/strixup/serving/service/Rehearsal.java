@@ -23,15 +23,17 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /**
- * Asks the image, on the head, whether it would serve, while a refusal still costs nothing. It
- * loads no weights and has no network. It is a job, so the head remembers the answer for as long as
- * the question stays the same.
+ * Tests on the head whether the image would serve the model, before a failure can cost a download
+ * or an outage. The test loads no weights and has no network. It runs as a job, so the head keeps
+ * the result for as long as the inputs stay the same.
  *
  * @param container with the variables that the server would have
- * @param programs those that the image must have
- * @param question prints {@code rehearsal: passed}, or {@code rehearsal: refused KIND: WHY}, where
- *     the kind is arguments or architecture; with neither, the image could not be asked
- * @param answeredBy whether a server that runs in this image shows that the answer is yes
+ * @param programs the programs that the image must have
+ * @param question the command to run. It prints {@code rehearsal: passed}, or {@code rehearsal:
+ *     refused KIND: WHY}, where the kind is arguments or architecture. If it prints neither, the
+ *     image could not be tested.
+ * @param answeredBy whether a server that already runs in this image proves that the test would
+ *     pass
  */
 public record Rehearsal(
     ServerNames names,
@@ -49,7 +51,10 @@ public record Rehearsal(
   private static final Pattern NO_FILE =
       Pattern.compile("(?i)failed to open file|no such file|not a directory|doesn't exist");
 
-  /** Spares a download in vain. One that can overlap the image's pull is not held up for it. */
+  /**
+   * Rehearses to avoid a wasted download. It is skipped if the image is not pulled yet, so that the
+   * download can overlap the pull.
+   */
   public Finding beforeDownload(Inspection<?> inspection) {
     Command pulled = Command.of("podman", "image", "exists", container.image());
     boolean due =
@@ -57,11 +62,14 @@ public record Rehearsal(
             && lacksWeights(inspection)
             && inspection.head().probe(pulled).ok();
     Finding finding = due ? ask(inspection) : Finding.satisfied();
-    // The later step gives the one warning.
+    // Only the later step warns, so that the warning appears once.
     return finding instanceof Finding.Satisfied ? Finding.satisfied() : finding;
   }
 
-  /** Spares an outage in vain. With no server to lose, and weights at hand, the start will tell. */
+  /**
+   * Rehearses to avoid a needless outage. It is skipped if no server is running and the weights are
+   * present, because the start itself then shows any problem.
+   */
   public Finding beforeOutage(Inspection<?> inspection) {
     boolean due =
         RunningServer.on(inspection.head(), names)
@@ -95,7 +103,8 @@ public record Rehearsal(
       case NOT_STARTED -> start;
       case RUNNING -> Finding.waiting("Asking the image whether it can serve this");
       case SUCCEEDED, FAILED -> {
-        // A refusal is a drift, so that a later run asks again: its cause may be a missing file.
+        // A refusal is reported as drift, so that a later run tries again. The cause may be a
+        // missing file.
         Optional<MatchResult> refusal = REFUSED.matcher(state.log()).results().findFirst();
         if (refusal.isPresent()) {
           yield ContainerFailure.cause(inspection, inspection.head())
@@ -104,7 +113,7 @@ public record Rehearsal(
         yield state.log().contains(PASSED)
             ? Finding.satisfied()
             : ContainerFailure.cause(inspection, inspection.head())
-                .orElse(unasked("it gave no answer that strixup knows", state.tail()));
+                .orElse(unasked("strixup did not recognise its output", state.tail()));
       }
     };
   }
@@ -114,7 +123,7 @@ public record Rehearsal(
     List<String> words =
         new ArrayList<>(List.of("bash", "-c", script, "rehearsal.sh", String.join(" ", programs)));
     words.addAll(question);
-    // Should memory run out, the kernel is to end this, and not the server.
+    // If memory runs out, the kernel should kill the rehearsal rather than the server.
     return new Job(
         names.numbered(JOB),
         container
@@ -131,13 +140,13 @@ public record Rehearsal(
           new Problem(
               "%s.flags names a file that the server cannot open".formatted(source.section()),
               why,
-              "Put the file on the head for the SSH user to read, and name it by its whole path"
+              "Put the file on the head for the SSH user to read, and give its full path"
                   + " there, starting with / or ~/.");
       case "folder" ->
           new Problem(
               "%s.flags names a place that the server cannot write to".formatted(source.section()),
               why,
-              "Make a folder for it on the head, such as ~/logs, and name a path in that. The home"
+              "Make a folder for it on the head, such as ~/logs, and use a path inside it. The home"
                   + " folder itself and system folders are not shared with the server.");
       case "program" ->
           new Problem(
@@ -155,7 +164,7 @@ public record Rehearsal(
           new Problem(
               "The image's server refuses an option",
               why,
-              "Correct %s.flags, or set toolbox.image to a version that takes it."
+              "Correct %s.flags, or set toolbox.image to a version that accepts the option."
                   .formatted(source.section()));
     };
   }
@@ -172,6 +181,6 @@ public record Rehearsal(
             new Problem(
                 "The image has not checked the options and the model beforehand (" + reason + ")",
                 evidence,
-                "Nothing needs doing: the server's start shows whether they suit it."));
+                "No action is needed. Any problem will show when the server starts."));
   }
 }

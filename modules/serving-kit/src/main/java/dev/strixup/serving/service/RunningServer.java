@@ -9,13 +9,18 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The server that a change would take away: the one of the same number, of whichever engine.
+ * The running server that a change would replace: the one with the same number, whatever its
+ * engine.
  *
- * @param command what starts its container, with the image, the variables and the arguments
- * @param address the head's, on the fabric
+ * @param command the command that starts its container, with the image, the variables and the
+ *     arguments
+ * @param address the head's address on the fabric
  */
 public record RunningServer(String model, List<String> command, String address) {
-  /** Empty if none runs, or if it fails to start, so that there is nothing to lose. */
+  /**
+   * Returns empty if no server is running or if it is failing to start. In both cases a change
+   * interrupts nothing.
+   */
   public static Optional<RunningServer> on(Node head, ServerNames names) {
     String anyEngine = names.numbered("*[a-z]");
     return Json.object(

@@ -9,8 +9,8 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /**
- * The lines of {@code secret-env}, which are empty if it is not set. A run gets them as they are
- * now, and a repair as they were applied.
+ * The variables of {@code secret-env}, as lines of an environment file; empty if it is not set. An
+ * ordinary run uses the current values, and a repair uses the values that were last applied.
  */
 public final class SecretVariables {
   private final Inspection<? extends ServerSettings> inspection;
@@ -34,7 +34,7 @@ public final class SecretVariables {
             : Optional.empty());
   }
 
-  /** As the controller has them now. Throws if one cannot be read. */
+  /** Reads the current values on the controller. Throws if one cannot be read. */
   public Optional<String> reveal() {
     StringBuilder lines = new StringBuilder();
     new TreeMap<>(settings.secretEnv())
@@ -53,7 +53,7 @@ public final class SecretVariables {
     return Optional.of(lines.toString()).filter(text -> !text.isEmpty());
   }
 
-  /** In a repair: a warning if they have changed. */
+  /** In a repair, returns a warning if the values have changed since they were applied. */
   public Optional<Problem> notApplied() {
     return inspection.repairing() && !toServe().equals(readable())
         ? Optional.of(AppliedInputs.notApplied(key))
@@ -77,7 +77,7 @@ public final class SecretVariables {
                     new StepFailure(
                         new Problem(
                             "The head has lost the secrets that were applied",
-                            key + " has other values now",
+                            key + " has changed since then",
                             "Run `strixup apply`."))));
   }
 

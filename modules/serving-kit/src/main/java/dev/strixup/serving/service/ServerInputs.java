@@ -17,9 +17,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * What a server is started with that can change without an edit to the cluster file: the model's
- * files, the files that flags name, and secret variables. A run gets them as they are now. A repair
- * gets them as they were applied, so that a change is no drift and is not put into service.
+ * The inputs of a server that can change without an edit to the cluster file: the model's files,
+ * the files that flags name, and secret variables. An ordinary run uses the current inputs. A
+ * repair uses those that were last applied, so it neither treats a change as drift nor deploys it.
  */
 public final class ServerInputs<S extends ServerSettings> {
   private static final String APPLY = "Run `strixup apply`.";
@@ -55,17 +55,20 @@ public final class ServerInputs<S extends ServerSettings> {
             .orElseThrow(ServerInputs::unpinned));
   }
 
-  /** The model that an earlier step has settled on, with its draft. */
+  /** Returns the model that an earlier step has resolved, with its draft. */
   public Model model() {
     return model(engine.source(settings)).withDraft(engine.draftSource(settings).map(this::model));
   }
 
-  /** Only one of the two. */
+  /** Returns the model of one source: either the main model or its draft. */
   public Model model(ModelSource source) {
     return known(source).orElseThrow(ServerInputs::unpinned).model();
   }
 
-  /** For a step that leaves it to another to say why the model cannot be read. */
+  /**
+   * Returns empty if the model cannot be read, for a step that leaves reporting the error to
+   * another step.
+   */
   public Optional<Model> readableModel(ModelSource source) {
     try {
       return known(source).map(Engine.Known::model);
@@ -98,7 +101,7 @@ public final class ServerInputs<S extends ServerSettings> {
     return new AppliedInputs(source(), model, files.listing(), AppliedInputs.digest(secrets));
   }
 
-  /** In a repair: whether the user's own model files may differ from the applied ones. */
+  /** In a repair, returns whether the user's own model files may differ from the applied ones. */
   public boolean hasChanged(ModelSource source) {
     if (!inspection.repairing() || !source.isFolder()) {
       return false;
@@ -112,14 +115,17 @@ public final class ServerInputs<S extends ServerSettings> {
     }
   }
 
-  /** In a repair: a warning for each input that has changed. */
+  /** In a repair, returns a warning for each input that has changed. */
   public List<Problem> notApplied() {
     return Stream.concat(
             changedFiles().stream().map(AppliedInputs::notApplied), secrets().notApplied().stream())
         .toList();
   }
 
-  /** In a repair: what to report in place of a start, which would load files that have changed. */
+  /**
+   * In a repair, returns the finding to report instead of starting the server, if a start would
+   * load changed files.
+   */
   public Optional<Finding> refusalToStart() {
     return Optional.of(changedFiles())
         .filter(changed -> !changed.isEmpty())

@@ -6,7 +6,7 @@ import dev.strixup.serving.ServerNames;
 import java.util.Map;
 import java.util.Optional;
 
-/** What every engine's section of the cluster file says. */
+/** The settings that every engine's section of the cluster file has. */
 public interface ServerSettings {
   String model();
 
@@ -19,7 +19,10 @@ public interface ServerSettings {
     return new Supervisor(names());
   }
 
-  /** Where a server of strixup 0.1.0 listens. Today these are the gateway's settings. */
+  /**
+   * The address on which a server of strixup 0.1.0 listens. In later releases this setting, the
+   * port and the API key belong to the gateway.
+   */
   String listen();
 
   int port();

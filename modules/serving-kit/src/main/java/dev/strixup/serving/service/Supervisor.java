@@ -28,11 +28,11 @@ import java.util.OptionalInt;
 import java.util.TreeMap;
 
 /**
- * An engine's service on the nodes that serve. The engine brings {@code supervisor.py}, which hands
- * its rules (see {@code engine.py}) to the one loop.
+ * An engine's service on the nodes that serve. The engine supplies {@code supervisor.py}, which
+ * passes its rules (see {@code engine.py}) to the supervisor loop that all engines share.
  */
 public record Supervisor(ServerNames names) {
-  /** What a server of strixup 0.1.0 has of the API's key, in the service's folder. */
+  /** The name under which a server of strixup 0.1.0 stores the API key in the service's folder. */
   private static final String EARLIER_KEY = "key";
 
   /** The check that the model's answers make sense. */
@@ -83,19 +83,21 @@ public record Supervisor(ServerNames names) {
     return unit().stateFolder() + "/secret-env";
   }
 
-  /** Empty unless it runs. */
+  /** Returns the supervisor's report, or empty if the supervisor is not running. */
   public Optional<SupervisorReport> report(Node node) {
     String program = Command.resource(Supervisor.class, "report.py");
     Command report = Command.of("/usr/bin/python3", "-ISc", program, unit().subject());
     return Json.object(node.probe(report).stdout()).map(SupervisorReport::new);
   }
 
-  /** Sends the model a short request. It prints a JSON object, unless there is no answer. */
+  /**
+   * Sends the model a short request. The output is a JSON object, unless the model does not answer.
+   */
   public Output complete(Node head) {
     return head.probe(Command.of(command("complete")).withTimeout(Duration.ofMinutes(4)));
   }
 
-  /** What the installed service was told. Empty if there is none. */
+  /** Returns the installed service's configuration, which is empty if no service is installed. */
   public JsonObject config(Node node) {
     return NodeFiles.USER
         .read(node, unit().folder() + "/" + CONFIG)
@@ -109,8 +111,9 @@ public record Supervisor(ServerNames names) {
   }
 
   /**
-   * Whether the installed supervisor has the verb {@code works}. That of an earlier release, whose
-   * config names no task, takes an unknown verb for {@code run} and would start a second time.
+   * Whether the installed supervisor has the verb {@code works}. A supervisor from an earlier
+   * release, whose config has no task, treats an unknown verb as {@code run} and would start a
+   * second time.
    */
   public boolean knowsWorks(Node head) {
     return config(head).has("task");
@@ -130,7 +133,7 @@ public record Supervisor(ServerNames names) {
     return container.runThrough(unit().folder() + "/" + LAUNCHER, command);
   }
 
-  /** For a node that serves: the service runs as the engine plans it, behind its port filter. */
+  /** Checks that a serving node runs the service as the engine plans it, behind its port filter. */
   public <S extends ServerSettings> Finding inspect(
       Engine<S> engine, Inspection<S> inspection, Launch.Planner planner) {
     ServerInputs<S> inputs = engine.inputs(inspection);
@@ -149,7 +152,10 @@ public record Supervisor(ServerNames names) {
             inputs.record(model, named, secrets)));
   }
 
-  /** The same for a server on the head alone, whose weights strixup does not manage. */
+  /**
+   * Checks the service of a server that runs on the head alone, and whose weights strixup does not
+   * manage.
+   */
   public Finding inspect(
       String title, Inspection<? extends ServerSettings> inspection, Launch launch) {
     String model = inspection.settings().model();

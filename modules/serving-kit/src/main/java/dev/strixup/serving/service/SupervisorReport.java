@@ -4,7 +4,7 @@ import com.grack.nanojson.JsonObject;
 import dev.strixup.api.Problem;
 import java.util.Optional;
 
-/** What a node's supervisor says of itself. */
+/** The status that a node's supervisor reports. */
 public record SupervisorReport(JsonObject fields) {
   /** How long the ranks may take to find each other. */
   public static final int SECONDS_TO_GATHER = 180;
@@ -14,7 +14,7 @@ public record SupervisorReport(JsonObject fields) {
     return text("phase");
   }
 
-  /** Whether the server runs and its answers were found right, so that clients are given it. */
+  /** Whether the server is running and its answers passed the check, so that clients may use it. */
   public boolean open() {
     return phase().equals("serving") && text("doubt").isEmpty();
   }
@@ -28,7 +28,7 @@ public record SupervisorReport(JsonObject fields) {
     return phase().startsWith("unload") && failures() == 0;
   }
 
-  /** What the server answered when it last loaded, with the settings that it has now. */
+  /** Returns the server's answer from the last time that it loaded with its current settings. */
   public Optional<JsonObject> proof() {
     return Optional.ofNullable(fields.getObject("proof"));
   }
@@ -47,7 +47,10 @@ public record SupervisorReport(JsonObject fields) {
     return fields.getInt("failures");
   }
 
-  /** The supervisor itself ends a load that hangs. One failed start may be bad luck. */
+  /**
+   * Whether the server is still starting normally. One failed start is tolerated. Loading has no
+   * time limit here, because the supervisor itself ends a load that hangs.
+   */
   public boolean starting() {
     return failures() <= 1
         && switch (phase()) {

@@ -9,12 +9,15 @@ public enum Task {
   EMBEDDING,
   RERANK;
 
-  /** Its name in the supervisor's files, as {@link #toString} gives it. */
+  /**
+   * Parses the name that the supervisor's files use, which is the one that {@link #toString}
+   * returns.
+   */
   public static Task named(String name) {
     return valueOf(name.toUpperCase(Locale.ROOT));
   }
 
-  /** What the user should know of a model that generates no text. */
+  /** Returns a note for the user if the model generates no text. */
   public Optional<String> note() {
     return switch (this) {
       case CHAT -> Optional.empty();

@@ -1,6 +1,6 @@
 /**
- * What any serving engine needs of its service: a supervisor on each node, which starts and ends
- * the engine's processes together, and tells the gateway when clients may come.
+ * The service that every serving engine shares: a supervisor on each node, which starts and stops
+ * the engine's processes together, and tells the gateway when the server is ready for clients.
  *
  * <p>The supervisor's Python files are hashed into every running service, so an edit to one
  * restarts every cluster at its next {@code apply}.

@@ -14,7 +14,10 @@ import dev.strixup.serving.service.Engine;
 import dev.strixup.serving.service.ServerSettings;
 import java.util.Optional;
 
-/** Says where each node keeps the model. It finds no fault, so that it hides no other step's. */
+/**
+ * Chooses the cache in which each node keeps the model. It reports no problems, so that it cannot
+ * hide those of other steps.
+ */
 public abstract class CacheStep<S extends ServerSettings> implements Step<S> {
   private final Engine<S> engine;
 

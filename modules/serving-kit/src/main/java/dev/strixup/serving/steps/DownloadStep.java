@@ -13,8 +13,9 @@ import dev.strixup.serving.service.Engine;
 import dev.strixup.serving.service.ServerSettings;
 
 /**
- * The head has the weights. They are fetched without the {@code hf} client, which is in the image
- * that is still being pulled, and which starts a file afresh after a cut.
+ * Downloads the weights to the head. It does not use the {@code hf} client, because that is in the
+ * image, which may still be downloading, and because it restarts an interrupted file from the
+ * beginning.
  */
 public abstract class DownloadStep<S extends ServerSettings> implements Step<S> {
   private final Engine<S> engine;

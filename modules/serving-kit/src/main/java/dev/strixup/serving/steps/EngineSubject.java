@@ -26,7 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** What an engine whose weights strixup manages tells the commands other than {@code apply}. */
+/** Supports the commands other than {@code apply} for an engine whose weights strixup manages. */
 public abstract class EngineSubject<S extends ServerSettings> extends SupervisedSubject<S> {
   private final Engine<S> engine;
   private final Gauges gauges;
@@ -43,7 +43,10 @@ public abstract class EngineSubject<S extends ServerSettings> extends Supervised
   /** The words of the settings that may name files which {@code prune} must keep. */
   protected abstract List<String> paths(S settings);
 
-  /** The kind of speculation that the settings come to, or {@code flags} if those choose it. */
+  /**
+   * Returns the kind of speculation that the settings select, or {@code flags} if the flags select
+   * it.
+   */
   protected abstract String speculation(S settings, Model model);
 
   @Override
@@ -124,7 +127,10 @@ public abstract class EngineSubject<S extends ServerSettings> extends Supervised
     return Optional.of(Change.of("Restart " + unit.name(), unit.restart()).interrupting());
   }
 
-  /** With its draft, for their size. It asks the hub unless the head knows them already. */
+  /**
+   * Returns the model and its draft, for sizing. It contacts the hub unless the head already knows
+   * them.
+   */
   protected Model described(Inspection<S> inspection) {
     S settings = inspection.settings();
     return described(inspection, engine.source(settings))

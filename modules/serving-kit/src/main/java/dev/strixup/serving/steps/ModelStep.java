@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** The model and its draft are pinned to commits, and fit the nodes as they now are. */
+/**
+ * Pins the model and its draft to commits, and checks that they fit the nodes as currently
+ * configured.
+ */
 public abstract class ModelStep<S extends ServerSettings> implements Step<S> {
   private final Engine<S> engine;
 
@@ -39,7 +42,7 @@ public abstract class ModelStep<S extends ServerSettings> implements Step<S> {
 
   @Override
   public StepSpec<S> spec() {
-    // The GPU's memory is what the kernel's arguments make it.
+    // The kernel arguments determine the GPU's memory.
     return declare(
             engine
                 .step("model")

@@ -12,9 +12,9 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /**
- * What can be learnt of a server's model and of its draft.
+ * What is known about a server's model and its draft.
  *
- * @param accesses the model's, and then the draft's
+ * @param accesses the result for the model, followed by the one for its draft
  */
 record ModelSurvey(List<ModelAccess> accesses) {
   static ModelSurvey of(
@@ -27,7 +27,7 @@ record ModelSurvey(List<ModelAccess> accesses) {
     return new ModelSurvey(accesses);
   }
 
-  /** With its draft. Empty if either cannot be described. */
+  /** Returns the model with its draft, or empty if either cannot be described. */
   Optional<Model> model() {
     List<Model> found = accesses.stream().flatMap(access -> access.model().stream()).toList();
     return found.size() < accesses.size()

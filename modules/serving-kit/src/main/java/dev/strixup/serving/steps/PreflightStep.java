@@ -29,8 +29,9 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * All that can be known before the first change: the key, access to the model, its size, the files
- * that flags name, and the ports. It asks nothing of the hub while the head has the weights.
+ * Checks everything that can be checked before the first change: the secrets, access to the model,
+ * its size, the files that flags name, and the ports. It does not contact the hub if the head has
+ * the weights.
  */
 public abstract class PreflightStep<S extends ServerSettings> implements Step<S> {
   public static final String FILES_CHECK = "flag-files";
@@ -46,14 +47,17 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
   /** The checks that {@link #check} may fail. */
   protected abstract List<String> checks();
 
-  /** The engine's own ports on the head or on a worker. No setting moves them. */
+  /** The engine's own ports on the head or on a worker. No setting changes them. */
   protected abstract List<Integer> ports(S settings, Node node);
 
   /** Sizes the model. {@code known} is the same model if the head had a description already. */
   protected abstract void check(
       Inspection<S> inspection, Model model, Optional<Model> known, Checklist checks);
 
-  /** Whether a model that the hub's own client left in the cache is the one that is meant. */
+  /**
+   * Whether a model that the hub's own client left in the cache can be assumed to be the requested
+   * one.
+   */
   protected boolean trustsCache(ModelSource source) {
     return true;
   }
@@ -98,9 +102,10 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
   }
 
   /**
-   * After a reboot, or the start of a service that it waits for, the supervisor would load the
-   * changed files. So a repair gets no further unless the model answers, which keeps it from
-   * stopping the server. It takes a real request, since a wedged GPU leaves the API up.
+   * Returns the refusal unless the model answers. The supervisor would load the changed files after
+   * a reboot, or after the start of a service that it waits for. A repair therefore continues only
+   * if the model answers, in which case it does not stop the server. The test is a real request,
+   * because the API stays up when the GPU hangs.
    */
   private Optional<Finding> unlessAnswering(Inspection<S> inspection, Finding refusal) {
     Node head = inspection.head();
@@ -116,7 +121,10 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
     return answer.filter(found -> found.has("refused")).map(found -> refusal);
   }
 
-  /** A server that runs has its ports already. The gateway checks the API's. */
+  /**
+   * Skipped if a server is running, because it already holds its ports. The gateway checks the
+   * API's port.
+   */
   private void checkPorts(Inspection<S> inspection, Checklist checks) {
     if (RunningServer.on(inspection.head(), inspection.settings().names()).isPresent()) {
       return;
@@ -171,7 +179,7 @@ public abstract class PreflightStep<S extends ServerSettings> implements Step<S>
     return new Problem(
         engine.id("flags") + " names a file that the server cannot open",
         path + " was on the head when the flags were applied, and is gone",
-        "Put it back for the SSH user to read, or correct the flag.");
+        "Restore it so that the SSH user can read it, or correct the flag.");
   }
 
   private String notice() {

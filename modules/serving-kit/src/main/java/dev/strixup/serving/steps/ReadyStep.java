@@ -24,7 +24,10 @@ import dev.strixup.toolkit.Checklist;
 import java.util.List;
 import java.util.Optional;
 
-/** The cluster serves: the model answers its own kind of request, and makes sense. */
+/**
+ * Checks that the cluster serves: the model gives a sensible answer to a request that suits its
+ * task.
+ */
 public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
   private final Engine<S> engine;
   private final Gauges gauges;
@@ -40,11 +43,14 @@ public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
   /** The log phrases whose cause is known. */
   protected abstract KnownErrors knownErrors();
 
-  /** Adds what the engine can tell and check of a server that has answered. */
+  /** Adds the engine's own notes and checks for a server that has answered. */
   protected abstract void describe(
       Inspection<S> inspection, SupervisorReport report, ModelAnswer answer, Checklist checks);
 
-  /** How the model is spread over the nodes; it ends the sentence that counts them. */
+  /**
+   * Describes how the model is spread over the nodes. The text is appended to "serves on N of M
+   * node(s)".
+   */
   protected String layout(Inspection<S> inspection) {
     return "";
   }
@@ -93,14 +99,14 @@ public abstract class ReadyStep<S extends ServerSettings> implements Step<S> {
   }
 
   /**
-   * One of several models is not asked anything, so that a run leaves those it does not change
-   * alone.
+   * Whether this is the cluster's only model. With several models the step sends no new request, so
+   * that a run does not disturb those that it does not change.
    */
   private boolean isOnly(Inspection<S> inspection) {
     return inspection.settings().scope().isEmpty();
   }
 
-  /** The draft's files are read once the model's are known to be sound. */
+  /** Checks the draft's files only after the model's are known to be intact. */
   private Finding checkWeights(
       Inspection<S> inspection, List<ModelSource> sources, Finding failed) {
     if (sources.isEmpty()) {

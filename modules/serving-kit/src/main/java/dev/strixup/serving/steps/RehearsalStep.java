@@ -13,8 +13,9 @@ import dev.strixup.serving.service.ServerSettings;
 import java.util.function.BiFunction;
 
 /**
- * The image takes the command line and knows the model. An engine asks twice: before the download,
- * if the head has the image by then, and before the running server stops.
+ * Checks that the image accepts the command line and supports the model. An engine checks at two
+ * points: before the download, if the head has the image by then, and before the running server
+ * stops.
  */
 public abstract class RehearsalStep<S extends ServerSettings> implements Step<S> {
   private final Engine<S> engine;
@@ -25,10 +26,10 @@ public abstract class RehearsalStep<S extends ServerSettings> implements Step<S>
 
   protected abstract Rehearsal rehearsal(Inspection<S> inspection);
 
-  /** Adds the step's place among the engine's own. */
+  /** Adds the step's order relative to the engine's own steps. */
   protected abstract StepSpec.Builder<S> order(StepSpec.Builder<S> spec);
 
-  /** A refusal in the engine's own words. */
+  /** Lets the engine reword a refusal. */
   protected Finding explain(Inspection<S> inspection, Rehearsal rehearsal, Finding finding) {
     return finding;
   }
@@ -69,7 +70,7 @@ public abstract class RehearsalStep<S extends ServerSettings> implements Step<S>
     return explain(inspection, rehearsal, when.apply(rehearsal, inspection));
   }
 
-  /** Asks the same before the download. */
+  /** Runs the same rehearsal before the download. */
   public abstract static class Early<S extends ServerSettings> implements Step<S> {
     private final RehearsalStep<S> later;
 

@@ -16,7 +16,7 @@ import dev.strixup.serving.service.SupervisorReport;
 import java.util.List;
 import java.util.Optional;
 
-/** What any server under a supervisor tells the commands other than {@code apply}. */
+/** Supports the commands other than {@code apply} for any server that runs under a supervisor. */
 public abstract class SupervisedSubject<S extends ServerSettings>
     implements Subject<S>, ModelServer<S>, Sizing<S> {
   private final Gauges gauges;

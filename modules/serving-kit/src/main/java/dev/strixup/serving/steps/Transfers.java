@@ -12,12 +12,15 @@ import java.util.List;
 import java.util.function.BiFunction;
 
 /**
- * Brings a model and then its draft to a node. A server has one transfer at a time on each node.
+ * Transfers a model and then its draft to a node. A server has one transfer at a time on each node.
  */
 public final class Transfers {
   private Transfers() {}
 
-  /** The finding of the first that the inspected node needs and does not have yet. */
+  /**
+   * Returns the finding for the first of the model and its draft that the inspected node needs and
+   * does not have yet.
+   */
   public static <S extends ServerSettings> Finding inTurn(
       Engine<S> engine,
       Inspection<S> inspection,
@@ -35,7 +38,10 @@ public final class Transfers {
     return Finding.satisfied();
   }
 
-  /** Both may be in one repository, and a run takes the same summary twice for a failed change. */
+  /**
+   * Marks the draft's change summaries. The model and its draft may share a repository, and a run
+   * treats a repeated summary as a failed change.
+   */
   private static Finding ofDraft(Finding finding) {
     if (!(finding instanceof Finding.Drift drift)) {
       return finding;

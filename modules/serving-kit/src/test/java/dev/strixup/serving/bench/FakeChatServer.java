@@ -11,7 +11,7 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 
-/** It has four characters to a token, reads 100 tokens a second and writes 10. */
+/** A fake server with four characters per token. It reads 100 tokens a second and writes 10. */
 final class FakeChatServer implements ChatServer {
   static final double FORCED_RATE = 7;
   private static final int TEMPLATE = 30;

@@ -43,7 +43,7 @@ class LiveServerTest {
     assertThat(head.asked()).containsExactly("complete");
   }
 
-  /** Its supervisor says that it serves, and ends the two verbs with these exit codes. */
+  /** A head whose supervisor reports "serving", and exits from the two verbs with these codes. */
   private record Head(String config, int works, int complete, List<String> asked) implements Node {
     @Override
     public String name() {

@@ -3,7 +3,7 @@ package dev.strixup.runtime;
 import dev.strixup.api.Problem;
 import java.util.List;
 
-/** A command cannot go on, for a reason that the user is told in full. */
+/** A command cannot continue. The problems give the user the full reason. */
 public final class CannotContinue extends RuntimeException {
   private final List<Problem> problems;
 

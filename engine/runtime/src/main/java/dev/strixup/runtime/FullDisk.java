@@ -4,14 +4,14 @@ import dev.strixup.api.Problem;
 import java.io.File;
 import java.util.Optional;
 
-/** A full disk makes SQLite, Felix and the logs fail each in its own words, so it is looked for. */
+/** Checks directly for a full disk, which SQLite, Felix and the logs each report differently. */
 public final class FullDisk {
-  /** Less than the bundles take once Felix has unpacked them. */
+  /** Smaller than the space that the bundles need once Felix has unpacked them. */
   private static final long LEAST_BYTES = 4 << 20;
 
   private FullDisk() {}
 
-  /** The problem, if the state folder's disk is full. */
+  /** Returns a problem if the disk that holds the state folder is full. */
   public static Optional<Problem> at(Home home) {
     File folder = home.state().toFile();
     long free = folder.getUsableSpace();

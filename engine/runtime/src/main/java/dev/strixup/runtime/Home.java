@@ -14,9 +14,9 @@ import java.util.function.Supplier;
  * Where strixup keeps things on the controller, and how it reaches nodes from there.
  *
  * @param state this controller's history, key, bundles and logs
- * @param cache what can be fetched again, shared between homes
+ * @param cache files that can be downloaded again, shared between state folders
  * @param installation the folder that holds {@code bin}, {@code lib} and the shipped bundles
- * @param connectionFactory makes every login to a node, for commands and for the worker
+ * @param connectionFactory opens every connection to a node, for commands and for the worker
  */
 public record Home(
     Path state,
@@ -44,12 +44,12 @@ public record Home(
         ConnectionFactory.SSH);
   }
 
-  /** The same folders, with another way to reach the nodes. */
+  /** Returns a copy that connects to the nodes through another factory. */
   public Home with(ConnectionFactory other) {
     return new Home(state, cache, installation, environment, other);
   }
 
-  /** One folder has one name, by whatever links it is reached, and whether or not it exists yet. */
+  /** Resolves links, even in a path that does not exist yet, so that a folder has only one name. */
   private static Path real(Path path) {
     try {
       return path.toRealPath();
@@ -59,7 +59,7 @@ public record Home(
     }
   }
 
-  /** A variable of the environment, unless it is unset or empty. */
+  /** Returns an environment variable, or empty if it is unset or has an empty value. */
   public Optional<String> variable(String name) {
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isEmpty());
   }
@@ -68,7 +68,7 @@ public record Home(
     return state.resolve("bundles");
   }
 
-  /** Has a folder for each cluster, by its name. */
+  /** The folder that holds one subfolder per cluster, named after the cluster. */
   public Path clusters() {
     return state.resolve("clusters");
   }
@@ -85,7 +85,7 @@ public record Home(
     return installation.resolve("bin/strixup");
   }
 
-  /** Tells this state folder from every other, on any machine. */
+  /** A random id that distinguishes this state folder from all others, on any machine. */
   public String id() {
     return randomOnce(state.resolve("id"), 8);
   }
@@ -103,7 +103,7 @@ public record Home(
           given.isPresent()
               ? "Make one, readable by you alone, with: openssl rand -hex 32"
               : "Restore it from a backup. Or delete it, and strixup makes a new one; a run that was"
-                  + " under way must then be cancelled and applied again.");
+                  + " in progress must then be cancelled and applied again.");
     }
     return key;
   }
@@ -124,7 +124,7 @@ public record Home(
         .strip();
   }
 
-  /** The environment may hold secrets. */
+  /** Omits the environment, which may hold secrets. */
   @Override
   public String toString() {
     return state.toString();

@@ -13,7 +13,10 @@ import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.commons.lang3.function.Failable;
 
-/** JSON for the engine's own records. Never give it a bundle's class: it would keep the class. */
+/**
+ * Reads and writes the engine's own records as JSON. Never pass it a class from a bundle, because
+ * the mapper would keep that class loaded.
+ */
 public final class Json {
   private static final ObjectMapper MAPPER =
       new ObjectMapper()
@@ -38,7 +41,7 @@ public final class Json {
     return Failable.get(() -> MAPPER.readValue(text, type));
   }
 
-  /** Nothing if the text is not whole, or not of that type. */
+  /** Returns empty if the text is incomplete or is not of the given type. */
   public static <T> Optional<T> parse(String text, Class<T> type) {
     try {
       return Optional.ofNullable(MAPPER.readValue(text, type));
@@ -47,7 +50,7 @@ public final class Json {
     }
   }
 
-  /** Nothing if the file is missing, or is not whole. */
+  /** Returns empty if the file is missing or cannot be parsed. */
   public static <T> Optional<T> readFile(Path file, Class<T> type) {
     try {
       return Optional.ofNullable(MAPPER.readValue(Files.readAllBytes(file), type));

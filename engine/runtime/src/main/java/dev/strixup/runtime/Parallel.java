@@ -24,14 +24,17 @@ public final class Parallel {
 
   private Parallel() {}
 
-  /** The results in order. If any fail, the first one's own exception is thrown. */
+  /**
+   * Returns the results in the items' order. If any task fails, rethrows the exception of the first
+   * failed item.
+   */
   public static <T, R> List<R> map(List<T> items, Function<T, R> work) {
     return items.stream().map(item -> start(() -> work.apply(item))).toList().stream()
         .map(Parallel::join)
         .toList();
   }
 
-  /** Waits for all of them, even if one has failed. */
+  /** Waits for every task, even if one has failed. */
   public static <T> void each(List<T> items, Consumer<T> work) {
     join(
         CompletableFuture.allOf(
@@ -52,7 +55,7 @@ public final class Parallel {
     }
   }
 
-  /** Whether the work ends, well or not, within the given time. */
+  /** Whether the work completes, successfully or not, within the given time. */
   public static boolean ends(CompletableFuture<?> work, Duration limit) {
     return work.handle((value, failure) -> true)
         .completeOnTimeout(false, limit.toMillis(), TimeUnit.MILLISECONDS)

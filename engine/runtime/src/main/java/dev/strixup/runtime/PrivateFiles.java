@@ -42,7 +42,7 @@ public final class PrivateFiles {
     write(file, text.getBytes(UTF_8));
   }
 
-  /** Replaces the file at once: a reader sees the old content or the new. */
+  /** Replaces the file atomically: a reader sees either the old content or the new. */
   public static void write(Path file, byte[] content) {
     try {
       Path folder = folder(requireNonNull(file.getParent()));

@@ -24,9 +24,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The proxy variables of a shell, which Java ignores, for the controller's own HTTP requests.
+ * Applies the shell's proxy variables, which Java ignores, to the controller's own HTTP requests.
  *
- * @param variables those that are set, by their names in lower case
+ * @param variables the variables that are set, keyed by lower-case name
  */
 public record Proxies(Map<String, String> variables) {
   public static final Proxies NONE = new Proxies(Map.of());
@@ -57,7 +57,7 @@ public record Proxies(Map<String, String> variables) {
   }
 
   /**
-   * The proxy that a request takes, if any.
+   * Returns the proxy to use for a request, if any.
    *
    * @throws BadInput if the variable that applies does not name an HTTP proxy
    */
@@ -73,7 +73,7 @@ public record Proxies(Map<String, String> variables) {
         .map(this::parse);
   }
 
-  /** A client for requests to this address, and to those that it redirects to. */
+  /** Returns a client for requests to this address and to any address that it redirects to. */
   public HttpClient.Builder client(URI target) {
     HttpClient.Builder client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1);
     toReach(target)
@@ -154,7 +154,7 @@ public record Proxies(Map<String, String> variables) {
     }
   }
 
-  /** Answers only the proxy, and never the server behind it. */
+  /** Gives the credentials only to the proxy, never to the server behind it. */
   private static final class ProxyLogin extends Authenticator {
     private final String[] parts;
 

@@ -1,2 +1,2 @@
-/** Everything between the command line and the nodes that is neither the workflow nor a step. */
+/** The code between the command line and the nodes, apart from the workflows and the steps. */
 package dev.strixup.runtime;

@@ -14,16 +14,19 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A result beside the ones before it. */
+/** A benchmark result, compared with the earlier results. */
 public record Comparison(BenchResult result, List<BenchResult> before) {
-  /** Each result with those before it, oldest first. */
+  /** Pairs each result with the results before it, oldest first. */
   public static List<Comparison> of(List<BenchResult> results) {
     return IntStream.range(0, results.size())
         .mapToObj(index -> new Comparison(results.get(index), results.subList(0, index)))
         .toList();
   }
 
-  /** The last result of the same model that has any of this one's loads, and right answers. */
+  /**
+   * Returns the latest earlier result for the same model that had correct answers and shares a load
+   * with this result.
+   */
   public Optional<BenchResult> baseline() {
     return before.stream()
         .filter(earlier -> earlier.correct() && earlier.model().equals(result.model()))
@@ -44,7 +47,9 @@ public record Comparison(BenchResult result, List<BenchResult> before) {
                             Delta.of(then, earlier.runs(), figure.apply(point), result.runs())));
   }
 
-  /** How the seconds of a typical turn differ, if the baseline has turns of the same size. */
+  /**
+   * How the duration of a typical chat turn changed, if the baseline has turns of the same size.
+   */
   public Optional<Delta> changeOfTurn() {
     Conversation now = result.conversation();
     Conversation then = baseline().map(BenchResult::conversation).orElse(null);
@@ -53,7 +58,7 @@ public record Comparison(BenchResult result, List<BenchResult> before) {
         : Optional.empty();
   }
 
-  /** What was different then, as the name of each condition with its old and new value. */
+  /** Returns the conditions that differ from the baseline's, each with its old and new value. */
   public Map<String, List<String>> differences() {
     Map<String, List<String>> differences = new TreeMap<>();
     baseline()

@@ -11,16 +11,19 @@ import java.util.stream.IntStream;
  * @param withinNoise whether two measurements of the same server could differ as much
  */
 public record Delta(double percent, boolean withinNoise) {
-  /** Benchmarks drift by this share, which the runs within one of them do not show. */
+  /**
+   * The fraction by which results drift between benchmarks. The runs within one benchmark do not
+   * show this drift.
+   */
   private static final double DRIFT = 0.03;
 
-  /** The same for chat turns, whose prompts differ too. */
+  /** The corresponding drift for chat turns, whose prompts also vary. */
   private static final double CHAT_DRIFT = 0.05;
 
-  /** The noise that is assumed of a single run. */
+  /** The noise that is assumed when there is only one run. */
   private static final double UNKNOWN = 0.10;
 
-  /** A change must be larger than so many standard errors. */
+  /** A change counts only if it exceeds this many standard errors. */
   private static final int ERRORS = 3;
 
   static Delta of(Spread then, int thenRuns, Spread now, int nowRuns) {
@@ -34,7 +37,10 @@ public record Delta(double percent, boolean withinNoise) {
     return of(change, Math.abs(change) <= Math.max(DRIFT, noise));
   }
 
-  /** Of the seconds of a typical turn, whose noise shows in how the kinds disagree. */
+  /**
+   * Compares the duration of a typical turn. The noise is estimated from how much the change varies
+   * between the kinds of turn.
+   */
   static Delta of(Conversation then, Conversation now) {
     double change = now.secondsPerTurn() / then.secondsPerTurn() - 1;
     int kinds = now.turns().size();

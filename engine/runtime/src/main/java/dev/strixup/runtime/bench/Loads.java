@@ -8,7 +8,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** The loads of a benchmark. What the user left out is fitted to the context; the rest must fit. */
+/**
+ * The loads of a benchmark. Values that the user omitted are chosen to fit the context. Values that
+ * the user gave must fit.
+ */
 public record Loads(
     Optional<Integer> prompt,
     Optional<Integer> output,
@@ -25,7 +28,7 @@ public record Loads(
   private static final int CHAT_OUTPUT = 256;
   private static final int SHORTEST_CHAT = 64;
 
-  /** One load that takes seconds, for a comparison of two states. */
+  /** Returns one short load, which takes only seconds, for comparing two states. */
   public static Load brief(Benchmark.Served served) {
     return new Load(
         Math.min(BRIEF_PROMPT, served.context() / 2),
@@ -44,21 +47,22 @@ public record Loads(
     }
     loads.forEach(load -> require(load, served));
     if (depths.isEmpty() && concurrencies.isEmpty()) {
-      // Both at once would take a large model many minutes.
+      // Depth and concurrency are measured separately. Combined, they would take a large model many
+      // minutes.
       loads.add(new Load(loads.get(0).promptTokens(), generated, USUAL_DEPTH, 1));
       loads.add(fitted(generated, 0, USUAL_CONCURRENCY, served));
     }
     return loads.stream().filter(load -> fits(load, served)).distinct().toList();
   }
 
-  /** The chat turns, at the first of the concurrencies. */
+  /** Returns the chat workload, at the first concurrency in the list. */
   public Workload workload(Benchmark.Served served) {
     Load load = turn(served);
     require(load, served);
     return new Workload(load.promptTokens(), load.outputTokens(), load.concurrency(), 0);
   }
 
-  /** The same, unless the prompt is too short to hold a real question. */
+  /** Like {@link #workload}, but empty if the prompt is too short to hold a real question. */
   public Optional<Workload> chat(Benchmark.Served served) {
     return turn(served).promptTokens() < SHORTEST_CHAT
         ? Optional.empty()
@@ -95,8 +99,8 @@ public record Loads(
       throw new BadInput(
           "%s needs %d tokens, which must be fewer than the context of %d"
               .formatted(load.summary(), needed(load, served), served.context()),
-          (served.sharedContext() ? "All requests share it. " : "")
-              + "Ask for less, or raise context in the cluster file.");
+          (served.sharedContext() ? "All requests share the context. " : "")
+              + "Use a smaller load, or raise context in the cluster file.");
     }
   }
 }

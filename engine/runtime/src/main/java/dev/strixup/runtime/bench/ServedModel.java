@@ -24,9 +24,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What a cluster serves now, and the means to measure it.
+ * The model that a cluster currently serves, and the benchmark that measures it.
  *
- * @param conditions the module's own, and its settings as they were applied
+ * @param conditions the conditions that the module reports, plus its applied settings
  */
 public record ServedModel(
     String module, Benchmark benchmark, Benchmark.Served served, Map<String, String> conditions) {
@@ -34,7 +34,8 @@ public record ServedModel(
   private static final String SERVER = "server";
 
   /**
-   * The servers whose model generates text, and so can be measured. Each is a view of the cluster.
+   * Returns a view of the cluster for each server that can be measured, which means that its model
+   * generates text.
    */
   public static Stream<ClusterAccess> measurable(LiveState live) {
     return live.access().servers().stream()
@@ -45,7 +46,10 @@ public record ServedModel(
                         each -> benchmark(server, each.getKey(), each.getValue()).isPresent()));
   }
 
-  /** Of several, the first that is always loaded and that the run moves to other versions. */
+  /**
+   * Chooses the server to measure in a trial, among those that are always loaded. Prefers the first
+   * one whose versions the run changes.
+   */
   public static Optional<ClusterAccess> forTrial(LiveState live, Versions moving) {
     List<ClusterAccess> servers =
         measurable(live)
@@ -85,14 +89,14 @@ public record ServedModel(
     return Optional.ofNullable(view.scope()).map(Scope::label).orElse("");
   }
 
-  /** Those of the subjects that serve a model of any kind. */
+  /** Returns the subjects that serve a model of any kind. */
   public static Map<String, Subject<?>> engines(Map<String, Subject<?>> subjects) {
     Map<String, Subject<?>> engines = new LinkedHashMap<>(subjects);
     engines.values().removeIf(subject -> subject.modelServer().isEmpty());
     return engines;
   }
 
-  /** Nothing while the server does not answer. */
+  /** Returns empty while the server does not answer. */
   public static Optional<ServedModel> of(ClusterAccess access, Map<String, Subject<?>> subjects) {
     for (Map.Entry<String, Subject<?>> module : engines(subjects).entrySet()) {
       Optional<Benchmark> found = benchmark(access, module.getKey(), module.getValue());
@@ -114,7 +118,7 @@ public record ServedModel(
         new Problem(
             "None of the modules of " + access.cluster().name() + " serves a model",
             "Its modules are " + String.join(", ", access.cluster().sections().keySet()),
-            "Choose one that does in the cluster file, and run strixup apply."));
+            "Choose a serving engine in the cluster file, and run strixup apply."));
   }
 
   private static ServedModel of(
@@ -139,7 +143,7 @@ public record ServedModel(
     return subject.modelServer().flatMap(server -> server.benchmark(head));
   }
 
-  /** {@code settled}: whether the settings are known to be in effect. */
+  /** Plans a benchmark. {@code settled} says whether the settings are known to be in effect. */
   public BenchPlan plan(Manifest from, boolean settled, List<Load> loads, int runs) {
     Map<String, String> known = new TreeMap<>(conditions);
     known.keySet().removeIf(name -> !settled && name.startsWith(SETTING));

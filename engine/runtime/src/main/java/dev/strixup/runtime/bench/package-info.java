@@ -1,2 +1,2 @@
-/** Planning, starting and keeping benchmarks. */
+/** Plans benchmarks and compares their results. */
 package dev.strixup.runtime.bench;

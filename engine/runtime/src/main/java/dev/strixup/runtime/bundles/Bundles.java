@@ -28,19 +28,19 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The modules in the bundles folder. The folder is looked at again for every lease, so a new JAR
- * serves the very next call, in this process and in any other.
+ * The modules in the bundles folder. The folder is rescanned whenever a module is leased, so the
+ * next call uses a new JAR, in this process and in any other.
  */
 public final class Bundles implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Bundles.class);
 
-  /** A module as it is listed. */
+  /** One entry in the list of modules. */
   public record Listed(String name, String version, String checksum, String file) {}
 
-  /** A file that is not served, and why. */
+  /** A file that could not be loaded, and the reason. */
   public record Refused(String file, String reason) {}
 
-  /** What tells one state of a file from the next, without reading it. */
+  /** File attributes that reveal a change without reading the file. */
   private record Stamp(FileTime modified, long size, String identity) {}
 
   private record Entry(
@@ -61,7 +61,10 @@ public final class Bundles implements AutoCloseable {
             });
   }
 
-  /** A folder for this framework alone. Those of processes that were killed are deleted. */
+  /**
+   * Returns a storage folder for this framework alone, and deletes the folders that killed
+   * processes left behind.
+   */
   private static Path storage(Path parent) {
     for (Path old : PrivateFiles.list(parent)) {
       String pid = old.getFileName().toString().replaceFirst("-.*", "");
@@ -77,7 +80,7 @@ public final class Bundles implements AutoCloseable {
     return Optional.ofNullable(served().get(module)).flatMap(Entry::revision).map(Revision::hold);
   }
 
-  /** Every module's current revision. The caller closes each. */
+  /** Returns every module's current revision. The caller must close each one. */
   public synchronized List<Revision> leaseAll() {
     return served().values().stream().map(entry -> revision(entry).hold()).toList();
   }
@@ -93,7 +96,7 @@ public final class Bundles implements AutoCloseable {
         .toList();
   }
 
-  /** Proves that a JAR loads, and then puts it in the place of its module's others. */
+  /** Checks that a JAR loads, and then installs it in place of its module's other JARs. */
   public synchronized Listed install(Path jar) {
     try {
       byte[] content = read(jar);
@@ -129,7 +132,10 @@ public final class Bundles implements AutoCloseable {
         .toList();
   }
 
-  /** Of several JARs of one module, the one that was written last. */
+  /**
+   * Returns the JAR in use for each module. If a module has several, the most recently written one
+   * wins.
+   */
   private SortedMap<String, Entry> served() {
     refresh();
     SortedMap<String, Entry> served = new TreeMap<>();
@@ -160,7 +166,7 @@ public final class Bundles implements AutoCloseable {
         .forEach(PrivateFiles::delete);
   }
 
-  /** A copy of each file's last good content is kept, to serve if the file is spoilt. */
+  /** Loads a file. A copy of its last good content is kept, and is used if the file is damaged. */
   private Entry load(Path file, Stamp stamp) {
     Path good = folder.resolve(".good").resolve(file.getFileName());
     try {
@@ -222,7 +228,7 @@ public final class Bundles implements AutoCloseable {
     return new Listed(revision.module(), revision.version(), revision.checksum(), file.toString());
   }
 
-  /** Lends all modules, by name, for one piece of work. */
+  /** Calls the function with all modules, keyed by name, and keeps them loaded until it returns. */
   public <T> T withAll(Function<Map<String, ModuleContents>, T> work) {
     List<Revision> leased = leaseAll();
     try {

@@ -53,10 +53,10 @@ final class FelixHost implements AutoCloseable {
   private static final String SHARES_HEADER = "Strixup-Shares";
   private static final String MODELS_HEADER = "Strixup-With-Models";
 
-  /** All of the engine that a bundle can see. */
+  /** The only packages of the engine that a bundle can see. */
   private static final String EXPORTS = "dev.strixup.api;version=0.1.0,org.slf4j;version=2.0.20";
 
-  /** Declarative Services and what it needs, each by a class in its JAR. */
+  /** Declarative Services and its dependencies, each identified by a class in its JAR. */
   private static final List<String> COMPONENT_RUNTIME =
       List.of(
           "org/osgi/util/function/Function.class",
@@ -125,7 +125,8 @@ final class FelixHost implements AutoCloseable {
   }
 
   /**
-   * Felix reads a class only when it is first used, so damage would show in the middle of a run.
+   * Reads the whole JAR. Felix reads a class only on first use, so damage would otherwise appear in
+   * the middle of a run.
    */
   private static void verify(byte[] jar) throws IOException {
     try (ZipInputStream entries = new ZipInputStream(new ByteArrayInputStream(jar))) {

@@ -3,7 +3,7 @@ package dev.strixup.runtime.bundles;
 import dev.strixup.runtime.cluster.ModuleContents;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** One JAR's content, loaded. It stays loaded for as long as anyone holds it. */
+/** The loaded content of one JAR. It stays loaded until the last holder closes it. */
 public final class Revision implements AutoCloseable {
   private final String module;
   private final String version;
@@ -37,13 +37,13 @@ public final class Revision implements AutoCloseable {
     return contents;
   }
 
-  /** Only for a caller that knows it to be held already. */
+  /** Adds a holder. The caller must know that the revision is still held. */
   Revision hold() {
     holders.incrementAndGet();
     return this;
   }
 
-  /** Ends one hold. */
+  /** Releases one hold. */
   @Override
   public void close() {
     if (holders.decrementAndGet() == 0) {

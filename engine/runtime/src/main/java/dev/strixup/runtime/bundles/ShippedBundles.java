@@ -12,7 +12,9 @@ import java.util.TreeMap;
 import org.apache.commons.lang3.function.Failable;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the bundles of the installation in the user's bundles folder, across upgrades. */
+/**
+ * Copies the installation's bundles into the user's bundles folder, and updates them on upgrade.
+ */
 final class ShippedBundles {
   private static final FileTime LONG_AGO = FileTime.from(Instant.parse("2000-01-01T00:00:00Z"));
 
@@ -21,7 +23,7 @@ final class ShippedBundles {
 
   private ShippedBundles() {}
 
-  /** Copies what is new. A shipped JAR that the user replaced or removed stays as they left it. */
+  /** Copies new and changed JARs. A shipped JAR that the user replaced or removed is left alone. */
   static void offer(Path shipped, Path folder) {
     Path record = folder.resolve(".shipped.json");
     SortedMap<String, String> before =
@@ -37,7 +39,7 @@ final class ShippedBundles {
       Path target = folder.resolve(name);
       if (!checksum.equals(old) && untouched(target, old)) {
         PrivateFiles.write(target, content);
-        // Of two JARs of one module the newer wins, and that should be the user's own.
+        // The newest JAR of a module wins. Backdate this one, so that the user's own JAR wins.
         Failable.run(() -> Files.setLastModifiedTime(target, LONG_AGO));
       }
     }

@@ -1,6 +1,6 @@
 package dev.strixup.runtime.bundles;
 
-/** Why a JAR cannot serve as a module. */
+/** A JAR cannot be loaded as a module. The message gives the reason. */
 final class Unloadable extends Exception {
   Unloadable(String reason) {
     super(reason);

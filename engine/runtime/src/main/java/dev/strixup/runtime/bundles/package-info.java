@@ -1,2 +1,2 @@
-/** Loads modules from JARs into Felix, and swaps them under calls in flight. */
+/** Loads modules from JARs into Felix, and replaces them without breaking running calls. */
 package dev.strixup.runtime.bundles;

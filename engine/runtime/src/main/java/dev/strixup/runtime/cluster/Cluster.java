@@ -26,15 +26,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A state of a cluster: its file, checked and resolved. It is stored in histories and in the
- * record, so it holds no secret, and its fields keep their names.
+ * record, so it holds no secret, and its fields must not be renamed.
  *
- * @param folder where the file's relative paths start
+ * @param folder the base of the file's relative paths
  * @param sections each chosen module's settings as typed, by {@link Value#plain}; and {@link
  *     Models#KEY}, with each model's sections and the defaults that they take from the top
- * @param steps those that reach the state, in order
+ * @param steps the steps that bring the nodes to this state, in order
  * @param required the modules that run because others require them, and so need no section. Like
  *     the steps, they follow from the installed bundles
- * @param versions those that the state is pinned to; any other stays as the nodes have it
+ * @param versions the pinned versions; anything else keeps the version that the nodes have
  * @param allowed for a state from the record, the only secrets that it may read
  * @param placement where its models run, if it has {@code models}
  * @param scope set if this is a cluster {@linkplain #in as one server sees it}
@@ -62,7 +62,7 @@ public record Cluster(
     versions = requireNonNullElse(versions, Versions.NONE);
   }
 
-  /** As a cluster file gives it. */
+  /** Creates a state with only the values that a cluster file gives. */
   public Cluster(
       String name,
       String folder,
@@ -113,7 +113,7 @@ public record Cluster(
         scope);
   }
 
-  /** With the same machines, in the same order, under names that may differ. */
+  /** Returns a copy with new node names. The list must hold the same machines in the same order. */
   public Cluster renamed(List<Member> same) {
     if (placement == null) {
       return on(same);
@@ -136,7 +136,9 @@ public record Cluster(
         name, folder, nodes, sections, waived, steps, required, versions, allowed, other, scope);
   }
 
-  /** As one server sees it: only its nodes, and only its model's modules. It has no steps. */
+  /**
+   * Returns one server's view of the cluster: only its nodes and its model's modules, and no steps.
+   */
   public Cluster in(Scope server) {
     List<Member> members =
         server.nodes().stream().map(node -> nodes.get(nodeNames().indexOf(node))).toList();
@@ -145,7 +147,7 @@ public record Cluster(
         name, folder, members, own, waived, List.of(), List.of(), versions, allowed, null, server);
   }
 
-  /** A server's view, with its settings as they were typed. */
+  /** Returns a server's view without its scope, so that its settings apply as they were typed. */
   public Cluster unscoped() {
     return new Cluster(
         name, folder, nodes, sections, waived, steps, required, versions, allowed, null, null);
@@ -155,17 +157,20 @@ public record Cluster(
     return placement == null ? List.of() : placement.servers();
   }
 
-  /** Empty for a step of the whole cluster. */
+  /** Returns the server that a step runs for, or empty for a step of the whole cluster. */
   public Optional<Scope> scopeOf(String step) {
     return scopes().stream().filter(server -> StepIds.isOf(step, server)).findFirst();
   }
 
-  /** Binds its sections. */
+  /** Returns the binder for this state's sections. */
   public Binder binder() {
     return new Binder(Path.of(folder)).within(scope, placement);
   }
 
-  /** Without this controller's keys, proxies and approvals, which are no business of the nodes. */
+  /**
+   * Returns a copy without this controller's keys, proxies and approvals, which do not belong on
+   * the nodes.
+   */
   public Cluster forRecord() {
     return approved().on(nodes.stream().map(Member::unresolved).toList());
   }
@@ -177,7 +182,7 @@ public record Cluster(
       requireNonNull(endpoint);
     }
 
-    /** Tells it from other nodes, whatever it is called. */
+    /** Identifies the node, regardless of its name. */
     public String login() {
       return endpoint.toString();
     }
@@ -186,7 +191,7 @@ public record Cluster(
       return login().equals(other.login());
     }
 
-    /** With its address alone, to which strixup does not connect. */
+    /** Returns a copy that has only the address. strixup does not connect to an unresolved node. */
     public Member unresolved() {
       return new Member(name, endpoint.unresolved());
     }
@@ -196,7 +201,7 @@ public record Cluster(
     }
   }
 
-  /** With the right to read every secret that it names. */
+  /** Returns a copy that may read every secret that it names. */
   Cluster approved() {
     return new Cluster(
         name, folder, nodes, sections, waived, steps, required, versions, null, placement, scope);
@@ -210,7 +215,7 @@ public record Cluster(
     return nodes.stream().map(Member::name).toList();
   }
 
-  /** The names and settings that its file gives in the clear, in no particular form. */
+  /** Returns the names and settings that the file gives in the clear, as unstructured text. */
   public String words() {
     Stream<String> logins =
         nodes.stream()
@@ -218,7 +223,7 @@ public record Cluster(
     return Stream.concat(logins, Stream.of(name, sections.toString())).collect(joining(" "));
   }
 
-  /** The chosen modules, in the order in which they come to an end. */
+  /** The chosen modules, ordered by the position of their last step in the plan. */
   public List<String> modules() {
     Set<String> modules = new LinkedHashSet<>();
     for (Plan.Entry step : steps) {
@@ -233,14 +238,14 @@ public record Cluster(
     return step.substring(0, Math.max(0, step.indexOf('.')));
   }
 
-  /** All the modules that it needs, those of its models too. */
+  /** All the modules that the state needs, including those of its models. */
   public Set<String> allModules() {
     Set<String> all = chosen();
     scopes().forEach(server -> all.addAll(in(server).chosen()));
     return all;
   }
 
-  /** The modules that run once, and not for each model, in the order of the alphabet. */
+  /** The modules that run once per cluster rather than once per model, in alphabetical order. */
   public Set<String> chosen() {
     Set<String> chosen = new TreeSet<>(sections.keySet());
     chosen.remove(Models.KEY);
@@ -248,7 +253,7 @@ public record Cluster(
     return chosen;
   }
 
-  /** With the keys that other modules share with it. */
+  /** Returns a module's section, including the keys that other modules share with it. */
   public Value section(String module) {
     return Requirement.section(
         module, required, name -> Value.of(sections.getOrDefault(name, Map.of())));

@@ -30,7 +30,9 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
-/** A cluster file: read at once, and checked in full against the installed modules on demand. */
+/**
+ * A cluster file. It is parsed immediately, and checked against the installed modules on demand.
+ */
 public final class ClusterFile {
   /**
    * A file that passed every check.
@@ -62,7 +64,7 @@ public final class ClusterFile {
     top = fields;
     List<Value.Field> own = top.fields().stream().filter(ClusterFile::inHeader).toList();
     if (top.find("nodes").isEmpty()) {
-      // A misspelt "nodes" is better named than missed.
+      // Reporting a misspelt "nodes" is more helpful than reporting that the key is missing.
       for (Value.Field field : top.fields()) {
         if (!inHeader(field) && Keys.suggest(field.key(), List.of("nodes")).startsWith("Did")) {
           throw Binder.unknown(field, "", headerKeys());
@@ -72,13 +74,13 @@ public final class ClusterFile {
     header = binder.bind(ClusterSettings.class, new Value.Fields(own, top.line()), "");
   }
 
-  /** As a process would read it that has the given working folder and environment. */
+  /** Reads the file as a process with the given working folder and environment would. */
   public static ClusterFile read(Path file, Path from, Map<String, String> environment) {
     return placed(
         file, () -> new ClusterFile(file, SourceText.read(from.resolve(file)), from, environment));
   }
 
-  /** Text that is not yet in its file. */
+  /** Parses text that has not been written to its file yet. */
   public static ClusterFile parse(Path file, String text) {
     return placed(file, () -> new ClusterFile(file, text, Path.of(""), System.getenv()));
   }
@@ -120,7 +122,7 @@ public final class ClusterFile {
     Optional<Path> config = header.ssh().config().map(binder::path);
     if (config.isPresent()
         && (!Files.isReadable(config.get()) || Files.isDirectory(config.get()))) {
-      String remedy = "Fix the path, which starts at the cluster file's folder.";
+      String remedy = "Fix the path. It is relative to the cluster file's folder.";
       InvalidSetting refusal =
           new InvalidSetting("ssh.config", "cannot read " + config.get(), remedy);
       throw Binder.refused(refusal, top, "").in(file);
@@ -128,7 +130,7 @@ public final class ClusterFile {
     return new SshConfig(config, folder, environment);
   }
 
-  /** The nodes alone, with no module chosen. */
+  /** Returns the cluster with only its nodes, and no module chosen. */
   public Cluster bare() {
     return placed(
         file,
@@ -225,7 +227,10 @@ public final class ClusterFile {
     return subject.validate(subject.settings().cast(settings), nodes);
   }
 
-  /** Keys that start with "x-" are the user's own, to hang anchors on. */
+  /**
+   * Returns the sections by key. Skips keys that start with "x-", where users can define YAML
+   * anchors.
+   */
   private Map<String, Value> sections(Set<String> modules) {
     Map<String, Value> sections = new HashMap<>();
     for (Value.Field field : top.fields()) {

@@ -10,14 +10,14 @@ import java.util.Optional;
 /** The keys of a cluster file that belong to no module. */
 public record ClusterSettings(
     @Setting(value = "The version of the file's format.", byDefault = "1") int version,
-    @Setting("Names the cluster and its runs. The head's name if left out.") Optional<String> name,
+    @Setting("The name of the cluster and its runs. Default: the head's name.") Optional<String> name,
     @Setting("How to log in.") Ssh ssh,
     @Setting("The machines, at most 64. The first is the head.") List<Machine> nodes,
     @Setting(
-            "The modules to run. If left out, all that are installed; an opt-in one needs a section.")
+            "The modules to run. Default: all installed modules, except opt-in ones with no section.")
         List<String> modules,
     @Setting("Checks, by name, that warn instead of stopping the run.") List<String> waive,
-    @Setting("What strixup upgrade demands of a new version.") Upgrade upgrade) {
+    @Setting("The requirements that a new version must meet in strixup upgrade.") Upgrade upgrade) {
 
   private static final int MOST_NODES = 64;
   private static final String NAME = "[A-Za-z0-9][A-Za-z0-9._-]{0,62}";
@@ -28,12 +28,12 @@ public record ClusterSettings(
 
   /** What an upgrade must prove. */
   public record Upgrade(
-      @Setting(value = "The per cent of its speed that the model must keep.", byDefault = "80")
+      @Setting(value = "The percentage of its speed that the model must keep.", byDefault = "80")
           int leastSpeed) {
     public Upgrade {
       if (leastSpeed < 0 || leastSpeed > 100) {
         throw new InvalidSetting(
-            "least-speed", leastSpeed + " is not from 0 to 100", "Write a per cent, such as 80.");
+            "least-speed", leastSpeed + " is not from 0 to 100", "Write a percentage, such as 80.");
       }
     }
   }
@@ -41,7 +41,7 @@ public record ClusterSettings(
   /** One node. */
   public record Machine(
       @Setting("[user@]host[:port], or an alias from the SSH configuration.") String ssh,
-      @Setting("What strixup calls the node. The host if left out.") Optional<String> name) {
+      @Setting("The node's name in strixup. Default: its host.") Optional<String> name) {
     public Machine {
       if (Destination.parse(ssh).isEmpty()) {
         throw new InvalidSetting(
@@ -49,7 +49,7 @@ public record ClusterSettings(
             "expected [user@]host[:port], or an alias from the SSH configuration",
             ssh.startsWith("ssh ")
                 ? "Leave out the command and its options: ops@halo-a:22."
-                : "Write one address to a list item, as in \"- ssh: ops@halo-a\".");
+                : "Write one address per list item, as in \"- ssh: ops@halo-a\".");
       }
       name.ifPresent(ClusterSettings::checkName);
     }
@@ -82,11 +82,12 @@ public record ClusterSettings(
       throw new InvalidSetting(
           "name",
           Mistake.quote(name) + " cannot be a name",
-          "Use at most 63 letters, digits, dots, hyphens and underscores; start with no sign.");
+          "Use at most 63 letters, digits, dots, hyphens and underscores."
+              + " Start with a letter or a digit.");
     }
   }
 
-  /** A host as a name. */
+  /** Turns a host name or address into a valid node name. */
   public static String nameFor(String host) {
     String name = host.replaceAll("[^A-Za-z0-9._-]+", "-").replaceFirst("^[^A-Za-z0-9]", "n$0");
     return name.substring(0, Math.min(name.length(), 56));

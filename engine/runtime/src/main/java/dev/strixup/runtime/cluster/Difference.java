@@ -12,15 +12,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster as it was applied, beside its file as that is now. */
+/** Compares the applied state of a cluster with its current file. */
 public record Difference(Cluster applied, Cluster file) {
-  /** The keys of the file that say something else now. */
+  /** The keys whose values in the file differ from the applied state. */
   public List<String> keys() {
     List<String> keys = new ArrayList<>();
     if (!logins(applied).equals(logins(file))) {
       keys.add("nodes");
     }
-    // An earlier release's state does not name the modules that are required today.
+    // A state from an earlier release does not list the modules that current bundles require.
     Set<String> required =
         Stream.concat(applied.required().stream(), file.required().stream())
             .map(Requirement::module)
@@ -48,8 +48,8 @@ public record Difference(Cluster applied, Cluster file) {
   }
 
   /**
-   * What was applied, with the steps that its modules have today. A node that has kept its name is
-   * reached as the file says. Nothing if its modules no longer make a plan.
+   * Returns the applied state with the current steps of its modules. A node that kept its name is
+   * reached as the file specifies. Returns empty if the modules can no longer form a plan.
    */
   public Optional<Cluster> replanned(Map<String, ModuleContents> installed) {
     Cluster today = applied.requiring(Requirement.of(applied, installed));

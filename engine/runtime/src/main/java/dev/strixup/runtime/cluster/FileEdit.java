@@ -12,13 +12,16 @@ import java.util.stream.Stream;
 /**
  * One key to change in a cluster file.
  *
- * @param section the key's, or empty at the top
- * @param line where the key or else its section stands, or 0
- * @param remove YAML, or empty
- * @param add YAML, or empty
+ * @param section the key's section, or empty for a top-level key
+ * @param line the line of the key, or else of its section, or 0 if the file has neither
+ * @param remove the YAML to remove, or empty
+ * @param add the YAML to add, or empty
  */
 public record FileEdit(String section, int line, String remove, String add) {
-  /** What makes the file, which means {@code now}, mean {@code wanted}. */
+  /**
+   * Returns the edits that change the file from describing {@code now} to describing {@code
+   * wanted}.
+   */
   public static List<FileEdit> of(ClusterFile file, Cluster now, Cluster wanted) {
     return between(
         "",

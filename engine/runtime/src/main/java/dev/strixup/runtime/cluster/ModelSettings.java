@@ -13,18 +13,18 @@ import java.util.Set;
 
 /** The keys of one entry under {@code models}, apart from its modules' sections. */
 public record ModelSettings(
-    @Setting(value = "How many copies serve, each on nodes of its own.", byDefault = "1")
+    @Setting(value = "How many copies of the model run, each on its own nodes.", byDefault = "1")
         int replicas,
-    @Setting("The nodes that it runs on, shared out among its replicas. Default: placed by memory.")
+    @Setting("The model's nodes, divided among its replicas. Default: chosen by available memory.")
         List<String> nodes,
-    @Setting("What it is for. Default: what its files say.") Optional<Task> task,
+    @Setting("What the model is used for. Default: detected from its files.") Optional<Task> task,
     @Setting(
-            value = "`on-demand` loads it for a request, in place of other such models if need be.",
+            value = "`on-demand` loads the model on request, and may unload other on-demand models.",
             byDefault = "always")
         Load load,
     @Setting("Unloads an on-demand model after this long with no request, such as 30m or 2h.")
         Optional<String> idle,
-    @Setting("The memory that each replica takes on all its nodes, in place of the estimate.")
+    @Setting("The total memory that each replica takes across its nodes. Overrides the estimate.")
         Optional<Double> memoryGib) {
 
   private static final double MOST_GIB = 1 << 20;
@@ -49,7 +49,7 @@ public record ModelSettings(
     if (Set.copyOf(nodes).size() < nodes.size() || nodes.size() % replicas != 0) {
       throw new InvalidSetting(
           "nodes",
-          "these cannot be shared out among " + replicas + " replica(s)",
+          "these cannot be divided among " + replicas + " replica(s)",
           "Name each node once, and the same number of nodes for each replica.");
     }
     if (idle.isPresent() && load != Load.ON_DEMAND) {
@@ -63,7 +63,7 @@ public record ModelSettings(
           "Write it like 90s, 30m or 2h.");
     }
     if (!(memoryGib.orElse(1.0) > 0 && memoryGib.orElse(1.0) <= MOST_GIB)) {
-      throw new InvalidSetting("memory-gib", "this is no amount of memory", "Write it like 20.");
+      throw new InvalidSetting("memory-gib", "this is not a valid size", "Write it like 20.");
     }
   }
 
@@ -71,7 +71,7 @@ public record ModelSettings(
     return Key.of(ModelSettings.class).stream().map(Key::name).toList();
   }
 
-  /** One of its servers. */
+  /** Returns the scope of one of the model's servers. */
   public Scope server(
       String model, int replica, int number, List<String> on, long bytes, double share) {
     long idleSeconds =

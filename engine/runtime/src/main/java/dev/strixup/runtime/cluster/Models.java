@@ -19,7 +19,7 @@ public record Models(Cluster state, Map<?, ?> entries) {
     return new Models(state, state.sections().get(KEY) instanceof Map<?, ?> all ? all : Map.of());
   }
 
-  /** What an entry may hold. */
+  /** Describes the keys that an entry may hold. */
   public static Schema.Entries schema(Map<String, ModuleContents> installed) {
     return new Schema.Entries(
         KEY,
@@ -32,7 +32,7 @@ public record Models(Cluster state, Map<?, ?> entries) {
             .toList());
   }
 
-  /** In the order of the cluster file. */
+  /** The models' names, in the order of the cluster file. */
   public List<String> names() {
     return entries.keySet().stream().map(String::valueOf).toList();
   }
@@ -41,17 +41,17 @@ public record Models(Cluster state, Map<?, ?> entries) {
     return state.binder().bind(ModelSettings.class, Value.of(part(model, true)), model);
   }
 
-  /** By module. */
+  /** A model's sections, keyed by module. */
   public Map<String, Object> sections(String model) {
     return part(model, false);
   }
 
-  /** What {@code validate} and a run's labels say of them. */
+  /** The fields that {@code validate} and a run's labels show for the models. */
   Map<String, String> fields() {
     return entries.isEmpty() ? Map.of() : Map.of("model", String.join(", ", names()));
   }
 
-  /** Those that run for any of the models. */
+  /** The modules that run for any of the models. */
   Set<String> modules() {
     Set<String> modules = new TreeSet<>();
     names().forEach(model -> modules.addAll(sections(model).keySet()));
@@ -65,8 +65,8 @@ public record Models(Cluster state, Map<?, ?> entries) {
   }
 
   /**
-   * Stands in for a placement where no node may be asked: each replica is on its share of the
-   * nodes, and takes no memory.
+   * Returns a provisional placement, for use when no node may be contacted. Each replica gets an
+   * equal share of the nodes, and takes no memory.
    */
   Placement sketch() {
     List<Scope> servers = new ArrayList<>();

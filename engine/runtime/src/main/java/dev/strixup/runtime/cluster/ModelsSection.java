@@ -18,11 +18,11 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * The {@code models} of a cluster file. Each model gets whole sections, with what it leaves out
- * taken from the section of the same name at the top of the file.
+ * The {@code models} of a cluster file. Each model gets complete sections. A key that a model omits
+ * is taken from the top-level section of the same name.
  *
  * @param top the file's other sections, by module
- * @param nodes the cluster's, by name
+ * @param nodes the names of the cluster's nodes
  */
 record ModelsSection(
     Value typed,
@@ -32,7 +32,7 @@ record ModelsSection(
     Binder binder) {
   private static final int MOST_SERVERS = 32;
 
-  /** Checks every model, and gives what {@link Models} reads. */
+  /** Checks every model, and returns the map that {@link Models} reads. */
   Map<String, Object> resolve() {
     List<Value.Field> models = fields(typed, Models.KEY);
     if (models.isEmpty()) {
@@ -58,13 +58,16 @@ record ModelsSection(
         throw new Mistake(
             model.line(),
             "models: there are more than " + MOST_SERVERS + " replicas in all",
-            "Serve fewer.");
+            "Use fewer models or replicas.");
       }
     }
     return resolved;
   }
 
-  /** A section at the top may lack what each model sets, and no model may use it. */
+  /**
+   * Checks only the key names of a top-level section, because the section may omit keys that each
+   * model sets, and may be unused by any model.
+   */
   private void refuseUnknownKeys(String module, Value section) {
     ModuleContents contents = requireNonNull(installed.get(module));
     if (contents.withModels() == ModuleContents.WithModels.ONCE) {
@@ -78,7 +81,10 @@ record ModelsSection(
     }
   }
 
-  /** What the sections at the top share with the modules that run once. */
+  /**
+   * Returns the requirements through which top-level sections share keys with modules that run
+   * once.
+   */
   static List<Requirement> requirements(
       Map<String, Value> top, SortedMap<String, ModuleContents> installed) {
     return Requirement.of(top.keySet(), installed).stream()
@@ -211,7 +217,7 @@ record ModelsSection(
       }
     }
 
-    /** Such a key, like the API's port, has one value for all models. */
+    /** Rejects a key that must have one value for all models, such as the API's port. */
     private void refuseSettingsOfTheCluster(List<Requirement> required) {
       for (Requirement requirement : required) {
         for (Value.Field field : fields(section(requirement.by()), path + "." + requirement.by())) {

@@ -13,9 +13,9 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
 
-/** The modules that run, and what they mean for each other. */
+/** The modules that run, and how they affect each other. */
 public record ModuleChoice(SortedMap<String, ModuleContents> modules) {
-  /** The usual modules and the named ones, less those that any of them replaces. */
+  /** Chooses the default modules and the named ones, except those that any of them replaces. */
   public static ModuleChoice usualWith(
       Collection<String> named, SortedMap<String, ModuleContents> installed) {
     SortedMap<String, ModuleContents> modules = new TreeMap<>(installed);
@@ -27,11 +27,11 @@ public record ModuleChoice(SortedMap<String, ModuleContents> modules) {
   }
 
   /**
-   * What a cluster file chooses.
+   * Returns the modules that a cluster file chooses.
    *
-   * @param listed its {@code modules}, which if given are all that run
-   * @param sections the modules that it has a section for
-   * @param lineOf where it names a module
+   * @param listed the file's {@code modules} list; if it is given, only these modules run
+   * @param sections the modules that have a section in the file
+   * @param lineOf finds the line on which the file names a module
    */
   static ModuleChoice of(
       List<String> listed,
@@ -56,7 +56,7 @@ public record ModuleChoice(SortedMap<String, ModuleContents> modules) {
     return listed.isEmpty() ? usualWith(sections, installed) : new ModuleChoice(named);
   }
 
-  /** A module's section as typed, with the defaults that the chosen modules bring for it. */
+  /** A module's section as typed, with the defaults that the chosen modules supply for it. */
   Value withDefaults(String module, Value section) {
     int line = section.line();
     List<Value.Field> defaults =

@@ -18,10 +18,11 @@ import java.util.function.Predicate;
  *
  * @param optIn whether it runs only for a file that lists it or gives it a section
  * @param replaces the modules that do not run when this one does
- * @param defaults for other modules' settings while this one runs, by {@code module.key}
+ * @param defaults the defaults for other modules' settings while this one runs, keyed by {@code
+ *     module.key}
  * @param requires the modules that run whenever this one does
- * @param shares the settings of those modules, as {@code module.key}, that the same key of its own
- *     section sets
+ * @param shares the settings of those modules, as {@code module.key}, that can also be set by the
+ *     same key in this module's section
  */
 public record ModuleContents(
     List<Step<?>> steps,
@@ -40,7 +41,7 @@ public record ModuleContents(
     NEVER
   }
 
-  /** For a module that requires no other. */
+  /** Creates the contents of a module that requires no other. */
   public ModuleContents(
       List<Step<?>> steps,
       Optional<Subject<?>> subject,
@@ -50,7 +51,7 @@ public record ModuleContents(
     this(steps, subject, optIn, replaces, defaults, List.of(), List.of(), WithModels.ONCE);
   }
 
-  /** The record of the module's section. */
+  /** The settings record for the module's section. */
   public Class<?> settings() {
     return steps.get(0).spec().settings();
   }
@@ -65,14 +66,16 @@ public record ModuleContents(
         && subject.flatMap(Subject::modelServer).flatMap(ModelServer::sizing).isPresent();
   }
 
-  /** Holds for the ids of the steps, in any of the modules, whose specs pass the test. */
+  /**
+   * Returns a predicate that accepts the id of any step, in any module, whose spec passes the test.
+   */
   public static Predicate<String> whose(
       Map<String, ModuleContents> modules, Predicate<StepSpec<?>> test) {
     Set<String> ids = stepIds(modules, test);
     return id -> ids.contains(StepIds.plain(id));
   }
 
-  /** The same as a set, without the ids that these steps have for each model. */
+  /** Returns the ids of the steps whose specs pass the test, without their per-server variants. */
   public static Set<String> stepIds(
       Map<String, ModuleContents> modules, Predicate<StepSpec<?>> test) {
     return modules.values().stream()

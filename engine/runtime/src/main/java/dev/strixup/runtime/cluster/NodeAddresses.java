@@ -19,7 +19,10 @@ import java.util.stream.IntStream;
 final class NodeAddresses {
   private NodeAddresses() {}
 
-  /** A node is called after its host, with the port or its place added where hosts repeat. */
+  /**
+   * By default, a node is named after its host. If hosts repeat, the port or the node's position in
+   * the list is appended.
+   */
   static List<String> names(List<ClusterSettings.Machine> machines) {
     List<String> hosts = machines.stream().map(machine -> machine.destination().host()).toList();
     List<String> names = new ArrayList<>();

@@ -27,23 +27,23 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Puts steps in order, from what each says that it follows, precedes and reads. */
+/** Orders steps by their declared predecessors and successors, and by the facts that they read. */
 final class Planner {
   private static final String NO_SUCH_STEP =
-      "%s is ordered by the step %s, which that module lacks, so it may run out of turn";
+      "%s refers to the step %s, which does not exist, so it may run out of order";
 
   /**
-   * A step as the plan has it.
+   * One step in the plan.
    *
    * @param server null for a step of the whole cluster
-   * @param nodes the places in the cluster of the nodes that the step sees
+   * @param nodes the cluster-wide indexes of the nodes that the step sees
    */
   private record Task(StepSpec<?> spec, @Nullable Scope server, List<Integer> nodes) {
     String id() {
       return server == null ? spec.id() : StepIds.of(spec.id(), server);
     }
 
-    /** A fact's name among all those of the plan. */
+    /** Returns a name for the fact that is unique within the plan. */
     String fact(String name) {
       return server == null ? name : StepIds.of(name, server);
     }
@@ -67,10 +67,10 @@ final class Planner {
   }
 
   /**
-   * Every step of a cluster after its predecessors, and otherwise by id. The steps of its models'
-   * modules are repeated for each server.
+   * Orders a cluster's steps so that each follows its predecessors, breaking ties by id. The steps
+   * of its models' modules are repeated for each server.
    *
-   * @param line where the file chooses its modules
+   * @param line the line on which the file chooses its modules
    */
   static List<Plan.Entry> order(Cluster cluster, Map<String, ModuleContents> installed, int line) {
     List<Task> tasks = new ArrayList<>();
@@ -117,8 +117,9 @@ final class Planner {
   }
 
   /**
-   * A step names that of a server other than its own only if no other predecessor implies it.
-   * Otherwise the plan would grow with the square of the servers, beyond what a payload may hold.
+   * Drops a dependency on another server's step if another predecessor already implies it.
+   * Otherwise the plan would grow with the square of the number of servers, and exceed the payload
+   * size limit.
    */
   private List<Plan.Entry> shortened(List<Plan.Entry> ordered) {
     Map<String, Set<String>> ancestors = new HashMap<>();
@@ -144,8 +145,8 @@ final class Planner {
   }
 
   /**
-   * A name of a module that is not chosen is as it should be. A missing step of one that is, is
-   * not.
+   * Warns of a reference to a step that a chosen module does not have. A reference to a module that
+   * is not chosen is normal.
    */
   static List<String> warnings(List<StepSpec<?>> specs) {
     Set<String> modules = specs.stream().map(StepSpec::module).collect(toSet());
@@ -187,12 +188,15 @@ final class Planner {
     return new Plan.Entry(task.id(), nodes, List.copyOf(after), List.copyOf(sources));
   }
 
-  /** In the step's own scope first, and then in the cluster. */
+  /** Finds the step that gives a fact, first in the reader's own scope and then in the cluster. */
   private Optional<String> producer(Task reader, String fact) {
     return Optional.ofNullable(producers.getOrDefault(reader.fact(fact), producers.get(fact)));
   }
 
-  /** The last steps of different models do not wait for each other. */
+  /**
+   * Orders a step of the last phase after the others. The last steps of different models do not
+   * wait for each other.
+   */
   private void putLast(Task task, List<Plan.Entry> steps) {
     String id = task.id();
     Set<String> later = new HashSet<>();

@@ -13,16 +13,21 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The ports that a cluster file's modules listen on. No two services may want the same one. */
+/** The ports that a cluster file's modules listen on. No two services may use the same port. */
 final class PortClaims {
-  /** How a module came to want a port. A clash is reported at the one that comes last here. */
+  /**
+   * The source of a port number. A clash is blamed on the claim whose origin is listed later here.
+   */
   private enum Origin {
     FIXED,
     DEFAULT,
     TYPED
   }
 
-  /** The line is that of the key, or else of the section, or 0 if the file has neither. */
+  /**
+   * A claim on a port. The line is that of the key, or else of the section, or 0 if the file has
+   * neither.
+   */
   private record Claim(String module, String name, Origin origin, int line) {
     String key() {
       return module + "." + name;

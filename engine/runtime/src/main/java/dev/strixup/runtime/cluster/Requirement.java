@@ -15,7 +15,8 @@ import java.util.function.Function;
  * A module that runs because another one does.
  *
  * @param by the module that requires it
- * @param shared the keys of that one's section which set the same keys of this one's
+ * @param shared the keys in the requiring module's section that also set the same keys of the
+ *     required module
  */
 public record Requirement(String module, String by, List<String> shared) {
   /** What the chosen modules require. */
@@ -42,7 +43,10 @@ public record Requirement(String module, String by, List<String> shared) {
         .toList();
   }
 
-  /** What a state requires, by today's bundles. Its models' sections have their shared keys. */
+  /**
+   * Returns a state's requirements according to the installed bundles. The models' sections already
+   * contain their shared keys.
+   */
   public static List<Requirement> of(Cluster state, Map<String, ModuleContents> installed) {
     List<Requirement> all = of(state.sections().keySet(), installed);
     Set<String> perModel = Models.of(state).modules();

@@ -10,12 +10,15 @@ public final class StepIds {
     return step + "@" + server.label();
   }
 
-  /** For a one-off, whose id must not hold a dot, as a model's name may. */
+  /**
+   * Returns a one-off's id. It uses the server's number, because this id must not contain a dot and
+   * a model's name may.
+   */
   public static String ofOneOff(String oneOff, Scope server) {
     return oneOff + "@" + server.number();
   }
 
-  /** The id as the step's bundle has it. */
+  /** Returns the id as the step's bundle declares it, without the server suffix. */
   public static String plain(String id) {
     int at = id.indexOf('@');
     return at < 0 ? id : id.substring(0, at);

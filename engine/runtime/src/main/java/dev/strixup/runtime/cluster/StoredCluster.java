@@ -21,12 +21,15 @@ import org.yaml.snakeyaml.resolver.Resolver;
 
 /** A cluster that comes from a run or a record, and not from its file. */
 public record StoredCluster(Cluster cluster) {
-  /** With what its modules say of it today. A module that is gone or refuses says nothing. */
+  /**
+   * Adds the fields that the installed modules report. A module that is missing or rejects its
+   * settings adds none.
+   */
   public ClusterFile.Checked checked(Map<String, ModuleContents> installed) {
     Binder binder = cluster.binder();
     Map<String, String> fields = new TreeMap<>(fields(binder, installed));
     for (Scope server : cluster.scopes()) {
-      // Only their secrets count.
+      // Called only to collect the server's secrets in the binder.
       new StoredCluster(cluster.in(server)).fields(binder.within(server, null), installed);
     }
     fields.putAll(Models.of(cluster).fields());
@@ -34,12 +37,14 @@ public record StoredCluster(Cluster cluster) {
     return new ClusterFile.Checked(cluster, fields, readable, List.of());
   }
 
-  /** All that its settings name, whether or not it may read them. */
+  /** Returns every secret that the settings name, whether or not the state may read it. */
   public List<Secret> secrets(Map<String, ModuleContents> installed) {
     return new StoredCluster(cluster.approved()).checked(installed).secrets();
   }
 
-  /** What it was about: what {@code validate} would say of it, its versions and its nodes. */
+  /**
+   * Summarises the state: the fields that {@code validate} would show, its versions and its nodes.
+   */
   public Map<String, String> outline(Map<String, ModuleContents> installed) {
     Map<String, String> fields = new LinkedHashMap<>(checked(installed).fields());
     cluster
@@ -74,8 +79,9 @@ public record StoredCluster(Cluster cluster) {
   }
 
   /**
-   * A file that means this cluster, and can take the given one's place. A node is spelt as that
-   * file spells it, or else as it was typed: only an alias brings its keys and its proxy along.
+   * Returns the text of a cluster file that describes this state and can replace the given file. A
+   * node's address is spelt as in that file, or else as it was originally typed, because only an
+   * SSH alias carries the node's keys and proxy.
    */
   public String text(ClusterFile file) {
     return yaml(document(file));
@@ -115,7 +121,10 @@ public record StoredCluster(Cluster cluster) {
     return modules;
   }
 
-  /** Every scalar of a cluster file is text, so none needs quotes for looking like a number. */
+  /**
+   * Writes YAML. Every scalar in a cluster file is text, so one that looks like a number needs no
+   * quotes.
+   */
   static String yaml(Object value) {
     DumperOptions options = new DumperOptions();
     options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);

@@ -9,7 +9,10 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** What a cluster's settings come to on its nodes: an image's digest, a kernel and the like. */
+/**
+ * The exact versions that a cluster's settings resolve to on each node, such as an image digest or
+ * a kernel.
+ */
 public record Versions(@JsonValue Map<String, Map<String, String>> byNode) {
   public static final Versions NONE = new Versions(Map.of());
 
@@ -23,7 +26,7 @@ public record Versions(@JsonValue Map<String, Map<String, String>> byNode) {
     this.byNode.values().removeIf(Map::isEmpty);
   }
 
-  /** Of two entries for the same thing, the later counts. */
+  /** If two entries have the same node and name, the later one wins. */
   public static Versions of(Stream<Entry> entries) {
     Map<String, Map<String, String>> byNode = new TreeMap<>();
     entries.forEachOrdered(
@@ -46,7 +49,7 @@ public record Versions(@JsonValue Map<String, Map<String, String>> byNode) {
                     .map(each -> new Entry(node.getKey(), each.getKey(), each.getValue())));
   }
 
-  /** With other names for some of the nodes. */
+  /** Returns a copy with some of the nodes renamed. */
   public Versions renamed(Map<String, String> nodes) {
     return of(
         entries().map(it -> new Entry(nodes.getOrDefault(it.node, it.node), it.name, it.version)));
@@ -60,12 +63,15 @@ public record Versions(@JsonValue Map<String, Map<String, String>> byNode) {
     return of(Stream.concat(entries(), other.entries()));
   }
 
-  /** Only those in which the other differs. */
+  /** Returns the entries that are missing from {@code other} or have a different version there. */
   public Versions without(Versions other) {
     return of(entries().filter(Predicate.not(other::has)));
   }
 
-  /** Each move to these from the given ones, in words; a move that nodes share stands once. */
+  /**
+   * Describes each change from {@code before} to these versions. A change that several nodes share
+   * is listed once.
+   */
   public List<String> movesFrom(Versions before) {
     return without(before)
         .entries()

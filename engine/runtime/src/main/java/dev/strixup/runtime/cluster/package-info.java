@@ -1,2 +1,2 @@
-/** What a cluster file means: nodes, settings and the order of steps. Touches no node. */
+/** Interprets a cluster file: its nodes, its settings and the order of steps. Contacts no node. */
 package dev.strixup.runtime.cluster;

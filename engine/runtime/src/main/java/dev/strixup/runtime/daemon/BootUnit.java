@@ -18,7 +18,7 @@ import org.apache.commons.lang3.function.Failable;
 
 /** A systemd user unit that starts the engine at boot, with nobody logged in. */
 public record BootUnit(Home home) {
-  /** What the engine needs of the user's environment. None of it is secret. */
+  /** The user's environment variables that the engine needs. None of them is secret. */
   private static final Pattern KEPT =
       Pattern.compile(
           "PATH|JAVA_HOME|XDG_CACHE_HOME|XDG_CONFIG_HOME|STRIXUP_(TEMPORAL|KEY_FILE|UI)"
@@ -47,7 +47,7 @@ public record BootUnit(Home home) {
     }
     if (home.variable("TEMPORAL_API_KEY").isPresent()) {
       throw new BadInput(
-          "A boot unit cannot keep TEMPORAL_API_KEY", "Use a client certificate instead.");
+          "A boot unit cannot store TEMPORAL_API_KEY", "Use a client certificate instead.");
     }
     String user = System.getProperty("user.name");
     if (!LocalProgram.run("loginctl", "--no-ask-password", "enable-linger", user).ok()) {
@@ -57,12 +57,13 @@ public record BootUnit(Home home) {
     }
     PrivateFiles.write(folder().resolve(name()), text());
     link();
-    // The link is all that the next boot needs; a manager that is not up yet cannot be told.
+    // The next boot needs only the link. The reload may fail if the user manager is not running
+    // yet.
     LocalProgram.run("systemctl", "--user", "daemon-reload");
     require(LocalProgram.run("sync"), "Check the disk.");
   }
 
-  /** Lingering stays on: other services may depend on it. */
+  /** Removes the unit. Lingering stays enabled, because other services may depend on it. */
   public void remove() {
     if (Files.exists(folder().resolve(name()))) {
       PrivateFiles.delete(folder().resolve("default.target.wants").resolve(name()));

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Compresses the calls of a large cluster. Each carries every node's facts, so one step's calls to
- * 64 nodes would pass gRPC's 4 MB. Smaller calls stay readable in the UI.
+ * Compresses the calls of a large cluster. Each call carries every node's facts, so one step's
+ * calls to 64 nodes would exceed gRPC's 4 MB limit. Smaller calls stay readable in the UI.
  */
 record CallCompressor(PayloadConverter json) implements PayloadConverter {
   private static final int MOST_PLAIN_FACTS = 48;

@@ -19,7 +19,9 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
-/** The server and the worker of one state folder, as a command sees them. */
+/**
+ * Lets a command start, stop and inspect the Temporal server and the worker of one state folder.
+ */
 public final class Daemon {
   private static final int MOST_TRIES = 3;
   private static final Duration WORKER_START = Duration.ofMinutes(2);
@@ -31,7 +33,7 @@ public final class Daemon {
   private final LocalServer server;
   private final boolean local;
 
-  /** {@code say} gets a line for whatever takes a while. */
+  /** {@code say} receives a progress line for each slow operation. */
   public Daemon(Home home, Consumer<String> say) {
     this.home = home;
     this.say = say;
@@ -55,7 +57,7 @@ public final class Daemon {
     return server.process().filter(process -> local).map(ProcessHandle::pid);
   }
 
-  /** Whether other users are kept from the server. Empty unless a local one runs. */
+  /** Whether the server is isolated from other users. Empty unless a local server is running. */
   public Optional<Boolean> ownerOnly() {
     return server.process().filter(process -> local).map(Isolation::holds);
   }
@@ -68,18 +70,20 @@ public final class Daemon {
     return serverRunning() && workerPid().isPresent();
   }
 
-  /** A service of the user's own is taken to run. */
+  /** Whether the server is running. An external service is assumed to be running. */
   public boolean serverRunning() {
     return !local || serverPid().isPresent();
   }
 
-  /** Whether the user stopped it, as opposed to its having been killed. */
+  /** Whether the user stopped the engine. False if it was killed. */
   public boolean stopped() {
     return locked(
         () -> WorkerLock.card(home).isEmpty() && !WorkerLock.held(home) && serverPid().isEmpty());
   }
 
-  /** A server on a full disk answers every write with an error, which no patience mends. */
+  /**
+   * Fails if the disk is full. The server would reject every write, and retrying would not help.
+   */
   public void requireRoom() {
     FullDisk.at(home)
         .filter(problem -> local)
@@ -89,10 +93,13 @@ public final class Daemon {
             });
   }
 
-  /** Starts whatever is missing, and connects. A part that dies as it starts gets another try. */
+  /**
+   * Starts the server and the worker if needed, and connects. Retries if either dies during
+   * startup.
+   */
   public Runs start() {
     requireRoom();
-    // A key that is damaged is named before anything starts.
+    // Report a damaged key before anything starts.
     home.key();
     return locked(
         () -> {
@@ -123,7 +130,7 @@ public final class Daemon {
     return client;
   }
 
-  /** Runs that are under way stand still until the next start. */
+  /** Stops the engine. Unfinished runs pause until the next start. */
   public void stop() {
     locked(
         () -> {
@@ -135,9 +142,9 @@ public final class Daemon {
   }
 
   /**
-   * A worker of an earlier installation, or for another service, is replaced. So is one whose
-   * server died: it may have backed off for a minute, and a new one frees the calls whose answers
-   * were lost.
+   * Starts a worker unless a suitable one is running. A worker from an earlier installation, or for
+   * another service, is replaced. A worker whose server died is also replaced: it may have backed
+   * off for a minute, and a new worker retries the calls whose results were lost.
    */
   private Optional<Long> startWorker(boolean newServer) {
     TemporalService service = TemporalService.of(home);
@@ -173,8 +180,9 @@ public final class Daemon {
   }
 
   /**
-   * A worker whose starter was killed may hold the lock and not yet be ready, which it cannot
-   * become without the server. One whose card was damaged writes it anew within seconds.
+   * Waits for a worker that holds the lock to write its card. If the command that started the
+   * worker was killed, the worker may not be ready yet, and cannot become ready without the server.
+   * A worker whose card was damaged rewrites it within seconds.
    */
   private void awaitCard() {
     Instant start = Instant.now();

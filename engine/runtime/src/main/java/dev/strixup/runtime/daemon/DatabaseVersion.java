@@ -11,7 +11,8 @@ import java.util.regex.Pattern;
 
 /**
  * Checks that a {@code temporal} program can open the database. The server neither migrates nor
- * checks its tables, which change between minor releases, so a wrong one may start and fail later.
+ * checks its tables, which change between minor releases, so the wrong version may start and fail
+ * later.
  */
 final class DatabaseVersion {
   private static final Pattern RELEASE = Pattern.compile("Server (\\d+\\.\\d+)\\.");

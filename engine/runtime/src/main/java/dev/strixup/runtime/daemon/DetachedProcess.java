@@ -44,13 +44,19 @@ final class DetachedProcess {
     return Long.parseLong(output.text());
   }
 
-  /** The process, if it runs and its command line has the mark: ids are used again after a boot. */
+  /**
+   * Returns the process if it is running and its command line contains the mark. The id alone is
+   * not enough, because ids are reused after a reboot.
+   */
   static Optional<ProcessHandle> find(long pid, String mark) {
     return ProcessHandle.of(pid)
         .filter(process -> process.info().commandLine().orElse("").contains(mark));
   }
 
-  /** The shell that waits for the process has the mark too, but another first argument. */
+  /**
+   * Finds a process by its mark and first argument. The shell that waits for the process has the
+   * same mark, but a different first argument.
+   */
   static Optional<ProcessHandle> search(String firstArgument, String mark) {
     Optional<String> user = ProcessHandle.current().info().user();
     return ProcessHandle.allProcesses()
@@ -77,7 +83,7 @@ final class DetachedProcess {
     }
   }
 
-  /** The last lines of what was written after the log had the given length. */
+  /** Returns the last lines that were written to the log after the given offset. */
   static String tail(Path log, long after) {
     try (InputStream text = Files.newInputStream(log)) {
       text.skipNBytes(after <= Files.size(log) ? after : 0);

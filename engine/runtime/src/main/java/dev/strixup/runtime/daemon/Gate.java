@@ -45,11 +45,14 @@ public final class Gate {
           });
     } catch (IOException e) {
       throw new CannotContinue(
-          "Cannot listen on port " + port, e.toString(), "Run strixup engine start for another.");
+          "Cannot listen on port " + port, e.toString(), "Run strixup engine start to choose another port.");
     }
   }
 
-  /** A stranger is turned away on this thread, and so cannot use up the worker's memory. */
+  /**
+   * Rejects another user's connection on this thread, so that such connections cannot exhaust the
+   * worker's memory.
+   */
   private static void admitNext(ServerSocketChannel listener, Splice.Dialer dialer) {
     try {
       SocketChannel client = listener.accept();

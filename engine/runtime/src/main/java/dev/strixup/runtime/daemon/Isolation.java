@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The network namespace that hides the server's ports, none of which asks who is calling. */
+/** The network namespace that hides the server's ports, which have no authentication. */
 public final class Isolation {
   /** A kernel setting, with the value that forbids the namespace and one that allows it. */
   private record Setting(String name, String forbids, String allows) {}
@@ -27,11 +27,11 @@ public final class Isolation {
   private Isolation() {}
 
   /**
-   * The words to put before a command to isolate it. Where the system forbids that, there are none,
-   * and the user is told once.
+   * Returns the arguments to put before a command to isolate it. If the system forbids namespaces,
+   * returns none and warns the user once.
    */
   static List<String> prefix(Home home, Consumer<String> say) {
-    // Root needs no user namespace, and in one could not read other users' folders.
+    // Root needs no user namespace, and could not read other users' folders from inside one.
     Optional<List<String>> prefix =
         Stream.of(List.of("unshare", "--net"), List.of("unshare", "--net", "--map-root-user"))
             .map(
@@ -59,7 +59,7 @@ public final class Isolation {
     }
   }
 
-  /** What it means that the server is not isolated, and what to do about it. */
+  /** Explains the risk of a server that is not isolated, and how to fix it. */
   public static String warning() {
     return "Other users of this computer can read and cancel your runs, because the Temporal server"
         + " has no private network namespace. "
@@ -68,7 +68,7 @@ public final class Isolation {
 
   static String remedy(Path sysctl) {
     if (Files.notExists(sysctl)) {
-      return "Only Linux has them.";
+      return "Only Linux has network namespaces.";
     }
     List<String> needed =
         SETTINGS.stream()

@@ -25,7 +25,10 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.function.Failable;
 
-/** The Temporal server of one state folder: on SQLite, and reached through the {@link Relay}. */
+/**
+ * The Temporal server of one state folder. It uses SQLite, and is reached through the {@link
+ * Relay}.
+ */
 final class LocalServer {
   private static final String NAMESPACE = "default";
   private static final String LOOPBACK = "127.0.0.1";
@@ -70,12 +73,12 @@ final class LocalServer {
   }
 
   /**
-   * Starts a server unless a suitable one runs, and tells whether it did. It returns at once:
+   * Starts a server unless a suitable one is running, and returns whether it did. It does not wait:
    * {@link #awaitSocket} and {@link #awaitReady} do the waiting.
    */
   boolean start(Consumer<String> say) {
     if (process().isEmpty()) {
-      // Whatever the record says, a database never gets a second server.
+      // Never start a second server on the same database, even if the record lists none.
       ServerRecord.search(home).ifPresent(running -> ServerRecord.of(running).save(home));
     }
     if (process().filter(running -> !hasNoRelay(running)).isPresent()) {
@@ -90,7 +93,8 @@ final class LocalServer {
             .filter(known -> known.api() != 0)
             .orElseGet(() -> new Ports(0, 0).others());
     List<String> command = new ArrayList<>(Isolation.prefix(home, say));
-    // In a namespace the server can have the gate's numbers, from which a lost record is rebuilt.
+    // In a namespace, the server can use the gate's port numbers. A lost record is rebuilt from
+    // them.
     command.addAll(command(program, command.isEmpty() ? ports.others() : ports));
     ServerRecord state =
         new ServerRecord(ports.api(), ports.ui(), -1, program, createdBy).save(home);
@@ -101,7 +105,7 @@ final class LocalServer {
     return true;
   }
 
-  /** Earlier releases started the server without one, and without the option that is looked for. */
+  /** Detects a server from an earlier release, which has no relay and lacks this option. */
   private static boolean hasNoRelay(ProcessHandle server) {
     return server
         .info()
@@ -120,7 +124,7 @@ final class LocalServer {
         .with(List.of(Integer.toString(ports.api()), Integer.toString(ports.ui())))
         .with(List.of(program, "server", "start-dev"))
         .with(ServerRecord.mark(home))
-        // The server reads the name as a URI, so the folder's own name stays out of it.
+        // The server parses the file name as a URI, so the folder's path is left out.
         .with(List.of("--db-filename", ServerRecord.DATABASE, "--ip", LOOPBACK))
         .with(
             Command.resource(LocalServer.class, "server-options.txt")
@@ -132,7 +136,7 @@ final class LocalServer {
 
   private Map<String, String> environment() {
     Map<String, String> variables = new HashMap<>(home.environment());
-    // The relay decodes the names of files by the locale.
+    // The relay uses the locale to decode file names.
     variables.keySet().retainAll(List.of("LANG", "LC_ALL", "LC_CTYPE"));
     variables.put("PATH", home.variable("PATH").orElse("/usr/bin:/bin"));
     variables.put("HOME", home.state().toString());
@@ -141,7 +145,10 @@ final class LocalServer {
     return variables;
   }
 
-  /** Gives up a port of the {@link Gate} that another program took while no worker held it. */
+  /**
+   * Chooses a new port for the {@link Gate} if another program took the old one while no worker
+   * held it.
+   */
   void reservePorts() {
     ServerRecord state = state().orElseThrow();
     Ports free = state.ports().orFree();
@@ -172,10 +179,14 @@ final class LocalServer {
         "The engine's database, " + database + ", is damaged",
         said.lines().filter(DAMAGED.asPredicate()).findFirst().orElseThrow(),
         "Restore it from a backup, or move it and any temporal.db-* beside it away. That loses the"
-            + " history of runs and nothing else: the nodes serve on, and apply picks up from them.");
+            + " history of runs and nothing else: the nodes keep serving, and apply continues"
+            + " from their current state.");
   }
 
-  /** Also sets up the namespace: by default the server deletes a finished run after a day. */
+  /**
+   * Waits for the server, and configures the Temporal namespace. By default, the server deletes a
+   * finished run after a day.
+   */
   void awaitReady(WorkflowClient client) {
     NamespaceConfig found;
     try {
@@ -198,7 +209,9 @@ final class LocalServer {
     }
   }
 
-  /** The server's own option for search attributes acts only on a new database. */
+  /**
+   * Adds missing search attributes. The server's own option for them works only on a new database.
+   */
   private static void addLabels(WorkflowClient client, Collection<String> known) {
     AddSearchAttributesRequest.Builder request =
         AddSearchAttributesRequest.newBuilder().setNamespace(NAMESPACE);

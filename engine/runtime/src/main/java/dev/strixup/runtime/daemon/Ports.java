@@ -13,19 +13,19 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** The loopback ports of the API and of the UI. 0 is a port that has not been chosen. */
 record Ports(int api, int ui) {
-  /** Two free ports that are neither of these. */
+  /** Returns two free ports that differ from both of these. */
   Ports others() {
     int otherApi = any(List.of(api, ui));
     return new Ports(otherApi, any(List.of(api, ui, otherApi)));
   }
 
-  /** These ports, with another in place of each that some program has taken. */
+  /** Returns these ports, replacing any that another program has taken. */
   Ports orFree() {
     int freeApi = becomesFree(api) ? api : any(List.of(ui));
     return new Ports(freeApi, becomesFree(ui) ? ui : any(List.of(freeApi)));
   }
 
-  /** Below the range from which systems pick the ports of outgoing connections. */
+  /** Picks a free port below the range that systems use for outgoing connections. */
   private static int any(List<Integer> taken) {
     return ThreadLocalRandom.current()
         .ints(20_000, 32_000)

@@ -22,7 +22,7 @@ final class Relay {
 
   private Relay() {}
 
-  /** Takes the ports of the API and of the UI, and ends with its standard input. */
+  /** Takes the API port and the UI port as arguments, and exits when its standard input closes. */
   public static void main(String[] ports) throws IOException {
     offer(API_SOCKET, ports[0]);
     offer(UI_SOCKET, ports[1]);

@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * What is kept about the local server. The ports are those of the {@link Gate}. They stay, so that
- * a bookmark of the UI does.
+ * The saved details of the local server. The ports are those of the {@link Gate}. They are kept
+ * across restarts, so that a bookmark of the UI keeps working.
  *
  * @param pid 0 if it was stopped, and negative while it is being started
  * @param createdBy the version that made the database, which no other version migrates
@@ -19,7 +19,10 @@ record ServerRecord(int port, int uiPort, long pid, String program, String creat
   static final String DATABASE = "temporal.db";
   private static final String FILE = "server.json";
 
-  /** A record that is lost or damaged is made anew, from the server if that runs. */
+  /**
+   * Reads the record. A lost or damaged record is rebuilt, from the server's process if that is
+   * running.
+   */
   static Optional<ServerRecord> read(Home home) {
     return Json.readFile(home.engine(FILE), ServerRecord.class)
         .filter(record -> record.port() != 0)
@@ -30,13 +33,13 @@ record ServerRecord(int port, int uiPort, long pid, String program, String creat
                     .filter(unknown -> Files.exists(home.engine(DATABASE))));
   }
 
-  /** Options by which the server of this state folder is told from every other process. */
+  /** Options that distinguish this state folder's server from every other process. */
   static List<String> mark(Home home) {
     return List.of("--profile", "strixup-" + Checksum.of(home.state().toString()).substring(0, 16));
   }
 
   Optional<ProcessHandle> process(Home home) {
-    // A command that was killed as it started the server left no id behind.
+    // A command that was killed while starting the server did not save the process id.
     return pid < 0
         ? search(home)
         : marks(home).stream().flatMap(m -> DetachedProcess.find(pid, m).stream()).findFirst();
@@ -75,7 +78,10 @@ record ServerRecord(int port, int uiPort, long pid, String program, String creat
     return this;
   }
 
-  /** A server that the first release started has the database's whole path instead. */
+  /**
+   * A server that the first release started has no mark, and is identified by the database's full
+   * path.
+   */
   private static List<String> marks(Home home) {
     return List.of(
         String.join(" ", mark(home)) + " ", "--db-filename " + home.engine(DATABASE) + " ");

@@ -6,7 +6,7 @@ import java.nio.channels.SocketChannel;
 
 /** Copies bytes both ways between a client and a server, until the server has finished. */
 final class Splice {
-  /** Gives the connection to the server for a client, or throws to turn the client away. */
+  /** Connects to the server for a client, or throws to reject the client. */
   interface Dialer {
     SocketChannel dial(SocketChannel client) throws IOException;
   }
@@ -21,7 +21,7 @@ final class Splice {
             inBackground(() -> copy(client, server));
             copy(server, client);
           } catch (IOException ended) {
-            // The client learns of it by its closed connection.
+            // The client sees the failure as a closed connection.
           }
         });
   }
@@ -40,7 +40,7 @@ final class Splice {
         to.shutdownOutput();
       }
     } catch (IOException ended) {
-      // One side has gone, and the other has been told.
+      // One side has disconnected, and the other side's output has been shut down.
     }
   }
 

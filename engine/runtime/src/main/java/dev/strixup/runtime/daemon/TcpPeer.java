@@ -24,7 +24,10 @@ final class TcpPeer {
 
   private TcpPeer() {}
 
-  /** Other systems have no such table, and no namespace that would close the server's own ports. */
+  /**
+   * Always true outside Linux. Other systems have no socket table, and no namespace that would
+   * protect the server's own ports.
+   */
   static boolean isOwnUser(Socket accepted) {
     return !SystemUtils.IS_OS_LINUX || user(accepted).equals(Optional.of(ownUser()));
   }

@@ -40,7 +40,10 @@ record TemporalBinary(Home home, URI releases, Consumer<String> say) {
     this(home, RELEASES, say);
   }
 
-  /** One on PATH is never taken, because an update could replace it under the database. */
+  /**
+   * Finds or installs the program. A copy on PATH is never used, because an update could replace it
+   * with a version that does not match the database.
+   */
   Path find() {
     Optional<Path> set = home.variable("STRIXUP_TEMPORAL").map(Path::of);
     if (set.isPresent() && !runnable(set.get())) {
@@ -106,7 +109,7 @@ record TemporalBinary(Home home, URI releases, Consumer<String> say) {
     String checksum = download(name, work);
     if (Files.readAllLines(work.resolve("checksums.txt")).stream()
         .noneMatch(line -> List.of(line.strip().split("\\s+")).equals(List.of(checksum, name)))) {
-      throw new IOException(name + " does not have the checksum that its makers list");
+      throw new IOException(name + " does not match its published checksum");
     }
     Output output =
         LocalProgram.run(

@@ -39,7 +39,7 @@ import java.util.stream.Stream;
  * A Temporal service: the local one, or whichever {@code TEMPORAL_ADDRESS} names.
  *
  * @param ui empty if it is not known
- * @param socket the way to the local one, which strixup takes in place of the address
+ * @param socket the local service's socket, which strixup uses instead of the address
  */
 public record TemporalService(
     String address,
@@ -72,7 +72,10 @@ public record TemporalService(
     }
   }
 
-  /** The Java SDK reads all but "true" as off, even the 1 that Temporal's own command takes. */
+  /**
+   * Normalises the TLS switches. The Java SDK treats every value except "true" as off, even the 1
+   * that Temporal's own command accepts.
+   */
   private static Map<String, String> withPlainSwitches(Home home) {
     Map<String, String> variables = new HashMap<>(home.environment());
     for (String name : List.of("TEMPORAL_TLS", "TEMPORAL_TLS_DISABLE_HOST_VERIFICATION")) {
@@ -127,7 +130,10 @@ public record TemporalService(
             .build());
   }
 
-  /** A later release may add fields to what an earlier worker on the same queue reads. */
+  /**
+   * The converter ignores unknown fields, because a later release may add fields to data that an
+   * older worker on the same queue reads.
+   */
   public static DataConverter converter() {
     ObjectMapper mapper =
         JacksonJsonPayloadConverter.newDefaultObjectMapper()
@@ -142,7 +148,10 @@ public record TemporalService(
         .withFailureConverter(new PlainFailures());
   }
 
-  /** Waits, while there is hope, until the namespace answers, and returns its description. */
+  /**
+   * Waits until the namespace answers, and returns its description. Gives up at the deadline, or
+   * when {@code hope} returns false.
+   */
   public DescribeNamespaceResponse awaitReady(WorkflowClient client, BooleanSupplier hope) {
     Instant deadline = Instant.now().plus(external.isPresent() ? PATIENCE.dividedBy(4) : PATIENCE);
     while (true) {
@@ -182,7 +191,7 @@ public record TemporalService(
         "The TEMPORAL_ variables cannot be used: " + cause.getMessage(), "Fix or unset them.");
   }
 
-  /** The profile may hold an API key. */
+  /** Omits the profile, which may hold an API key. */
   @Override
   public String toString() {
     return address + "/" + namespace;

@@ -12,8 +12,9 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * The head of a request for the UI. The owner's browser also sends requests for other sites' pages,
- * and the UI itself would answer a site that points its own name at 127.0.0.1.
+ * The request line and headers of a request for the UI. They are checked because the owner's
+ * browser also sends requests on behalf of other sites, and the UI itself would answer a site that
+ * points its own name at 127.0.0.1.
  */
 record UiRequest(List<String> lines) {
   private static final int LONGEST_HEAD = 256 << 10;
@@ -46,7 +47,7 @@ record UiRequest(List<String> lines) {
     }
   }
 
-  /** Leaves the body unread. */
+  /** Reads the request line and the headers, and leaves the body unread. */
   static UiRequest read(InputStream in) throws IOException {
     StringBuilder head = new StringBuilder();
     while (head.indexOf("\r\n\r\n", head.length() - 4) < 0) {
@@ -66,12 +67,18 @@ record UiRequest(List<String> lines) {
         && (Set.of("", "none", "same-origin").contains(header("Sec-Fetch-Site")) || followsLink());
   }
 
-  /** A link opens the UI in a tab, which the page that holds the link cannot read. */
+  /**
+   * Following a link is allowed, because it opens the UI in a tab that the linking page cannot
+   * read.
+   */
   private boolean followsLink() {
     return PAGE.matcher(lines.get(0)).matches() && header("Sec-Fetch-Dest").equals("document");
   }
 
-  /** The UI closes the connection after its answer, so no later request escapes the check. */
+  /**
+   * Asks the UI to close the connection after its answer, so that no later request escapes the
+   * check.
+   */
   private ByteBuffer asOnlyRequest() {
     return ISO_8859_1.encode(
         lines.stream()

@@ -21,14 +21,15 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * The lock that a state folder's worker holds for as long as it lives, and what it says of itself.
+ * The lock that a state folder's worker holds while it runs, and the card file that describes the
+ * worker.
  */
 public final class WorkerLock {
   /**
    * A worker that is ready.
    *
    * @param service its address, namespace and task queue
-   * @param build tells the installation that it runs from a later one
+   * @param build distinguishes the worker's installation from a later one
    */
   record Card(long pid, String service, String build) {}
 
@@ -47,11 +48,11 @@ public final class WorkerLock {
   public static WorkerLock acquire(Home home) {
     try {
       FileChannel channel = open(home);
-      // A command that only looks whether a worker runs holds the lock for an instant.
+      // A command that only checks for a running worker holds the lock briefly.
       for (int round = 0; channel.tryLock() == null; round++) {
         if (round == 40) {
           throw new CannotContinue(
-              "A worker already runs for " + home, "", "End it with strixup engine stop.");
+              "A worker is already running for " + home, "", "End it with strixup engine stop.");
         }
         Parallel.sleep(Duration.ofMillis(50));
       }
@@ -62,7 +63,7 @@ public final class WorkerLock {
     }
   }
 
-  /** Says that the worker is ready, unless its card says so still. */
+  /** Writes the card that marks the worker as ready, unless a valid card already exists. */
   public void announce(String serving) {
     if (card(home).isEmpty()) {
       Card card = new Card(ProcessHandle.current().pid(), serving, build);
@@ -85,7 +86,10 @@ public final class WorkerLock {
     return service + "/" + new Signatures(home.key()).taskQueue();
   }
 
-  /** Never for the worker itself to ask: closing any channel to the file would end its lock. */
+  /**
+   * Whether a worker holds the lock. The worker itself must never call this, because closing any
+   * channel to the file would release its lock.
+   */
   static boolean held(Home home) {
     try (FileChannel channel = open(home)) {
       return channel.tryLock(0, Long.MAX_VALUE, true) == null;
@@ -103,7 +107,10 @@ public final class WorkerLock {
     PrivateFiles.delete(home.engine("worker.json"));
   }
 
-  /** An archive gives every file the same modification time, so the change time is taken. */
+  /**
+   * Fingerprints the installed JARs. Uses the change time, because an archive gives every file the
+   * same modification time.
+   */
   static String build(Home home) {
     return Checksum.of(
         Stream.of("lib", "bundles")

@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A cluster with what is being done to it, and the means to log in to its nodes. */
+/** A cluster's manifest, together with the connections and credentials for its nodes. */
 public record ClusterAccess(Manifest manifest, Connections connections, SecretHandover handover) {
   private static final String APPROVE =
       "Name it in the cluster file, or run the command in a terminal and approve it.";
@@ -50,7 +50,7 @@ public record ClusterAccess(Manifest manifest, Connections connections, SecretHa
     return connections.to(node.endpoint());
   }
 
-  /** The same logins, for the cluster as it was or will be. */
+  /** Returns access to another state of the cluster, over the same connections. */
   public ClusterAccess to(Cluster other) {
     return to(Manifest.of(other));
   }
@@ -59,12 +59,12 @@ public record ClusterAccess(Manifest manifest, Connections connections, SecretHa
     return new ClusterAccess(other, connections, handover);
   }
 
-  /** The same logins, for the cluster as one of its servers sees it. */
+  /** Returns access to one server's view of the cluster, over the same connections. */
   public ClusterAccess in(Scope scope) {
     return to(manifest.with(cluster().in(scope)));
   }
 
-  /** As the step of this id sees it. */
+  /** Returns the view of the cluster that the step with this id sees. */
   public ClusterAccess forStep(String id) {
     return cluster().scopeOf(id).map(this::in).orElse(this);
   }
@@ -74,7 +74,7 @@ public record ClusterAccess(Manifest manifest, Connections connections, SecretHa
     return Stream.concat(Stream.of(this), cluster().scopes().stream().map(this::in)).toList();
   }
 
-  /** A view for each server under {@code models}, or else only this. */
+  /** Returns a view for each server under {@code models}, or just this access if there are none. */
   public List<ClusterAccess> servers() {
     List<ClusterAccess> views = views();
     return views.size() == 1 ? views : views.subList(1, views.size());
@@ -116,7 +116,7 @@ public record ClusterAccess(Manifest manifest, Connections connections, SecretHa
     }
   }
 
-  /** Each node's boot id now, by its name. */
+  /** Each node's current boot id, keyed by node name. */
   public Map<String, String> boots() {
     return nodeIndexes().stream()
         .collect(toMap(cluster().nodeNames()::get, node -> connect(node).bootId()));

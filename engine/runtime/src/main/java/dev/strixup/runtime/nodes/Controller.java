@@ -17,7 +17,10 @@ import java.util.Optional;
 public final class Controller {
   private Controller() {}
 
-  /** Addresses mislead behind NAT, jump hosts and aliases; a boot id does not. */
+  /**
+   * Whether the boot id is this machine's. Addresses are unreliable behind NAT, jump hosts and
+   * aliases.
+   */
   public static boolean is(String bootId) {
     return PrivateFiles.read(Path.of("/proc/sys/kernel/random/boot_id"))
         .filter(own -> own.strip().equals(bootId))
@@ -25,8 +28,8 @@ public final class Controller {
   }
 
   /**
-   * Tries every login as it would be after this machine's reboot: with no agent and no password. A
-   * node that is away is given the benefit of the doubt.
+   * Tries every login as it would be after this machine's reboot: with no agent and no password. An
+   * unreachable node is assumed to pass.
    */
   public static List<Problem> loginsThatWillNotLast(Home home, Cluster cluster) {
     return Parallel.map(resolved(cluster), node -> unattendedLogin(home, node)).stream()
@@ -34,7 +37,7 @@ public final class Controller {
         .toList();
   }
 
-  /** Whether this machine is one of the nodes, which let it in with no agent and no password. */
+  /** Whether this machine is one of the nodes. The check logs in with no agent and no password. */
   public static boolean isAmong(Home home, Cluster cluster) {
     return Parallel.map(resolved(cluster), node -> is(home, node)).contains(true);
   }

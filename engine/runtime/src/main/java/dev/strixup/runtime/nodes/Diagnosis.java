@@ -12,13 +12,15 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
-/** What {@code doctor} and {@code watch} make of a survey. */
+/**
+ * Turns the results of inspections into the findings that {@code doctor} and {@code watch} report.
+ */
 public final class Diagnosis {
   private static final String FOLLOW = "Look again later, or follow it with strixup apply.";
   private static final String PROVE = "Run strixup apply, which tests it.";
   private static final String APPLY = "Run strixup apply.";
 
-  /** One finding, as the JSON has it. */
+  /** One finding, in the form of the JSON output. */
   public record Item(
       String node,
       String step,
@@ -46,7 +48,7 @@ public final class Diagnosis {
           node, step, severity, problem, both.strip(), remedy, applyMends && repeat.applyMends);
     }
 
-    /** Every text that came from a node or the user passes through the filter. */
+    /** Applies the filter to every text that came from a node or from the user. */
     public Item filtered(UnaryOperator<String> filter) {
       return new Item(
           filter.apply(node),
@@ -64,7 +66,7 @@ public final class Diagnosis {
   private int sound;
   private boolean down;
 
-  /** For what no step has found. */
+  /** Adds an error that did not come from a step. */
   public void error(String node, String subject, Problem problem) {
     add(node, subject, true, problem, false);
   }
@@ -73,7 +75,10 @@ public final class Diagnosis {
     add("", "file", false, difference, false);
   }
 
-  /** From here on, what {@code apply} would set up again is as it should be. */
+  /**
+   * Notes that the cluster was taken down. After this call, anything that {@code apply} would set
+   * up again is not reported.
+   */
   public void takenDown(String when) {
     String problem = "The cluster was taken down at " + when;
     mendable("", "down", false, problem, "", "strixup apply brings it back.");
@@ -111,8 +116,8 @@ public final class Diagnosis {
   }
 
   /**
-   * A step that drifts with warnings and no cause says that the node works, if not as it would set
-   * it up.
+   * Adds a drift. A drift with warnings and no cause means that the node works, although it is not
+   * set up as the step would set it up.
    */
   private void add(String node, String step, Finding.Drift drift) {
     String summaries = drift.changes().stream().map(Change::summary).collect(joining("; "));
@@ -127,7 +132,7 @@ public final class Diagnosis {
       String shown = cause.evidence().isEmpty() ? evidence : cause.evidence();
       add(node, step, true, new Problem(cause.problem(), shown, cause.remedy()), true);
     } else if (drift.changes().stream().allMatch(change -> change.kind() == Change.Kind.PROOF)) {
-      mendable(node, step, false, "Not proven as things now stand", evidence, PROVE);
+      mendable(node, step, false, "Not proven in the current state", evidence, PROVE);
     } else if (drift.warnings().isEmpty()) {
       String shown = diffs.isEmpty() ? "The node differs from the cluster's settings." : diffs;
       mendable(node, step, true, "A change is needed: " + summaries, shown, APPLY);

@@ -29,10 +29,11 @@ import java.util.stream.Stream;
 
 /**
  * What the modules keep on the nodes' disks, and whether it is still needed. Every installed module
- * is asked, so that what a dropped module left behind can be freed too. Nothing is called unused
- * unless every node, and every module of a state that must stay possible, could be read.
+ * is asked, so that what a dropped module left behind can be freed too. An item is reported as
+ * unused only if every node could be read, and so could every module of each state that must remain
+ * usable.
  *
- * @param spared the states that must stay possible, besides the cluster's own
+ * @param spared the states that must remain usable, in addition to the cluster's own
  * @param former earlier states, which only supply the settings of modules that the file has dropped
  */
 public record DiskUse(
@@ -69,7 +70,7 @@ public record DiskUse(
 
   /** What one module holds on one node. */
   private record Listing(String module, int node, List<Storage.Item> items) {
-    /** Whether all that it has under the item's name is needed. */
+    /** Whether the module lists this item as needed, and never as unused. */
     boolean needsAllOf(Storage.Item item) {
       List<Storage.Use> uses =
           items.stream()
@@ -80,7 +81,10 @@ public record DiskUse(
     }
   }
 
-  /** Spares what serves or may be rolled back to, whatever the file says now. */
+  /**
+   * Protects the files of every state that is serving or may be restored, whatever the current file
+   * says.
+   */
   public static DiskUse of(ClusterAccess file, Map<String, ModuleContents> modules, States states) {
     List<Cluster> former =
         states.lastApplied().stream()
@@ -109,7 +113,7 @@ public record DiskUse(
         .sum();
   }
 
-  /** Asks those of the installed modules that pass the test. */
+  /** Reads the disk use of the installed modules that pass the test. */
   public Reading read(Predicate<String> asked) {
     Set<String> needed = new HashSet<>();
     for (Cluster state :
@@ -126,7 +130,8 @@ public record DiskUse(
             .toList();
     Map<String, StoredProblem> unread = new ConcurrentSkipListMap<>();
     for (Source source : sources) {
-      // No record says what such a module served, so whatever it claims on the head is kept.
+      // No state records what this module served, so keep whatever it reports as needed on the
+      // head.
       if (!source.state().cluster().chosen().contains(source.module())) {
         tolerating(source, 0, unread, () -> needs(source)).ifPresent(needed::addAll);
       }
@@ -140,8 +145,8 @@ public record DiskUse(
   }
 
   /**
-   * The file's settings, else the last recorded ones, else the defaults. A module with a required
-   * setting that no state has is not asked.
+   * Finds settings for a module: from the file, or else the last recorded ones, or else the
+   * defaults. A module is skipped if no state has one of its required settings.
    */
   private Optional<Source> source(String module) {
     if (access.cluster().chosen().contains(module)) {
@@ -167,7 +172,10 @@ public record DiskUse(
         state -> Stream.concat(Stream.of(state), state.scopes().stream().map(state::in)));
   }
 
-  /** What a state needs is asked of its head, for which the present one can stand in. */
+  /**
+   * A state's needs are queried on its head. If the file no longer lists that node, the current
+   * head is used instead.
+   */
   private Cluster withListedHead(Cluster state) {
     Cluster.Member head = state.nodes().get(0);
     return access.cluster().nodes().stream().anyMatch(head::sameLogin)
@@ -201,7 +209,10 @@ public record DiskUse(
     return listings;
   }
 
-  /** A module outside the file may never have run here, so its failure only keeps its own items. */
+  /**
+   * Tolerates the failure of a module outside the file, which may never have run here. The only
+   * effect is that its own items are kept.
+   */
   private <T> Optional<T> tolerating(
       Source source, int node, Map<String, StoredProblem> unread, Supplier<T> question) {
     try {

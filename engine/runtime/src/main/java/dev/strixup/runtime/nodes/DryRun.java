@@ -26,7 +26,7 @@ import java.util.function.Function;
  * Inspects every step that can be inspected, and changes nothing: {@code plan} and {@code doctor}.
  */
 public final class DryRun {
-  /** How far past a fault it goes. */
+  /** How far the dry run continues past a step that is not satisfied. */
   public enum Reach {
     /** Only steps whose predecessors are satisfied, as in a run, or lack only a proof. */
     AS_A_RUN,
@@ -46,7 +46,7 @@ public final class DryRun {
     }
   }
 
-  /** A step on all its nodes; {@code satisfied} covers all steps before it too. */
+  /** A step's results on all its nodes. {@code satisfied} also covers all the steps before it. */
   private record Result(List<Inspected> nodes, List<Facts> facts, boolean satisfied) {}
 
   private final ClusterAccess access;
@@ -62,7 +62,10 @@ public final class DryRun {
     this.absent = absent;
   }
 
-  /** In the order of the plan. The {@code absent} nodes are known to be out of reach. */
+  /**
+   * Returns the results in the order of the plan. The {@code absent} nodes are known to be
+   * unreachable.
+   */
   public static List<Inspected> of(
       ClusterAccess access, Map<String, ModuleContents> modules, Reach reach, Set<Integer> absent) {
     DryRun dryRun = new DryRun(access, modules, reach, absent);
@@ -105,7 +108,8 @@ public final class DryRun {
   }
 
   /**
-   * A proof changes nothing, so what follows it is known already, unless it waits for its facts.
+   * Whether later steps can be inspected. A pending proof changes nothing, so it blocks them only
+   * if it has not given its facts yet.
    */
   private static boolean settled(Inspected inspected, StepSpec<?> spec) {
     return satisfied(inspected)
@@ -114,7 +118,10 @@ public final class DryRun {
             && drift.facts().keySet().containsAll(spec.gives()));
   }
 
-  /** It needs no facts, so it is known out of turn, and later steps are shown as they stand. */
+  /**
+   * Previews a teardown. It needs no facts, so it can be inspected before earlier steps are
+   * satisfied. Later steps are shown against the nodes' current state.
+   */
   private List<Inspected> preview(String id) {
     Teardown teardown = new Teardown(access, modules, id);
     List<Inspected> found = new ArrayList<>();
@@ -138,7 +145,7 @@ public final class DryRun {
     return new Inspected(stored.step(), stored.node(), Optional.of(as.apply(problem)));
   }
 
-  /** Whether a source has given, on all its nodes, what the reader wants of it. */
+  /** Whether a source step has given, on all its nodes, the facts that the reader wants from it. */
   private boolean informs(String source, Result result, StepSpec<?> reader) {
     List<String> wanted =
         step(source).spec().gives().stream()
@@ -153,7 +160,7 @@ public final class DryRun {
     try {
       return Optional.of(new StepContext(access).forStep(id).inspect(step, node, known));
     } catch (RuntimeException | LinkageError thrown) {
-      // Out of turn, a step may fail merely for want of what an earlier one would have set up.
+      // A step inspected early may fail only because an earlier step has not made its changes yet.
       return inTurn
           ? Optional.of(
               new Finding.NeedsOperator(List.of(StepErrors.explain(thrown, step.spec().module()))))

@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What stands between a cluster's clients and its model server. It may have nothing there. */
+/**
+ * The entrances, such as the gateway, between a cluster's clients and its model server. There may
+ * be none.
+ */
 public record Entrances(ClusterAccess access, Map<String, Subject<?>> subjects) {
   private record OnHead<S>(Entrance<S> entrance, Inspection<S> head) {
     boolean answers() {

@@ -7,7 +7,7 @@ import dev.strixup.api.Subject;
 import java.util.List;
 import java.util.Optional;
 
-/** One model server, asked through its engine's bundle. */
+/** One model server, queried through its serving engine's bundle. */
 public final class LiveServer<S> {
   private final ClusterAccess view;
   private final String module;

@@ -22,9 +22,9 @@ import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** What a cluster's modules say of its nodes now. */
+/** The current state of a cluster's nodes, as its modules report it. */
 public record LiveState(ClusterAccess access, Map<String, ModuleContents> installed) {
-  /** What the nodes could move to. */
+  /** The versions that the nodes could upgrade to. */
   public record Offer(Versions versions, List<StoredProblem> warnings) {
     public static final Offer NONE = new Offer(Versions.NONE, List.of());
   }
@@ -44,7 +44,7 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
 
   private record Answer<A>(String node, String module, A value) {}
 
-  /** A node that is out of reach has none. */
+  /** Returns the versions on each node. An unreachable node contributes none. */
   public Versions versions() {
     return Versions.of(onEachNode(LiveState::versions).stream());
   }
@@ -92,7 +92,7 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
             .toList());
   }
 
-  /** Whether clients can use every model. Nothing for a cluster that has none. */
+  /** Whether clients can use every model. Empty for a cluster that has no model. */
   public Optional<Boolean> serving() {
     try {
       return everyModel(ModelServer::serving).map(serves -> serves && entrances().answer());
@@ -105,7 +105,7 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
     return new Entrances(access, subjects());
   }
 
-  /** Whether every model does real work. Nothing for a cluster that has none. */
+  /** Whether every model does real work. Empty for a cluster that has no model. */
   public Optional<Boolean> working() {
     return everyModel(ModelServer::working);
   }
@@ -121,12 +121,12 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
         .anyMatch(server -> of(server).anyServer(ModelServer::starting).orElse(false));
   }
 
-  /** Whether any server itself answers. A head that cannot be asked is an exception. */
+  /** Whether any server answers directly. Throws if a server's head cannot be reached. */
   public boolean servingOrThrow() {
     return anyOrThrow(ModelServer::serving);
   }
 
-  /** The same for {@link #working}. */
+  /** Whether any server does real work. Throws if a server's head cannot be reached. */
   public boolean workingOrThrow() {
     return anyOrThrow(ModelServer::working);
   }
@@ -135,7 +135,7 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
     return access.servers().stream().anyMatch(server -> of(server).askHead(test).orElse(false));
   }
 
-  /** One replica of each is enough. */
+  /** Whether every model passes the test. One passing replica per model is enough. */
   private Optional<Boolean> everyModel(ServerTest test) {
     List<Scope> servers = access.cluster().scopes();
     if (servers.isEmpty()) {
@@ -174,7 +174,7 @@ public record LiveState(ClusterAccess access, Map<String, ModuleContents> instal
     }
   }
 
-  /** Those of the chosen modules that are installed and have one. */
+  /** Returns the subjects of the chosen modules that are installed and have one. */
   public Map<String, Subject<?>> subjects() {
     Map<String, Subject<?>> subjects = new TreeMap<>();
     installed.forEach((name, module) -> module.subject().ifPresent(it -> subjects.put(name, it)));

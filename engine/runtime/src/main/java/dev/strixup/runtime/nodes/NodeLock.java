@@ -11,16 +11,17 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * One attempt's right to change nodes; {@code node-lock.sh} keeps it on each node. A command whose
- * connection was lost runs on, and a frozen connection may deliver one late. So a claim waits for
- * the commands of earlier attempts, and from then on the node refuses theirs. It also refuses every
- * command of a run that does not have the cluster's lease.
+ * The lock that lets one attempt change nodes. {@code node-lock.sh} enforces it on each node. A
+ * command keeps running after its connection is lost, and a frozen connection may deliver a command
+ * late. A claim therefore waits for the commands of earlier attempts, and the node then refuses
+ * further commands from them. The node also refuses every command from a run that does not hold the
+ * cluster's lease.
  */
 public final class NodeLock {
   public static final String FOLDER = "/run/strixup";
   public static final String RECORD_FOLDER = "/var/lib/strixup/cluster";
 
-  /** A shell reports a command that a signal ended by this plus the signal's number. */
+  /** When a signal ends a command, the shell's exit code is this value plus the signal's number. */
   public static final int KILLED = 128;
 
   private static final String SCRIPT = Command.resource(NodeLock.class, "node-lock.sh");
@@ -41,7 +42,10 @@ public final class NodeLock {
     this.work = work;
   }
 
-  /** Throws {@link ConnectionLost} while the node is busy, since waiting cures that too. */
+  /**
+   * Claims the node. Throws {@link ConnectionLost} while the node is busy, because the remedy is
+   * the same: wait and retry.
+   */
   public void claim(Connection node) {
     if (claimed.contains(node)) {
       return;

@@ -8,12 +8,13 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
 
-/** Goes through a plan outside the workflow. Steps with no order between them overlap. */
+/** Walks a plan outside the workflow. Steps that do not depend on each other run concurrently. */
 public final class PlanWalk {
   private PlanWalk() {}
 
   /**
-   * Calls {@code look} for each step, with its predecessors' results. All is in the plan's order.
+   * Calls {@code look} for each step, with its predecessors' results. All results are in the plan's
+   * order.
    */
   public static <R> List<CompletableFuture<R>> start(
       List<Plan.Entry> plan, BiFunction<Plan.Entry, Map<String, R>, R> look) {

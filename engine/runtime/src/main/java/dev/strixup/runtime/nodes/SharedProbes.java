@@ -13,7 +13,7 @@ import java.util.function.Supplier;
 
 /**
  * Lets the servers of several models share the answers to the probes that their steps have in
- * common, such as those about an image. It is for one walk through a plan that changes nothing.
+ * common, such as those about an image. An instance serves one read-only walk through a plan.
  */
 public final class SharedProbes {
   private record Probe(int node, List<String> words, boolean root, String input) {}
@@ -23,12 +23,12 @@ public final class SharedProbes {
 
   private final Map<Question, CompletableFuture<Output>> answers = new ConcurrentHashMap<>();
 
-  /** For one inspection. Empty for a step that runs only once. */
+  /** Returns the probes for one inspection, or empty for a step that does not run per server. */
   Optional<OfStep> of(String id) {
     return Optional.of(StepIds.plain(id)).filter(step -> !step.equals(id)).map(OfStep::new);
   }
 
-  /** One inspection's share. */
+  /** One inspection's access to the shared answers. */
   final class OfStep {
     private final String step;
     private final Map<Probe, Integer> repeats = new ConcurrentHashMap<>();

@@ -28,8 +28,8 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
- * One attempt's view of the nodes. It keeps to the connection that it first had to each node, so a
- * step never sees two boots of a node as one.
+ * One attempt's view of the nodes. It always reuses its first connection to each node, so a node
+ * cannot reboot without the step noticing.
  */
 public final class StepContext {
   private final ClusterAccess access;
@@ -55,14 +55,16 @@ public final class StepContext {
   }
 
   /**
-   * The same boots, as the step of this id sees them. Its callers go on counting nodes by their
-   * places in the whole cluster.
+   * Returns the view of the step with this id, over the same connections. Callers still identify
+   * nodes by their indexes in the whole cluster.
    */
   public StepContext forStep(String id) {
     return new StepContext(access, access.forStep(id), connections, Optional.empty());
   }
 
-  /** The same for one inspection in a walk that changes nothing. */
+  /**
+   * Like {@link #forStep(String)}, but shares probes. Meant for one inspection in a read-only walk.
+   */
   public StepContext forStep(String id, SharedProbes probes) {
     return new StepContext(access, access.forStep(id), connections, probes.of(id));
   }
@@ -76,12 +78,12 @@ public final class StepContext {
     return requireNonNullElse(connections.putIfAbsent(node, fresh), fresh);
   }
 
-  /** The nodes that have been asked anything. */
+  /** The nodes that this context has connected to. */
   public Set<Integer> touched() {
     return Set.copyOf(connections.keySet());
   }
 
-  /** For how long a step's command has been running on some node. */
+  /** The total time during which a step's command was running on at least one node. */
   public Duration busy() {
     return commands.total();
   }
@@ -91,12 +93,12 @@ public final class StepContext {
     return places().stream().<Node>map(Reader::new).toList();
   }
 
-  /** Where the cluster has the nodes that the step sees. */
+  /** The cluster-wide indexes of the nodes that the step sees. */
   private List<Integer> places() {
     return view.cluster().nodeNames().stream().map(access.cluster().nodeNames()::indexOf).toList();
   }
 
-  /** A shell that writes, for as long as the lock's claim on the node stands. */
+  /** Returns a shell that can change the node for as long as the lock's claim on it holds. */
   public Shell shell(int node, NodeLock lock) {
     return new Writer(node, lock);
   }
@@ -169,7 +171,10 @@ public final class StepContext {
           commands.time(() -> shared.map(it -> it.answer(index, command, run)).orElseGet(run)));
     }
 
-    /** Its caller may write the text back, and must not take a part for the whole. */
+    /**
+     * Fails if the output was cut, because the caller may write the text back as if it were
+     * complete.
+     */
     @Override
     public String read(Command command) {
       String text = Node.super.read(command);

@@ -3,7 +3,7 @@ package dev.strixup.runtime.nodes;
 import java.time.Duration;
 import java.util.function.Supplier;
 
-/** Adds up the time during which at least one piece of work was under way. */
+/** Adds up the time during which at least one piece of work was running. */
 final class Stopwatch {
   private int running;
   private long since;

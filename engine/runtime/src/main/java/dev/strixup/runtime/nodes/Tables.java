@@ -15,7 +15,7 @@ public final class Tables {
     return stored(table, UnaryOperator.identity());
   }
 
-  /** Numbers stay as they are, whatever is done to the texts. */
+  /** Applies {@code eachText} to the text cells, and leaves the numeric cells unchanged. */
   public static StoredTable stored(Table table, UnaryOperator<String> eachText) {
     return new StoredTable(
         table.key(),
@@ -34,7 +34,7 @@ public final class Tables {
         .toList();
   }
 
-  /** With a first column that has the same cell in every row. */
+  /** Returns the table with a new first column that has the same cell in every row. */
   public static Table withColumn(Table table, Table.Column column, String cell) {
     return new Table(
         table.key(),

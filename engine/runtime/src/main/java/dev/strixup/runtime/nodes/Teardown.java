@@ -28,14 +28,15 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 
 /**
- * Takes what steps own off the nodes, last step first. Trouble with a node that the cluster no
- * longer has is a warning; trouble on the way to any other is thrown, for the caller to wait out.
+ * Removes what steps own from the nodes, last step first. A failure on a node that the cluster no
+ * longer lists becomes a warning. A connection failure on any other node is thrown, so that the
+ * caller can wait and retry.
  */
 public final class Teardown {
   /** What one step would do, or did, on one node. */
   public record Part(String step, String node, List<Change> changes, List<String> left) {}
 
-  /** A step that could not be taken off a node. */
+  /** A step's removal failed on a node. */
   public static final class Failure extends RuntimeException {
     private final transient StoredProblem problem;
 
@@ -65,7 +66,7 @@ public final class Teardown {
   private final OneOff kind;
   private final Map<String, StoredProblem> givenUp = new ConcurrentHashMap<>();
 
-  /** The access is to the manifest that has this teardown. */
+  /** {@code access} must refer to the manifest that contains this teardown. */
   public Teardown(ClusterAccess access, Map<String, ModuleContents> modules, String id) {
     this.access = access;
     this.modules = modules;
@@ -73,7 +74,7 @@ public final class Teardown {
     kind = OneOff.of(id).orElseThrow();
   }
 
-  /** Changes nothing. */
+  /** Returns what the teardown would do, without changing anything. */
   public List<Part> preview() {
     List<Place> all = lastFirst().stream().flatMap(List::stream).toList();
     return Parallel.map(all, place -> visit(place, false)).stream()
@@ -81,7 +82,10 @@ public final class Teardown {
         .toList();
   }
 
-  /** Each step looks again when its turn comes, since the ones before it have changed the node. */
+  /**
+   * Performs the teardown. Each step inspects the node again when its turn comes, because earlier
+   * removals have changed it.
+   */
   public void perform(Consumer<Part> done) {
     for (List<Place> step : lastFirst()) {
       Parallel.map(step, place -> visit(place, true)).forEach(part -> part.ifPresent(done));
@@ -97,7 +101,7 @@ public final class Teardown {
         .toList();
   }
 
-  /** What could not be taken off, so far. */
+  /** Warnings about what could not be removed so far. */
   public List<StoredProblem> warnings() {
     return givenUp.keySet().stream().sorted().map(givenUp::get).toList();
   }
@@ -129,7 +133,10 @@ public final class Teardown {
     return steps;
   }
 
-  /** So that a dropped node which is away costs one wait, and not one for each step. */
+  /**
+   * Connects to a dropped node in advance, so that an unreachable one costs a single wait instead
+   * of one per step.
+   */
   private boolean reach(Place place) {
     if (dropped(place) && !givenUp.containsKey(place.member().name())) {
       try {
@@ -171,7 +178,10 @@ public final class Teardown {
     }
   }
 
-  /** A machine that is still listed, under another address or user, keeps its trust. */
+  /**
+   * A machine that is still listed, under another address or user, keeps its keys, tokens and
+   * access.
+   */
   private Removal.Depth depth(Step<?> step, Place place, Collection<String> listedBoots) {
     boolean purge =
         dropped(place)
@@ -196,7 +206,10 @@ public final class Teardown {
         .noneMatch(node -> node.login().equals(place.member().login()));
   }
 
-  /** A node that seems dropped may only be listed under another address now. */
+  /**
+   * Returns the boot ids of the listed nodes that still need the step. A node that seems dropped
+   * may just be listed under another address.
+   */
   private Set<String> bootsThatWant(Place place) {
     Cluster now = access.cluster();
     String user = place.member().endpoint().user();
@@ -218,7 +231,7 @@ public final class Teardown {
             "The file no longer lists %s, and its services and secrets could not be removed"
                 .formatted(node.endpoint().destination()),
             (why.problem() + "\n" + why.evidence()).strip(),
-            "If that is an old address of a listed node, all is well. Otherwise, when it is back,"
+            "If that is an old address of a listed node, ignore this. Otherwise, once it is back,"
                 + " delete "
                 + NodeLock.RECORD_FOLDER
                 + " on it, and run strixup down --purge on a file with another name that lists only it."));
@@ -228,7 +241,7 @@ public final class Teardown {
     return new StoredProblem(
         "",
         kind.id(),
-        "The bundle " + module + " is not installed, so what it started runs on",
+        "The bundle " + module + " is not installed, so its services keep running",
         "",
         "Install it again and choose it in the file, then run strixup down.");
   }

@@ -1,2 +1,2 @@
-/** Shows a cluster to a step: its nodes, its settings, facts and secrets. */
+/** Gives a step its view of a cluster: nodes, settings, facts and secrets. */
 package dev.strixup.runtime.nodes;

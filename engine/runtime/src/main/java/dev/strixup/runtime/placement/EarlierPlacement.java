@@ -8,10 +8,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Where an earlier state had its servers, with the nodes named as the file names them now. */
+/** The placement of an earlier state's servers, using the node names of the current file. */
 record EarlierPlacement(Optional<Cluster> state, Cluster file) {
 
-  /** The same replica, if the file still has all its nodes. */
+  /** Returns this replica's earlier placement, if the file still lists all its nodes. */
   Optional<Scope> of(Scope server) {
     return state.stream()
         .flatMap(old -> old.scopes().stream())
@@ -21,7 +21,7 @@ record EarlierPlacement(Optional<Cluster> state, Cluster file) {
         .findFirst();
   }
 
-  /** Each on those of its nodes that the file still has. */
+  /** Returns the earlier servers, each limited to the nodes that the file still lists. */
   Stream<Scope> servers() {
     return state.stream().flatMap(old -> old.scopes().stream()).map(this::renamed);
   }
@@ -38,7 +38,7 @@ record EarlierPlacement(Optional<Cluster> state, Cluster file) {
     return room;
   }
 
-  /** Whether what a model's size depends on is as it was. */
+  /** Whether the settings that determine a model's size are unchanged. */
   boolean hasSameSize(String model) {
     Models now = Models.of(file);
     return state

@@ -21,7 +21,9 @@ import java.util.Map;
 import java.util.function.IntToLongFunction;
 import org.jspecify.annotations.Nullable;
 
-/** What one model's engine says of its size. Its files are asked about at most once. */
+/**
+ * One model's size, as its serving engine estimates it. The model's files are queried at most once.
+ */
 final class ModelSize<S> {
   private static final double GIB = 1L << 30;
 
@@ -38,13 +40,16 @@ final class ModelSize<S> {
     this.settings = settings;
     model = requireNonNull(view.cluster().scope()).model();
     sizing = engine.modelServer().flatMap(ModelServer::sizing).orElseThrow();
-    // The scope would set the number of nodes, which is yet to be found.
+    // Drop the scope, because it would fix the number of nodes, which is not chosen yet.
     inspection =
         new StepContext(view.to(view.cluster().unscoped()))
             .inspection(module, engine.settings(), 0, List.of());
   }
 
-  /** {@code from}: the node whose cache and whose way to the model's files are used. */
+  /**
+   * Prepares to size a model, using the cache and the access to model files of the node {@code
+   * from}.
+   */
   static ModelSize<?> of(
       ClusterAccess access, Map<String, ModuleContents> installed, String model, String from) {
     ModelSettings settings = Models.of(access.cluster()).settings(model);

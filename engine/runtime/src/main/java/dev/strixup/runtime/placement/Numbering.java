@@ -11,14 +11,15 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Chooses servers' numbers. A server that keeps its number is restarted in its own time. One whose
- * number has gone is stopped before any other starts, and so is its heir in a rollback.
+ * Assigns numbers to servers. A server that keeps its number is restarted when its turn comes. A
+ * server whose number is no longer used is stopped before any other server starts. In a rollback,
+ * its replacement is stopped first in the same way.
  */
 final class Numbering {
   private final List<Scope> earlier;
   private final Set<Integer> taken;
 
-  /** {@code earlier}: the servers of every state that may still run, or be restored. */
+  /** Takes the servers of every state that may still be running or may be restored. */
   Numbering(List<Scope> earlier) {
     this.earlier = earlier;
     taken = earlier.stream().map(Scope::number).collect(toCollection(HashSet::new));
@@ -53,7 +54,9 @@ final class Numbering {
         .sum();
   }
 
-  /** The gateway finds the room for an on-demand server. */
+  /**
+   * The memory that a server occupies permanently. The gateway makes room for an on-demand server.
+   */
   private static long kept(Scope server) {
     return server.onDemand() ? 0 : server.bytesPerNode();
   }

@@ -13,8 +13,9 @@ import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
 /**
- * Finds nodes for servers. All that are always loaded must fit side by side, and each on-demand one
- * must fit beside those. It moves as few servers as it can, and spreads the others over the nodes.
+ * Assigns servers to nodes. All always-loaded servers must fit together, and each on-demand server
+ * must fit alongside them. The search moves as few servers as possible, and spreads the servers
+ * that it places over the nodes.
  */
 final class Packing {
   /** Limits the search for each number of moves, so that a large set is refused quickly. */
@@ -24,9 +25,9 @@ final class Packing {
    * A server to be placed.
    *
    * @param candidates the nodes that it may use
-   * @param current its nodes now, if it may stay there
-   * @param shapes for each number of nodes that it may have, the bytes on each; the best first. It
-   *     is asked only if the server is new or has to move
+   * @param current its current nodes, if it may stay on them
+   * @param shapes the bytes per node for each allowed node count, best first. The supplier is
+   *     called only if the server is new or has to move
    */
   record Wish(
       String model,
@@ -35,7 +36,7 @@ final class Packing {
       Optional<Spot> current,
       Supplier<Map<Integer, Long>> shapes) {
 
-    /** The memory that it takes on all its nodes. */
+    /** The total memory that the server takes across its nodes. */
     long size() {
       return current
           .map(spot -> spot.bytes() * spot.nodes().size())
@@ -48,7 +49,7 @@ final class Packing {
     }
   }
 
-  /** Where a server runs, its head first, and what it takes on each of these nodes. */
+  /** The nodes of a server, head first, and the memory that it takes on each. */
   record Spot(List<String> nodes, long bytes) {}
 
   /** What has been placed on one node. {@code all} counts every on-demand server too. */
@@ -73,7 +74,8 @@ final class Packing {
   private Packing(List<Wish> wishes, Map<String, Long> room, boolean moving) {
     this.wishes = wishes;
     this.room = room;
-    // A large server that comes last would be found not to fit only after every small one's moves.
+    // Place large servers first. Otherwise the search would try every move of the small servers
+    // before finding that a large one does not fit.
     Comparator<Wish> first =
         Comparator.comparing((Wish wish) -> !moving && wish.current().isEmpty())
             .thenComparing(wish -> !moving && wish.onDemand())
@@ -85,7 +87,7 @@ final class Packing {
             .toList();
   }
 
-  /** A spot for each wish, in their order; empty if they cannot all fit. */
+  /** Returns a spot for each wish, in the same order, or empty if they cannot all fit. */
   static Optional<List<Spot>> of(List<Wish> wishes, Map<String, Long> room) {
     long movable = wishes.stream().filter(wish -> wish.current().isPresent()).count();
     for (int moves = 0; moves <= movable; moves++) {
@@ -113,7 +115,8 @@ final class Packing {
       return false;
     }
     for (Map.Entry<Integer, Long> shape : wish.shapes().get().entrySet()) {
-      // The emptiest nodes first, so that no machine is idle and on-demand models seldom clash.
+      // Try the emptiest nodes first, so that no machine is idle and on-demand models seldom
+      // compete.
       List<String> free =
           wish.candidates().stream()
               .filter(fits(wish, shape.getValue(), loads))
@@ -158,7 +161,7 @@ final class Packing {
     return place(done + 1, movesLeft, next);
   }
 
-  /** Holds for the nodes that have room for it, and no other replica of its model. */
+  /** Accepts a node that has room for the server and runs no other replica of its model. */
   private Predicate<String> fits(Wish wish, long bytes, Map<String, Load> loads) {
     return node -> {
       Load load = load(loads, node);

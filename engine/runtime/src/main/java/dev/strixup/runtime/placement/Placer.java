@@ -24,9 +24,9 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
-/** Gives a cluster file's models their nodes. A server stays where it is for as long as it can. */
+/** Assigns a cluster file's models to nodes. A server stays on its nodes whenever possible. */
 public final class Placer {
-  /** The rest of a node's memory is for its system. */
+  /** The rest of a node's memory is left for the operating system. */
   private static final double SHARE_FOR_MODELS = 0.9;
 
   private final ClusterAccess access;
@@ -36,22 +36,26 @@ public final class Placer {
   private final States states;
   private final EarlierPlacement before;
 
-  /** The access is to the cluster as its file gives it. */
+  /** {@code access} must refer to the cluster as its file describes it. */
   public Placer(ClusterAccess access, Map<String, ModuleContents> installed, States states) {
     this.access = access;
     this.installed = installed;
     file = access.cluster();
     models = Models.of(file);
     this.states = states;
-    // A down records the file as it was then, which may have edits that were never placed.
+    // The down command records the file of that time, which may have edits that were never placed.
     Optional<Cluster> placed =
         states.lastApplied().filter(last -> !last.removing()).map(Applied::cluster);
-    // An edit that is taken back finds the servers that its parked run had yet to stop.
+    // If an edit was undone, reuse the last good placement: the edit's parked run may not have
+    // stopped those servers yet.
     Optional<Cluster> unchanged = states.lastGood().filter(old -> new Difference(old, file).none());
     before = new EarlierPlacement(unchanged.or(() -> placed).or(states::lastGood), file);
   }
 
-  /** Asks no node. A model that has not been placed yet is only sketched. */
+  /**
+   * Returns the cluster with its applied placement, without contacting any node. A model that has
+   * not been placed yet gets only a provisional placement.
+   */
   public Cluster asApplied() {
     return keeping(
         new EarlierPlacement(
@@ -76,7 +80,10 @@ public final class Placer {
     return planned(new Placement(servers, earlier.room()));
   }
 
-  /** Throws {@link CannotContinue} if the models cannot fit. It changes nothing. */
+  /**
+   * Computes a placement without changing anything. Throws {@link CannotContinue} if the models do
+   * not fit.
+   */
   public Cluster place() {
     if (file.placement() == null
         || before.state().filter(old -> new Difference(old, file).none()).isPresent()) {
@@ -129,13 +136,16 @@ public final class Placer {
                             .map(Scope::bytesPerNode)
                             .orElseGet(() -> requireNonNull(size.shapes().get(nodes.size())))));
     if (current.isEmpty()) {
-      // Asked here, where the models wait for their hubs side by side.
+      // Fetch the size here, so that the models query their hubs in parallel.
       size.shapes();
     }
     return new Packing.Wish(model, sketched.onDemand(), candidates, current, size::shapes);
   }
 
-  /** The model that a cluster served before it had {@code models} stays where its files are. */
+  /**
+   * A model that the cluster served before it had {@code models} stays on the nodes that hold its
+   * files.
+   */
   private Optional<List<String>> onlyModelsNodes(Scope sketched, ModelSize<?> size) {
     return before
         .state()
@@ -205,7 +215,7 @@ public final class Placer {
     return new CannotContinue(
         "The models do not fit in the nodes' memory, so nothing was changed",
         String.join("\n", lines),
-        "Give some of them load: on-demand, so that they take turns. Or use fewer replicas, a smaller"
+        "Set load: on-demand for some models, so that they take turns. Or use fewer replicas, a smaller"
             + " context or quantisation, or more nodes. If an estimate is wrong, set memory-gib.");
   }
 }

@@ -42,7 +42,10 @@ public final class Binder {
     this.surroundings = surroundings;
   }
 
-  /** Gives records these for their components that are no keys. It adds to the same secrets. */
+  /**
+   * Returns a binder that fills in the scope and the placement for record components of those
+   * types. Both binders share one list of secrets.
+   */
   public Binder within(@Nullable Scope scope, @Nullable Placement placement) {
     return new Binder(
         folder, secrets, Stream.<Object>of(scope, placement).filter(Objects::nonNull).toList());
@@ -66,7 +69,10 @@ public final class Binder {
         .normalize();
   }
 
-  /** Places a refusal from a settings record, or from its subject, at the key that it names. */
+  /**
+   * Locates an error from a settings record, or from its subject, at the line of the key that it
+   * names.
+   */
   public static Mistake refused(InvalidSetting refusal, Value section, String name) {
     int line = section.line();
     Value at = section;
@@ -169,7 +175,7 @@ public final class Binder {
       if (e.getCause() instanceof InvalidSetting refusal) {
         throw refused(refusal, value, name);
       }
-      // A pattern with a repeated group takes stack for each repeat.
+      // A regular expression with a repeated group uses stack space for each repetition.
       if (e.getCause() instanceof StackOverflowError) {
         throw new Mistake(
             value.line(), name + ": a value has too many parts to be checked", "Shorten it.");

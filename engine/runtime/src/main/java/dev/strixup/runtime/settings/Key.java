@@ -22,7 +22,9 @@ public record Key(String name, Type type, String description, String byDefault) 
         .toList();
   }
 
-  /** The type of a component that is no key, and that the engine fills in. */
+  /**
+   * Returns the type of a component that the engine fills in, or empty if the component is a key.
+   */
   static Optional<Class<?>> given(RecordComponent component) {
     return Stream.<Class<?>>of(Scope.class, Placement.class)
         .filter(

@@ -9,17 +9,20 @@ import java.util.function.ToIntFunction;
 public final class Keys {
   private Keys() {}
 
-  /** The key of a record component, the value of an enum constant, or a key's usual spelling. */
+  /**
+   * Converts the name of a record component, an enum constant or a key to its usual spelling in the
+   * file.
+   */
   public static String of(String name) {
     return plain(name.replaceAll("(?<=[a-z0-9])(?=[A-Z])", "-"));
   }
 
-  /** In lower case, with hyphens for underscores. */
+  /** Converts to lower case, and replaces underscores with hyphens. */
   public static String plain(String typed) {
     return typed.toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /** Whether this is a way to spell the key. */
+  /** Whether the typed text is an accepted spelling of the key. */
   public static boolean same(String typed, String key) {
     return plain(typed).equals(key) || of(typed).equals(key);
   }

@@ -25,7 +25,7 @@ public final class Mistake extends RuntimeException {
     return new BadInput(file + ":" + Math.max(1, line) + ": " + getMessage(), suggestion);
   }
 
-  /** A user's text as a message shows it: in quotes, short, on one line. */
+  /** Formats a user's text for a message: quoted, shortened and on one line. */
   public static String quote(String text) {
     String line = text.replace("\n", "\\n").replaceAll("\\p{Cntrl}", "?");
     return '"' + (line.length() > 60 ? line.substring(0, 57) + "..." : line) + '"';

@@ -24,7 +24,7 @@ public record Schema(Class<?> header, SortedMap<String, Class<?>> sections, Entr
   public record Entries(String key, String description, Class<?> type, List<String> sections) {}
 
   private static final String REPEATED =
-      "The keys of the section `%s`. That section at the top gives the defaults, and then has no"
+      "The keys of the section `%s`. The top-level section gives the defaults, and then has no"
           + " required key.";
 
   /** A JSON Schema of the file's plain spelling. */
@@ -56,7 +56,10 @@ public record Schema(Class<?> header, SortedMap<String, Class<?>> sections, Entr
     return page.toString();
   }
 
-  /** A required key may stand at the top or in the entry, so with entries neither needs it. */
+  /**
+   * A required key may be set at the top level or in the entry, so a file with entries requires it
+   * in neither place.
+   */
   private void describeEntries(ObjectNode root) {
     ObjectNode properties = root.withObjectProperty("properties");
     ObjectNode entry = describe(entries.type());

@@ -13,7 +13,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** Decodes a file as editors save it and as browsers paste into it. */
+/**
+ * Decodes a cluster file, allowing for the encodings that editors use and for text pasted from a
+ * browser.
+ */
 public final class SourceText {
   public static final int MOST_BYTES = 1 << 20;
 

@@ -10,7 +10,7 @@ import java.util.Optional;
  * 4.90} is not 4.9 and {@code no} is a name.
  */
 public sealed interface Value {
-  /** From 1, or 0 for a value that came from no file. */
+  /** The line number, starting at 1, or 0 for a value that did not come from a file. */
   int line();
 
   /** A scalar. */
@@ -33,7 +33,10 @@ public sealed interface Value {
   /** One entry of a mapping. */
   record Field(String key, int line, Value value) {}
 
-  /** As strings, lists and maps, fit for JSON. Keys with nothing after them are left out. */
+  /**
+   * Converts the value to strings, lists and maps, suitable for JSON. Keys without a value are
+   * omitted.
+   */
   default Object plain() {
     if (this instanceof Text text) {
       return text.text();

@@ -15,8 +15,8 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 
 /**
- * Finds the first difference between what a text means and what it should mean, and makes one small
- * edit there. Items that stay are never written again, so they keep their quotes and comments.
+ * Finds the first difference between a text's current value and its target value, and makes one
+ * small edit there. Unchanged items are never rewritten, so they keep their quotes and comments.
  */
 final class YamlEdit {
   private static final String MERGE = "<<";
@@ -25,7 +25,7 @@ final class YamlEdit {
   private final YamlText text;
   private final Optional<Node> root;
 
-  /** By how much the text indents a mapping within another. */
+  /** The number of columns by which the text indents a nested mapping. */
   private final int step;
 
   YamlEdit(YamlText text) {
@@ -41,7 +41,7 @@ final class YamlEdit {
             .orElse(USUAL_STEP);
   }
 
-  /** Whether two values are equal but for their lines and the order of their keys. */
+  /** Whether two values are equal, ignoring line numbers and the order of keys. */
   static boolean same(Value one, Value other) {
     if (one instanceof Value.Items left && other instanceof Value.Items right) {
       return left.items().size() == right.items().size()
@@ -58,12 +58,14 @@ final class YamlEdit {
     return value instanceof Value.Fields mapping ? mapping.fields() : List.of();
   }
 
-  /** The field whose key is spelt exactly so. */
+  /** Returns the field whose key has exactly this spelling. */
   static Optional<Value.Field> field(Value value, String key) {
     return fields(value).stream().filter(field -> field.key().equals(key)).findFirst();
   }
 
-  /** The text after one edit, given that it means {@code now}. */
+  /**
+   * Returns the text after one edit towards the target. {@code now} is the text's current value.
+   */
   String towards(Value now, Value target) {
     return root.map(top -> inMapping((MappingNode) top, now, target))
         .orElseGet(() -> text.appendLines(YamlStyle.block(fields(target), step)));
@@ -90,7 +92,8 @@ final class YamlEdit {
       return new YamlText(text.remove(start, end))
           .insertLines(text.previous(start), column(parent) + step, List.of(merge));
     }
-    // These values do not start where the old one did, so the next edit writes them.
+    // The new value starts at a different position, so remove the old one and let the next edit
+    // write the new one.
     if (start < end && (asBlock || (node instanceof CollectionNode<?> old && !isFlow(old)))) {
       return text.remove(start, end);
     }
@@ -217,7 +220,7 @@ final class YamlEdit {
         .isPresent();
   }
 
-  /** Whether a merge of {@code base} brings only keys that the target has. */
+  /** Whether merging {@code base} adds only keys that the target has. */
   private static boolean canMerge(Value base, Value target) {
     return !fields(base).isEmpty()
         && fields(base).stream().allMatch(each -> field(target, each.key()).isPresent());

@@ -24,16 +24,17 @@ import java.util.function.UnaryOperator;
 public final class YamlRewrite {
   private static final String BYTE_ORDER_MARK = "\uFEFF";
 
-  /** Each edit changes one item, so only a layout that the edits misjudge takes this many. */
+  /** Each edit changes one item, so this limit is reached only if the edits misjudge the layout. */
   private static final int MOST_EDITS = 1000;
 
   private YamlRewrite() {}
 
   /**
-   * The text in which the key at this path has the value. Missing keys are created. A value that
-   * comes from an alias or a merge is overridden where the path leads, not where it was defined.
+   * Returns the text with the key at this path set to the value. Missing keys are created. A value
+   * that comes from an alias or a merge is overridden at this path, and its definition is left
+   * unchanged.
    *
-   * @param value a string, or lists and maps of such
+   * @param value a string, or nested lists and maps of strings
    * @throws Mistake if the text is not valid, or the change would alter another setting
    */
   public static String set(String text, List<String> path, Object value) {
@@ -48,8 +49,8 @@ public final class YamlRewrite {
   }
 
   /**
-   * Replaces a file with its edited text at once, and keeps its encoding, byte order mark and mode.
-   * A symbolic link stays, and its target is replaced.
+   * Replaces a file atomically with its edited text, and keeps its encoding, byte order mark and
+   * mode. A symbolic link stays, and its target is replaced.
    *
    * @throws BadInput if the file cannot be replaced, or for a {@link Mistake} from the edit
    */
@@ -75,7 +76,7 @@ public final class YamlRewrite {
     }
   }
 
-  /** Neither of these bytes occurs in UTF-8. */
+  /** Detects UTF-16 by the first byte of its byte order mark. Neither byte occurs in UTF-8. */
   private static Charset charset(byte[] bytes) {
     return switch (bytes.length == 0 ? 0 : Byte.toUnsignedInt(bytes[0])) {
       case 0xFE -> UTF_16BE;

@@ -17,12 +17,14 @@ final class YamlStyle {
 
   private YamlStyle() {}
 
-  /** On one line, fit for any place. */
+  /** Writes a value on one line, in a form that is valid anywhere in a document. */
   static String flow(Value value) {
     return inline(value, true, ScalarStyle.PLAIN);
   }
 
-  /** On one line. A string gets the preferred quotes if it can be written in them. */
+  /**
+   * Writes a value on one line. A string gets the preferred quotes if it can be written in them.
+   */
   static String inline(Value value, boolean inFlow, ScalarStyle preferred) {
     if (value instanceof Value.Text scalar) {
       return scalar(scalar.text(), inFlow, preferred);

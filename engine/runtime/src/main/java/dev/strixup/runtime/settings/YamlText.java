@@ -22,7 +22,7 @@ import org.yaml.snakeyaml.scanner.ScannerImpl;
 import org.yaml.snakeyaml.tokens.ScalarToken;
 import org.yaml.snakeyaml.tokens.Token;
 
-/** Valid YAML, with the place of each node in it. Its edits keep comments and blank lines. */
+/** Valid YAML, with the position of each node. Its edits keep comments and blank lines. */
 final class YamlText {
   private static final String ALIAS = "!alias";
   private static final Pattern LINE = Pattern.compile("([^\r\n]*)(\r\n?|\n)");
@@ -30,10 +30,10 @@ final class YamlText {
 
   private final String text;
 
-  /** The text as it is parsed, with each character in the same place. */
+  /** The text that the parser sees. Each character has the same position as in the original. */
   private final String parsed;
 
-  /** Marks count code points, and strings do not. */
+  /** The string offset of each code point. The parser's marks count code points, not chars. */
   private final int[] offsets;
 
   private final List<Token> tokens = new ArrayList<>();
@@ -86,7 +86,7 @@ final class YamlText {
         new Composer(new Unexpanded(parsed, options), new Resolver(), options).getSingleNode());
   }
 
-  /** Where a node starts, with its anchor. */
+  /** Where a node starts, including its anchor. */
   int start(Node node) {
     return offset(node.getStartMark());
   }
@@ -107,12 +107,12 @@ final class YamlText {
     return previous(offset(node.getEndMark())) + 1;
   }
 
-  /** The place of the last character of content before this place. */
+  /** The position of the last content character before the given position. */
   int previous(int at) {
     return content.previousSetBit(at - 1);
   }
 
-  /** The place of the first character of content from this place on. */
+  /** The position of the first content character at or after the given position. */
   int next(int at) {
     return content.nextSetBit(at);
   }
@@ -134,7 +134,7 @@ final class YamlText {
     return lineStart(from) == lineStart(to);
   }
 
-  /** A line break, and the spaces that lead to the column of this place. */
+  /** Returns a line break, followed by spaces up to the column of the given position. */
   String breakTo(int at) {
     return newline(text) + " ".repeat(column(at));
   }
@@ -143,7 +143,10 @@ final class YamlText {
     return text.substring(0, at) + addition + text.substring(at);
   }
 
-  /** Adds lines after the line of this place, and after any comments that hang below it. */
+  /**
+   * Adds lines after the line at the given position, and after any more deeply indented comments
+   * below it.
+   */
   String insertLines(int after, int column, List<String> lines) {
     Matcher line = LINE.matcher(parsed).region(after, parsed.length());
     int at = line.find() ? line.end() : parsed.length();
@@ -159,7 +162,7 @@ final class YamlText {
     return insertLines(text.length(), 0, lines);
   }
 
-  /** Replaces the content between two places. A line that this leaves empty is removed. */
+  /** Replaces the content between two positions. A line that this leaves empty is removed. */
   String replace(int from, int to, String replacement) {
     int at = lineStart(from);
     StringBuilder result = new StringBuilder(text.substring(0, at));
@@ -177,7 +180,7 @@ final class YamlText {
     return result.append(text, at, text.length()).toString();
   }
 
-  /** Removes the content between two places, with the spaces that set it off on its line. */
+  /** Removes the content between two positions, and the spaces that precede it on its line. */
   String remove(int from, int to) {
     return replace(startsLine(from) ? from : previous(from) + 1, to, "");
   }
@@ -201,7 +204,10 @@ final class YamlText {
     return offsets[mark.getIndex()];
   }
 
-  /** The composer would put the anchored node in an alias's place, with the anchor's marks. */
+  /**
+   * Turns aliases into scalars. Otherwise the composer would replace each alias with the anchored
+   * node, which has the anchor's position.
+   */
   private static final class Unexpanded extends ParserImpl {
     Unexpanded(String text, LoaderOptions options) {
       super(new StreamReader(text), options);

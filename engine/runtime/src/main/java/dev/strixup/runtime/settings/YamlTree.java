@@ -65,13 +65,13 @@ public final class YamlTree {
       return new Mistake(line, "YAML does not allow a tab here", "Use spaces in its place.");
     }
     if (problem.contains("another document")) {
-      return new Mistake(line, "a second document starts here", "Keep one cluster to a file.");
+      return new Mistake(line, "a second document starts here", "Describe only one cluster per file.");
     }
     return new Mistake(
         line,
         "this is not valid YAML: " + problem,
         "Check the indentation, put a space after each colon, and put quotes around a value that"
-            + " holds \": \" or starts with a sign such as @, * or %.");
+            + " holds \": \" or starts with a symbol such as @, * or %.");
   }
 
   private Value convert(Node node, int depth) {
@@ -150,7 +150,7 @@ public final class YamlTree {
     return new Value.Fields(List.copyOf(own.values()), line);
   }
 
-  /** Stops a file of too many values while it is read, before they fill the memory. */
+  /** Rejects a file with too many values during parsing, before they fill the memory. */
   private static final class Counting extends ParserImpl {
     private int values;
 
@@ -171,7 +171,7 @@ public final class YamlTree {
     }
   }
 
-  /** Guesses no types. */
+  /** A resolver that does not infer the types of scalars. */
   private static final class Plain extends Resolver {
     @Override
     protected void addImplicitResolvers() {}

@@ -1,2 +1,2 @@
-/** From the text of a cluster file to settings records, with a line number for every mistake. */
+/** Turns the text of a cluster file into settings records, with a line number for every mistake. */
 package dev.strixup.runtime.settings;

@@ -14,20 +14,21 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * A fact is acted on, so it cannot be blanked; and it lies in history, so it may show no secret.
- * One that holds a secret's text, if only by chance, is therefore encrypted with the owner's key.
+ * Encrypts, with the owner's key, any fact that contains a secret's text, even by chance. Facts are
+ * stored in the history, so they must not show a secret. They cannot be redacted, because steps use
+ * their values.
  */
 public record HiddenFacts(Signatures signatures) {
   private static final String MARK = "[hidden]";
   private static final int NONCE_BYTES = 12;
   private static final HexFormat HEX = HexFormat.of();
 
-  /** The same value always comes out the same. */
+  /** Encrypts the value if it contains a secret. Equal values give equal results. */
   public String hide(String value, Secrets secrets) {
     return secrets.redact(value).equals(value) && !value.startsWith(MARK) ? value : hide(value);
   }
 
-  /** For a value that is itself a secret. */
+  /** Encrypts a value that is itself a secret. */
   public String hide(String value) {
     byte[] nonce = Arrays.copyOf(signatures.code("nonce", value), NONCE_BYTES);
     return MARK

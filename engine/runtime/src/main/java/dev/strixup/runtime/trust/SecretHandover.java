@@ -23,9 +23,10 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /**
- * Carries to the worker what only the user's login has: variables that hold secrets, the agent's
- * socket, and passwords that were typed. They lie in a private folder among the temporary files,
- * and so are in no backup of the state folder. They go when the run ends, or with a reboot.
+ * Passes to the worker the credentials that only the user's login session has: environment
+ * variables that hold secrets, the SSH agent's socket, and typed passwords. They are stored in a
+ * private folder under {@code /tmp}, so no backup of the state folder contains them. They are
+ * deleted when the run ends, or by a reboot.
  */
 public final class SecretHandover implements Credentials {
   private final Home home;
@@ -38,7 +39,7 @@ public final class SecretHandover implements Credentials {
     folder = root(home).resolve(cluster);
   }
 
-  /** Forgets what was handed over for any cluster. */
+  /** Deletes the credentials that were handed over, for all clusters. */
   public static void clearAll(Home home) {
     if (isPrivate(home)) {
       PrivateFiles.delete(root(home));
@@ -61,7 +62,7 @@ public final class SecretHandover implements Credentials {
     return Path.of("/tmp", "strixup-" + Checksum.of(home.id() + home.state()).substring(0, 16));
   }
 
-  /** Takes this process's agent and variables over whatever was handed over before. */
+  /** Uses this process's SSH agent and variables in preference to any handed over earlier. */
   public void fromThisLogin(List<Secret> wanted) {
     home.variable(Endpoint.USUAL_AGENT).ifPresent(socket -> hold(Kind.AGENT_SOCKET, "", socket));
     for (Secret secret : wanted) {
@@ -79,7 +80,10 @@ public final class SecretHandover implements Credentials {
     }
   }
 
-  /** Delivers, and then starts the run, with no clearing in between. */
+  /**
+   * Delivers the credentials and starts the run under one lock, so they cannot be cleared in
+   * between.
+   */
   public <T> T deliverFor(Supplier<T> start) {
     return exclusively(
         home,
@@ -101,7 +105,9 @@ public final class SecretHandover implements Credentials {
     held.forEach((key, value) -> PrivateFiles.write(folder.resolve(Checksum.of(key)), value));
   }
 
-  /** For when a run has ended. The cluster's next run may have begun meanwhile. */
+  /**
+   * Clears the credentials after a run has ended, unless the cluster's next run has already begun.
+   */
   public void clearUnless(BooleanSupplier underWay) {
     exclusively(
         home,
@@ -126,7 +132,9 @@ public final class SecretHandover implements Credentials {
     return found;
   }
 
-  /** Also makes the value known, so that a node's log which repeats it is blanked. */
+  /**
+   * Looks up a secret, and registers its value so that it is redacted if a node's log repeats it.
+   */
   public Optional<String> find(Secret secret) {
     String reference = secret.reference();
     Optional<String> value =
@@ -143,7 +151,7 @@ public final class SecretHandover implements Credentials {
     return find(secret).orElseThrow(() -> new StepFailure(missing(secret)));
   }
 
-  /** What has been read or typed so far. */
+  /** The secrets that have been read or typed so far. */
   public Secrets secrets() {
     return secrets;
   }

@@ -8,14 +8,14 @@ import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListSet;
 
-/** The secrets that one run or command has read, to be blanked in what it tells people. */
+/** The secrets that one run or command has read, which are redacted from its output. */
 public final class Secrets {
   static final String BLANK = "[secret]";
 
   private static final Set<Secrets> ALL =
       Collections.synchronizedSet(Collections.newSetFromMap(new WeakHashMap<>()));
 
-  /** The longest first, since one may hold another. */
+  /** Sorted longest first, because one secret may contain another. */
   private final Set<String> known =
       new ConcurrentSkipListSet<>(
           Comparator.comparingInt(String::length)
@@ -28,7 +28,10 @@ public final class Secrets {
     ALL.add(this);
   }
 
-  /** For the log, which all runs and commands of a process share. */
+  /**
+   * Redacts every secret known in this process. Used for the log, which all runs and commands
+   * share.
+   */
   public static String redactAny(String text) {
     String safe = text;
     for (Secrets secrets : List.copyOf(ALL)) {
@@ -37,7 +40,10 @@ public final class Secrets {
     return safe;
   }
 
-  /** Never for a value that is acted on: a secret may be any word, such as part of an address. */
+  /**
+   * Redacts text for display. Never use it on a value that code acts on, because a secret may be
+   * any word, such as part of an address.
+   */
   public String redact(String text) {
     String safe = text;
     for (String secret : known) {
@@ -51,7 +57,10 @@ public final class Secrets {
     return safe;
   }
 
-  /** Notes text that is shown anyway, so that a short secret which is a word of it garbles none. */
+  /**
+   * Registers text that is shown in the clear anyway. A short secret that matches a word of this
+   * text is not redacted as a word, which would garble the output.
+   */
   public void shownAnyway(String text) {
     inTheClear.add(text);
   }

@@ -4,8 +4,8 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * A secret so short that its text also occurs by chance. Blanking those places would garble the
- * output, and let a reader work the secret out from the gaps.
+ * A secret so short that its text also occurs by chance. Redacting those occurrences would garble
+ * the output, and let a reader work the secret out from the gaps.
  */
 record ShortSecret(String value) {
   static final int LONGEST = 5;
@@ -13,15 +13,15 @@ record ShortSecret(String value) {
   private static final int SHORTEST_WORD = 3;
   private static final String LETTER = "[\\p{L}\\p{N}]";
 
-  /** What joins the parts of a name, an address or a path. */
+  /** The characters that join the parts of a name, an address or a path. */
   private static final String JOINT = "[._/@-]";
 
   private static final String LABEL =
       "(?i:bearer |-key |(?:key|token|password|passphrase|secret)['\"]? ?[=:] ?['\"\\[]*)";
 
   /**
-   * Blanks it wherever it is given as a credential. As a word of its own it is blanked too, unless
-   * it is hardly a word, or is one of the texts that are shown anyway.
+   * Redacts the secret wherever it appears as a credential. Also redacts it as a separate word,
+   * unless it is very short or is a word of a text that is shown anyway.
    */
   String redact(String text, Set<String> shownAnyway) {
     String secret = Pattern.quote(value);

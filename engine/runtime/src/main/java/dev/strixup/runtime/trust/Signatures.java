@@ -16,8 +16,8 @@ import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 
 /**
- * Signatures made with the owner's key. Anyone who reaches the Temporal service can write what they
- * like into a history, so the worker acts only on what carries one of these.
+ * Signatures made with the owner's key. Anyone who reaches the Temporal service can write anything
+ * into a history, so the worker acts only on signed data.
  */
 public final class Signatures {
   private final SecretKeySpec key;
@@ -26,7 +26,7 @@ public final class Signatures {
     this.key = new SecretKeySpec(key.getBytes(UTF_8), "HmacSHA256");
   }
 
-  /** Names the owner without giving the key away. */
+  /** Identifies the owner without revealing the key. */
   public String owner() {
     return Checksum.of(seal("owner")).substring(0, 12);
   }
@@ -41,7 +41,7 @@ public final class Signatures {
     return seal("plan", cluster, firstRunId, digest);
   }
 
-  /** A benchmark changes nothing, so its signature is bound to no one run. */
+  /** A benchmark changes nothing, so its signature is not bound to a particular run. */
   public String bench(BenchPlan plan) {
     return seal("bench", Json.write(plan.sealed("")));
   }

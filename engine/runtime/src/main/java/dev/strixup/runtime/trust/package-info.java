@@ -1,2 +1,4 @@
-/** The owner's signatures, and secrets on their way to the worker and out of all output. */
+/**
+ * Signs data with the owner's key, passes secrets to the worker, and keeps them out of all output.
+ */
 package dev.strixup.runtime.trust;

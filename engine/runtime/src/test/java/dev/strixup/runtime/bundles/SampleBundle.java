@@ -50,7 +50,7 @@ final class SampleBundle {
     classes = folder.resolve("sample");
   }
 
-  /** Headers come as name, value; an empty value takes the header out. */
+  /** Headers are given as pairs of name and value. An empty value removes the header. */
   byte[] jar(String build, String... headers) throws IOException {
     Manifest manifest = new Manifest();
     Attributes main = manifest.getMainAttributes();

@@ -113,11 +113,11 @@ class ModelsSectionTest {
         "replicas: 0|at least one",
         "replicas: 3|3 replicas need a node each",
         "nodes: [c]|no node is called",
-        "nodes: [a, a]|cannot be shared out",
+        "nodes: [a, a]|cannot be divided",
         "idle: 5m|only an on-demand model",
         "load: later|later",
         "task: paint|paint",
-        "memory-gib: 0|no amount of memory"
+        "memory-gib: 0|not a valid size"
       })
   void aBadKeyOfAModelIsNamedWithItsLine(String key, String words) {
     assertRefused("models:\n  one:\n    app: {model: m1}\n    " + key, 5, words);
@@ -128,7 +128,7 @@ class ModelsSectionTest {
       delimiter = '|',
       value = {
         "load: on-demand|idle: soon|is not a duration",
-        "replicas: 2|nodes: [a]|cannot be shared out"
+        "replicas: 2|nodes: [a]|cannot be divided"
       })
   void twoKeysThatDoNotGoTogetherAreRefused(String first, String second, String words) {
     assertRefused(

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ModuleChoiceTest {
-  /** The settings of a module that another brings a default for. */
+  /** The settings of a module for which another module supplies a default. */
   public record Base(@Setting(value = "Text.", byDefault = "own") String image) {}
 
   private final SortedMap<String, ModuleContents> modules =

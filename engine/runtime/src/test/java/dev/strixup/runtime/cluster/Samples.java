@@ -69,7 +69,7 @@ public final class Samples {
 
   private Samples() {}
 
-  /** The plan that these steps make for so many nodes. */
+  /** The plan that these steps make for the given number of nodes. */
   public static List<Plan.Entry> plan(List<Step<?>> steps, int nodes) {
     List<Cluster.Member> members =
         IntStream.range(0, nodes)

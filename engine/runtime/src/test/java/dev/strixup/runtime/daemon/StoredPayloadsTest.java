@@ -99,9 +99,7 @@ class StoredPayloadsTest {
             });
   }
 
-  /**
-   * A signature covers the JSON as it is written again, so no field may be added to it or moved.
-   */
+  /** A signature is checked against the re-serialised JSON, so no field may be added or moved. */
   @Test
   void theReleasesTrialInFlightStillHasAValidSignature() throws IOException {
     List<HistoryEvent> events = Recorded.history("93d5bf6-trial-in-flight.json.gz").getEvents();

@@ -20,7 +20,7 @@ class TcpPeerTest {
     assertKnownUntilClosed(SocketChannel.open());
   }
 
-  /** The kernel lists a closed socket as root's, whoever had it. */
+  /** The kernel lists a closed socket as root's, regardless of who owned it. */
   private static void assertKnownUntilClosed(SocketChannel client) throws IOException {
     try (ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       client.connect(listener.getLocalSocketAddress());

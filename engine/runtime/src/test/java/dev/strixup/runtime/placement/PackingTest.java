@@ -104,7 +104,7 @@ class PackingTest {
     return wishes;
   }
 
-  /** By brute force. */
+  /** Finds the smallest number of moves by brute force. */
   private static Optional<Integer> fewestMoves(
       List<Wish> wishes, Map<String, Long> room, List<Spot> spots) {
     if (!isValid(wishes, spots, room)) {
@@ -131,7 +131,7 @@ class PackingTest {
     return spots;
   }
 
-  /** The spots are those of the first wishes. */
+  /** Checks a partial placement, in which the spots belong to the first wishes in the list. */
   private static boolean isValid(List<Wish> wishes, List<Spot> spots, Map<String, Long> room) {
     for (Map.Entry<String, Long> node : room.entrySet()) {
       long always = 0;

@@ -91,7 +91,7 @@ class YamlRewritePropertyTest {
       return random.nextBoolean() ? text : text.replace("\n", "\r\n");
     }
 
-    /** Leads through mappings and missing keys only. */
+    /** Returns a random path that passes only through mappings and missing keys. */
     List<String> path(Value root) {
       List<String> path = new ArrayList<>();
       Object at = root.plain();

@@ -6,20 +6,23 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * Measures the model that a module serves, for {@code bench}. It changes nothing. Each method gives
- * nothing while the server does not answer, and throws {@link StepFailure} if it refuses.
+ * Measures the model that a module serves, for {@code bench}. A benchmark changes nothing. Each
+ * method returns empty while the server does not answer, and throws {@link StepFailure} if the
+ * server rejects a request.
  */
 public interface Benchmark {
   Optional<Served> served();
 
   /**
-   * Puts fixed questions to the model, and judges its answers.
+   * Asks the model a fixed set of questions, and checks its answers.
    *
-   * @param earlier the texts of this model's last answers that were right; may be empty
+   * @param earlier this model's most recent correct answers, by prompt; may be empty
    */
   Optional<Answers> check(Map<String, String> earlier);
 
-  /** One round of requests, side by side, each with a prompt that the server has never seen. */
+  /**
+   * Measures one round of concurrent requests, each with a prompt that the server has never seen.
+   */
   Optional<Sample> measure(int promptTokens, int outputTokens, int concurrency);
 
   /**
@@ -27,10 +30,10 @@ public interface Benchmark {
    * one kind, which is a round of {@link #measure}.
    *
    * @param promptTokens about how long each prompt is
-   * @param outputTokens the limit of each answer
-   * @param set the number of the prompts. If the server has seen them since it started, the next
-   *     unused set is taken
-   * @param starting is told the kind of each turn before it starts
+   * @param outputTokens the maximum length of each answer
+   * @param set identifies the set of prompts. If the server has seen that set since it started, the
+   *     next unused set is used instead
+   * @param starting is called with the kind of each turn before that turn starts
    */
   default Optional<Chat> chat(
       int promptTokens, int outputTokens, int concurrency, int set, Consumer<String> starting) {
@@ -47,23 +50,23 @@ public interface Benchmark {
   }
 
   /**
-   * Tries things that not every model can do, several times each. By default it tries nothing.
+   * Tests abilities that not every model has, several times each. By default it tests none.
    *
    * @param promptTokens about how long the longest prompt may be
-   * @return the outcome of each try, by a name that completes "The model can", such as "call a
-   *     tool". Outcomes are compared only under the same name
+   * @return the outcome of each attempt, keyed by a name that completes "The model can", such as
+   *     "call a tool". Outcomes are compared only with others of the same name
    */
   default Optional<Map<String, List<Boolean>>> abilities(int promptTokens) {
     return Optional.of(Map.of());
   }
 
   /**
-   * What is served.
+   * The model that the server is serving.
    *
-   * @param commit tells this model's weights from others of the same name; may be empty
+   * @param commit distinguishes this model's weights from others of the same name; may be empty
    * @param context the most tokens that one request may have
-   * @param sharedContext whether requests that run side by side must fit into that together
-   * @param conditions what else the figures depend on, such as versions, by name
+   * @param sharedContext whether concurrent requests must fit into the context together
+   * @param conditions other things that affect the measurements, such as versions, by name
    */
   record Served(
       String model,
@@ -73,19 +76,19 @@ public interface Benchmark {
       Map<String, String> conditions) {}
 
   /**
-   * What the model answered.
+   * The model's answers to the fixed questions.
    *
-   * @param texts by prompt
-   * @param faults what is wrong with them. Each starts with a sentence that names the kind of
-   *     fault, and may go on with an example. {@code upgrade} takes two faults to be the same if
+   * @param texts the answers, by prompt
+   * @param faults what is wrong with the answers. Each fault starts with a sentence that names its
+   *     kind, and may continue with an example. {@code upgrade} treats two faults as the same if
    *     their first sentences differ only in numbers
    */
   record Answers(Map<String, String> texts, List<String> faults) {}
 
   /**
-   * What one round gave. The rates are those of all its requests together.
+   * The result of one round. The rates are totals over all its requests.
    *
-   * @param disturbed whether the server had other requests meanwhile
+   * @param disturbed whether the server handled other requests during the measurement
    */
   record Sample(
       double promptTokensPerSecond,
@@ -94,18 +97,18 @@ public interface Benchmark {
       boolean disturbed) {}
 
   /**
-   * What one set of chat prompts gave.
+   * The result of one set of chat prompts.
    *
-   * @param set the one that was used
-   * @param disturbed whether the server had other requests meanwhile
+   * @param set the set that was used
+   * @param disturbed whether the server handled other requests during the measurement
    */
   record Chat(int set, List<Turn> turns, boolean disturbed) {}
 
   /**
-   * What one kind of prompt gave. The rates are those that one of its requests sees.
+   * The result for one kind of prompt. The rates are per request.
    *
    * @param drafted tokens that speculative decoding proposed
-   * @param accepted those of them that the model kept
+   * @param accepted the proposed tokens that the model accepted
    */
   record Turn(
       String kind,

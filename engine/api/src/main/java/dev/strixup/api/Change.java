@@ -3,10 +3,10 @@ package dev.strixup.api;
 import java.util.List;
 
 /**
- * One thing to do to a node, as a value that {@code plan} can show and {@code apply} can run.
+ * One change to a node, as a value that {@code plan} can show and {@code apply} can run.
  *
- * @param summary an order in a few words, such as "Install ethtool". The workflow knows a change
- *     that did not take by meeting the same summaries again, so keep them free of times and counts.
+ * @param summary a short imperative phrase, such as "Install ethtool". The workflow concludes that
+ *     changes had no effect when it sees the same summaries again, so leave out times and counts.
  * @param diff lines that start with + or -; may be empty
  */
 public record Change(String summary, String diff, Kind kind, Action action) {
@@ -21,7 +21,7 @@ public record Change(String summary, String diff, Kind kind, Action action) {
     PROOF
   }
 
-  /** Makes the change. It may be cut off after any command, and then be asked for again. */
+  /** Makes the change. The action may be interrupted after any command, and then run again. */
   @FunctionalInterface
   public interface Action {
     void apply(Shell shell);
@@ -31,7 +31,7 @@ public record Change(String summary, String diff, Kind kind, Action action) {
     return new Change(summary, "", Kind.ORDINARY, action);
   }
 
-  /** A change made by running commands in turn. */
+  /** Creates a change that runs the commands in order. */
   public static Change of(String summary, Command... commands) {
     List<Command> all = List.of(commands);
     return of(summary, shell -> all.forEach(shell::run));
@@ -46,8 +46,8 @@ public record Change(String summary, String diff, Kind kind, Action action) {
   }
 
   /**
-   * A run lets requests in flight finish before such a change. A repair does not make it while the
-   * model server answers.
+   * Marks the change as {@link Kind#INTERRUPTING}. A run lets requests in flight finish before it
+   * makes such a change. A repair does not make it while the model server answers.
    */
   public Change interrupting() {
     return new Change(summary, diff, Kind.INTERRUPTING, action);

@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** An argument list to run on a node. No shell interprets the arguments: they stay text. */
+/**
+ * An argument list to run on a node. No shell interprets the arguments: they are passed literally.
+ */
 public final class Command {
   private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(2);
   private static final Pattern PLAIN = Pattern.compile("[\\w@%+=:,./-]+");
@@ -52,7 +54,10 @@ public final class Command {
     return new Command(arguments, Optional.empty(), false, "", DEFAULT_TIMEOUT);
   }
 
-  /** Runs the bash script that lies, as a resource called {@code name}, beside {@code owner}. */
+  /**
+   * Creates a command that runs a bash script. The script is the resource {@code name} in the
+   * package of {@code owner}.
+   */
   public static Command script(Class<?> owner, String name, String... arguments) {
     return new Command(
         Lists.concat(List.of(name), List.of(arguments)),
@@ -62,7 +67,7 @@ public final class Command {
         DEFAULT_TIMEOUT);
   }
 
-  /** The text of a resource that lies beside {@code owner}. */
+  /** Returns the text of a resource in the package of {@code owner}. */
   public static String resource(Class<?> owner, String name) {
     try (InputStream stream = owner.getResourceAsStream(name)) {
       if (stream == null) {
@@ -87,12 +92,12 @@ public final class Command {
     return new Command(arguments, script, true, input, timeout);
   }
 
-  /** Sets standard input, which is never shown or logged: the way to pass a secret. */
+  /** Sets standard input. Input is never shown or logged, so use it to pass secrets. */
   public Command withInput(String text) {
     return new Command(arguments, script, root, text, timeout);
   }
 
-  /** Replaces the limit of two minutes. Work that can take many minutes belongs in a job. */
+  /** Replaces the default timeout of two minutes. Use a job for work that can take many minutes. */
   public Command withTimeout(Duration limit) {
     return new Command(arguments, script, root, input, limit);
   }
@@ -102,7 +107,10 @@ public final class Command {
     return arguments;
   }
 
-  /** What the node executes: {@link #arguments}, behind {@code bash -c} for a script. */
+  /**
+   * The argument list that the node executes. This is {@link #arguments}, preceded for a script by
+   * {@code bash -c} and the script's text.
+   */
   public List<String> executable() {
     return script
         .map(text -> Lists.concat(List.of("bash", "-c", text), arguments))

@@ -1,6 +1,6 @@
 package dev.strixup.api;
 
-/** The node cannot be reached now. Steps let this pass, and the engine tries again. */
+/** Thrown when the node cannot be reached. A step must let it propagate, and the engine retries. */
 public final class ConnectionLost extends RuntimeException {
   public ConnectionLost(String message) {
     super(message);

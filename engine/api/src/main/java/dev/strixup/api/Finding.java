@@ -34,11 +34,11 @@ public sealed interface Finding {
   }
 
   /**
-   * The end state holds.
+   * The node is in the desired state.
    *
-   * @param facts small strings, never secret, for later steps
+   * @param facts short strings for later steps to read; never secrets
    * @param notes lines shown when the run ends: what is absent, what was proven, how to use it
-   * @param tables figures shown when the run ends, and added to its JSON
+   * @param tables measurements shown when the run ends, and added to its JSON output
    */
   record Satisfied(
       Map<String, String> facts, List<Problem> warnings, List<String> notes, List<Table> tables)
@@ -70,13 +70,14 @@ public sealed interface Finding {
   }
 
   /**
-   * The changes, in order, that would bring the end state nearer. The workflow applies them and
-   * inspects again, so a step may drift several times on its way; the same drift twice parks.
+   * The node differs from the desired state, and these changes, in order, would bring it closer.
+   * The workflow applies them and inspects again, so a step may report several drifts before it is
+   * satisfied. If it reports the same drift twice, the run parks.
    *
-   * @param cause why the node drifts, if known: what {@code doctor} reports, and what the run parks
-   *     with if the changes do not take
-   * @param facts those that hold already, so that {@code doctor} can look further
-   * @param warnings what the user should know before agreeing
+   * @param cause why the node has drifted, if known. {@code doctor} reports this problem, and the
+   *     run parks with it if the changes have no effect
+   * @param facts the facts that are already true, so that {@code doctor} can inspect later steps
+   * @param warnings what the user should know before confirming
    */
   record Drift(
       List<Change> changes,
@@ -109,12 +110,13 @@ public sealed interface Finding {
   }
 
   /**
-   * A job or a service is on its way. The workflow polls with no deadline, so the step itself tells
-   * slow from stuck, by what the node shows.
+   * A job is still running or a service is still starting. The workflow polls with no deadline, so
+   * the step itself must distinguish slow from stuck, by what it finds on the node.
    *
    * @param fraction how much is done, from 0 to 1; the terminal draws a bar and the time left
-   * @param lastFailure why an earlier try of the same work failed; {@code doctor} reports it
-   * @param totalBytes what the fraction is of, or 0; the terminal then shows the rate
+   * @param lastFailure why an earlier attempt of the same work failed; {@code doctor} reports it
+   * @param totalBytes the total size of the work, or 0 if unknown. Given a size, the terminal also
+   *     shows the transfer rate
    */
   record Waiting(
       String progress, OptionalDouble fraction, Optional<Problem> lastFailure, long totalBytes)
@@ -134,7 +136,10 @@ public sealed interface Finding {
     }
   }
 
-  /** The saved state is right and the live state is not. Asking again after the reboot parks. */
+  /**
+   * The saved configuration is correct, but takes effect only after a reboot. If the step asks
+   * again after that reboot, the run parks.
+   */
   record NeedsReboot(String reason, List<Problem> warnings) implements Finding {
     public NeedsReboot {
       warnings = List.copyOf(warnings);
@@ -145,11 +150,11 @@ public sealed interface Finding {
     }
   }
 
-  /** Only a person can go on from here. */
+  /** The run cannot continue until a person fixes these problems. */
   record NeedsOperator(List<Problem> problems) implements Finding {
     public NeedsOperator {
       if (problems.isEmpty()) {
-        throw new IllegalArgumentException("An operator needs at least one problem");
+        throw new IllegalArgumentException("NeedsOperator requires at least one problem");
       }
       problems = List.copyOf(problems);
     }

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 
-/** What a step may look at: its settings, its node, the other nodes, and earlier steps' facts. */
+/** What a step can read: its settings, its node, the other nodes, and earlier steps' facts. */
 public interface Inspection<S> {
   S settings();
 
@@ -20,12 +20,15 @@ public interface Inspection<S> {
     return nodes().get(0);
   }
 
-  /** Every node but the one under inspection. */
+  /** Every node except the one under inspection. */
   default List<Node> peers() {
     return nodes().stream().filter(other -> other.index() != node().index()).toList();
   }
 
-  /** A fact about a node, if given. The spec must list it under {@code needs} or {@code uses}. */
+  /**
+   * Returns a fact about a node, if a step has provided it. This step's spec must list the fact
+   * under {@code needs} or {@code uses}.
+   */
   Optional<String> findFact(Node about, String name);
 
   default String fact(Node about, String name) {
@@ -39,8 +42,8 @@ public interface Inspection<S> {
   }
 
   /**
-   * The version that this run must bring the node to, named as by {@link Subject#versions}. Without
-   * one, whatever the node has stands.
+   * Returns the pinned version that this run must bring the node to. The name is a key of {@link
+   * Subject#versions}. If the result is empty, the node keeps the version that it has.
    */
   default Optional<String> version(String name) {
     return version(node(), name);
@@ -49,21 +52,21 @@ public interface Inspection<S> {
   Optional<String> version(Node about, String name);
 
   /**
-   * Whether the run's versions are yet to be proven. If they are, another run follows with the same
-   * ones, to make them last.
+   * Whether the run's versions are still unproven. If they pass their proof, the steps run again
+   * with the same versions, to make them permanent.
    */
   boolean onTrial();
 
   /**
-   * Whether this is a watch's check or repair, which nobody has agreed to. An input that has
-   * changed since the last {@code apply}, such as a secret or a file that a setting names, is then
-   * no drift and must not be put into service.
+   * Whether this is a health check or a repair by {@code watch}, which no user has confirmed. In
+   * that case, an input that has changed since the last {@code apply}, such as a secret or a file
+   * that a setting names, does not count as drift and must not be put into service.
    */
   boolean repairing();
 
   /**
-   * The round of {@code tune} that the settings are a candidate in, if they are. A server must then
-   * be started anew for each round, and must answer no client.
+   * The number of the {@code tune} round, if these settings are a candidate in one. The server must
+   * then be restarted for each round, and must not answer clients.
    */
   default OptionalInt tuningRound() {
     return OptionalInt.empty();
@@ -73,8 +76,8 @@ public interface Inspection<S> {
   boolean waived(String check);
 
   /**
-   * A secret's value. Hand it to a command only as {@linkplain Command#withInput input}. The engine
-   * blanks it in whatever the step reports.
+   * Returns a secret's value. Pass it to a command only as {@linkplain Command#withInput input}.
+   * The engine redacts it from everything that the step reports.
    *
    * @throws StepFailure if the file or variable is missing or empty
    */

@@ -1,12 +1,12 @@
 package dev.strixup.api;
 
-/** A value that a settings record refuses. The engine adds the file and the line. */
+/** Thrown when a settings record rejects a value. The engine adds the file name and the line. */
 public final class InvalidSetting extends RuntimeException {
   private final String key;
   private final String suggestion;
 
   /**
-   * Refuses a value.
+   * Rejects a value.
    *
    * @param key the key within the record, as typed, such as {@code min-gigabits}
    */

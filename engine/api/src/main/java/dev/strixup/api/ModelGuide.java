@@ -4,9 +4,9 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A serving engine's help with choosing a model, for {@code models} and {@code init}. The module
- * offers it through {@link Subject#modelGuide}, and its section takes a model under the key {@code
- * model}. It works without a cluster file and without a network.
+ * A serving engine's advice on choosing a model, for {@code models} and {@code init}. A module
+ * provides it through {@link Subject#modelGuide}, and that module's section must accept a model
+ * under the key {@code model}. The guide must work without a cluster file and without a network.
  */
 public interface ModelGuide {
   /** The recommended models that fit these nodes, or all of them if there are no nodes. */
@@ -20,7 +20,10 @@ public interface ModelGuide {
     return false;
   }
 
-  /** Lines of YAML with the settings that people add next. They become comments in the section. */
+  /**
+   * Lines of YAML with the settings that users usually add next. They are written into the section
+   * as comments.
+   */
   default List<String> nextSettings() {
     return List.of();
   }
@@ -28,11 +31,11 @@ public interface ModelGuide {
   /**
    * A model that is known to work well.
    *
-   * @param rank its place among the models of all engines; the lowest is the best
+   * @param rank its position among the models of all engines; the lowest is the best
    * @param purpose such as coding, chat or embedding
    * @param tools whether it can call tools
    * @param starter whether {@code init} may choose it without being asked to
-   * @param nodes the fewest nodes that it fits on, or 0 if there were no nodes to look at
+   * @param nodes the fewest nodes that it fits on, or 0 if there were no nodes to inspect
    */
   record Recommended(
       String model,
@@ -47,7 +50,7 @@ public interface ModelGuide {
   /**
    * A published measurement.
    *
-   * @param batched whether it is the total of many requests at once, and not the speed of one
+   * @param batched whether the speed is the total of many concurrent requests, rather than of one
    * @param source where it was published, and how it was measured
    */
   record Speed(double tokensPerSecond, boolean batched, String source) {}

@@ -4,7 +4,7 @@ package dev.strixup.api;
 public interface Node {
   String name();
 
-  /** The place in the cluster file, from 0, which is the head. */
+  /** The node's position in the cluster file. The head is 0. */
   int index();
 
   default boolean isHead() {
@@ -12,18 +12,18 @@ public interface Node {
   }
 
   /**
-   * Runs a command that changes nothing, whatever its exit code. It starts in the home folder of
-   * the SSH user, with {@code LC_ALL=C} and the sbin folders on the path. A missing program gives
-   * exit code 127, and a command that outlasts its timeout 124.
+   * Runs a read-only command, and returns its output whatever the exit code. The command starts in
+   * the SSH user's home folder, with {@code LC_ALL=C} and the sbin folders on the path. The exit
+   * code is 127 if the program is missing, and 124 if the command times out.
    *
-   * @throws ConnectionLost which a step lets pass
+   * @throws ConnectionLost if the node cannot be reached; a step must let this propagate
    */
   Output probe(Command command);
 
   /**
-   * The standard output of a command that changes nothing and must succeed.
+   * Runs a read-only command that must succeed, and returns its standard output.
    *
-   * @throws StepFailure with the command and its output, on any exit code but 0
+   * @throws StepFailure if the exit code is not 0; the problem shows the command and its output
    */
   default String read(Command command) {
     return probe(command).orFail(command).stdout();

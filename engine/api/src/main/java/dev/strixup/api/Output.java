@@ -2,9 +2,9 @@ package dev.strixup.api;
 
 import java.util.List;
 
-/** What a command that ran to its end printed. */
+/** The exit code and output of a finished command. */
 public record Output(int exitCode, String stdout, String stderr) {
-  /** Opens the line that stands where the middle of too long an output was dropped. */
+  /** The start of the line that replaces the middle of an output that is too long. */
   public static final String CUT = "\n[strixup: too much output; cut here: ";
 
   private static final int LINES_SHOWN = 25;

@@ -6,10 +6,10 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Where the models of a cluster run. A settings record gets it through a component of the type
+ * Where the models of a cluster run. To receive it, a settings record declares a component of type
  * {@code Optional<Placement>}, which is empty unless the cluster file has {@code models}.
  *
- * @param room the memory that models may take on each node, by its name
+ * @param room the memory that models may use on each node, by node name
  */
 public record Placement(List<Scope> servers, Map<String, Long> room) {
   public Placement {
@@ -22,7 +22,7 @@ public record Placement(List<Scope> servers, Map<String, Long> room) {
     return servers.stream().map(Scope::model).distinct().toList();
   }
 
-  /** The bytes that the models which are always loaded leave on a node. */
+  /** The bytes of memory that remain on a node after the always-loaded models. */
   public long left(String node) {
     return room.getOrDefault(node, 0L)
         - servers.stream()

@@ -1,7 +1,7 @@
 package dev.strixup.api;
 
 /**
- * Something wrong, in words for the user. The engine adds the node and the step.
+ * A problem, described for the user. The engine adds the node and the step.
  *
  * @param problem one sentence: what was expected and what was found
  * @param evidence the output or values that show it; may be empty

@@ -5,12 +5,12 @@ import java.util.List;
 /**
  * What {@code down} would do for one step on one node.
  *
- * @param left what stays on the node, in words for the user
+ * @param left what stays on the node, described for the user
  */
 public record Removal(List<Change> changes, List<String> left) {
-  /** How far {@code down} goes. */
+  /** How much {@code down} removes. */
   public enum Depth {
-    /** Stop what runs and free its memory. */
+    /** Stop what is running and free its memory. */
     STOP,
     /** Also remove what the step added, but never the user's data or edits. */
     PURGE

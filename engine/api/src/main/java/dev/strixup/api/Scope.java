@@ -3,19 +3,21 @@ package dev.strixup.api;
 import java.util.List;
 
 /**
- * One server of one of a cluster's several models. The steps of a per-model module run once for
- * each, and see only its nodes, the first of which is their head. A settings record gets it through
- * a component of the type {@code Optional<Scope>}, which is no key of the cluster file.
+ * One model server in a cluster with several models. The steps of a per-model module run once for
+ * each server and see only that server's nodes, the first of which is their head. To receive the
+ * scope, a settings record declares a component of type {@code Optional<Scope>}. That component is
+ * not a key in the cluster file.
  *
  * @param model the name that clients ask for
- * @param replica from 1
- * @param number from 1. No other server of the cluster has it, and it changes only if this one
- *     moves or is resized on a full node, so units, ports and jobs can be named after it
- * @param nodes their names
- * @param bytesPerNode the memory that it may take on each of them
- * @param share the same as a share of a node's whole memory, from 0 to 1
- * @param idleSeconds how long an on-demand model stays loaded without a request; 0 for ever
- * @param task chat, embedding or rerank; empty if the model's files are to tell
+ * @param replica the replica's number, starting at 1
+ * @param number the server's number, starting at 1. It is unique in the cluster, and changes only
+ *     if the server moves or is resized on a full node, so units, ports and jobs can be named after
+ *     it
+ * @param nodes the names of the server's nodes
+ * @param bytesPerNode the memory that the server may use on each node
+ * @param share that memory as a fraction of a node's total memory, from 0 to 1
+ * @param idleSeconds how long an on-demand model stays loaded without a request; 0 means no limit
+ * @param task chat, embedding or rerank; empty if the model's files determine the task
  */
 public record Scope(
     String model,
@@ -32,7 +34,7 @@ public record Scope(
     nodes = List.copyOf(nodes);
   }
 
-  /** The model's name, with the number of a replica after the first. */
+  /** The model's name, followed by the replica's number for every replica except the first. */
   public String label() {
     return replica == 1 ? model : model + "+" + replica;
   }

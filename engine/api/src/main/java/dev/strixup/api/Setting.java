@@ -7,13 +7,14 @@ import java.lang.annotation.Target;
 
 /**
  * Describes a component of a public settings record. The component {@code minGigabits} is the key
- * {@code min-gigabits}, and the enum constant {@code FAST_PATH} the value {@code fast-path}.
+ * {@code min-gigabits}, and the enum constant {@code FAST_PATH} is the value {@code fast-path}.
  *
  * <p>A component is a {@code String}, {@code int}, {@code long}, {@code double}, {@code boolean},
- * enum, {@link Secret} or another such record, or an {@code Optional}, {@code List} or string-keyed
- * {@code Map} of one. The last three default to empty, and a record to its own defaults; any other
- * component without a default is required. The record's constructor checks values, and throws
- * {@link InvalidSetting}.
+ * enum, {@link Secret} or another settings record, or an {@code Optional}, {@code List} or
+ * string-keyed {@code Map} of one of these. An {@code Optional}, {@code List} or {@code Map}
+ * defaults to empty, and a nested record takes its own defaults. Any other component without a
+ * default is required. The record's constructor validates the values, and throws {@link
+ * InvalidSetting} to reject one.
  */
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.RECORD_COMPONENT)

@@ -3,13 +3,16 @@ package dev.strixup.api;
 import java.util.List;
 import java.util.Locale;
 
-/** The one format for a number of bytes, in the engine's output and in the modules' messages. */
+/** Formats numbers of bytes, so that the engine's output and the modules' messages match. */
 public final class Sizes {
   private static final List<String> UNITS = List.of("B", "KiB", "MiB", "GiB");
 
   private Sizes() {}
 
-  /** Such as 2.5 MiB, 138 MiB or 109.6 GiB. Memory is compared in GiB, so those keep a decimal. */
+  /**
+   * Formats a size, such as 2.5 MiB, 138 MiB or 109.6 GiB. Memory is compared in GiB, so GiB values
+   * always keep one decimal place.
+   */
   public static String inWords(long bytes) {
     int unit = 0;
     double number = (double) bytes;

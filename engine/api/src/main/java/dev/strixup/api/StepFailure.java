@@ -1,6 +1,6 @@
 package dev.strixup.api;
 
-/** Ends an inspection or an action with a problem that trying again will not mend. */
+/** Ends an inspection or an action with a problem that a retry cannot fix. */
 public final class StepFailure extends RuntimeException {
   private final Problem problem;
 

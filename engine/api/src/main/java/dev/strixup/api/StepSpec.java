@@ -5,23 +5,24 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * A step's name and place in the order. A step starts when all its predecessors are satisfied on
- * all their nodes; steps with no order between them overlap.
+ * A step's id and its position in the order of steps. A step starts when all its predecessors are
+ * satisfied on all their nodes. Steps with no order between them run concurrently.
  */
 public final class StepSpec<S> {
   /**
-   * Ends the name of a fact that is for the user: {@code plan} shows its lines beneath the changes,
-   * and so before {@code apply} asks. A satisfied step may give one, and so may a drift.
+   * The name suffix of a fact that is meant for the user. {@code plan} shows the fact's lines below
+   * the changes, so the user sees them before {@code apply} asks for confirmation. Both a satisfied
+   * finding and a drift may carry such a fact.
    */
   public static final String NOTICE = ".notice";
 
-  /** The part of a run that a step belongs to, in the order in which the parts run. */
+  /** The phase of a run that a step belongs to. The phases run in the order listed. */
   public enum Phase {
     /** See {@link Builder#restores}. */
     RESTORE,
     /** See {@link Builder#preflight}. */
     PREFLIGHT,
-    /** The phase of a step whose spec names none. */
+    /** The default phase. */
     MAIN,
     /** See {@link Builder#last}. A step of the main phase may still ask to follow one of these. */
     LAST;
@@ -74,7 +75,7 @@ public final class StepSpec<S> {
    */
   public static <S> Builder<S> of(String id, Class<S> settings) {
     if (!ID.matcher(id).matches()) {
-      throw new IllegalArgumentException("A step id reads module.name in lower case, not " + id);
+      throw new IllegalArgumentException("A step id must be module.name in lower case, not " + id);
     }
     if (!settings.isRecord()) {
       throw new IllegalArgumentException("The settings of " + id + " must be a record");
@@ -114,7 +115,7 @@ public final class StepSpec<S> {
     return concludes;
   }
 
-  /** See {@link Builder#may}. It is empty if the step has not said. */
+  /** See {@link Builder#may}. Empty if the spec does not set it. */
   public String outlook() {
     return outlook;
   }
@@ -143,7 +144,7 @@ public final class StepSpec<S> {
     return checks;
   }
 
-  /** Collects a spec. */
+  /** Builds a spec. */
   public static final class Builder<S> {
     private final String id;
     private final Class<S> settings;
@@ -171,9 +172,10 @@ public final class StepSpec<S> {
     }
 
     /**
-     * Marks a step that only reads, with what a stock system has. Every other step waits for all of
-     * these, so their problems are listed together before the first change. Such a step follows
-     * only others of its kind, and lets pass what a later step or a reboot may cure.
+     * Marks a read-only step that needs only the tools of a stock system. The main and last phases
+     * wait for all preflight steps, so their problems are listed together before the first change.
+     * A preflight step can follow only other preflight steps, and must not fail on anything that a
+     * later step or a reboot may fix.
      */
     public Builder<S> preflight() {
       return in(Phase.PREFLIGHT);
@@ -181,74 +183,93 @@ public final class StepSpec<S> {
 
     /**
      * Marks a step that only brings a node to a proven {@linkplain Inspection#version version}. It
-     * goes ahead even of the preflight, which the version that is being left may well fail, and
-     * follows only others of its kind.
+     * runs even before the preflight, because the version being replaced may fail those checks. It
+     * can follow only other restore steps.
      */
     public Builder<S> restores() {
       return in(Phase.RESTORE);
     }
 
     /**
-     * Marks the step that takes the memory and the ports of whatever served before. Modules that
-     * the cluster file has dropped run on until this step's turn, rather than stopping first.
+     * Marks the step that takes over the memory and ports of the previous server. Modules that were
+     * removed from the cluster file keep running until this step's turn, instead of stopping first.
      */
     public Builder<S> displaces() {
       displaces = true;
       return this;
     }
 
-    /** Such steps of one module never run for two models at once where these share a node. */
+    /**
+     * Marks a step that must not run for two models at once if they share a node. This applies
+     * across all the marked steps of one module.
+     */
     public Builder<S> oneAtATime() {
       oneAtATime = true;
       return this;
     }
 
-    /** Marks a step whose notes are a run's result. Other notes need {@code --verbose}. */
+    /**
+     * Marks a step whose notes are a run's result. Other steps' notes are shown only with {@code
+     * --verbose}.
+     */
     public Builder<S> concludes() {
       concludes = true;
       return this;
     }
 
     /**
-     * Says what the step may change, such as {@code Install nginx}. A plan shows this while it
-     * cannot inspect the step yet, so that the owner knows what they agree to.
+     * Describes what the step may change, such as {@code Install nginx}. A plan shows this text
+     * when it cannot inspect the step yet, so that the user knows what they are confirming.
      */
     public Builder<S> may(String change) {
       outlook = change;
       return this;
     }
 
-    /** Marks a step that would hold others up. It waits for all that do not wait for it. */
+    /**
+     * Marks a step that would delay others. It runs after every step that does not depend on it.
+     */
     public Builder<S> last() {
       return in(Phase.LAST);
     }
 
-    /** Step ids, or module names for all their steps. Those not in the plan are ignored. */
+    /**
+     * Runs this step after the given steps. Each name is a step id, or a module name for all of
+     * that module's steps. Names that are not in the plan are ignored.
+     */
     public Builder<S> after(String... steps) {
       return add(after, steps);
     }
 
-    /** The reverse of {@link #after}, for a step that goes between those of other modules. */
+    /**
+     * The reverse of {@link #after}, for a step that must run between the steps of other modules.
+     */
     public Builder<S> before(String... steps) {
       return add(before, steps);
     }
 
-    /** Facts that the step reads. It runs after their producers, which must be in the plan. */
+    /**
+     * Declares facts that the step reads. The step runs after the steps that provide them, which
+     * must be in the plan.
+     */
     public Builder<S> needs(String... facts) {
       return add(needs, facts);
     }
 
-    /** Like {@link #needs}, for facts whose producer the user may have left out. */
+    /** Like {@link #needs}, but the step that provides a fact may be absent from the plan. */
     public Builder<S> uses(String... facts) {
       return add(uses, facts);
     }
 
-    /** Facts that this step, and no other, gives for each of its nodes once satisfied. */
+    /**
+     * Declares the facts that this step provides for each of its nodes once it is satisfied. No
+     * other step may provide them.
+     */
     public Builder<S> gives(String... facts) {
       return add(gives, facts);
     }
 
-    /** Names of the checks that a user may list under {@code waive}. */
+    /** Declares the names of the checks that a user may list under {@code waive}. */
     public Builder<S> checks(String... names) {
       return add(checks, names);
     }

@@ -4,19 +4,19 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The large things that a module keeps on one node's disk, for {@code models} and {@code prune}.
+ * The large items that a module stores on one node's disk, for {@code models} and {@code prune}.
  */
 public interface Storage {
   /**
-   * What the inspection's settings and versions need on any node, by names that no other module
-   * gives to anything else. It is asked of the head.
+   * Returns the names of the items that the inspection's settings and versions need on any node. No
+   * other module may use the same name for a different item. This is called for the head.
    */
   Set<String> needs();
 
   /**
-   * What the node holds.
+   * Lists the items on the node.
    *
-   * @param needed the needs of every module, in every state that must stay possible
+   * @param needed the items that any module needs, in any state that must remain usable
    */
   List<Item> items(Set<String> needed);
 
@@ -30,16 +30,18 @@ public interface Storage {
   /** Why an item is there. */
   enum Use {
     NEEDED,
-    /** strixup did not fetch it, or the user has taken it over since. */
+    /**
+     * The item belongs to the user: strixup did not fetch it, or the user has since taken it over.
+     */
     USERS,
     UNUSED
   }
 
   /**
-   * One thing on the disk.
+   * One item on the disk.
    *
-   * @param bytes of an unused one, only those that its deletion would free
-   * @param deletion is run only for an unused one
+   * @param bytes its size; for an unused item, only the bytes that deleting it would free
+   * @param deletion deletes the item; runs only if the item is unused
    */
   record Item(Kind kind, String name, long bytes, Use use, Change.Action deletion) {
     public static Item kept(Kind kind, String name, long bytes, Use use) {

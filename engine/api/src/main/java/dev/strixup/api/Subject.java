@@ -7,8 +7,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * What the commands other than {@code apply} need to know of a module's subject. A module offers at
- * most one, as a service beside its steps. It only reads.
+ * What the commands other than {@code apply} need to know about the thing that a module manages. A
+ * module provides at most one subject, as a service alongside its steps. Its methods only read.
  */
 public interface Subject<S> {
   /** The settings record that the module's steps name. */
@@ -25,38 +25,42 @@ public interface Subject<S> {
   }
 
   /**
-   * The TCP ports that the module's services listen on. A cluster file that wants one port twice is
-   * refused.
+   * The TCP ports that the module's services listen on. A cluster file that uses a port twice is
+   * rejected.
    *
    * @return each port by its setting's key, such as {@code port}, or by a short description if no
-   *     setting moves it, such as {@code the supervisor}
+   *     setting controls it, such as {@code the supervisor}
    */
   default Map<String, Integer> ports(S settings) {
     return Map.of();
   }
 
   /**
-   * What is live on one node now, for {@code status}. The inspection has no facts. Leave a number
-   * empty if it cannot be read: in JSON it is then null.
+   * Returns one node's current state, for {@code status}. The inspection has no facts. Leave a
+   * numeric cell empty if its value cannot be read; it is then null in JSON.
    */
   default List<Table> status(Inspection<S> inspection) {
     return List.of();
   }
 
   /**
-   * What the settings have come to on one node, such as an image's digest, by names that users read
-   * and no other module has. A run that goes back is given these as {@link Inspection#version}.
+   * Returns the exact versions that the settings resolved to on one node, such as an image's
+   * digest. The keys are shown to users, and must differ from those of other modules. A run that
+   * rolls back receives these values through {@link Inspection#version}.
    */
   default Map<String, String> versions(Inspection<S> inspection) {
     return Map.of();
   }
 
-  /** What {@code upgrade} could move one node to. */
+  /** Returns the newer versions that {@code upgrade} could install on one node. */
   default Upgrade newer(Inspection<S> inspection, Upgrade.Part part) {
     return Upgrade.NONE;
   }
 
-  /** The module's model server, if it has one. That makes it the cluster's serving engine. */
+  /**
+   * The module's model server, if it has one. A module with a model server is the cluster's serving
+   * engine.
+   */
   default Optional<ModelServer<S>> modelServer() {
     return Optional.empty();
   }
@@ -67,38 +71,40 @@ public interface Subject<S> {
   }
 
   /**
-   * The services whose output {@code logs} can show. The default is the serving engine's first, or
-   * else the last module's.
+   * The services whose output {@code logs} can show. By default it shows the serving engine's first
+   * service, or else the last module's.
    */
   default List<Log> logs(S settings, int lines, boolean follow) {
     return List.of();
   }
 
-  /** For a module that fetches or builds large things. The inspection has no facts. */
+  /** The module's storage, if it fetches or builds large items. The inspection has no facts. */
   default Optional<Storage> storage(Inspection<S> inspection) {
     return Optional.empty();
   }
 
-  /** A serving engine's help with choosing a model, if it has any. */
+  /** A serving engine's advice on choosing a model, if it has any. */
   default Optional<ModelGuide> modelGuide() {
     return Optional.empty();
   }
 
-  /** What {@code init} should write in this module's section, from a look at the nodes. */
+  /**
+   * What {@code init} should write in this module's section, based on what it finds on the nodes.
+   */
   default Proposal propose(List<Node> nodes) {
     return new Proposal(List.of(), Map.of());
   }
 
   /**
-   * A service's name, its nodes, and the command that prints its log. {@code logs --since} needs
-   * that to be {@code journalctl}.
+   * A service's name, its nodes, and the command that prints its log. {@code logs --since} works
+   * only if the command is {@code journalctl}.
    */
   record Log(String service, Targets targets, Command command) {}
 
   /**
    * A part of a new cluster file.
    *
-   * @param comments what was found, a line each
+   * @param comments what was found, one line each
    * @param settings keys and their values; leave out what is discovered again on each run
    */
   record Proposal(List<String> comments, Map<String, String> settings) {

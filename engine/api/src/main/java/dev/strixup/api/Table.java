@@ -3,13 +3,13 @@ package dev.strixup.api;
 import java.util.List;
 
 /**
- * Rows to show a person. In JSON they are an array of objects under {@code key}, without their
- * empty cells. Tables of one key, from several nodes, are shown as one.
+ * A table to show the user. In JSON, the rows are an array of objects under {@code key}, and empty
+ * cells are omitted. Tables from several nodes that have the same key are merged.
  */
 public record Table(String key, String title, List<Column> columns, List<List<String>> rows) {
   /**
    * A column: its JSON field, its heading, and whether its cells are numbers. A number whose field
-   * ends in {@code Bytes} or {@code Seconds} is shown to a person in a fitting unit.
+   * ends in {@code Bytes} or {@code Seconds} is shown to the user in a suitable unit.
    */
   public record Column(String field, String heading, boolean numeric) {}
 

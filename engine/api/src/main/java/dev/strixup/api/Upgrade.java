@@ -4,10 +4,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What one node could move to.
+ * The versions that one node could be upgraded to.
  *
- * @param versions those that are newer than the node's, named as by {@link Subject#versions}
- * @param warnings what the user should know before agreeing
+ * @param versions the versions that are newer than the node's, with the keys of {@link
+ *     Subject#versions}
+ * @param warnings what the user should know before confirming
  */
 public record Upgrade(Map<String, String> versions, List<Problem> warnings) {
   public static final Upgrade NONE = new Upgrade(Map.of(), List.of());

@@ -11,8 +11,8 @@ public final class Captures {
   private Captures() {}
 
   /**
-   * A file of that folder. Without the folder the calling test is skipped, so a parser also needs a
-   * test with a fixture of its own.
+   * Reads a file from that folder. If the folder is missing, the calling test is skipped, so a
+   * parser also needs a test with its own fixture.
    */
   public static String read(String name) {
     Path folder = Path.of(System.getProperty("strixup.captures", "captures"));

@@ -19,7 +19,7 @@ public final class FakeFirewalls {
 
   private FakeFirewalls() {}
 
-  /** A node with neither. */
+  /** Sets up a node with no firewall. */
   public static void none(FakeNode node) {
     node.on(
         "systemctl",

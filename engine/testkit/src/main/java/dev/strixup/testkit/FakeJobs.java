@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** The toolkit's jobs on a fake node: a job's command runs when time passes. */
+/** The toolkit's jobs on a fake node: a job's command runs when the test advances time. */
 final class FakeJobs {
   private static final int LOG_TAIL = 8192;
 

@@ -11,9 +11,9 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 /**
- * A node in memory. It knows {@code cat}, {@code rm}, {@code test} and the toolkit's files and
- * jobs; a test teaches it other programs with {@link #on}. Those keep all they remember in {@link
- * #files} or {@link #state}, where the contract test can see it change.
+ * An in-memory node. It supports {@code cat}, {@code rm}, {@code test} and the toolkit's files and
+ * jobs. A test adds other programs with {@link #on}. Those programs must keep all their state in
+ * {@link #files} or {@link #state}, so that the contract test can see it change.
  */
 public final class FakeNode {
   private static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";
@@ -51,12 +51,12 @@ public final class FakeNode {
     return files;
   }
 
-  /** Whatever else the node's programs remember. */
+  /** Any other state of the node's programs. */
   public SortedMap<String, String> state() {
     return state;
   }
 
-  /** Every command so far. */
+  /** Every command that has run on the node. */
   public List<Command> commands() {
     return List.copyOf(commands);
   }
@@ -70,7 +70,7 @@ public final class FakeNode {
     return this;
   }
 
-  /** Teaches the node a program, or a script by its resource name. Others exit with 127. */
+  /** Adds a program, or a script by its resource name. Unknown programs exit with 127. */
   public FakeNode on(String program, Program behaviour) {
     programs.put(program, behaviour);
     return this;
@@ -95,7 +95,7 @@ public final class FakeNode {
     atBoot.forEach(Runnable::run);
   }
 
-  /** Lets time pass: running jobs end. */
+  /** Advances time, so that running jobs finish. */
   public void passTime() {
     withTime.forEach(Runnable::run);
   }

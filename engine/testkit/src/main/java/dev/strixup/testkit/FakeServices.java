@@ -66,7 +66,7 @@ public final class FakeServices {
     return Program.prints("");
   }
 
-  /** {@code ls -d}: those of the paths that are files or folders. */
+  /** {@code ls -d}: prints the paths that exist as files or folders. */
   private Output existing(Command command) {
     return Program.prints(
         command.arguments().stream()

@@ -13,7 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Runs the real scripts in a home folder of the test's own, with nothing of this login's. */
+/** Runs the real scripts locally, in the test's own home folder and with a clean environment. */
 public class LocalNode implements Node {
   public final List<Command> commands = new ArrayList<>();
   public final Path home;

@@ -26,12 +26,15 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Assertions;
 
-/** A step, its settings and the fake nodes it meets, driven by the workflow's rules. */
+/** Runs a step with its settings against fake nodes, following the workflow's rules. */
 public final class Scenario<S> {
-  /** A run waits for ever, which a test cannot. */
+  /** A real run waits indefinitely, but a test needs a limit. */
   private static final int MOST_ROUNDS = 100;
 
-  /** A run parks a step at this many changes and waits in one boot. A wait of any length is one. */
+  /**
+   * A run parks when a step reaches this many changes and waits in one boot. A wait counts once,
+   * whatever its length.
+   */
   private static final int TOO_MANY_CALLS = 39;
 
   private final Step<S> step;
@@ -77,7 +80,7 @@ public final class Scenario<S> {
     return this;
   }
 
-  /** Makes this an upgrade's or a rollback's run, with the same versions for every node. */
+  /** Simulates an upgrade or a rollback, with the same pinned versions on every node. */
   public Scenario<S> versions(Map<String, String> wanted, boolean trial) {
     versions.clear();
     versions.putAll(wanted);
@@ -85,7 +88,7 @@ public final class Scenario<S> {
     return this;
   }
 
-  /** From here on, the step is inspected as a watch's check or repair does it. */
+  /** Makes later inspections behave as in a health check or a repair by {@code watch}. */
   public Scenario<S> repairing() {
     repairing = true;
     return this;
@@ -106,12 +109,12 @@ public final class Scenario<S> {
     return List.copyOf(applied);
   }
 
-  /** What the step sees of one node; also for a {@link Subject}. */
+  /** Returns the step's view of one node. It can also be passed to a {@link Subject}. */
   public Inspection<S> inspection(int node) {
     return new View(node);
   }
 
-  /** Inspects one node, and fails if that changed any. */
+  /** Inspects one node, and fails if that changed any node. */
   public Finding inspect(int node) {
     Object before = snapshot();
     Finding finding = step.inspect(inspection(node));

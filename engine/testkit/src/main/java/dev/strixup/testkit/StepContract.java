@@ -9,9 +9,9 @@ import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.DynamicTest;
 
 /**
- * What every step must do. Return {@link #of} from a JUnit {@code @TestFactory}.
+ * The tests that every step must pass. Return {@link #of} from a JUnit {@code @TestFactory}.
  *
- * <p>The supplier builds the same fresh scenario each time: one that the step can satisfy.
+ * <p>The supplier must build a fresh, identical scenario each time, which the step can satisfy.
  */
 public final class StepContract {
   private StepContract() {}
@@ -47,7 +47,7 @@ public final class StepContract {
 
   private static void survivesCuts(Supplier<? extends Scenario<?>> fresh) {
     Scenario<?> clean = fresh.get();
-    // The supplier may have set the scene with an earlier run.
+    // The supplier may have prepared the nodes with an earlier run.
     int first = clean.commandCount() + 1;
     converged(clean, "");
     for (int command = first; command <= clean.commandCount(); command++) {

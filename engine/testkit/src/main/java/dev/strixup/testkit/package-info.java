@@ -1,5 +1,5 @@
 /**
  * Tests a step without a machine: describe the nodes in a {@link dev.strixup.testkit.Scenario}, and
- * hand it to {@link dev.strixup.testkit.StepContract}.
+ * pass it to {@link dev.strixup.testkit.StepContract}.
  */
 package dev.strixup.testkit;

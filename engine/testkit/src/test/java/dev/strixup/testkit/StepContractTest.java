@@ -15,7 +15,7 @@ import java.util.function.Function;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 
-/** The contract must fail the steps that it exists to catch. */
+/** Checks that the contract rejects faulty steps. */
 class StepContractTest {
   private static final Command MARK = Command.of("set", "mark");
   private static final Command WORK = Command.of("set", "work");

@@ -33,14 +33,14 @@ public final class BatchRead {
   /**
    * Reads as the SSH user.
    *
-   * @param patterns paths, in which {@code *} stands for a part of a name
-   * @param commands those that change nothing and take no input
+   * @param patterns paths, in which {@code *} matches any part of a name
+   * @param commands read-only commands that take no input
    */
   public static BatchRead of(Node node, List<String> patterns, Command... commands) {
     return take(node, request(patterns, commands), commands);
   }
 
-  /** The same, with every file read and every command run as root. */
+  /** Like {@link #of}, but reads every file and runs every command as root. */
   public static BatchRead asRoot(Node node, List<String> patterns, Command... commands) {
     return take(node, request(patterns, commands).asRoot(), commands);
   }
@@ -55,7 +55,7 @@ public final class BatchRead {
     return file(path).orElse("");
   }
 
-  /** The whole number that a file holds, if it holds one. */
+  /** The integer in a file, if the file contains one. */
   public OptionalLong number(String path) {
     String text = text(path);
     return text.matches("-?\\d{1,18}")
@@ -91,7 +91,8 @@ public final class BatchRead {
   }
 
   /**
-   * The change that would write a file that was read here. It costs nothing if the text is right.
+   * Returns the change that would write a file that this batch has read. If the text is already
+   * correct, this needs no further command.
    */
   public Optional<Change> drift(ManagedFile file) {
     return file.text().equals(files.get(file.path())) ? Optional.empty() : file.drift(node);

@@ -4,13 +4,12 @@ import dev.strixup.api.Problem;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** What the output of a failed download or installation says of its cause. */
+/** Finds the cause of a failed download or installation in its output. */
 public final class Causes {
   private static final String UNKNOWN =
-      "The cause is not known: the output is all that strixup saw. Fix what it names, then try"
-          + " again.";
+      "The cause is not known. Fix the error that the output shows, then try again.";
 
-  /** Causes stand before their consequences, so the first that matches wins. */
+  /** Causes are listed before their consequences, so the first match wins. */
   private static final List<Rules> KNOWN =
       Rules.load(Causes.class, "causes.json").objects("causes");
 
@@ -24,12 +23,16 @@ public final class Causes {
         .orElse(UNKNOWN);
   }
 
-  /** A problem with a program's output as its evidence, and the remedy that follows from that. */
+  /**
+   * Creates a problem with a program's output as evidence, and the remedy that matches the output.
+   */
   public static Problem problem(String problem, String output) {
     return new Problem(problem, withoutPasswords(output).strip(), remedy(output));
   }
 
-  /** Programs repeat the address of a proxy that they cannot use. */
+  /**
+   * Removes credentials from URLs, because programs print the URL of a proxy that they cannot use.
+   */
   static String withoutPasswords(String text) {
     return text.replaceAll("(?<=://)[^/\\s:]*:[^/\\s]*@", "");
   }

@@ -7,7 +7,7 @@ import dev.strixup.api.Table;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Gathers the outcome of several checks, so that a person sees all that is wrong at once. */
+/** Collects the results of several checks, so that the user sees all the problems at once. */
 public final class Checklist {
   private final Inspection<?> inspection;
   private final List<Problem> problems = new ArrayList<>();
@@ -17,12 +17,12 @@ public final class Checklist {
     this.inspection = inspection;
   }
 
-  /** A check failed that cannot be waived. */
+  /** Records a failed check that cannot be waived. */
   public void fail(Problem problem) {
     problems.add(problem);
   }
 
-  /** A check failed that the spec names. If the user waived it, it becomes a warning. */
+  /** Records a failed check that the spec lists. If the user waived it, it becomes a warning. */
   public void fail(String check, Problem problem) {
     if (inspection.waived(check)) {
       warn(
@@ -31,7 +31,7 @@ public final class Checklist {
               problem.evidence(),
               problem.remedy()));
     } else {
-      String waiver = "\nTo go on regardless, add \"waive: [" + check + "]\" to the cluster file.";
+      String waiver = "\nTo continue anyway, add \"waive: [" + check + "]\" to the cluster file.";
       fail(new Problem(problem.problem(), problem.evidence(), problem.remedy() + waiver));
     }
   }

@@ -20,7 +20,7 @@ public final class Digest {
     }
   }
 
-  /** A short name for a list of inputs, which changes when any of them does. */
+  /** A short hash of a list of inputs, which changes when any input does. */
   public static String ofInputs(List<String> inputs) {
     return sha256(String.join("\0", inputs)).substring(0, 16);
   }

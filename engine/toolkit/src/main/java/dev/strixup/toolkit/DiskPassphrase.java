@@ -25,7 +25,7 @@ public final class DiskPassphrase {
     return reboots ? warning(node).map(drift::warning).orElse(drift) : drift;
   }
 
-  /** The warning by itself, if the node has such a disk. */
+  /** Returns the warning, if the node has a disk that asks for a passphrase. */
   public static Optional<Problem> warning(Node node) {
     BatchRead batch = BatchRead.asRoot(node, List.of(CRYPTTAB, COMMAND_LINE));
     return evidence(batch.text(CRYPTTAB), batch.text(COMMAND_LINE))

@@ -10,7 +10,9 @@ public final class Fields {
 
   private Fields() {}
 
-  /** Reads any text: other lines are skipped, and the last of two equal names holds. */
+  /**
+   * Parses any text. Lines in another format are skipped. If a name repeats, the last value wins.
+   */
   public static Fields parse(String text, char separator) {
     Fields fields = new Fields();
     for (String line : text.lines().toList()) {
@@ -27,7 +29,7 @@ public final class Fields {
     return values.getOrDefault(name, "");
   }
 
-  /** The whole number with which the value starts. */
+  /** The integer at the start of the value. */
   public OptionalLong number(String name) {
     String first = get(name).split("\\s", 2)[0];
     return first.matches("\\d{1,18}")

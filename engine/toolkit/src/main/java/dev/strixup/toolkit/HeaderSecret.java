@@ -5,7 +5,7 @@ import dev.strixup.api.Problem;
 import dev.strixup.api.Secret;
 import dev.strixup.api.StepFailure;
 
-/** A secret that travels in an HTTP header. */
+/** A secret that is sent in an HTTP header. */
 public final class HeaderSecret {
   private HeaderSecret() {}
 

@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A package whose own service must not run. Debian starts one at once, open to everyone, so its
- * unit is held back while the package is installed, and then disabled. A package that was there
- * before is left as the user has set it up.
+ * A package whose own service must not run. Debian starts a service on installation, open to
+ * everyone, so strixup blocks the unit during the installation and then disables it. A package that
+ * was already installed is left as the user set it up.
  *
- * @param job names the installation's job
- * @param unit the package's own
+ * @param job the name of the installation job
+ * @param unit the package's own systemd unit
  * @param programs the paths at which the distributions put its program
  */
 public record HeldPackage(String job, String unit, List<String> programs) {
@@ -28,12 +28,12 @@ public record HeldPackage(String job, String unit, List<String> programs) {
     return ManagedFile.system(holdPath(), "[Unit]\nConditionPathExists=!" + holdPath() + "\n");
   }
 
-  /** Whether strixup has begun to install it, and has not finished. */
+  /** Whether strixup has started installing the package, and has not finished. */
   public boolean isHeld(Node node) {
     return exists(node, holdPath());
   }
 
-  /** {@code words} are the package's name, and options for the tool. */
+  /** Inspects the package. {@code words} are its name and any options for the package manager. */
   public Finding inspect(Node node, Packages packages, List<String> words) {
     Optional<Finding> due = packages.pursue(node, job, words, words);
     if (due.isEmpty()) {
@@ -49,7 +49,7 @@ public record HeldPackage(String job, String unit, List<String> programs) {
 
   public Removal removal(Node node, Removal.Depth depth) {
     Job installation = Packages.APT.job(job, List.of());
-    // A running installation is left to end: stopping it could break the package database.
+    // A running installation is allowed to finish: stopping it could break the package database.
     if (depth != Removal.Depth.PURGE || installation.state(node).phase() == Job.Phase.RUNNING) {
       return Removal.of(List.of());
     }

@@ -14,17 +14,17 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Long work that runs detached on a node, as a transient systemd unit, so that it outlives the
- * connection and the controller. A root command runs under the system's manager, any other under
- * the user's, which must linger. It has the proxy of the user's login. The command's timeout does
- * not apply.
+ * Long-running work that runs detached on a node, as a transient systemd unit, so that it outlives
+ * the connection and the controller. A root command runs under the system's service manager. Any
+ * other command runs under the user's, which must have lingering enabled. The job uses the proxy
+ * settings of the user's login. The command's timeout does not apply.
  *
  * @param name lower-case words and hyphens, unique on the node
  */
 public record Job(String name, Command command) {
   /**
-   * Where a job stands. One that was lost in a reboot, or had other inputs, is not started; one
-   * that was killed has failed.
+   * A job's phase. A job that was lost in a reboot, or that ran with other inputs, counts as not
+   * started. A job that was killed counts as failed.
    */
   public enum Phase {
     NOT_STARTED,
@@ -34,9 +34,10 @@ public record Job(String name, Command command) {
   }
 
   /**
-   * A look at a job.
+   * A snapshot of a job.
    *
-   * @param quiet the time since the job exited or, until then, last printed, by the node's clock
+   * @param quiet the time since the job exited or, while it runs, since its last output, by the
+   *     node's clock
    * @param log the last few kilobytes of both its streams
    */
   public record State(Phase phase, int exitCode, Duration quiet, String log) {
@@ -71,7 +72,7 @@ public record Job(String name, Command command) {
         Causes.withoutPasswords(parts[1]));
   }
 
-  /** Starts the job afresh, unless one of its name is running. */
+  /** Starts the job from the beginning, unless a job with the same name is running. */
   public Change start(String summary) {
     return Change.of(
         summary,
@@ -90,7 +91,7 @@ public record Job(String name, Command command) {
     return control("discard");
   }
 
-  /** Whether the job of this name was started with another command, as before an edit. */
+  /** Whether the job of this name was started with a different command, such as before an edit. */
   public boolean hasOtherInputs(Node node) {
     return read(node, "inputs")
         .filter(inputs -> !inputs.equals(Digest.ofInputs(command.executable())))
@@ -112,9 +113,10 @@ public record Job(String name, Command command) {
   }
 
   /**
-   * The usual course of a job: wait while it runs, judge the real result, else start it.
+   * Drives a job in the usual way: waits while it runs, then checks its result on the node, and
+   * starts the job if the result is missing.
    *
-   * @param result looks at the node, and is empty while the job's work is not there
+   * @param result inspects the node, and returns empty while the job's result is missing
    */
   public Finding pursue(Node node, String summary, Supplier<Optional<Finding>> result) {
     return pursue(
@@ -132,8 +134,9 @@ public record Job(String name, Command command) {
   }
 
   /**
-   * The same, with the step's own words for a job that runs and for one that has failed. A job that
-   * succeeded some time ago explains nothing: its result has been removed since.
+   * Drives a job in the usual way, with the step's own messages for a running job and a failed one.
+   * A job that succeeded some time ago is not reported as a cause, because its result must have
+   * been removed later.
    */
   public Finding pursue(
       Node node,
@@ -141,7 +144,8 @@ public record Job(String name, Command command) {
       Supplier<Optional<Finding>> result,
       Function<State, Finding> running,
       Function<State, Problem> failed) {
-    // The job is read first: were it second, it could end between the two and look fruitless.
+    // Read the job's state before its result. Otherwise the job could finish between the two reads,
+    // and appear to have produced nothing.
     State state = state(node);
     if (state.phase() == Phase.RUNNING) {
       return running.apply(state);

@@ -6,7 +6,7 @@ import com.grack.nanojson.JsonParserException;
 import java.util.List;
 import java.util.Optional;
 
-/** Reads JSON that a node printed, which may be anything. */
+/** Reads JSON that a node printed, which may be malformed. */
 public final class Json {
   private Json() {}
 
@@ -18,7 +18,7 @@ public final class Json {
     }
   }
 
-  /** The object that follows a label on the last such line of a log. */
+  /** Parses the object that follows the label on the last log line that starts with that label. */
   public static Optional<JsonObject> after(String label, String log) {
     return log.lines()
         .filter(line -> line.startsWith(label))
@@ -26,7 +26,9 @@ public final class Json {
         .flatMap(line -> object(line.substring(label.length())));
   }
 
-  /** The members of an array that are of one type; none if the key holds no array. */
+  /**
+   * The elements of an array that have the given type; empty if the key's value is not an array.
+   */
   public static <T> List<T> list(JsonObject object, String key, Class<T> type) {
     return object.get(key) instanceof List<?> items
         ? items.stream().filter(type::isInstance).map(type::cast).toList()

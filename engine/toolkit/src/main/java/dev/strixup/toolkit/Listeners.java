@@ -13,7 +13,7 @@ public final class Listeners {
   private Listeners() {}
 
   /**
-   * Why the service could not listen there; empty if it could.
+   * Returns the problem that would keep the service from listening there, or empty if none does.
    *
    * @param otherwise completes "Stop that program", as in ", or change the port"
    */
@@ -41,7 +41,7 @@ public final class Listeners {
         .findFirst();
   }
 
-  /** ss prints * for a socket of both families, and brackets for one of IPv6. */
+  /** The ss tool prints * for a dual-stack socket, and brackets for an IPv6 socket. */
   private static boolean overlaps(String held, String wanted) {
     String address = held.replaceFirst("^\\[::ffff:([\\d.]+)]$", "$1");
     return !address.startsWith("[")

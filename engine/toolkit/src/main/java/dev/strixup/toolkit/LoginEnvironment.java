@@ -13,7 +13,7 @@ import java.util.TreeMap;
 
 /**
  * The variables that the user has at a prompt on the node. Commands over SSH and systemd's units
- * see only some of them: Debian's ~/.bashrc, for one, returns early unless it is interactive.
+ * see only some of them: Debian's ~/.bashrc, for example, returns early unless it is interactive.
  */
 public final class LoginEnvironment {
   private static final List<String> PROXIES = List.of("https_proxy", "http_proxy", "all_proxy");
@@ -22,7 +22,10 @@ public final class LoginEnvironment {
 
   private LoginEnvironment() {}
 
-  /** Runs the user's start-up files, so ask only when work is due. */
+  /**
+   * Reads the variables. This runs the user's start-up files, so call it only when there is work to
+   * do.
+   */
   public static LoginEnvironment of(Node node) {
     LoginEnvironment login = new LoginEnvironment();
     Command print = Command.script(LoginEnvironment.class, "login-environment.sh");
@@ -35,18 +38,21 @@ public final class LoginEnvironment {
     return login;
   }
 
-  /** A variable that is set and not blank. */
+  /** Returns a variable's value, if it is set and not blank. */
   public Optional<String> get(String name) {
     return Optional.ofNullable(variables.get(name));
   }
 
-  /** The command with this login's proxy. That may hold a password, so it travels as input. */
+  /**
+   * Adds this login's proxy variables to a command. They may contain a password, so they are passed
+   * on standard input.
+   */
   public Command withProxy(Command command) {
     Map<String, String> proxy = proxy();
     if (proxy.isEmpty()) {
       return command;
     }
-    // apt and curl read only the lower-case names, and some programs only the others.
+    // apt and curl read only the lower-case names, and some programs only the upper-case ones.
     String lines =
         proxy.entrySet().stream()
             .map(
@@ -62,7 +68,7 @@ public final class LoginEnvironment {
     return command.root() ? wrapped.asRoot() : wrapped;
   }
 
-  /** The way out, in a line of evidence. */
+  /** Describes the proxy settings in one line, as evidence for a problem. */
   public String route() {
     Map<String, String> proxy = proxy();
     return proxy.isEmpty()

@@ -15,12 +15,12 @@ import java.util.function.BinaryOperator;
 
 /** A file whose whole content a step owns. */
 public record ManagedFile(NodeFiles files, String path, String text, String mode, boolean secret) {
-  /** A file of root's that everyone may read. */
+  /** A file that root owns and everyone may read. */
   public static ManagedFile system(String path, String text) {
     return new ManagedFile(NodeFiles.ROOT, path, text, "644", false);
   }
 
-  /** A file of the SSH user's; a relative path starts at the home folder. */
+  /** A file that the SSH user owns. A relative path starts at the home folder. */
   public static ManagedFile user(String path, String text) {
     return new ManagedFile(NodeFiles.USER, path, text, "644", false);
   }
@@ -29,17 +29,17 @@ public record ManagedFile(NodeFiles files, String path, String text, String mode
     return new ManagedFile(files, path, text, "755", secret);
   }
 
-  /** Only its owner may read it, and no diff shows it. */
+  /** Makes the file readable only by its owner, and hides its content from diffs. */
   public ManagedFile asSecret() {
     return new ManagedFile(files, path, text, "600", true);
   }
 
-  /** The change that would write the file, unless it is right already. */
+  /** The change that would write the file, unless it is already correct. */
   public Optional<Change> drift(Node node) {
     return drift(node, Diff::of);
   }
 
-  /** The same, with a diff that {@code compare} makes from the old text and the new. */
+  /** Like {@link #drift(Node)}, but {@code compare} makes the diff from the old and new text. */
   public Optional<Change> drift(Node node, BinaryOperator<String> compare) {
     Optional<NodeFiles.Content> found = files.stat(node, path);
     if (found.equals(Optional.of(new NodeFiles.Content(mode, text)))) {
@@ -51,8 +51,8 @@ public record ManagedFile(NodeFiles files, String path, String text, String mode
   }
 
   /**
-   * Those of the files that may have to be written. It takes one command for all the user's files
-   * and one for all of root's, where {@link #drift} takes one for each.
+   * Returns the files that may need to be written. This runs one command for all the user's files
+   * and one for all of root's, whereas {@link #drift} runs one per file.
    */
   public static List<ManagedFile> suspect(Node node, List<ManagedFile> all) {
     Set<String> found = new HashSet<>();
@@ -67,7 +67,7 @@ public record ManagedFile(NodeFiles files, String path, String text, String mode
         .toList();
   }
 
-  /** Deletes the file if it is as the step wrote it; one that was edited is left, and listed. */
+  /** Deletes the file if it is as the step wrote it. An edited file is kept and reported. */
   public Removal removal(Node node) {
     Optional<String> found = files.read(node, path);
     if (found.isEmpty()) {

@@ -27,7 +27,7 @@ public final class NodeFiles {
     this.root = root;
   }
 
-  /** The file's text, or nothing if it does not exist. */
+  /** The file's text, or empty if it does not exist. */
   public Optional<String> read(Node node, String path) {
     return stat(node, path).map(Content::text);
   }
@@ -43,7 +43,7 @@ public final class NodeFiles {
               "Cannot read " + path, output.stderr().strip(), "Make it a readable regular file."));
     }
     if (output.stdout().contains(Output.CUT)) {
-      throw new StepFailure(new Problem(path + " is too long to be read whole", "", "Shorten it."));
+      throw new StepFailure(new Problem(path + " is too large to read", "", "Shorten it."));
     }
     int end = output.stdout().indexOf('\n');
     return Optional.of(
@@ -56,7 +56,10 @@ public final class NodeFiles {
     return node.probe(owned(command)).stdout().lines().toList();
   }
 
-  /** Replaces the file at once, making its folders, and syncs it so as to survive a power cut. */
+  /**
+   * Replaces the file atomically, creating its folders, and syncs it so that it survives a power
+   * cut.
+   */
   public Command write(String path, String mode, String text) {
     return owned(Command.script(NodeFiles.class, "write-file.sh", path, mode).withInput(text));
   }

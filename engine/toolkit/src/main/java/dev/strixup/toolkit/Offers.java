@@ -11,13 +11,13 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * What a full upgrade of a node would install now. Held and pinned packages are not among it.
+ * The packages that a full upgrade of a node would install, without held and pinned packages.
  *
- * @param versions by package
- * @param warnings of repositories that did not answer
+ * @param versions the new versions, by package
+ * @param warnings warnings about repositories that did not answer
  */
 public record Offers(Map<String, String> versions, List<Problem> warnings) {
-  /** Asks the repositories, and installs nothing. */
+  /** Queries the repositories, and installs nothing. */
   public static Offers of(Node node, Packages packages) {
     LoginEnvironment login = LoginEnvironment.of(node);
     Command ask =
@@ -29,7 +29,7 @@ public record Offers(Map<String, String> versions, List<Problem> warnings) {
       throw new StepFailure(
           Causes.problem(
               answer.exitCode() == Packages.NO_ANSWER
-                  ? "No package repository answers, so nothing tells what is newer"
+                  ? "No package repository answers, so strixup cannot check for updates"
                   : packages.tool() + " cannot tell what is newer",
               answer.tail() + "\n" + login.route()));
     }

@@ -6,13 +6,18 @@ import dev.strixup.api.Problem;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Finds folders that the user cannot write to, as one `sudo` in the home folder leaves them. */
+/**
+ * Finds folders that the user cannot write to, such as those that `sudo` leaves in the home folder.
+ */
 public final class Ownership {
   private static final int FIELDS = 5;
 
   private Ownership() {}
 
-  /** What is in the way of writing to the folders, which need not exist yet; each cause once. */
+  /**
+   * Returns the problems that prevent writing to the folders, which need not exist yet. Each cause
+   * is listed once.
+   */
   public static List<Problem> problem(Node node, String... folders) {
     String[] fields =
         node.probe(Command.script(Ownership.class, "unwritable.sh", folders)).stdout().split("\0");
@@ -32,12 +37,13 @@ public final class Ownership {
           new Problem(
               path + " must be a folder, and is a file or a link that leads nowhere",
               "",
-              "Mount the disk that it leads to, or move it aside.");
+              "Mount the disk that the link points to, or move the file or link aside.");
       case "read-only" ->
           new Problem(
               path + " is on a file system that is mounted read-only",
               "",
-              "Mount it for writing. If it should be, see `journalctl -k` for disk errors.");
+              "Mount it for writing. If it should be writable already, see `journalctl -k` for"
+                  + " disk errors.");
       case "mode" ->
           new Problem(
               "The mode of %s keeps its owner, %s, from writing there".formatted(path, owner),

@@ -11,12 +11,15 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** A distribution's way to install software. */
+/** A distribution's package manager. */
 public enum Packages {
   DNF,
   APT;
 
-  /** What install-packages.sh has set out to install, until it ends. */
+  /**
+   * The file that lists what install-packages.sh is installing. It exists until the script
+   * finishes.
+   */
   static final String PENDING = "/var/lib/strixup/apt-pending";
 
   static final int NO_ANSWER = 69;
@@ -32,7 +35,7 @@ public enum Packages {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /** The job that installs the packages, among which may be options for the tool. */
+  /** The job that installs the packages. The list may include options for the package manager. */
   public Job job(String name, List<String> packages) {
     return new Job(
         name,
@@ -42,8 +45,9 @@ public enum Packages {
   }
 
   /**
-   * Why the {@link #job} for packages among the {@link Offers} would fail, as when the user holds
-   * one that they need. apt's offers come from a simulated upgrade, which has shown that already.
+   * Returns why the {@link #job} would fail for packages from the {@link Offers}, for example
+   * because the user holds a package that they depend on. This check is not needed for apt, whose
+   * offers come from a simulated upgrade.
    */
   public Optional<Problem> refusal(Node node, List<String> packages) {
     if (this == APT) {
@@ -62,16 +66,19 @@ public enum Packages {
   }
 
   /**
-   * What stands between the node and having the packages; nothing once all are installed.
+   * Returns the finding that leads to the packages being installed, or empty once all are
+   * installed.
    *
-   * @param packages their names, among which may be long options of the tool
-   * @param essential those without which no cluster works; the lack of others is only a warning
+   * @param packages the package names, which may be mixed with long options for the package manager
+   * @param essential the packages that every cluster needs; any other missing package is only a
+   *     warning
    */
   public Optional<Finding> pursue(
       Node node, String jobName, List<String> packages, List<String> essential) {
     Job job = job(jobName, packages);
     Command query = query(packages);
-    // The job is read first: were it second, it could end between the two and look fruitless.
+    // Read the job's state before the packages. Otherwise the job could finish between the two
+    // reads, and appear to have installed nothing.
     Job.State state = job.state(node);
     if (state.phase() == Job.Phase.RUNNING) {
       return Optional.of(running(state, jobName));
@@ -94,7 +101,7 @@ public enum Packages {
     return Optional.of(grave ? drift.because(cause) : drift.warning(cause));
   }
 
-  /** Why the packages could not be installed: some are missing, and no repository answers. */
+  /** Returns a problem if some packages are missing and no repository answers. */
   public Optional<Problem> outOfReach(Node node, List<String> packages) {
     List<String> missing = missing(packages, node.probe(query(packages)));
     if (missing.isEmpty()) {
@@ -112,14 +119,18 @@ public enum Packages {
         : Optional.empty();
   }
 
-  /** Whatever dnf installs, it also removes the oldest kernels that exceed its limit. */
+  /**
+   * Keeps old kernels. By default, any dnf installation removes the oldest kernels over its limit.
+   */
   private List<String> keepingKernels(List<String> words) {
     return this == DNF
         ? Stream.concat(words.stream(), Stream.of("--setopt=installonly_limit=0")).toList()
         : words;
   }
 
-  /** A power cut late in an installation leaves every package there, and apt refusing to work. */
+  /**
+   * After a power cut late in an installation, every package is present but apt refuses to work.
+   */
   private Optional<Finding> unfinished(Node node, Job job) {
     if (this != APT || !node.probe(Command.of("test", "-e", PENDING)).ok()) {
       return Optional.empty();
@@ -137,7 +148,7 @@ public enum Packages {
     return Finding.needsOperator(
         tool() + " has printed nothing for " + state.quiet().toMinutes() + " minutes",
         state.tail(),
-        "End the program that holds the package lock, if one does. To start afresh, run: sudo"
+        "If another program holds the package lock, stop it. To start again, run: sudo"
             + " systemctl stop strixup-job-"
             + jobName);
   }
@@ -151,7 +162,7 @@ public enum Packages {
     };
   }
 
-  /** Only a line that names a package counts, so a broken database never reads as complete. */
+  /** Only a line that names a package counts, so a broken database never looks complete. */
   List<String> missing(List<String> packages, Output answer) {
     List<String> lines = answer.stdout().lines().toList();
     return names(packages).stream()

@@ -6,7 +6,7 @@ import com.grack.nanojson.JsonParserException;
 import dev.strixup.api.Command;
 import java.util.List;
 
-/** An object in a JSON file of rules that lies in a bundle. A missing field is an error. */
+/** An object in a JSON file of rules inside a bundle. A missing field is an error. */
 public final class Rules {
   private final String file;
   private final JsonObject fields;

@@ -6,7 +6,7 @@ import dev.strixup.api.Sizes;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Room on a node's disks, and sizes in words. */
+/** Measures free space on a node's disks, and formats sizes. */
 public final class Space {
   public static final long GIB = 1L << 30;
 
@@ -19,7 +19,7 @@ public final class Space {
     return Long.parseLong(node.read(Command.script(Space.class, "free-space.sh", folder)).strip());
   }
 
-  /** Names a folder's file system: two folders with the same name share their free space. */
+  /** Identifies a folder's file system. Two folders with the same result share their free space. */
   public static String mount(Node node, String folder) {
     return node.read(Command.script(Space.class, "free-space.sh", folder, "source,size")).strip();
   }
@@ -29,7 +29,7 @@ public final class Space {
     return node.read(Command.script(Space.class, "free-space.sh", folder, "fstype")).strip();
   }
 
-  /** How to get more room for a folder. Server installers leave most of a volume group unused. */
+  /** How to get more space for a folder. Server installers leave most of a volume group unused. */
   public static String remedy(Node node, String folder, long missingBytes) {
     String free = "Free " + inWords(missingBytes) + " on that disk.";
     Matcher volume =
@@ -42,8 +42,8 @@ public final class Space {
     Command extend =
         Command.of("lvextend", "--resizefs", "--extents", "+100%FREE", volume.group(1)).asRoot();
     return unused >= missingBytes
-        ? "Its volume group has %s unused. Add that with:\n%s".formatted(inWords(unused), extend)
-        : "%s This adds the %s that its volume group has unused:\n%s"
+        ? "Its volume group has %s unused. To add that space, run:\n%s".formatted(inWords(unused), extend)
+        : "%s Its volume group also has %s unused. To add that space, run:\n%s"
             .formatted(free, inWords(unused), extend);
   }
 

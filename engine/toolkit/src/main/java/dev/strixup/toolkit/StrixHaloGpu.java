@@ -5,8 +5,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Finds the gfx1151 GPU of Strix Halo and its successors. The compute driver names the gfx version
- * of each GPU that it has started. One that it has not started is known only by its PCI id.
+ * Finds the gfx1151 GPU of Strix Halo and its successors. The compute driver reports the gfx
+ * version of each GPU that it has initialised. Any other GPU can be recognised only by its PCI id.
  */
 public final class StrixHaloGpu {
   private static final String GFX_VERSION = "110501";
@@ -19,7 +19,7 @@ public final class StrixHaloGpu {
 
   private StrixHaloGpu() {}
 
-  /** Its PCI address, such as 0000:c3:00.0. */
+  /** The GPU's PCI address, such as 0000:c3:00.0. */
   public static Optional<String> address(BatchRead batch) {
     List<String> ids =
         Stream.concat(Stream.of(PCI_ID), properties(batch).map(StrixHaloGpu::id).stream()).toList();
@@ -34,7 +34,7 @@ public final class StrixHaloGpu {
         .findFirst();
   }
 
-  /** What the compute driver says of it, if that has started it. */
+  /** The GPU's properties from the compute driver, if the driver has initialised the GPU. */
   public static Optional<Fields> properties(BatchRead batch) {
     return batch.paths(TOPOLOGY).stream()
         .map(path -> Fields.parse(batch.text(path), ' '))

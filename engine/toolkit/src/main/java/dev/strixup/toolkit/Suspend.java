@@ -6,7 +6,9 @@ import dev.strixup.api.Problem;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A desktop suspends when it is left alone, as it is while a failed check keeps a run parked. */
+/**
+ * Warns that an idle desktop suspends, which can happen while a failed check keeps a run parked.
+ */
 public final class Suspend {
   /** The file with which strixup turns suspend off. */
   public static final String DROP_IN = "/etc/systemd/sleep.conf.d/99-strixup.conf";
@@ -21,7 +23,7 @@ public final class Suspend {
 
   private Suspend() {}
 
-  /** Adds the advice to a finding that parks the run, if the node may fall asleep meanwhile. */
+  /** Adds the advice to a finding that parks the run, if the node may suspend while parked. */
   public static Finding warn(Node node, Finding finding) {
     if (!(finding instanceof Finding.NeedsOperator parked) || !threatens(node)) {
       return finding;

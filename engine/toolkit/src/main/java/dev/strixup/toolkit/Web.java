@@ -19,12 +19,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Small HTTP requests from a node, by the way out that the user's login has. */
+/** Makes small HTTP requests from a node, using the proxy settings of the user's login. */
 public final class Web {
   /** The status when the server did not answer. */
   public static final int NO_ANSWER = 0;
 
-  /** The status when the node has nothing to ask with yet. */
+  /** The status when the node has no HTTP client yet. */
   public static final int NO_CLIENT = -1;
 
   private static final int NOT_INSTALLED = 127;
@@ -41,11 +41,11 @@ public final class Web {
   private static final Set<Integer> PASSING = Set.of(408, 429, 500, 502, 503, 504);
 
   /**
-   * What came back, after any redirects.
+   * The response, after any redirects.
    *
    * @param headers by their names in lower case
-   * @param body the reason, if there was no answer
-   * @param host the last one that was asked, with any port; empty if that is not known
+   * @param body the response body, or the reason if there was no response
+   * @param host the last host that was contacted, with its port if any; empty if unknown
    */
   public record Answer(int status, Map<String, String> headers, String body, String host) {
     public Optional<String> header(String name) {
@@ -64,7 +64,10 @@ public final class Web {
           : PASSING.contains(status) || status >= 520;
     }
 
-    /** How long the server asks to be left alone, by {@code Retry-After} or {@code RateLimit}. */
+    /**
+     * How long the server asks clients to wait, according to {@code Retry-After} or {@code
+     * RateLimit}.
+     */
     public Optional<Duration> retryAfter() {
       Optional<Duration> reset =
           header("RateLimit")
@@ -79,7 +82,10 @@ public final class Web {
 
   private Web() {}
 
-  /** The headers, each as {@code Name: value}, travel as input and may hold secrets. */
+  /**
+   * Sends a GET request. The headers, each as {@code Name: value}, are passed on standard input, so
+   * they may contain secrets.
+   */
   public static Answer get(Node node, String url, String... headers) {
     LoginEnvironment login = LoginEnvironment.of(node);
     String input = String.join("\n", headers);
@@ -99,7 +105,7 @@ public final class Web {
         : unanswered(output, answer, login);
   }
 
-  /** The first bytes of a file of any size, as a body in base64. Only curl can ask for them. */
+  /** Fetches the first bytes of a file of any size, as a body in base64. This needs curl. */
   public static Answer getStart(Node node, String url, int length, String... headers) {
     LoginEnvironment login = LoginEnvironment.of(node);
     Command fetch = Command.script(Web.class, "first-bytes.sh", url, "" + length, REPORT);
@@ -114,13 +120,13 @@ public final class Web {
         : unanswered(output, answer, login);
   }
 
-  /** What the client said on standard error, with its complaint as the body. */
+  /** Parses the client's standard error. The client's error message becomes the body. */
   private static Answer reported(Output output) {
     Matcher trailer = TRAILER.matcher(output.stderr());
     if (!trailer.matches()) {
       return new Answer(NO_ANSWER, Map.of(), output.stderr().strip(), "");
     }
-    // Only the host is kept: the address of a redirect is signed, and is as good as a token.
+    // Keep only the host. A redirect's URL is signed, so it is as sensitive as a token.
     return new Answer(
         Integer.parseInt(trailer.group("status")),
         headers(trailer.group("headers")),

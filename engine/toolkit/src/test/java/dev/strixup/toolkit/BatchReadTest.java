@@ -15,7 +15,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the real script on a folder of the test's own. */
+/** Runs the real script on a temporary folder. */
 class BatchReadTest {
   @TempDir Path home;
 

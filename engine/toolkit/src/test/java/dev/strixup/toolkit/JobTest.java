@@ -44,7 +44,7 @@ class JobTest {
 
   @TempDir Path home;
 
-  /** A node with jobs, and what can happen to it. */
+  /** A node with jobs, and the events that a test can simulate on it. */
   private record Host(Shell shell, Runnable passTime, Runnable powerCut) {}
 
   static Stream<Arguments> cases() {
@@ -136,7 +136,7 @@ class JobTest {
     assertThat(JOBS.get("edited").isUnfinished(host.shell())).isEqualTo(expected);
   }
 
-  /** Why the job is due again, when it has ended and its result is not there. */
+  /** Returns why the job must run again, after it has ended without leaving its result. */
   private static Optional<Problem> cause(String job, Host host) {
     return ((Finding.Drift) JOBS.get(job).pursue(host.shell(), "Work", Optional::empty)).cause();
   }
@@ -198,7 +198,7 @@ class JobTest {
     return new Host(shell, () -> shell.run(Command.of("pass-time")), () -> cutPower(shell));
   }
 
-  /** This machine keeps its boot id, so the jobs are given another. */
+  /** The test machine's boot id cannot change, so the jobs are given a fake one. */
   private void cutPower(Shell shell) {
     shell.run(Command.of("power-cut"));
     shell.run(Command.of("sed", "-i", "s/^/earlier-/", ".local/state/strixup/jobs/work/boot"));
@@ -210,7 +210,7 @@ class JobTest {
         Files.writeString(file, text), PosixFilePermissions.fromString("rwx------"));
   }
 
-  /** Bash takes EUID from its environment, so the script keeps to the home even for root. */
+  /** Bash takes EUID from its environment, so the script stays in the home folder even for root. */
   private final class UsersShell extends LocalNode implements Shell {
     UsersShell() {
       super(JobTest.this.home);

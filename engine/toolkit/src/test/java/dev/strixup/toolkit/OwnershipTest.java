@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Another owner takes root to arrange, so the lab's tests show that. */
+/** Giving a folder another owner needs root, so the lab's tests cover that case. */
 class OwnershipTest {
   @TempDir Path home;
 

@@ -22,7 +22,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Real start-up files and real clients, and a proxy on loopback that repeats what it is asked. */
+/** Real start-up files and real clients, and a proxy on loopback that echoes each request. */
 class WayOutTest {
   @TempDir Path home;
   private HttpServer proxy;

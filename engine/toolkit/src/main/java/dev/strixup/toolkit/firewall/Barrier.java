@@ -3,19 +3,19 @@ package dev.strixup.toolkit.firewall;
 import java.util.List;
 
 /**
- * A chain of firewall rules that stops some traffic, or may.
+ * A chain of firewall rules that blocks, or may block, some traffic.
  *
  * @param tool what made the rules: ufw, nft, iptables or iptables-legacy
- * @param rules those that may drop or reject it
+ * @param rules the rules that may drop or reject the traffic
  */
 public record Barrier(
     String tool, String table, String chain, Traffic traffic, Stops stops, List<String> rules) {
   private static final int MOST_SHOWN = 6;
 
-  /** From whom the chain stops the traffic, from the most to the least sure. */
+  /** Which senders the chain blocks, from the most to the least certain. */
   public enum Stops {
     ALL,
-    /** It lets in only certain addresses or interfaces, and names this port nowhere. */
+    /** The chain allows only certain addresses or interfaces, and never mentions this port. */
     ALL_BUT_SOME,
     SOME
   }
@@ -34,17 +34,17 @@ public record Barrier(
     return tool + ", table " + table + ":\n" + String.join("\n", last);
   }
 
-  /** The commands that would let the openings through, and how to make that last. */
+  /** The commands that would let the openings through, and how to make them permanent. */
   public String remedy(List<Opening> openings) {
     String commands = String.join("\n", openings.stream().map(this::command).toList());
     if (isDriven()) {
-      return "Delete the rule that is in the way (sudo ufw status numbered), or run:\n"
+      return "Delete the blocking rule (sudo ufw status numbered), or run:\n"
           + commands
           + "\nIf ufw has that rule already, load it with: sudo ufw reload";
     }
     return "strixup edits only firewalld and ufw. Run:\n"
         + commands
-        + "\nThen add the same to whatever loads those rules at boot.";
+        + "\nThen add the same rules to the configuration that is loaded at boot.";
   }
 
   private String command(Opening opening) {

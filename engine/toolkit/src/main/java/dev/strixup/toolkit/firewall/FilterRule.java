@@ -9,8 +9,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * A rule as nft or iptables-save prints it. Only the conditions that settle the common cases are
- * understood; any other makes the rule one that may apply.
+ * A rule as nft or iptables-save prints it. Only the conditions that decide the common cases are
+ * parsed. A rule with any other condition is treated as one that may apply.
  *
  * @param conditions the rule without its action
  * @param target the chain of a jump
@@ -22,11 +22,11 @@ record FilterRule(String text, String conditions, Action action, String target) 
     RETURN,
     JUMP,
     GOTO,
-    /** It logs, counts or marks. */
+    /** The rule only logs, counts or marks. */
     NONE
   }
 
-  /** Whether a rule applies to a packet, from the least sure. */
+  /** Whether a rule applies to a packet, in ascending order of certainty. */
   enum Match {
     NO,
     MAYBE,
@@ -53,7 +53,7 @@ record FilterRule(String text, String conditions, Action action, String target) 
   private static final Pattern NOT_UNICAST_IPV4 =
       Pattern.compile("nfproto ipv6|(?<!! )--dst-type (BROAD|MULTI)CAST|pkttype (broad|multi)cast");
 
-  /** Words that hold for every first packet of the protocol, or that test nothing. */
+  /** Terms that are true for every first packet of the protocol, or that test nothing. */
   private static final Pattern IDLE =
       Pattern.compile(
           "(?<!\\S)(counter packets \\d+ bytes \\d+|counter|log( prefix \"\")?( level \\w+)?|-m \\w+"
@@ -79,7 +79,7 @@ record FilterRule(String text, String conditions, Action action, String target) 
     return new FilterRule(line, rule.substring(0, end.start()), action(end.group(1)), target);
   }
 
-  /** {@code line} starts with -A and the chain. */
+  /** Parses an iptables rule. {@code line} starts with -A and the chain. */
   static FilterRule ofIptables(String line) {
     String rule = withoutProse(line).replaceFirst("-A \\S+", "");
     Matcher end = IPTABLES_ACTION.matcher(rule);
@@ -123,7 +123,9 @@ record FilterRule(String text, String conditions, Action action, String target) 
     return PORT.matcher(conditions).find();
   }
 
-  /** {@code ifAny}: how sure it is that a condition holds when one of its values fits. */
+  /**
+   * Evaluates one kind of condition. {@code ifAny} is the result when one of its values matches.
+   */
   private Match test(Pattern condition, Predicate<String> fits, Match ifAny) {
     Match match = Match.YES;
     for (Matcher found = condition.matcher(conditions); found.find(); ) {
@@ -153,12 +155,12 @@ record FilterRule(String text, String conditions, Action action, String target) 
     return Pattern.compile("(?<!\\S)(! )?(?:" + names + ")(?: vmap)? (!= )?" + VALUES);
   }
 
-  /** A comment or a log's prefix may hold any word. */
+  /** Blanks comments and log prefixes, because they may contain any word. */
   private static String withoutProse(String line) {
     return line.replaceAll("(comment|prefix) \"(?:[^\"\\\\]|\\\\.)*+\"", "$1 \"\"");
   }
 
-  /** A jump to what is no chain, such as LOG, comes straight back. */
+  /** A jump to a target that is not a chain, such as LOG, returns immediately. */
   private static Action action(String word) {
     return switch (word.toLowerCase(Locale.ROOT)) {
       case "accept", "queue", "nfqueue" -> Action.ACCEPT;

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
  * Chains of rules that filter IPv4.
  *
  * @param tool nft, iptables or iptables-legacy
- * @param name as that tool's commands take it
+ * @param name the table's name, as that tool's commands take it
  * @param hooks the chains at which packets enter
  */
 record FilterTable(
@@ -24,7 +24,7 @@ record FilterTable(
 
   record Hook(String chain, boolean incoming, FilterRule policy) {}
 
-  /** From {@code nft list ruleset}. */
+  /** Parses the output of {@code nft list ruleset}. */
   static List<FilterTable> ofNft(String ruleset) {
     List<FilterTable> tables = new ArrayList<>();
     for (Matcher found = TABLE.matcher(ruleset); found.find(); ) {
@@ -47,7 +47,7 @@ record FilterTable(
     return tables;
   }
 
-  /** From {@code iptables-save}. */
+  /** Parses the output of {@code iptables-save}. */
   static List<FilterTable> ofIptables(String tool, String saved) {
     Matcher filter = FILTER.matcher(saved);
     if (!filter.find()) {

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Follows a packet through a table, down every way that it might take. */
+/** Follows a packet through a table, along every path that it might take. */
 final class FilterWalk {
   /** The kernel allows no deeper jumps. */
   private static final int MOST_JUMPS = 16;
@@ -31,7 +31,7 @@ final class FilterWalk {
     this.traffic = traffic;
   }
 
-  /** Nothing if no rule could stop the packet. */
+  /** Returns empty if no rule could stop the packet. */
   static Optional<Barrier> from(FilterTable table, FilterTable.Hook hook, Traffic traffic) {
     FilterWalk walk = new FilterWalk(table, traffic);
     if (walk.mayLeave(hook.chain(), 0)) {

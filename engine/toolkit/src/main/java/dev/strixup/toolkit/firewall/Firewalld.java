@@ -80,7 +80,7 @@ record Firewalld(Node node, BatchRead batch, Owner owner, boolean running) imple
         : batch.read(DEFAULT_ZONE).replaceAll("^s \"|\"\\s*$", "");
   }
 
-  /** A port is asked after, since a range may hold it, as Fedora Workstation's zone does. */
+  /** A port is queried, because an open range may include it, as in Fedora Workstation's zone. */
   private boolean has(ZoneEntry entry) {
     if (!running && !entry.saved()) {
       return false;
@@ -92,7 +92,7 @@ record Firewalld(Node node, BatchRead batch, Owner owner, boolean running) imple
     return sources.contains("\"" + entry.opening() + "\"");
   }
 
-  /** One command for each zone and layer, as each takes half a second. */
+  /** Uses one command per zone and layer (saved or live), because each takes half a second. */
   private Stream<Command> edits(String verb, List<ZoneEntry> entries) {
     return entries.stream()
         .collect(groupingBy(entry -> tool(entry).arguments(), LinkedHashMap::new, toList()))

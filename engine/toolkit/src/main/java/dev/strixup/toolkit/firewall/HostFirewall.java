@@ -8,17 +8,17 @@ import dev.strixup.toolkit.NodeFiles;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A firewall that strixup can drive, as one step sees it. */
+/** A firewall that strixup can manage, as one step sees it. */
 public sealed interface HostFirewall permits Firewalld, Ufw {
   /**
-   * How a step tells its openings from the user's and from other steps'.
+   * How a step distinguishes its openings from the user's and from other steps'.
    *
-   * @param comment what its ufw rules carry
-   * @param list the file that lists its firewalld rules, which can carry nothing
+   * @param comment the comment on the step's ufw rules
+   * @param list the file that lists the step's firewalld rules, which cannot have comments
    */
   record Owner(String comment, NodeFiles files, String list) {}
 
-  /** Those that are installed, whether they run or not. */
+  /** Returns the firewalls that are installed on the node, whether or not they are running. */
   static List<HostFirewall> on(Node node, Owner owner) {
     BatchRead batch =
         BatchRead.asRoot(
@@ -30,12 +30,12 @@ public sealed interface HostFirewall permits Firewalld, Ufw {
         .toList();
   }
 
-  /** Whether a network manager can have it trust a whole interface. */
+  /** Whether a network manager can make this firewall trust a whole interface. */
   boolean hasZones();
 
   /**
-   * What would make these openings hold, now and after a boot, and take back all others that the
-   * owner added. A firewall that is switched off gets no new ones.
+   * Returns the changes that would add these openings, both live and at boot, and remove all others
+   * that the owner added. A firewall that is turned off gets no new openings.
    */
   List<Change> changes(List<Opening> wanted);
 }

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** The rules that the kernel applies now, but for firewalld's and the port guards'. */
+/** The rules that the kernel applies currently, except firewalld's and the port guards'. */
 public final class PacketFilter {
   private static final Command NFT = Command.of("nft", "--terse", "list", "ruleset");
   private static final Command IPTABLES = Command.of("iptables-save");
@@ -19,7 +19,7 @@ public final class PacketFilter {
     this.tables = tables;
   }
 
-  /** Rules that no installed program can list are not seen. */
+  /** Reads the node's rules. Rules that no installed program can list are missed. */
   public static PacketFilter of(Node node) {
     BatchRead batch = BatchRead.asRoot(node, List.of(), NFT, IPTABLES, LEGACY);
     String saved = batch.output(IPTABLES).stdout();
@@ -29,7 +29,7 @@ public final class PacketFilter {
       tables.addAll(FilterTable.ofIptables("iptables-legacy", batch.output(LEGACY).stdout()));
     }
     for (FilterTable table : FilterTable.ofNft(batch.output(NFT).stdout())) {
-      // nft lists iptables' chains too, without the conditions that it cannot put in its own words.
+      // nft lists iptables' chains too, without the conditions that it cannot translate.
       if (viaIptables && table.name().equals("ip filter")) {
         table.hooks().removeIf(hook -> hook.chain().matches("INPUT|OUTPUT"));
       }
@@ -40,7 +40,9 @@ public final class PacketFilter {
     return new PacketFilter(tables);
   }
 
-  /** The surest first. A packet must pass every one. */
+  /**
+   * Returns the barriers to this traffic, the most certain first. A packet must pass all of them.
+   */
   public List<Barrier> barriers(Traffic traffic) {
     return tables.stream()
         .flatMap(

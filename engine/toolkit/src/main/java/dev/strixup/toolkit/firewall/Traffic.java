@@ -6,24 +6,24 @@ import java.util.List;
  * The first packet of an exchange with another machine.
  *
  * @param protocol "tcp" or "icmp"
- * @param elsewhere addresses that it is known not to come from
+ * @param elsewhere addresses that the packet is known not to come from
  */
 public record Traffic(boolean incoming, String protocol, int port, List<String> elsewhere) {
   public Traffic {
     elsewhere = List.copyOf(elsewhere);
   }
 
-  /** A connection that arrives. */
+  /** An incoming TCP connection. */
   public static Traffic tcp(int port) {
     return new Traffic(true, "tcp", port, List.of());
   }
 
-  /** A ping that arrives. */
+  /** An incoming ping. */
   public static Traffic ping() {
     return new Traffic(true, "icmp", 0, List.of());
   }
 
-  /** The same as it leaves its sender. */
+  /** Returns this packet as outgoing traffic on its sender. */
   public Traffic outgoing() {
     return new Traffic(false, protocol, port, elsewhere);
   }

@@ -21,7 +21,7 @@ record Ufw(boolean enabled, List<Rule> rules, String comment) implements HostFir
   private static final String PROGRAM = "/usr/sbin/ufw";
   private static final String ANYWHERE = "0.0.0.0/0";
 
-  /** The program is among them because its settings outlive it. */
+  /** The files to read. The program is included because its settings remain after it is removed. */
   static final List<String> FILES = List.of(SETTINGS, RULES, PROGRAM);
 
   /** The line from which ufw itself reads a rule back, for the two forms of an opening. */
@@ -75,7 +75,7 @@ record Ufw(boolean enabled, List<Rule> rules, String comment) implements HostFir
       String action = same.get().action().replace('_', ' ');
       throw new StepFailure(
           new Problem(
-              "A rule of yours in ufw shuts out " + opening + ", which the cluster needs",
+              "One of your ufw rules blocks " + opening + ", which the cluster needs",
               "ufw " + action + " " + String.join(" ", words(opening)),
               "Find its number with: sudo ufw status numbered\nThen: sudo ufw delete NUMBER"));
     }
@@ -88,7 +88,10 @@ record Ufw(boolean enabled, List<Rule> rules, String comment) implements HostFir
         openings.stream().map(opening -> edit(opening, delete)).toArray(Command[]::new));
   }
 
-  /** A source goes first, past any rate limit. A port goes last, so the user's bans still hold. */
+  /**
+   * A source rule goes first, ahead of any rate limit. A port rule goes last, so that the user's
+   * deny rules still apply.
+   */
   private Command edit(Opening opening, boolean delete) {
     String place = opening.kind() == Opening.Kind.SOURCE ? "prepend" : "rule";
     return Command.of("ufw", delete ? "delete" : place, "allow")

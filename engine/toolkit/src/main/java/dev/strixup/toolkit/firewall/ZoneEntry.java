@@ -8,14 +8,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * An opening in a zone of firewalld, either saved or live. The two are edited apart, since a reload
- * would drop the user's runtime rules.
+ * An opening in a zone of firewalld, either saved or live. The two are edited separately, since a
+ * reload would drop the user's runtime rules.
  */
 record ZoneEntry(String zone, Opening opening, boolean saved) {
   static final String TRUSTED = "trusted";
 
   /**
-   * An address, or a zone and a port; then, unless both were added, which was, and in what boot.
+   * A line of the owner's list: an address, or a zone and a port. If only the saved or only the
+   * live rule was added, the line also says which one, and in which boot.
    */
   private static final Pattern LINE =
       Pattern.compile("(?:([\\d.]+)|(\\S+) (\\d{1,5})/tcp)(?: (saved|live) (\\S+))?");
@@ -24,7 +25,10 @@ record ZoneEntry(String zone, Opening opening, boolean saved) {
     return List.of(new ZoneEntry(zone, opening, true), new ZoneEntry(zone, opening, false));
   }
 
-  /** A boot makes the live rules from the saved ones, so each then belongs to whoever saved it. */
+  /**
+   * Parses the owner's list. A boot creates the live rules from the saved ones, so after a reboot
+   * each live rule belongs to whoever saved it.
+   */
   static List<ZoneEntry> parse(String list, String boot) {
     List<ZoneEntry> entries = new ArrayList<>();
     for (Matcher line : list.lines().map(LINE::matcher).filter(Matcher::matches).toList()) {
@@ -59,7 +63,7 @@ record ZoneEntry(String zone, Opening opening, boolean saved) {
     return opening.kind() == Opening.Kind.SOURCE;
   }
 
-  /** Such as {@code --add-port=8000/tcp}. */
+  /** Returns an option such as {@code --add-port=8000/tcp}. */
   String option(String verb) {
     return "--" + verb + (isSource() ? "-source=" : "-port=") + opening;
   }

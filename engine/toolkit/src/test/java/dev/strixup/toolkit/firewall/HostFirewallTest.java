@@ -151,7 +151,7 @@ class HostFirewallTest {
     scenario.remove(Removal.Depth.PURGE);
 
     node.file(UFW, UFW_PORT.formatted("deny"));
-    assertThat(scenario.converge().get(0)).asString().contains("shuts out 8000/tcp");
+    assertThat(scenario.converge().get(0)).asString().contains("blocks 8000/tcp");
     assertThat(scenario.applied()).isEmpty();
   }
 

@@ -5,7 +5,10 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Why an account whose key is accepted cannot be used, by what sshd, PAM or the shell says. */
+/**
+ * Why an account is unusable although its key is accepted, according to the message from sshd, PAM
+ * or the shell.
+ */
 enum AccountFault {
   PASSWORD_EXPIRED(
       "password has expired|password change required|required to change your password",
@@ -49,7 +52,9 @@ enum AccountFault {
                         fault.remedy.formatted(endpoint.user()))));
   }
 
-  /** For a login that sshd ends after it was given the key. /etc/nologin may hold any text. */
+  /**
+   * Explains a login that sshd ends after it receives the key. /etc/nologin may contain any text.
+   */
   static Refusal barred(String said, Endpoint endpoint) {
     return namedIn(said, endpoint)
         .orElseGet(

@@ -4,7 +4,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Credentials that remember what a connection has asked of them. */
+/** Credentials that record each lookup by a connection, and its result. */
 final class AskedCredentials implements Credentials {
   private record Question(Kind kind, String subject) {}
 

@@ -9,8 +9,8 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Runs each task on a thread of its own. The timer only starts them, so a task that blocks, as one
- * does on a lock or a full socket, delays no time limit.
+ * Runs each task on its own thread. The timer only starts tasks, so a task that blocks on a lock or
+ * a full socket cannot delay a timeout.
  */
 final class Background {
   private static final ExecutorService THREADS =

@@ -3,7 +3,10 @@ package dev.strixup.ssh;
 import com.jcraft.jsch.UserInfo;
 import org.jspecify.annotations.Nullable;
 
-/** What the host says during a login, such as PAM's reason for refusing it. Answers nothing. */
+/**
+ * Records the host's messages during a login, such as PAM's reason for refusing it. It declines
+ * every prompt.
+ */
 final class Banner implements UserInfo {
   private volatile String text = "";
   private volatile boolean afterKeys;
@@ -12,7 +15,10 @@ final class Banner implements UserInfo {
     return text;
   }
 
-  /** What the host says from now on is about this account, and no notice for everybody. */
+  /**
+   * Notes that key authentication begins. Later messages concern this account, and are not the
+   * general banner.
+   */
   void keysFollow() {
     afterKeys = true;
     text = "";

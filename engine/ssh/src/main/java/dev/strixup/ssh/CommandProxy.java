@@ -41,7 +41,8 @@ final class CommandProxy {
 
   void close() {
     process.descendants().forEach(ProcessHandle::destroyForcibly);
-    // Through the handle, which leaves standard error open for its last words.
+    // Kill through the handle, which leaves standard error open so that the last output can be
+    // read.
     process.toHandle().destroyForcibly();
   }
 }

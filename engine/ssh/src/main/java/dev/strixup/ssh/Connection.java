@@ -7,7 +7,7 @@ import java.io.OutputStream;
 import java.time.Duration;
 
 /**
- * One connection to a node. It lies within one boot, and once lost it stays lost, so that no caller
+ * One connection to a node. It never spans a reboot, and once lost it stays lost, so that no caller
  * continues across a reboot without noticing. Safe to use from several threads.
  */
 public interface Connection extends AutoCloseable {
@@ -16,7 +16,7 @@ public interface Connection extends AutoCloseable {
   Output run(Command command);
 
   /**
-   * Proves that commands can run as root.
+   * Verifies that commands can run as root.
    *
    * @throws Refusal if sudo refuses
    */
@@ -35,7 +35,9 @@ public interface Connection extends AutoCloseable {
 
   boolean alive();
 
-  /** Whether the node still answers here, and the other credentials could have made this login. */
+  /**
+   * Whether the connection still works, and the given credentials could have made the same login.
+   */
   boolean serves(Credentials other);
 
   /** How long the connection has been unused. */

@@ -12,12 +12,12 @@ public interface ConnectionFactory {
    * Logs in and starts a shell.
    *
    * @param patience how long the user's start-up files may take
-   * @throws ConnectionLost if the node is out of reach
-   * @throws Refusal if it is in reach and cannot be used
+   * @throws ConnectionLost if the node is unreachable
+   * @throws Refusal if the node is reachable but cannot be used
    */
   Connection open(Endpoint endpoint, Credentials credentials, Duration patience);
 
-  /** The same with the longest patience, for a caller that will not try again. */
+  /** Logs in with the longest timeout for start-up files, for a caller that will not retry. */
   default Connection open(Endpoint endpoint, Credentials credentials) {
     return open(endpoint, credentials, SshConnection.PATIENCE);
   }

@@ -6,9 +6,12 @@ import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** The one connection to an endpoint, and what earlier logins have shown. One logs in at a time. */
+/**
+ * Holds the single connection to an endpoint, and the results of earlier logins. Only one thread
+ * logs in at a time.
+ */
 final class ConnectionSlot {
-  /** A silent shell is named soon, and a slow one gets longer with each try. */
+  /** The first timeout is short, to report a silent shell quickly. It grows with each attempt. */
   private static final Duration FIRST_PATIENCE = Duration.ofSeconds(8);
 
   private final ConnectionFactory factory;
@@ -20,7 +23,7 @@ final class ConnectionSlot {
   private @Nullable Refusal refusal;
   private long refusedAt;
 
-  /** {@code pause}: how long a refusal is given to every caller, without a new login. */
+  /** For {@code pause} after a refusal, every caller gets that refusal without a new login. */
   ConnectionSlot(ConnectionFactory factory, Endpoint endpoint, Duration pause) {
     this.factory = factory;
     this.endpoint = endpoint;
@@ -71,7 +74,10 @@ final class ConnectionSlot {
     }
   }
 
-  /** A connection holds the credentials that it was made with. A locked slot is in use. */
+  /**
+   * Closes the connection if it is idle, because it holds the credentials that it was made with. A
+   * locked slot is in use, and is skipped.
+   */
   void endIdle(Duration limit) {
     if (lock.tryLock()) {
       try {

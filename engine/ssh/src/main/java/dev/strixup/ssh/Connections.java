@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 
 /** Keeps one connection to each endpoint while it is in use. */
 public final class Connections implements AutoCloseable {
-  /** How long an idle login, with its shells of root's, waits for another run. */
+  /** How long an idle connection, with its root shells, stays open for another run. */
   private static final Duration KEPT = Duration.ofSeconds(60);
 
   private final ConnectionFactory factory;
@@ -21,14 +21,14 @@ public final class Connections implements AutoCloseable {
 
   private volatile boolean closed;
 
-  /** For a caller that tries again only when it has fixed something. */
+  /** Creates a pool for a caller that retries only after it has fixed something. */
   public Connections(ConnectionFactory factory, Credentials credentials) {
     this(factory, credentials, Duration.ZERO);
   }
 
   /**
-   * For callers that keep trying side by side. sshd adds up their failed logins and then locks the
-   * address out, so for {@code pause} after a refusal they all get that one.
+   * Creates a pool for callers that retry concurrently. sshd counts their failed logins and then
+   * blocks the address, so for {@code pause} after a refusal every caller gets that same refusal.
    */
   public Connections(ConnectionFactory factory, Credentials credentials, Duration pause) {
     this.factory = factory;
@@ -36,23 +36,26 @@ public final class Connections implements AutoCloseable {
     this.pause = pause;
   }
 
-  /** The connection that is kept, or a new one, as from {@link ConnectionFactory#open}. */
+  /** Returns the open connection, or a new one from {@link ConnectionFactory#open}. */
   public Connection to(Endpoint endpoint) {
     Connection connection = slot(endpoint).connect(credentials);
-    // A login that was under way as this was closed would otherwise stay for ever.
+    // A login that was in progress when this pool was closed would otherwise stay open forever.
     if (closed) {
       connection.close();
-      throw new ConnectionLost("The connection to " + endpoint + " is no longer wanted");
+      throw new ConnectionLost("The connection to " + endpoint + " was closed");
     }
     return connection;
   }
 
-  /** Swaps the other's connections for these, which then end as the other is closed. */
+  /**
+   * Takes over the other pool's connections. The connections that they replace move to the other
+   * pool, and close with it.
+   */
   public void adopt(Connections other) {
     other.slots.forEach((endpoint, offered) -> slot(endpoint).swap(offered));
   }
 
-  /** Ends a connection that came from elsewhere, unless it is as good as a new one. */
+  /** Closes an adopted connection, unless it still works and matches this pool's credentials. */
   public void vet(Endpoint endpoint) {
     Optional.ofNullable(slots.get(endpoint))
         .flatMap(ConnectionSlot::kept)
@@ -60,7 +63,10 @@ public final class Connections implements AutoCloseable {
         .ifPresent(Connection::close);
   }
 
-  /** All or none: a step that works long on one node still counts on its connection to another. */
+  /**
+   * Closes the connections only if all are idle. A step that works on one node for a long time
+   * still relies on its connection to another.
+   */
   void endIdle(Duration limit) {
     if (kept().allMatch(kept -> kept.idle().compareTo(limit) > 0)) {
       slots.values().forEach(slot -> slot.endIdle(limit));

@@ -2,9 +2,12 @@ package dev.strixup.ssh;
 
 import java.util.Optional;
 
-/** What a login may need that is kept in no file of the user's. */
+/** The credentials that a login may need and that are not stored in the user's files. */
 public interface Credentials {
-  /** Keys without a passphrase, and sudo without a password: all that a boot leaves. */
+  /**
+   * No credentials, as after the controller boots. Only keys without a passphrase and sudo without
+   * a password work.
+   */
   Credentials NONE =
       new Credentials() {
         @Override
@@ -18,7 +21,7 @@ public interface Credentials {
         }
       };
 
-  /** A kind of credential. Its subject is nothing, a key's path, or an {@link Endpoint}. */
+  /** A kind of credential. Its subject is empty, a key's path, or an {@link Endpoint}. */
   enum Kind {
     AGENT_SOCKET,
     PASSPHRASE,
@@ -27,7 +30,7 @@ public interface Credentials {
 
   Optional<String> find(Kind kind, String subject);
 
-  /** Whether the user is logged in to the controller, without which there is no agent. */
+  /** Whether the user is logged in to the controller, which an SSH agent requires. */
   default boolean loggedIn() {
     return true;
   }

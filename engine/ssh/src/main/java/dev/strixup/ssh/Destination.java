@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * {@code [user@]host[:port]}, taken apart. An IPv6 address needs brackets only to carry a port.
+ * A parsed {@code [user@]host[:port]}. An IPv6 address needs brackets only if a port follows.
  *
  * @param user empty if not given
  * @param port 0 if not given
@@ -22,7 +22,9 @@ public record Destination(String user, String host, int port) {
               + "|(?:\\[(?<bracketed>[\\p{XDigit}:.]+(?:%[\\w.-]+)?)]|(?<name>\\w[\\w.+-]*))"
               + "(?::(?<port>\\d{1,5}))?)");
 
-  /** Empty if the text is not of that form; so no destination can be taken for an option. */
+  /**
+   * Returns empty if the text has another form, so a destination is never mistaken for an option.
+   */
   public static Optional<Destination> parse(String text) {
     Matcher parts = FORM.matcher(text.replaceFirst("^ssh://", ""));
     if (text.length() > 320 || !parts.matches()) {

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 
 /** One TCP connection that a node makes on this machine's behalf, through its {@link Relay}. */
 public final class Forward implements AutoCloseable {
-  /** The most bytes that are on their way, or wait for their reader, in each direction. */
+  /** The maximum number of bytes in transit or waiting to be read, in each direction. */
   private static final int WINDOW = 128 << 10;
 
   private static final int OPEN_SECONDS = 15;
@@ -75,7 +75,7 @@ public final class Forward implements AutoCloseable {
     relay.send(Relay.Kind.GRANT, number, ByteBuffer.allocate(Integer.BYTES).putInt(bytes).array());
   }
 
-  /** Empty once the connection has ended and all its data has been taken. */
+  /** Returns an empty array once the connection has ended and all its data has been taken. */
   private synchronized byte[] awaitData() throws InterruptedIOException {
     while (received.size() == 0 && !ended) {
       pause();
@@ -85,7 +85,7 @@ public final class Forward implements AutoCloseable {
     return data;
   }
 
-  /** False if the connection has ended. */
+  /** Returns false if the connection has ended. */
   private synchronized boolean awaitRoom(int bytes) throws InterruptedIOException {
     while (granted < bytes && !ended) {
       pause();

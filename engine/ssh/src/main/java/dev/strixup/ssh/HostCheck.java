@@ -15,7 +15,7 @@ import java.io.ByteArrayInputStream;
 import java.util.Arrays;
 import java.util.Optional;
 
-/** Checks a host's key against its known entries, and remembers what it turned down. */
+/** Checks a host's key against its known entries, and remembers why it rejected a key. */
 final class HostCheck implements HostKeyRepository {
   private final JSch jsch = new JSch();
   private final Endpoint endpoint;
@@ -60,7 +60,7 @@ final class HostCheck implements HostKeyRepository {
                       endpoint.knownHostsFiles().get(0),
                       "-R",
                       endpoint.knownAs())
-                  + "\nOtherwise someone may be posing as it."));
+                  + "\nOtherwise someone may be impersonating the node."));
     }
     return new Refusal(
         Refusal.Kind.UNKNOWN_HOST_KEY,

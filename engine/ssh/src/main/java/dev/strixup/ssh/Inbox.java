@@ -13,12 +13,12 @@ import java.util.concurrent.TimeUnit;
 
 /** One output stream of a remote shell, cut into replies at a marker. */
 final class Inbox extends OutputStream {
-  /** Every reply may be this long. */
+  /** The buffer size that every stream is guaranteed. */
   private static final int LEAST = 128 << 10;
 
   private static final int MOST = 4 << 20;
 
-  /** What all the streams of this process may hold between them, beyond their least. */
+  /** The extra buffer space that all the streams of this process share, beyond their minimum. */
   private static final Semaphore SHARED = new Semaphore(16 << 20);
 
   /**
@@ -28,7 +28,10 @@ final class Inbox extends OutputStream {
    */
   record Reply(String text, String trailer) {}
 
-  /** Bytes, one to a character, so that a sequence split between packets stays whole. */
+  /**
+   * The received bytes, one per character, so that a UTF-8 sequence split between packets is
+   * intact.
+   */
   private StringBuilder received = new StringBuilder();
 
   private int allowed = LEAST;
@@ -59,7 +62,7 @@ final class Inbox extends OutputStream {
     notifyAll();
   }
 
-  /** The next reply, or nothing if the stream ends or the time passes first. */
+  /** The next reply, or empty if the stream ends or the wait times out first. */
   synchronized Optional<Reply> next(String marker, Duration limit) {
     long deadlineNanos = System.nanoTime() + limit.toNanos();
     while (true) {
@@ -91,12 +94,12 @@ final class Inbox extends OutputStream {
     return closed;
   }
 
-  /** What has come since the last reply. */
+  /** The text received since the last reply. */
   synchronized String rest() {
     return decode(received.length());
   }
 
-  /** Takes more of what is shared, or else drops from the middle. */
+  /** Takes more of the shared buffer space, or else drops bytes from the middle of the output. */
   private void makeRoom() {
     if (dropped == 0 && !closed && allowed < MOST && SHARED.tryAcquire(allowed)) {
       allowed *= 2;

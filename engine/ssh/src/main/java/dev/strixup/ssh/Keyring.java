@@ -53,7 +53,7 @@ final class Keyring {
     usable.addAll(inFiles);
   }
 
-  /** Key files that want a passphrase which is not at hand. */
+  /** Key files that need a passphrase which is not available. */
   List<String> locked() {
     return locked;
   }
@@ -120,7 +120,7 @@ final class Keyring {
     return Optional.ofNullable(key.getPublicKeyBlob()).map(Base64.getEncoder()::encodeToString);
   }
 
-  /** An identity file may be a public key alone, to pick one of the agent's. */
+  /** An identity file may be a public key alone, to pick one of the agent's keys. */
   private static Optional<String> publicKey(String file) {
     try {
       String text = Files.readString(Path.of(file.endsWith(".pub") ? file : file + ".pub"));

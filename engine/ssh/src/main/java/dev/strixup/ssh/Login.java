@@ -17,12 +17,12 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.Future;
 
-/** One authenticated SSH session, and the reasons for which there may be none. */
+/** One authenticated SSH session. This class also explains why a login failed. */
 final class Login implements AutoCloseable {
   private static final int CONNECT_MILLIS = 5_000;
   private static final Duration HANDSHAKE = Duration.ofSeconds(30);
 
-  /** JSch offers no key of a type that it does not list, though here the agent does the signing. */
+  /** JSch offers only the key types that it lists, even though the agent does the signing. */
   private static final String SECURITY_KEYS =
       ",sk-ssh-ed25519@openssh.com,sk-ssh-ed25519-cert-v01@openssh.com"
           + ",sk-ecdsa-sha2-nistp256@openssh.com,sk-ecdsa-sha2-nistp256-cert-v01@openssh.com";
@@ -115,18 +115,19 @@ final class Login implements AutoCloseable {
       return new Refusal(
           Refusal.Kind.TURNED_AWAY,
           new Problem(
-              "sshd on " + endpoint + " turns connections from this machine away for now",
+              "sshd on " + endpoint + " is temporarily refusing connections from this machine",
               opening,
-              "It does so for up to 10 minutes after failed logins (PerSourcePenalties), and while"
-                  + " too many are under way (MaxStartups). Stop whatever makes them, and wait."));
+              "It does this for up to 10 minutes after failed logins (PerSourcePenalties), and"
+                  + " while too many logins are pending (MaxStartups). Stop whatever makes them,"
+                  + " and wait."));
     }
     if (banner.text().contains("System is booting up")) {
       return new Refusal(
           Refusal.Kind.STARTING,
           new Problem(
-              endpoint + " is still booting, and lets no user in yet",
+              endpoint + " is still booting, and does not allow logins yet",
               banner.text(),
-              "Wait. If it lasts, see on its console what the boot waits for."));
+              "Wait. If this continues, check the node's console for what delays the boot."));
     }
     // sshd hangs up when PAM refuses the account, which JSch reports as a refused key.
     if (banner.afterKeys() && watched.filter(WatchedTransport::hungUp).isPresent()) {
@@ -152,7 +153,8 @@ final class Login implements AutoCloseable {
           new Problem(
               "The key " + file + " needs its passphrase to log in to " + endpoint,
               "",
-              "Add it to your agent with ssh-add, or run strixup on a terminal to be asked."),
+              "Add the key to your agent with ssh-add, or run strixup on a terminal to enter the"
+                  + " passphrase."),
           file);
     }
     String offered = keys.names().isEmpty() ? "none was found" : String.join(", ", keys.names());
@@ -183,7 +185,7 @@ final class Login implements AutoCloseable {
     return watched.map(WatchedTransport::silence).orElse(Duration.ZERO);
   }
 
-  /** Asks the host for a sign of life. */
+  /** Sends a keepalive request to the host. */
   void nudge() {
     try {
       session.sendKeepAliveMsg();

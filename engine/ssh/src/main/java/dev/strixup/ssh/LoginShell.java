@@ -13,15 +13,15 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * A channel through the user's login shell to bash. The start-up files run first and may take the
- * channel over, so nothing is sent until the login shell has said hello.
+ * channel over, so nothing is sent until the login shell has printed the hello line.
  */
 final class LoginShell implements AutoCloseable {
   private static final String HELLO = "strixup-hello";
 
-  /** The status with which an sshd that does not use PAM obeys /etc/nologin. */
+  /** The exit status when an sshd without PAM refuses a login because of /etc/nologin. */
   private static final int NO_LOGIN = 254;
 
-  /** Paths are whole, since a start-up file may have changed PATH or defined these names. */
+  /** Paths are absolute, since a start-up file may have changed PATH or defined these names. */
   private static final String LINE =
       "/bin/echo "
           + HELLO
@@ -39,7 +39,8 @@ final class LoginShell implements AutoCloseable {
     channel.setOutputStream(stdout);
     channel.setErrStream(stderr);
     stdin = channel.getOutputStream();
-    // Given a time limit, JSch would spend a round trip on a confirmation; the hello is one.
+    // With a timeout, JSch would spend a round trip on a confirmation. The hello line already
+    // confirms the channel.
     channel.connect();
   }
 
@@ -57,8 +58,9 @@ final class LoginShell implements AutoCloseable {
   }
 
   /**
-   * Time alone cannot tell a slow node from a start-up file that waits for input, as another shell
-   * or {@code read} does. A twin whose input has ended can: there, such a wait ends at once.
+   * Finds out why the shell is silent. A timeout cannot distinguish a slow node from a start-up
+   * file that waits for input, as another shell or {@code read} does. So this starts a second shell
+   * with its input closed, in which such a wait ends immediately.
    */
   private void examine(Duration patience) {
     Optional<LoginShell> twin = twinWithoutInput();
@@ -70,7 +72,8 @@ final class LoginShell implements AutoCloseable {
           stepsBehind++;
         }
         if (stepsBehind > 20) {
-          throw unusable("A start-up file waits for input: the shell answers only without any.");
+          throw unusable(
+              "A start-up file waits for input: the shell answers only with input closed.");
         }
         if (steps >= 40 && stepsBehind == 0) {
           throw refusal(
@@ -94,7 +97,7 @@ final class LoginShell implements AutoCloseable {
     }
   }
 
-  /** Throws if it never will. */
+  /** Whether the hello line arrives in time. Throws if it can no longer arrive. */
   private boolean saysHello(Duration within) {
     if (stdout.next(HELLO, within).isPresent()) {
       return true;
@@ -102,7 +105,7 @@ final class LoginShell implements AutoCloseable {
     if (!stdout.ended() && login.connected()) {
       return false;
     }
-    // The hello and the end may both have come since the wait.
+    // The hello line and the end of the stream may both have arrived since the wait.
     if (stdout.next(HELLO, Duration.ZERO).isPresent()) {
       return true;
     }
@@ -148,10 +151,11 @@ final class LoginShell implements AutoCloseable {
             (seen + "\n" + printed()).strip(),
             """
             Look in the user's start-up files on the node (~/.bashrc, ~/.zshenv, config.fish) for a \
-            line that starts another shell, reads input, waits or exits. Keep it for terminals, as in:
+            line that starts another shell, reads input, waits or exits. Limit it to \
+            interactive shells:
             [[ $- == *i* ]] && exec fish
-            Check also that the account's shell is a real one, and not /bin/false.
-            The shell is sound when "ssh NODE echo hello" prints hello at once."""));
+            Also check that the account has a real shell, not /bin/false.
+            The shell works when "ssh NODE echo hello" prints hello immediately."""));
   }
 
   /** Without a terminal, closing the channel would leave a start-up file's program running. */
@@ -159,7 +163,7 @@ final class LoginShell implements AutoCloseable {
     try {
       channel.sendSignal("HUP");
     } catch (Exception alreadyGone) {
-      // Then so is the program, or nothing can reach it.
+      // The channel is gone, so the program has either ended or cannot be reached.
     }
     close();
   }

@@ -2,23 +2,23 @@ package dev.strixup.ssh;
 
 import dev.strixup.api.Problem;
 
-/** A node that is in reach and cannot be used, most often until a person acts. */
+/** Thrown when a node is reachable but cannot be used, usually until a person acts. */
 public final class Refusal extends RuntimeException {
-  /** What is in the way. */
+  /** The reason for a refusal. */
   public enum Kind {
     CONFIGURATION,
     UNKNOWN_HOST_KEY,
     CHANGED_HOST_KEY,
     KEY_REFUSED,
     KEY_LOCKED,
-    /** The key is accepted, and the account may not log in or run commands. */
+    /** The key is accepted, but the account may not log in or run commands. */
     ACCOUNT,
     NO_SHELL,
     /** The shell has not answered yet; the next login waits longer. */
     SHELL_SILENT,
-    /** The node is booting, and lets no user in yet. */
+    /** The node is booting, and does not allow logins yet. */
     STARTING,
-    /** sshd drops connections from here before any login. */
+    /** sshd drops connections from the controller before any login. */
     TURNED_AWAY,
     NO_SUDO,
     SUDO_PASSWORD

@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Tells a node that refuses for good from one that is starting, stopping or busy. */
+/** Distinguishes a node that refuses permanently from one that is starting, stopping or busy. */
 public final class RefusalClock {
   /** sshd's longest penalty is ten minutes. */
   private static final Duration MAY_PASS_WITHIN = Duration.ofMinutes(11);
@@ -14,25 +14,26 @@ public final class RefusalClock {
   private @Nullable Refusal standing;
   private Instant since = Instant.MIN;
 
-  /** {@code grace}: how long a refusal must last that does not usually pass by itself. */
+  /** A refusal that does not usually clear by itself becomes final after {@code grace}. */
   public RefusalClock(Duration grace) {
     this.grace = grace;
   }
 
-  /** The refusal to give up with, if it is time to. */
+  /** Records a refusal. Returns the refusal to report if it is time to give up, or else empty. */
   public Optional<Refusal> refused(Refusal refusal, Instant now) {
     Refusal before = standing;
     if (before == null || (mayPass(before) && !mayPass(refusal))) {
       since = now;
     }
-    // After refusals sshd drops connections unheard, which hides the cause but does not mend it.
+    // After failed logins, sshd drops connections immediately. That hides the original cause but
+    // does not fix it.
     Refusal cause = before != null && refusal.kind() == Refusal.Kind.TURNED_AWAY ? before : refusal;
     standing = cause;
     return Optional.of(cause)
         .filter(it -> now.isAfter(since.plus(mayPass(it) ? MAY_PASS_WITHIN : grace)));
   }
 
-  /** The node let the caller in, or is out of reach. */
+  /** Forgets the refusal, because the login succeeded or the node is unreachable. */
   public void reset() {
     standing = null;
   }

@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 /**
  * Carries TCP connections to a node's ports over one command; {@code relay.py} is its other end.
  *
- * <p>SSH's own forwarding does not serve here. SELinux or sshd's settings may forbid it, and JSch
+ * <p>SSH's own forwarding is unsuitable here. SELinux or sshd's settings may forbid it, and JSch
  * delivers every channel's data on one thread with no way to pause a channel, so a client that does
  * not read would stall all the others.
  */
@@ -35,7 +35,7 @@ final class Relay {
     CLOSE
   }
 
-  /** The most data in one frame. */
+  /** The maximum payload of one frame, in bytes. */
   static final int CHUNK = 16 << 10;
 
   /** The kinds by their numbers in {@code relay.py}. */
@@ -61,7 +61,7 @@ final class Relay {
     toNode = shell.attach(PROGRAM, new Frames());
   }
 
-  /** The relay takes the shell over for good. */
+  /** Starts a relay, which takes over the shell permanently. */
   static Relay start(RemoteShell shell, Endpoint endpoint) {
     Relay relay = new Relay(shell, endpoint);
     if (relay
@@ -156,7 +156,8 @@ final class Relay {
         int number = buffer.getInt();
         int length = buffer.getInt();
         if (kind < 0 || kind >= CODES.size() || length < 0 || length > CHUNK) {
-          // Something else writes to the shell's output, such as a job of a start-up file.
+          // Something else writes to the shell's output, such as a background job from a start-up
+          // file.
           end();
           Background.now(shell::close);
           return;

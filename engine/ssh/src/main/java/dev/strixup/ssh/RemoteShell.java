@@ -20,8 +20,8 @@ import java.util.stream.Stream;
 
 /**
  * A long-lived bash on a node that runs one command after another; {@code serve.sh} is its other
- * end. Arguments travel as counted bytes, so nothing is ever quoted, and the user's login shell
- * sees only one fixed line.
+ * end. Arguments are sent as length-prefixed bytes, so nothing is ever quoted, and the user's login
+ * shell sees only one fixed line.
  */
 final class RemoteShell implements AutoCloseable {
   private static final String SCRIPT = Command.resource(RemoteShell.class, "serve.sh");
@@ -42,7 +42,7 @@ final class RemoteShell implements AutoCloseable {
     this.shell = shell;
   }
 
-  /** {@code patience}: how long the user's start-up files may take. */
+  /** Opens a shell. {@code patience} is how long the user's start-up files may take. */
   static RemoteShell open(Login login, boolean root, Credentials credentials, Duration patience) {
     Endpoint endpoint = login.endpoint();
     boolean sudo = root && !endpoint.user().equals("root");
@@ -64,7 +64,7 @@ final class RemoteShell implements AutoCloseable {
       shell.stdin.write((SCRIPT + "serve " + marker + "; exit\n").getBytes(UTF_8));
       shell.stdin.flush();
     } catch (IOException endedAtOnce) {
-      // The exit status, below, tells a refusal from a lost connection.
+      // The exit status, below, distinguishes a refusal from a lost connection.
     }
     // Whatever the login printed comes before the first marker, and is dropped.
     Optional<Inbox.Reply> greeting = shell.stdout.next(marker, SshConnection.PATIENCE);
@@ -76,7 +76,7 @@ final class RemoteShell implements AutoCloseable {
     boolean errorsGoElsewhere = greeting.isPresent() && usable();
     close();
     if (status == 0 || errorsGoElsewhere) {
-      throw shell.unusable("A start-up file redirects its input or its errors.");
+      throw shell.unusable("A start-up file redirects standard input or standard error.");
     }
     if (status < 0) {
       throw shell.endedEarly();
@@ -91,7 +91,7 @@ final class RemoteShell implements AutoCloseable {
     return new Refusal(
         Refusal.Kind.NO_SHELL,
         new Problem(
-            endpoint + " lets the user in, but does not start bash",
+            endpoint + " accepts the login, but does not start bash",
             (shell.stdout.rest() + shell.stderr.rest()).strip(),
             "Install bash, and give the user a login shell that runs commands."));
   }
@@ -107,7 +107,7 @@ final class RemoteShell implements AutoCloseable {
                   ? "sudo on " + endpoint + " did not accept the password"
                   : "sudo on " + endpoint + " asks for a password",
               said,
-              "Run strixup on a terminal to be asked for it, or add \"%s ALL=(ALL) NOPASSWD: ALL\""
+              "Run strixup on a terminal to enter it, or add \"%s ALL=(ALL) NOPASSWD: ALL\""
                       .formatted(user)
                   + " to a file in /etc/sudoers.d."));
     }
@@ -142,7 +142,8 @@ final class RemoteShell implements AutoCloseable {
     }
     Optional<Inbox.Reply> answer = shell.stdout.next(marker, limit);
     if (answer.isEmpty() && shell.channel.isConnected() && !shell.stdout.ended()) {
-      // The connection is sound, or it would have been cut: the command is stuck in the kernel.
+      // The connection is healthy, or it would have been closed, so the command is stuck in the
+      // kernel.
       close();
       return new Output(
           TIMED_OUT,
@@ -154,7 +155,7 @@ final class RemoteShell implements AutoCloseable {
     return new Output(Integer.parseInt(out.trailer().strip()), out.text(), err.text());
   }
 
-  /** Gives the shell over to a command whose output is passed on as it comes. */
+  /** Dedicates the shell to one command, and passes on its output as it arrives. */
   int stream(Command command, OutputStream sink, Login login) {
     shell.channel.setOutputStream(sink, true);
     shell.channel.setErrStream(sink, true);
@@ -179,7 +180,9 @@ final class RemoteShell implements AutoCloseable {
     return shell.stdin;
   }
 
-  /** Why an attached command has ended: a lost connection, or else what it printed. */
+  /**
+   * Returns the status and error output of an attached command. Throws if the connection was lost.
+   */
   Output ending() {
     int status = shell.exitStatus();
     if (status < 0) {

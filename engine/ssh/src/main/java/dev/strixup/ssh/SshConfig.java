@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  *
  * @param file as for {@code ssh -F}
  * @param folder where relative paths start
- * @param environment the user's, which the configuration can read
+ * @param environment the user's environment variables, which the configuration can read
  */
 public record SshConfig(Optional<Path> file, Path folder, Map<String, String> environment) {
 
@@ -32,7 +32,7 @@ public record SshConfig(Optional<Path> file, Path folder, Map<String, String> en
   }
 
   /**
-   * Touches no node.
+   * Resolves a destination without contacting the node.
    *
    * @throws Refusal if OpenSSH's client is missing or rejects the configuration
    */
@@ -90,7 +90,7 @@ public record SshConfig(Optional<Path> file, Path folder, Map<String, String> en
     command.addAll(options());
     command.addAll(destination.arguments());
     ProcessBuilder builder = new ProcessBuilder(command).directory(folder.toFile());
-    // Java would look for ssh on this process's own path, where env looks on the given one.
+    // Java would search this process's PATH for ssh, whereas env searches the given environment's.
     if (!environment.equals(System.getenv())) {
       builder.environment().clear();
       builder.environment().putAll(environment);
@@ -159,7 +159,7 @@ public record SshConfig(Optional<Path> file, Path folder, Map<String, String> en
     return folder.resolve(name.replaceFirst("^~(?=/)", home)).normalize().toString();
   }
 
-  /** The environment may hold secrets. */
+  /** Leaves out the environment, which may contain secrets. */
   @Override
   public String toString() {
     return options().toString();

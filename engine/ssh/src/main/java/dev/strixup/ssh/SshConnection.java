@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection over SSH, with a pool of shells for the user and another for root. */
 final class SshConnection implements Connection {
-  /** How long the user's start-up files may take, unless the caller means to try again. */
+  /** How long the user's start-up files may take, unless the caller will retry. */
   static final Duration PATIENCE = Duration.ofSeconds(72);
 
-  /** For the user and for root each; sshd allows ten channels. */
+  /** The limit for each of the two pools, the user's and root's. sshd allows ten channels. */
   private static final int MOST_SHELLS = 4;
 
   private static final Duration NUDGE_AFTER = Duration.ofSeconds(2);
@@ -74,8 +74,9 @@ final class SshConnection implements Connection {
   }
 
   /**
-   * sshd is silent while PAM opens the session, which takes 25 s where logind does not answer. JSch
-   * waits 20 s for a channel, so it is asked again until {@link #watch} gives up.
+   * Opens the first shell. sshd is silent while PAM opens the session, which takes 25 s if logind
+   * does not answer. JSch waits only 20 s for a channel, so this retries until {@link #watch} gives
+   * up.
    */
   private RemoteShell firstShell(Duration patience) {
     while (true) {
@@ -99,13 +100,14 @@ final class SshConnection implements Connection {
     return (command.root() ? rootShells : userShells).with(shell -> shell.run(command));
   }
 
-  /** Also starts the shells that steps will want side by side. */
+  /** Also starts the shells that steps will use concurrently. */
   @Override
   public void becomeRoot() {
     Background.now(userShells::addSpare);
     Background.now(userShells::addSpare);
     rootShells.with(RemoteShell::bootId);
-    // Only now, since each try with a wrong password counts towards a lock-out.
+    // Start this one only after sudo has worked, because each attempt with a wrong password counts
+    // towards a lockout.
     Background.now(rootShells::addSpare);
   }
 
@@ -190,14 +192,14 @@ final class SshConnection implements Connection {
         try {
           free.push(RemoteShell.open(login, root, credentials, PATIENCE));
         } catch (ConnectionLost | Refusal e) {
-          // Whoever needs the shell meets this too, and says so.
+          // The caller that needs a shell gets the same error, and reports it.
         } finally {
           places.release();
         }
       }
     }
 
-    /** Where sshd allows few channels, callers take turns with those that it does allow. */
+    /** Takes a shell. If sshd allows only a few channels, callers take turns with them. */
     private RemoteShell take() {
       for (int tries = 0; ; tries++) {
         RemoteShell idle = free.poll();

@@ -10,7 +10,7 @@ import java.net.Socket;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** A port on this machine's loopback that leads to one on a node. It outlasts any login. */
+/** Forwards a local loopback port to a port on a node. The tunnel survives reconnections. */
 public final class Tunnel implements AutoCloseable {
   public static final String LOOPBACK = "127.0.0.1";
 
@@ -18,7 +18,10 @@ public final class Tunnel implements AutoCloseable {
 
   private final ServerSocket listener = new ServerSocket();
 
-  /** Port 0 is any that is free. Callers wait until {@link #lead} is called. */
+  /**
+   * Listens on the port, or on any free port if it is 0. Clients wait until {@link #lead} is
+   * called.
+   */
   public Tunnel(int port) throws IOException {
     try {
       listener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 128);
@@ -33,10 +36,10 @@ public final class Tunnel implements AutoCloseable {
   }
 
   /**
-   * From now on, and until it is closed, passes each caller on.
+   * Forwards each client connection, until the tunnel is closed.
    *
-   * @param node gives a live connection, or throws as {@link ConnectionFactory#open} does
-   * @param apology what to send a caller who cannot be passed on, given the reason
+   * @param node supplies a live connection, or throws as {@link ConnectionFactory#open} does
+   * @param apology builds the reply for a client that cannot be forwarded, given the reason
    */
   public void lead(
       Supplier<Connection> node, String host, int port, Function<String, byte[]> apology) {
@@ -47,7 +50,8 @@ public final class Tunnel implements AutoCloseable {
               Socket caller = listener.accept();
               Background.now(() -> pass(caller, node, host, port, apology));
             } catch (IOException closedOrGone) {
-              // The loop's condition tells which.
+              // Either the listener was closed or the client left. The loop's condition checks
+              // which.
             }
           }
         });
@@ -71,7 +75,7 @@ public final class Tunnel implements AutoCloseable {
         caller.getInputStream().transferTo(OutputStream.nullOutputStream());
       }
     } catch (IOException callerLeft) {
-      // Nobody is left to tell.
+      // The client has disconnected, so there is nobody to report to.
     }
   }
 

@@ -11,7 +11,7 @@ import java.net.Socket;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** Hands JSch the transport, and notes what the host said first and when it was last heard. */
+/** Provides JSch's transport, and records the host's first bytes and when it last sent data. */
 final class WatchedTransport implements com.jcraft.jsch.Proxy {
   private static final int OPENING_BYTES = 64;
 
@@ -46,7 +46,7 @@ final class WatchedTransport implements com.jcraft.jsch.Proxy {
     this.cut = cut;
   }
 
-  /** The host's version, or the words with which it turned the connection away. */
+  /** The host's version string, or the message with which it rejected the connection. */
   String firstLine() {
     return opening.lines().findFirst().orElse("");
   }

@@ -1,5 +1,5 @@
 /**
- * Runs commands on nodes. OpenSSH's client says what a destination means and which host keys are
- * known; JSch carries the connection.
+ * Runs commands on nodes. OpenSSH's client resolves destinations and looks up known host keys; JSch
+ * carries the connection.
  */
 package dev.strixup.ssh;

@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The agent and its token are played here, after OpenSSH's PROTOCOL.agent and PROTOCOL.u2f. */
+/** The agent and its token are simulated, following OpenSSH's PROTOCOL.agent and PROTOCOL.u2f. */
 @Timeout(90)
 class SecurityKeyTest {
   private static final String TYPE = "sk-ecdsa-sha2-nistp256@openssh.com";

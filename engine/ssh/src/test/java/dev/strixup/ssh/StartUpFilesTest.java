@@ -74,7 +74,7 @@ class StartUpFilesTest {
 
   @Test
   void oneThatIsMerelySlowIsWaitedFor() throws IOException {
-    // The first shell goes on only once its twin has been started.
+    // The first shell continues only after the second shell has started.
     Files.writeString(
         folder.resolve("profile"),
         "echo >>\"$HOME/shells\"; until [ $(wc -l <\"$HOME/shells\") -gt 1 ]; do sleep 0.05; done");

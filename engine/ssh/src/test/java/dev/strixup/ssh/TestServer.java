@@ -24,7 +24,7 @@ import org.apache.sshd.server.config.keys.AuthorizedKeysAuthenticator;
 import org.apache.sshd.server.keyprovider.SimpleGeneratorHostKeyProvider;
 import org.apache.sshd.server.shell.ProcessShellFactory;
 
-/** A real SSH server on loopback, whose logins start in a temporary folder, with a play sudo. */
+/** A real SSH server on loopback, whose logins start in a temporary folder, with a fake sudo. */
 final class TestServer implements AutoCloseable {
   final Path folder;
   final SshServer sshd = SshServer.setUpDefaultServer();
@@ -107,7 +107,7 @@ final class TestServer implements AutoCloseable {
             }));
   }
 
-  /** As OpenSSH does when PAM refuses the account: it passes on PAM's words as a banner. */
+  /** As OpenSSH does when PAM refuses the account: it passes on PAM's message as a banner. */
   void hangUpOnTheKey(String words) {
     sshd.setPublickeyAuthenticator(
         (user, key, session) -> {

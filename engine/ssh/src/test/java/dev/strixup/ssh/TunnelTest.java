@@ -148,7 +148,7 @@ class TunnelTest {
         sent.addAndGet(block.length);
       }
     } catch (IOException left) {
-      // That is the only way out.
+      // The loop can end only in this way.
     }
   }
 

@@ -61,7 +61,8 @@ public final class BringUpWorkflow implements BringUp {
   }
 
   private void awaitPlan() {
-    // A parent hands the plan over however late, as after the controller's reboot.
+    // A child has no deadline: its parent always submits the plan eventually, even after the
+    // controller reboots.
     Promise<Void> deadline =
         Workflow.getInfo().getParentWorkflowId().isPresent()
             ? Workflow.newPromise()
@@ -106,7 +107,7 @@ public final class BringUpWorkflow implements BringUp {
 
   /**
    * A change can undo what another step had found satisfied, such as a server's proof. Histories
-   * without the marker ended at once.
+   * without the version marker ended without a confirmation pass.
    */
   private boolean needsConfirmation() {
     return !run.changed.isEmpty()
@@ -125,7 +126,7 @@ public final class BringUpWorkflow implements BringUp {
         "Another step, or something on the node, keeps undoing this change. strixup history shows the order of the changes.");
   }
 
-  /** Does what the pass asked for. Whatever comes back needs a person. */
+  /** Performs the reboots that the pass requested. Returns the problems that need a person. */
   private List<StoredProblem> settle(CallGroup calls) {
     Reboots reboots = new Reboots(run, calls);
     List<StoredProblem> problems = run.problems();
@@ -133,21 +134,22 @@ public final class BringUpWorkflow implements BringUp {
         && (problems.isEmpty() || rebootsRegardless())) {
       return reboots.perform();
     }
-    // A step may have failed only because another node went down under it.
+    // A step may have failed only because another node went down while it ran.
     reboots.lookForUnplanned();
     return problems;
   }
 
   /**
-   * A run that is certain to park reboots nothing; a step whose problem a reboot may cure follows
-   * the step that asks for it. Histories without the marker did reboot.
+   * A run that is certain to park does not reboot. A step whose problem a reboot may fix must be
+   * ordered after the step that requests the reboot. Histories without the version marker did
+   * reboot.
    */
   private static boolean rebootsRegardless() {
     return Workflow.getVersion("park-before-reboot", Workflow.DEFAULT_VERSION, 1) != 1;
   }
 
   private void park(List<StoredProblem> outstanding) {
-    // A resume that came during the pass may follow a repair that the pass did not see.
+    // A resume that arrived during the pass may follow a fix that the pass did not see.
     if (!resumed) {
       run.outstanding = outstanding;
       run.enter(Status.State.PARKED);
@@ -171,7 +173,7 @@ public final class BringUpWorkflow implements BringUp {
           .map(Workflow::newUntypedExternalWorkflowStub)
           .ifPresent(parent -> parent.signal(signal, content));
     } catch (SignalExternalWorkflowException parentGone) {
-      // Its end cancels this run.
+      // The parent has ended, which cancels this run.
     }
   }
 

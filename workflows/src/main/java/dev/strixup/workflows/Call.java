@@ -8,7 +8,8 @@ import java.util.List;
  *
  * @param order the {@link Plan#order} that the workflow follows
  * @param changes for {@code APPLY}, those that the inspection found
- * @param bootId the boot that the run last saw, or empty. In another boot nothing is done
+ * @param bootId the boot id that the run last saw, or empty. If the node has rebooted since, the
+ *     call does nothing
  * @param permit for {@code REBOOT}, the proof that a step asked for it in that boot
  */
 public record Call(
@@ -28,16 +29,19 @@ public record Call(
   /** What to do. */
   public enum Verb {
     INSPECT,
-    /** Make the changes, if they are still due, and inspect again. */
+    /** Make the changes, if they are still needed, and inspect again. */
     APPLY,
     /** Inspect until the step no longer waits. */
     AWAIT,
     REBOOT,
     /** Only reach the node and report its boot id. */
     REACH,
-    /** Inspect as much of the plan as is satisfied, and give a {@link InitialInspection}. */
+    /** Inspect steps for as long as they are satisfied, and return an {@link InitialInspection}. */
     SWEEP,
-    /** The same after changes. It leaves out the {@linkplain Plan.Entry#oneOff one-off} entries. */
+    /**
+     * Like {@link #SWEEP}, but after changes. It skips the {@linkplain Plan.Entry#oneOff one-off}
+     * entries.
+     */
     CONFIRM;
 
     public boolean sweeps() {
@@ -61,12 +65,12 @@ public record Call(
         verb, plan.digest(), plan.seal(), run.order, -1, "all", List.of(), List.of(), "", "");
   }
 
-  /** The same for a run that has no bring-up, whose facts go to no other call. */
+  /** Creates a sweep for a run that has no bring-up. No other call uses the sweep's facts. */
   public static Call toAll(String seal) {
     return new Call(Verb.SWEEP, "", seal, "", -1, "all", List.of(), List.of(), "", "");
   }
 
-  /** The inspection that such a call makes of one node. */
+  /** Returns the call with which a sweep inspects one node. */
   public Call inspecting(int index, String name, List<Facts> known) {
     return new Call(Verb.INSPECT, digest, seal, order, index, name, known, List.of(), "", "");
   }
@@ -85,7 +89,7 @@ public record Call(
         verb, plan.digest(), plan.seal(), run.order, node, name, facts, changes, bootId, permit);
   }
 
-  /** How the call reads beside its type, in the Temporal UI and in {@code history}. */
+  /** The text shown beside the call's type, in the Temporal UI and in {@code history}. */
   public String summary() {
     return nodeName
         + ": "

@@ -15,13 +15,13 @@ import java.util.Map;
 import java.util.function.BooleanSupplier;
 
 /**
- * Runs the calls of one pass side by side, and calls them all off when the pass no longer stands: a
- * node restarted by itself, the plan was edited, or the run was cancelled.
+ * Runs the calls of one pass concurrently, and cancels them all when the pass is no longer valid: a
+ * node rebooted unexpectedly, the plan was edited, or the run was cancelled.
  */
 final class CallGroup {
   private static final int SUMMARY_LENGTH = 160;
 
-  /** A pass can do without its initial inspection, so that is not tried for ever. */
+  /** A pass can continue without its initial inspection, so the attempts are limited. */
   private static final int MOST_SWEEPS = 3;
 
   private final RunState run;
@@ -52,7 +52,9 @@ final class CallGroup {
     scope.run();
   }
 
-  /** Waits until a task ends. If the pass is called off first, waits until all have stopped. */
+  /**
+   * Waits until a task ends. If the pass is interrupted first, waits until all tasks have stopped.
+   */
   void awaitOne() {
     int before = running;
     try {
@@ -74,7 +76,7 @@ final class CallGroup {
     }
   }
 
-  /** Runs one activity, and enters what it did and saw in the run's state. */
+  /** Runs one activity, and records its changes and observations in the run's state. */
   StoredFinding call(String type, Call call) {
     CancellationScope.throwCanceled();
     Outcome outcome = execute(type, call);
@@ -91,7 +93,10 @@ final class CallGroup {
     return outcome.verdict();
   }
 
-  /** Gives what it saw, by {@link RunState#key}. If it fails, the steps' own calls will say why. */
+  /**
+   * Runs the initial inspection, and returns its findings by {@link RunState#key}. If it fails, the
+   * steps' own calls will report the cause.
+   */
   Map<String, StoredFinding> sweep() {
     try {
       String type = run.child ? InitialInspection.TYPE : InitialInspection.EARLIER_TYPE;
@@ -115,7 +120,7 @@ final class CallGroup {
     return seen;
   }
 
-  /** The revision of the bundle that has answered last for this step on this node. */
+  /** The revision of the bundle that last handled this step on this node. */
   String bundle(String step, String node) {
     return bundles.getOrDefault(RunState.key(step, node), "");
   }
@@ -124,7 +129,7 @@ final class CallGroup {
     try {
       task.run();
     } catch (CanceledFailure calledOff) {
-      // The next pass, if there is one, inspects afresh.
+      // The next pass, if there is one, inspects again.
     } finally {
       running--;
     }

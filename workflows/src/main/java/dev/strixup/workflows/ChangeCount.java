@@ -11,7 +11,8 @@ public final class ChangeCount {
   /**
    * How many changes this outcome shows to have taken effect.
    *
-   * @param unproven what was made and is not yet judged, by step and node; kept up to date here
+   * @param unproven the changes whose effect is not yet known, by step and node; this method
+   *     updates it
    */
   public static int proven(
       Map<String, List<StoredChange>> unproven, String step, String node, Outcome outcome) {

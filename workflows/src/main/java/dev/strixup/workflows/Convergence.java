@@ -6,9 +6,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Takes one step on one node as far as it will go in this pass. */
+/** Drives one step on one node until it is satisfied or cannot continue in this pass. */
 final class Convergence {
-  /** Bounds a step whose changes never read the same twice. */
+  /** Limits a step whose change summaries differ every time. */
   private static final int MOST_CALLS = 40;
 
   private final RunState run;
@@ -77,12 +77,12 @@ final class Convergence {
     return needsOperator(
         "The step has not settled after " + MOST_CALLS + " rounds",
         "",
-        "See strixup history for what it keeps doing.");
+        "Run strixup history to see which changes the step repeats.");
   }
 
   /**
-   * A bundle that was replaced meanwhile, as by a new release, may mean something else by the same
-   * summary. Histories without the marker parked.
+   * A bundle that was replaced in the meantime, for example by a new release, may use the same
+   * summary for a different change. Histories without the version marker parked.
    */
   private static boolean newBundleMayRepeat() {
     return Workflow.getVersion("new-bundle-may-repeat", Workflow.DEFAULT_VERSION, 1) == 1;

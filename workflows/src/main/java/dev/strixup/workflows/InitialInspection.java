@@ -3,16 +3,17 @@ package dev.strixup.workflows;
 import java.util.List;
 
 /**
- * The result of the activity that opens a pass. It inspects steps in the order of the plan for as
+ * The result of the activity that starts a pass. It inspects steps in the order of the plan for as
  * long as all are satisfied, so a cluster with nothing to change costs one call, whatever its size.
  *
- * @param sights each after those of its predecessors. What is missing is inspected by its own call
+ * @param sights the inspections, each after those of its predecessors. A step that is missing here
+ *     is inspected by its own call
  */
 public record InitialInspection(List<Inspected> sights) {
   /** The activity's type. */
   public static final String TYPE = "inspect all steps";
 
-  /** Its type in the histories of strixup 0.1.0. */
+  /** The activity's type in the histories of strixup 0.1.0. */
   static final String EARLIER_TYPE = "sweep";
 
   /** One inspection of one step on one node; times are epoch milliseconds. */

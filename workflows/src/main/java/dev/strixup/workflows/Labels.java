@@ -9,8 +9,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What tells a run from others in a list. Each is a memo; where the service knows the names, it is
- * also a search attribute, which the Temporal UI can show as a column.
+ * The labels that distinguish runs in a list. Each is a memo. If the Temporal server knows the
+ * names, each is also a search attribute, which the Temporal UI can show as a column.
  */
 public final class Labels {
   public static final String KIND = "kind";
@@ -33,7 +33,10 @@ public final class Labels {
     return text.substring(0, Math.min(text.length(), LONGEST_ATTRIBUTE));
   }
 
-  /** From inside a workflow. Anyone can send a signal, so other names are left out. */
+  /**
+   * Updates the labels from inside a workflow. Anyone can send a signal, so unknown names are
+   * ignored.
+   */
   public static void update(Map<String, String> given) {
     Map<String, String> labels = new TreeMap<>();
     Stream.of(MODEL, IMAGE, CHANGED, OUTCOME)

@@ -11,7 +11,9 @@ import java.util.Set;
 
 /** Runs every step whose predecessors are satisfied, on all its nodes at once. */
 final class Pass {
-  /** From this many events on, no step is started until the workflow has continued as new. */
+  /**
+   * Once the history has this many events, no step starts until the workflow has continued as new.
+   */
   private static final int LONG_HISTORY = 3000;
 
   private final RunState run;
@@ -29,7 +31,7 @@ final class Pass {
     run.plan.steps().forEach(step -> steps.put(step.id(), step));
   }
 
-  /** Returns false if steps remain that could run, so that the pass must be taken up again. */
+  /** Returns false if steps remain that could run, so that the pass must be continued. */
   boolean run() {
     if (run.verdicts.isEmpty() && Workflow.getVersion("sweep", Workflow.DEFAULT_VERSION, 1) == 1) {
       calls.start(() -> enterSatisfied(calls.sweep()));
@@ -59,7 +61,10 @@ final class Pass {
         .toList();
   }
 
-  /** A step with no nodes, as for the workers of a lone head, still passes its order on. */
+  /**
+   * A step with no nodes, such as a workers' step in a single-node cluster, still makes its
+   * successors wait for its predecessors.
+   */
   private boolean satisfied(String id) {
     Plan.Entry step = steps.get(id);
     if (step == null) {
@@ -86,7 +91,9 @@ final class Pass {
     }
   }
 
-  /** Steps that the initial inspection has found satisfied need no thread each. */
+  /**
+   * Records the steps that the initial inspection found satisfied, so that they need no threads.
+   */
   void enterSatisfied(Map<String, StoredFinding> seen) {
     swept.putAll(seen);
     for (Plan.Entry step : steps.values()) {

@@ -9,19 +9,21 @@ import java.util.HexFormat;
 import java.util.List;
 
 /**
- * What a run is to reach.
+ * The nodes and steps that a run must bring to the desired state.
  *
- * @param nodes names, the head's first; everything else counts nodes by their place here
- * @param steps each after its predecessors
+ * @param nodes the node names, starting with the head. Other fields refer to nodes by their index
+ *     here
+ * @param steps the steps, each after its predecessors
  * @param manifest addresses and settings, which only the worker reads
- * @param digest names the manifest, so that a call need not repeat it
- * @param seal proves to the worker that the owner gave this manifest to this run
+ * @param digest identifies the manifest, so that a call need not repeat it
+ * @param seal the signature that proves to the worker that the owner gave this manifest to this run
  */
 public record Plan(
     List<String> nodes, List<Entry> steps, String manifest, String digest, String seal) {
 
   /**
-   * Names an order of work, so that the worker can tell that the workflow follows the signed one.
+   * Hashes the order of work, so that the worker can verify that the workflow follows the signed
+   * order.
    */
   public static String order(List<String> nodes, List<Entry> steps) {
     String text =
@@ -44,8 +46,8 @@ public record Plan(
    */
   public record Entry(String id, List<Integer> nodes, List<String> after, List<String> sources) {
     /**
-     * Whether it is work that a run does once, such as stopping services for a restart, and not a
-     * state that must hold. Only the ids of steps contain a dot.
+     * Whether this entry is work that a run does once, such as stopping services for a restart,
+     * rather than a state to maintain. Step ids contain a dot, and one-off ids do not.
      */
     public boolean oneOff() {
       return !id.contains(".");

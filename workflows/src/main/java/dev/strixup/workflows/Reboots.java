@@ -20,11 +20,11 @@ final class Reboots {
   }
 
   /**
-   * One node goes first, so that a change which harms a machine strands only that one. The rest
-   * wait for the next pass to find it no worse. The controller goes last, since the run stands
-   * still while it is down.
+   * Reboots one node first, so that a harmful change breaks only that node. The others wait until
+   * the next pass finds it no worse. The controller goes last, because the run pauses while it is
+   * down.
    *
-   * @return what kept a node from rebooting
+   * @return the problems that prevented a reboot
    */
   List<StoredProblem> perform() {
     List<Integer> others = new ArrayList<>();
@@ -55,7 +55,7 @@ final class Reboots {
         : List.of(others.subList(0, first));
   }
 
-  /** Whether a node has had its reboot, and asks for no other. */
+  /** Whether some node has rebooted and requests no further reboot. */
   private boolean oneIsProven() {
     return IntStream.range(0, run.plan.nodes().size())
         .filter(node -> requests(node).isEmpty())

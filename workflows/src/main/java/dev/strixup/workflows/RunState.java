@@ -11,7 +11,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 
-/** All that a run remembers. It is the workflow's input, so it is carried over continue-as-new. */
+/** All the state of a run. It is the workflow's input, so it is carried over continue-as-new. */
 @JsonAutoDetect(fieldVisibility = JsonAutoDetect.Visibility.ANY)
 @JsonInclude(JsonInclude.Include.NON_DEFAULT)
 public final class RunState {
@@ -21,8 +21,8 @@ public final class RunState {
   String order = "";
 
   /**
-   * Whether it is the child of a run. It then starts with its plan, and fails where a bring-up of
-   * strixup 0.1.0 parks.
+   * Whether this bring-up is the child of a run. A child starts with its plan, and fails where a
+   * bring-up of strixup 0.1.0 would park.
    */
   boolean child;
 
@@ -35,13 +35,13 @@ public final class RunState {
   List<StoredProblem> outstanding = List.of();
   List<Status.Event> journal = new ArrayList<>();
 
-  /** This pass's last word on each step and node, by {@link #key}. */
+  /** This pass's final finding for each step and node, by {@link #key}. */
   SortedMap<String, StoredFinding> verdicts = new TreeMap<>();
 
   /** The last boot id seen, by node. */
   SortedMap<String, String> boots = new TreeMap<>();
 
-  /** The steps for which a reboot was ordered and is not yet proven, by node. */
+  /** The steps for which a reboot was requested and is not yet confirmed, by node. */
   SortedMap<String, List<String>> rebooting = new TreeMap<>();
 
   /** The steps and nodes, by {@link #key}, that have had their reboot since the last resume. */
@@ -56,7 +56,7 @@ public final class RunState {
   /** How many passes in a row, this one included, were begun to confirm an earlier one's result. */
   int confirmations;
 
-  /** In such a pass, the verdicts of the one-off entries, which are not run again. */
+  /** In a confirmation pass, the findings of the one-off entries, which are not run again. */
   SortedMap<String, StoredFinding> doneOnce = new TreeMap<>();
 
   public static RunState ofChild(Plan plan) {
@@ -66,7 +66,9 @@ public final class RunState {
     return run;
   }
 
-  /** Those that it starts with, which are none unless it is a child or has continued as new. */
+  /**
+   * The plan's steps. A bring-up starts with none, unless it is a child or has continued as new.
+   */
   public List<Plan.Entry> steps() {
     return plan.steps();
   }
@@ -138,7 +140,7 @@ public final class RunState {
     }
   }
 
-  /** Notes a node's boot id, and tells whether the node has started anew since it was last seen. */
+  /** Records a node's boot id, and returns whether the node has rebooted since it was last seen. */
   boolean sawBoot(String node, String bootId) {
     if (bootId.isEmpty()) {
       return false;

@@ -3,10 +3,10 @@ package dev.strixup.workflows;
 import java.util.List;
 
 /**
- * Where a run stands. Times are epoch milliseconds.
+ * The status of a run. Times are epoch milliseconds.
  *
  * @param since when the run entered its state
- * @param digest that of the current plan; empty before the first
+ * @param digest the current plan's digest; empty before the first plan
  * @param cells every step on each of its nodes, in this pass
  * @param journal the latest events, oldest first
  */
@@ -53,7 +53,7 @@ public record Status(
   /** One step on one node. */
   public record Cell(String step, String node, Phase phase, String detail, long since) {}
 
-  /** A line for the user, and the nodes that said it. */
+  /** A line for the user, and the nodes that reported it. */
   public record Note(String step, List<String> nodes, String text) {}
 
   /** Something that happened; the node and the step may be empty. Numbers rise by one. */
@@ -82,14 +82,16 @@ public record Status(
     return journal.isEmpty() ? 0 : journal.get(journal.size() - 1).number();
   }
 
-  /** The same run, ended from outside. */
+  /** Returns this status for a run that was ended externally. */
   public Status ended(State end, long at) {
     return new Status(
         end, startedAt, at, digest, pass, changes, reboots, cells, List.of(), warnings, notes,
         tables, journal);
   }
 
-  /** Without what only a run's progress needs. */
+  /**
+   * Returns this status without the cells and the journal, which only the progress display needs.
+   */
   public Status summary() {
     return new Status(
         state,

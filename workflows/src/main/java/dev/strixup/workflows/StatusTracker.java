@@ -9,7 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Knows what each step is doing on each node, and puts the run's status together. */
+/** Tracks what each step is doing on each node, and builds the run's status. */
 final class StatusTracker {
   private final RunState run;
   private final Map<String, Status.Cell> busy = new HashMap<>();
@@ -67,7 +67,7 @@ final class StatusTracker {
     return busy.getOrDefault(RunState.key(step, name), new Status.Cell(step, name, phase, "", 0));
   }
 
-  /** A line that several nodes say is kept once. */
+  /** A line that several nodes report is kept once. */
   private List<Status.Note> notes(List<StoredFinding.Satisfied> satisfied) {
     Map<List<String>, List<String>> speakers = new LinkedHashMap<>();
     for (StoredFinding.Satisfied each : satisfied) {

@@ -7,10 +7,11 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import java.util.List;
 
 /**
- * A change, by name.
+ * A change's summary, without its action.
  *
  * @param proof whether it only measures or tests, and so does not count as a change
- * @param node with {@code step}, where it is made, if that is not where its call went; or empty
+ * @param node together with {@code step}, where the change is made if that differs from the call's
+ *     node and step; otherwise empty
  */
 public record StoredChange(
     String summary,

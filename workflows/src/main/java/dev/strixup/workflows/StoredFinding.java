@@ -4,7 +4,7 @@ import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import java.util.List;
 
-/** How a node stood when a call ended: a step's finding, without its code. */
+/** A node's state when a call ended: a step's finding, without its executable actions. */
 @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "is")
 @JsonSubTypes({
   @JsonSubTypes.Type(value = StoredFinding.Satisfied.class, name = "satisfied"),
@@ -15,32 +15,36 @@ import java.util.List;
   @JsonSubTypes.Type(value = StoredFinding.Up.class, name = "up")
 })
 public sealed interface StoredFinding {
-  /** The node is as the step wants it. */
+  /** The node is in the desired state. */
   record Satisfied(
       Facts facts, List<StoredProblem> warnings, List<String> notes, List<StoredTable> tables)
       implements StoredFinding {}
 
   /**
-   * Changes are due.
+   * Changes are needed.
    *
-   * @param causes why, if the step knows: what to park with should they not take
+   * @param causes the causes, if the step knows them. The run parks with these if the changes have
+   *     no effect
    */
   record Drift(List<StoredChange> changes, List<StoredProblem> causes) implements StoredFinding {}
 
-  /** A job or a service is on its way. */
+  /** A job is still running or a service is still starting. */
   record Waiting(String progress) implements StoredFinding {}
 
   /**
-   * The saved state is right and the live state is not.
+   * The saved configuration is correct, but takes effect only after a reboot.
    *
-   * @param controller whether the worker runs on this very node
+   * @param controller whether the worker runs on this node
    */
   record NeedsReboot(String reason, List<StoredProblem> warnings, boolean controller, String permit)
       implements StoredFinding {}
 
-  /** Only a person can go on from here. */
+  /** The run cannot continue until a person fixes these problems. */
   record NeedsOperator(List<StoredProblem> problems) implements StoredFinding {}
 
-  /** The node answers: the end of a call to the node itself, or of one that met a new boot. */
+  /**
+   * The node is reachable. This is the result of a call to the node itself, or of a call that found
+   * a new boot id.
+   */
   record Up() implements StoredFinding {}
 }

@@ -4,10 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 
-/** A problem or a warning, and where it was met. */
+/** A problem or a warning, and where it occurred. */
 public record StoredProblem(
     String node, String step, String problem, String evidence, String remedy) {
-  /** In one line, for a list. */
+  /** The problem in one line, for a list. */
   public String headline() {
     return node.isEmpty() ? problem : node + " [" + step + "]: " + problem;
   }
@@ -16,7 +16,10 @@ public record StoredProblem(
     return new StoredProblem(node, step, words + problem, evidence, remedy);
   }
 
-  /** Leaves out each problem that has no evidence and that another on its node states already. */
+  /**
+   * Drops each problem that has no evidence and that another problem on the same node already
+   * states.
+   */
   static List<StoredProblem> withoutRepeats(List<StoredProblem> problems) {
     List<StoredProblem> kept = new ArrayList<>(problems);
     for (int index = kept.size() - 1; index >= 0; index--) {

@@ -4,11 +4,11 @@ import io.temporal.activity.ActivityOptions;
 import io.temporal.common.RetryOptions;
 import java.time.Duration;
 
-/** How every workflow's activities are timed. */
+/** The timeouts and retry policy of every workflow's activities. */
 public final class Timeouts {
   /**
-   * A call waits out a lost node itself, for as long as it takes. So it has no deadline to speak
-   * of, and is tried again only when its worker has gone silent.
+   * A call itself waits for an unreachable node, for as long as necessary. It therefore has no
+   * practical deadline, and is retried only when its worker stops sending heartbeats.
    */
   public static final ActivityOptions OPTIONS =
       ActivityOptions.newBuilder()
@@ -21,7 +21,7 @@ public final class Timeouts {
                   .build())
           .build();
 
-  /** How long a run stands still if its worker is killed while deciding what comes next. */
+  /** How long a run stalls if its worker is killed during a workflow task. */
   public static final Duration DECISION = Duration.ofSeconds(4);
 
   private Timeouts() {}

@@ -41,7 +41,7 @@ public final class UiDetails {
       page.append("What to do: ").append(text(each.remedy())).append('\n');
     }
     if (outstanding.size() > MOST_SHOWN) {
-      page.append("\nThere are more: `strixup status` lists all.\n");
+      page.append("\nThere are more problems: `strixup status` lists them all.\n");
     }
     return page.toString();
   }

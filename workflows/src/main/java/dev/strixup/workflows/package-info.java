@@ -3,6 +3,7 @@
  * and never names a step.
  *
  * <p>Every type here is stored in users' histories. Add fields rather than rename them, and put any
- * change to the order of commands behind {@code Workflow.getVersion}: the replay test holds both.
+ * change to the order of commands behind {@code Workflow.getVersion}. The replay test enforces both
+ * rules.
  */
 package dev.strixup.workflows;

@@ -13,7 +13,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Plays the worker and the nodes: each step's finding comes from a script that the test sets. */
+/**
+ * Simulates the worker and the nodes: each step's finding comes from a script that the test sets.
+ */
 final class FakeWorker implements DynamicActivity {
   final List<String> log = new CopyOnWriteArrayList<>();
   final List<Call> calls = new CopyOnWriteArrayList<>();
@@ -64,9 +66,9 @@ final class FakeWorker implements DynamicActivity {
   }
 
   /**
-   * Keeps a call running, for the workflow to call off. If a call ends while the workflow decides
-   * to cancel it, a real server finds the end among its buffered events. The test server answers
-   * ACTIVITY_UNKNOWN and leaves the decision open, so the run and every query hang for good:
+   * Keeps a call running, for the workflow to cancel. If a call ends while the workflow decides to
+   * cancel it, a real server finds the end among its buffered events. The test server answers
+   * ACTIVITY_UNKNOWN and leaves the decision open, so the run and every query hang forever:
    * https://github.com/temporalio/sdk-java/issues/2391
    */
   void holdUp(String call) {

@@ -46,7 +46,7 @@ abstract class OnTestServer {
     temporal.close();
   }
 
-  /** Each step is its id, then those that it follows and reads. */
+  /** Each step is given as its id, followed by the steps that it follows and reads facts from. */
   void submit(int count, String... steps) {
     List<Integer> all = IntStream.range(0, count).boxed().toList();
     List<Plan.Entry> entries = new ArrayList<>();

@@ -24,8 +24,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Histories that real engines recorded. Users have runs like these in flight, so each must replay
- * for ever. They were made in other JVMs, so this also catches an order that depends on hashing.
+ * Histories that real engines recorded. Users have runs like these in flight, so each must always
+ * replay. They were made in other JVMs, so this also catches an order that depends on hashing.
  */
 class ReplayTest {
   static List<Path> histories() throws IOException {

@@ -4,18 +4,22 @@ import io.temporal.activity.ActivityInterface;
 import io.temporal.activity.ActivityMethod;
 
 /**
- * The activities of a benchmark. One that fails for good has a {@code StoredProblem} as details.
+ * The activities of a benchmark. An activity that fails permanently has a {@code StoredProblem} as
+ * details.
  */
 @ActivityInterface
 public interface BenchCalls {
-  /** Also tries the model's abilities, if the plan has a workload or belongs to a run. */
+  /**
+   * Checks the answers. Also tests the model's abilities, if the plan has a workload or belongs to
+   * a run.
+   */
   @ActivityMethod(name = "bench-answers")
   StoredAnswers answers(BenchPlan plan);
 
   @ActivityMethod(name = "bench-point")
   Point point(BenchPlan plan, int index);
 
-  /** Measures the plan's workload, which it must have. */
+  /** Measures the plan's workload. The plan must have one. */
   @ActivityMethod(name = "bench-conversation")
   Conversation conversation(BenchPlan plan);
 

@@ -6,13 +6,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a benchmark is to measure.
+ * What a benchmark measures.
  *
  * @param manifest the cluster, which only the worker reads
- * @param module the one that serves
- * @param conditions all else that the figures depend on. If any changes, the benchmark fails
+ * @param module the module that serves the model
+ * @param conditions everything else that affects the measurements. If any changes, the benchmark
+ *     fails
  * @param workload the chat turns to measure, if any
- * @param seal proves to the worker that the owner asked for all this
+ * @param seal the signature that proves to the worker that the owner requested this plan
  */
 public record BenchPlan(
     String manifest,
@@ -28,7 +29,7 @@ public record BenchPlan(
     return new BenchPlan(manifest, module, model, commit, conditions, loads, runs, workload, with);
   }
 
-  /** The new plan must be sealed again. */
+  /** Adds a workload. The returned plan must be signed again. */
   public BenchPlan with(Workload chat) {
     return new BenchPlan(manifest, module, model, commit, conditions, loads, runs, chat, "");
   }

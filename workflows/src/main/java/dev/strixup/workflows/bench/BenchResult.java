@@ -6,11 +6,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a benchmark has found, and what produced it.
+ * The results of a benchmark, and the conditions that produced them.
  *
- * @param at its start, in epoch milliseconds
- * @param answers with no texts until they have been checked
- * @param conversation if the plan has a workload, once that has been measured
+ * @param at the start time, in epoch milliseconds
+ * @param answers the model's answers, which have no texts until they have been checked
+ * @param conversation the result of the plan's workload; null if there is none or it is not yet
+ *     measured
  */
 public record BenchResult(
     long at,

@@ -9,7 +9,9 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Checks the answers and measures one point after another, so that a cut costs only that one. */
+/**
+ * Checks the answers, then measures one point at a time, so that an interruption loses only one.
+ */
 public final class BenchWorkflow implements Bench {
   private final BenchPlan plan;
   private final long at = Workflow.currentTimeMillis();

@@ -7,18 +7,18 @@ import java.util.function.ToDoubleFunction;
 /**
  * What was measured with one set of chat prompts.
  *
- * @param workload with the set that was used, which is a later one if the server had seen the one
- *     that was asked for
+ * @param workload the workload, with the set that was actually used. That is a later set if the
+ *     server had already seen the requested one
  * @param turns one for each kind of prompt
- * @param disturbed whether the server had other requests meanwhile
+ * @param disturbed whether the server handled other requests during the measurement
  */
 public record Conversation(Workload workload, List<Turn> turns, boolean disturbed) {
-  /** The seconds of a typical turn. */
+  /** The duration of a typical turn, in seconds. */
   public double secondsPerTurn() {
     return typical(Turn::seconds);
   }
 
-  /** The geometric mean, so that the same factor counts the same for every kind. */
+  /** The geometric mean, so that the same factor has the same weight for every kind of prompt. */
   public double typical(ToDoubleFunction<Turn> figure) {
     return Math.exp(turns.stream().mapToDouble(figure).map(Math::log).average().orElseThrow());
   }

@@ -6,7 +6,7 @@ package dev.strixup.workflows.bench;
  * @param depth tokens of context that precede the prompt
  */
 public record Load(int promptTokens, int outputTokens, int depth, int concurrency) {
-  /** In the notation that owners compare. */
+  /** The name of the prompt test, in the notation that users compare, such as pp512. */
   public String promptTest() {
     return "pp" + promptTokens + circumstances();
   }

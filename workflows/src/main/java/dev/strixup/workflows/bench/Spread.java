@@ -2,7 +2,7 @@ package dev.strixup.workflows.bench;
 
 import java.util.List;
 
-/** A figure over several runs, with their sample standard deviation. */
+/** The mean of a measurement over several runs, and its sample standard deviation. */
 public record Spread(double mean, double deviation) {
   public static Spread of(List<Double> samples) {
     double mean = samples.stream().mapToDouble(each -> each).average().orElseThrow();

@@ -9,7 +9,8 @@ import java.util.stream.Stream;
 /**
  * A model's texts by prompt, and what is wrong with them.
  *
- * @param abilities how often it did each thing that not every model can, such as "call a tool"
+ * @param abilities how often the model showed each ability that not every model has, such as "call
+ *     a tool"
  */
 public record StoredAnswers(
     Map<String, String> texts,
@@ -17,7 +18,7 @@ public record StoredAnswers(
     @JsonInclude(JsonInclude.Include.NON_EMPTY) Map<String, Success> abilities) {
   private static final String LOST = "The model can no longer ";
 
-  /** How many of several tries succeeded. */
+  /** How many of several attempts succeeded. */
   public enum Success {
     ALWAYS,
     SOMETIMES,
@@ -39,7 +40,10 @@ public record StoredAnswers(
     this(texts, faults, Map.of());
   }
 
-  /** The faults of a kind that the other answers do not have, and the abilities lost since. */
+  /**
+   * The faults of a kind that the other answers do not have, and the abilities lost since those
+   * answers.
+   */
   public List<String> faultsNotIn(StoredAnswers other) {
     List<String> known = other.faults.stream().map(StoredAnswers::kind).toList();
     Stream<String> fresh =
@@ -53,7 +57,7 @@ public record StoredAnswers(
         texts, Stream.concat(faults.stream(), lost(earlier)).toList(), abilities);
   }
 
-  /** Only a fall from always to never counts, so a model that can barely do a thing passes. */
+  /** Only a fall from always to never counts, so an unreliable ability does not fail a model. */
   private Stream<String> lost(Map<String, Success> earlier) {
     return abilities.keySet().stream()
         .filter(name -> abilities.get(name) == Success.NEVER && earlier.get(name) == Success.ALWAYS)

@@ -3,11 +3,11 @@ package dev.strixup.workflows.bench;
 import java.util.OptionalDouble;
 
 /**
- * What was measured for one kind of prompt. The rates are those that one request sees.
+ * What was measured for one kind of prompt. The rates are per request.
  *
  * @param seconds {@link Workload#seconds} at these rates, so the answer's length does not matter
  * @param drafted tokens that speculative decoding proposed
- * @param accepted those of them that the model kept
+ * @param accepted the proposed tokens that the model accepted
  */
 public record Turn(
     String kind,
@@ -16,7 +16,7 @@ public record Turn(
     double tokensPerSecond,
     long drafted,
     long accepted) {
-  /** From 0 to 1. Empty if nothing was drafted. */
+  /** The share of drafted tokens that were accepted, from 0 to 1. Empty if nothing was drafted. */
   public OptionalDouble acceptance() {
     return share(accepted, drafted);
   }

@@ -1,2 +1,2 @@
-/** The workflow of {@code bench}. Its records are stored, so their fields keep their names. */
+/** The workflow of {@code bench}. Its records are stored, so do not rename their fields. */
 package dev.strixup.workflows.bench;

@@ -11,7 +11,10 @@ import io.temporal.workflow.WorkflowMethod;
 public interface ClusterRun extends Trial {
   String TYPE = "Run";
 
-  /** Starts without a spec, because that is signed for a run id that is known only afterwards. */
+  /**
+   * Starts without a spec, because the spec is signed for the run id, which is known only
+   * afterwards.
+   */
   @WorkflowMethod(name = TYPE)
   TrialStatus run();
 

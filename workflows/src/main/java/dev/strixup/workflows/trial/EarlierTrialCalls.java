@@ -9,14 +9,14 @@ import org.jspecify.annotations.Nullable;
 /** The activities of an {@link EarlierTrial}. None changes a node. */
 @ActivityInterface
 public interface EarlierTrialCalls {
-  /** Signs the stage's plan for the trial's own child, and gives it to that. */
+  /** Signs the stage's plan for the trial's own child, and submits it to that child. */
   @ActivityMethod(name = "trial-hand-over")
   void handOver(TrialSpec spec, TrialSpec.Stage stage, String childRunId);
 
   @ActivityMethod(name = "trial-cancel-bring-up")
   void cancelBringUp();
 
-  /** Where a child stood when it was cancelled. */
+  /** Returns a child's status at the time that it was cancelled. */
   @ActivityMethod(name = "trial-last-status")
   Status lastStatus(String childRunId);
 

@@ -34,7 +34,7 @@ public final class EarlierTrialWorkflow extends TrialWorkflow implements Earlier
     return result();
   }
 
-  /** Such a child parks, and would never end, so it is cancelled. */
+  /** A child of strixup 0.1.0 parks on a problem and would never end, so it is cancelled. */
   @Override
   List<StoredProblem> bringUp(TrialSpec.Stage stage, BooleanSupplier calledOff) {
     Promise<Status> result = start(stage);
@@ -58,7 +58,9 @@ public final class EarlierTrialWorkflow extends TrialWorkflow implements Earlier
     return problems.isEmpty() && !calledOff.getAsBoolean() ? List.of(ENDED_FROM_OUTSIDE) : problems;
   }
 
-  /** A run that began in the same moment as the trial has the child's id, and must give way. */
+  /**
+   * A run that started at the same moment as the trial holds the child's id, so it is cancelled.
+   */
   private Promise<Status> start(TrialSpec.Stage stage) {
     while (true) {
       childParkedOn = List.of();
@@ -81,7 +83,10 @@ public final class EarlierTrialWorkflow extends TrialWorkflow implements Earlier
     return calls.benchPlan(trial.spec(), stage);
   }
 
-  /** Its outcome is read from its history when the cluster's record is first written. */
+  /**
+   * Records nothing. The trial's outcome is read from its history when the cluster's record is
+   * first written.
+   */
   @Override
   List<StoredProblem> record(TrialStatus status) {
     return List.of();

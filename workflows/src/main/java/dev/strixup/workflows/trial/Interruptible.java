@@ -8,11 +8,13 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
-/** Runs activities that a condition can call off. */
+/** Runs activities, and cancels them when a condition becomes true. */
 final class Interruptible {
   private Interruptible() {}
 
-  /** Gives nothing if the work was called off. Otherwise it throws what the work has thrown. */
+  /**
+   * Returns empty if the work was cancelled. Otherwise returns its result, or throws its exception.
+   */
   static <T> Optional<T> run(Supplier<T> work, BooleanSupplier calledOff) {
     CompletablePromise<T> result = Workflow.newPromise();
     CancellationScope scope =

@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The proof of an upgrade: no new fault in the answers, and not much slower than before. */
+/** Proves an upgrade: the answers must have no new fault, and the model must not be much slower. */
 final class Measurements {
   private final TrialState trial;
   private final Function<TrialSpec.Stage, @Nullable BenchPlan> plans;
@@ -32,7 +32,7 @@ final class Measurements {
     this.calledOff = calledOff;
   }
 
-  /** Measures the old state. Gives what kept it from that. */
+  /** Measures the old state. Returns the problems that prevented the measurement. */
   List<StoredProblem> takeBaseline() {
     return unlessCalledOff(
         () -> {
@@ -41,7 +41,7 @@ final class Measurements {
         });
   }
 
-  /** Gives what is wrong with the new state. A slow one is measured twice. */
+  /** Returns the problems of the new state. A state that is too slow is measured a second time. */
   List<StoredProblem> judge(int leastSpeed) {
     return unlessCalledOff(
         () -> {
@@ -90,7 +90,7 @@ final class Measurements {
     if (fresh.containsAll(all)) {
       return fresh;
     }
-    // Histories without the marker rolled back for any fault.
+    // Histories without the version marker rolled back for any fault.
     boolean excused = Workflow.getVersion("excuse-old-faults", Workflow.DEFAULT_VERSION, 1) == 1;
     if (excused && fresh.isEmpty()) {
       trial.log("the answers had the same faults before the change, so these do not count");
@@ -118,7 +118,7 @@ final class Measurements {
     if (kept >= least) {
       return Optional.empty();
     }
-    // Histories without the marker rolled back for a figure that other requests had lowered.
+    // Histories without the version marker rolled back for a speed that other requests had lowered.
     if (now.disturbed()
         && Workflow.getVersion("ignore-disturbed", Workflow.DEFAULT_VERSION, 1) == 1) {
       return Optional.empty();

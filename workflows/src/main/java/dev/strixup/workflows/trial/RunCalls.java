@@ -25,15 +25,15 @@ public interface RunCalls {
   @ActivityMethod(name = "prepare the plan")
   Plan plan(TrialSpec spec, TrialSpec.Stage stage);
 
-  /** Whether the last good state's API answers. It counts as answering if there is none. */
+  /** Whether the last good state's API answers. Returns true if that state has no API. */
   @ActivityMethod(name = "check that the model answers")
   boolean serving(TrialSpec spec);
 
-  /** Whether the server that runs is another than the last good state's. */
+  /** Whether the running server differs from the last good state's. */
   @ActivityMethod(name = "check which server runs")
   boolean replaced(TrialSpec spec);
 
-  /** A short benchmark of what the stage serves. Nothing for a cluster that serves no model. */
+  /** A short benchmark of what the stage serves. Null for a cluster that serves no model. */
   @ActivityMethod(name = "plan the benchmark")
   @Nullable BenchPlan benchPlan(TrialSpec spec, TrialSpec.Stage stage);
 

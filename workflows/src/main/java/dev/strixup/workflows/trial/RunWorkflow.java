@@ -97,8 +97,9 @@ public final class RunWorkflow extends TrialWorkflow implements ClusterRun {
   }
 
   /**
-   * The change that replaced it may have been another run's, or one whose result was lost with its
-   * pass, and a server that writes nonsense still answers.
+   * Checks the running server directly. Another run may have replaced it, or the result of the
+   * change may have been lost with its pass. A server that produces nonsense still answers, so an
+   * answer alone proves nothing.
    */
   @Override
   boolean replacedUnseen() {

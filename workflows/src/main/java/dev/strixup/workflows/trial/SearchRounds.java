@@ -28,7 +28,7 @@ import java.util.function.Supplier;
 
 /** Runs the rounds of a search: each is a bring-up, a check of the answers and a benchmark. */
 final class SearchRounds implements Search.Rounds {
-  /** Runs a bring-up as the run's child. Gives what kept it from its end. */
+  /** Runs a bring-up as the run's child. Returns the problems that stopped it. */
   interface BringUps {
     List<StoredProblem> run(Plan plan, String word, String summary, BooleanSupplier calledOff);
   }
@@ -43,7 +43,7 @@ final class SearchRounds implements Search.Rounds {
   private final BringUps bringUps;
   private int number;
 
-  /** Those of the file's own settings. */
+  /** The answers that the model gave with the cluster file's own settings. */
   private Optional<StoredAnswers> expected = Optional.empty();
 
   private List<StoredProblem> superseded = List.of();
@@ -53,7 +53,7 @@ final class SearchRounds implements Search.Rounds {
     this.bringUps = bringUps;
   }
 
-  /** Gives what has ended the search early. */
+  /** Runs the search, and returns the problems that ended it early. */
   static List<StoredProblem> search(TrialState trial, SearchSpec spec, BringUps bringUps) {
     SearchRounds rounds = new SearchRounds(trial, bringUps);
     List<StoredProblem> problems = new Search(spec, rounds).run();
@@ -88,7 +88,7 @@ final class SearchRounds implements Search.Rounds {
     }
   }
 
-  /** Gives nothing if it was stopped. */
+  /** Returns empty if the round was stopped. */
   private Optional<Round> run(Candidate candidate, int set, long patience, BooleanSupplier stop) {
     List<StoredProblem> problems =
         Interruptible.run(() -> calls.candidatePlan(trial.spec(), candidate, number), stop)
@@ -109,7 +109,7 @@ final class SearchRounds implements Search.Rounds {
         : Optional.of(new Round.Failed(TOO_SLOW));
   }
 
-  /** The work is handed a promise that is completed when the time is up. */
+  /** The work receives a promise that completes when the time is up. */
   private static <T> T within(long millis, Function<Promise<Void>, T> work) {
     CompletablePromise<Void> timeUp = Workflow.newPromise();
     CancellationScope timer =
@@ -128,7 +128,7 @@ final class SearchRounds implements Search.Rounds {
     return wrong(candidate, plan).orElseGet(() -> new Round.Measured(bench.conversation(plan)));
   }
 
-  /** A server that runs and writes nonsense fails its bring-up too. */
+  /** Explains a failed bring-up. The cause may be a server that runs but produces nonsense. */
   private Round explain(Candidate candidate, List<StoredProblem> problems) {
     return Optional.ofNullable(calls.candidateBenchPlan(trial.spec(), candidate, 0, false))
         .filter(any -> expected.isPresent())
@@ -137,7 +137,8 @@ final class SearchRounds implements Search.Rounds {
   }
 
   private Optional<Round> wrong(Candidate candidate, BenchPlan plan) {
-    // The file's settings are asked every time too, so that all are measured equally warm.
+    // Check the answers for the file's settings every time too, so that every candidate is measured
+    // after the same warm-up.
     StoredAnswers answers = bench.answers(plan);
     if (candidate.equals(Candidate.FILE)) {
       expected = expected.or(() -> Optional.of(answers));

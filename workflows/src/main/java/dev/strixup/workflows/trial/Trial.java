@@ -4,12 +4,12 @@ import io.temporal.workflow.QueryMethod;
 import io.temporal.workflow.SignalMethod;
 import java.util.Map;
 
-/** What can be asked of a run while it is open. */
+/** The signals and queries of an open run. */
 public interface Trial {
   /** The {@code outcome} label of a run that failed, and has restored the last good state. */
   String RESTORED = "restored";
 
-  /** The step of the problem that says that another run has changed the cluster meanwhile. */
+  /** The step name of the problem which reports that another run has changed the cluster. */
   String SUPERSEDED = "superseded";
 
   @SignalMethod(description = "Used by strixup to hand over the settings, or edited ones")
@@ -24,6 +24,6 @@ public interface Trial {
   @SignalMethod(description = "When cancelled, end without restoring the last good state")
   void leave();
 
-  @QueryMethod(description = "Where the run stands")
+  @QueryMethod(description = "The status of the run")
   TrialStatus status();
 }

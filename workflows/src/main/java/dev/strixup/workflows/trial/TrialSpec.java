@@ -8,19 +8,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run is to do. Its manifests are read only by the worker. The signature covers its JSON, so
+ * What a run must do. Its manifests are read only by the worker. The signature covers its JSON, so
  * a new field must be left out while it has its default.
  *
- * @param digest names the new state, whatever versions it is pinned to
+ * @param digest identifies the new state, whatever versions it is pinned to
  * @param next the new state's manifest
- * @param back the last good state's; empty if that is the same, or there is none
- * @param displacing the steps that take the place of whatever served before
- * @param leastSpeed the per cent of its speed that the model must keep; without one, the bring-up
- *     is the only proof
+ * @param back the last good state's manifest; empty if it equals the new one, or there is none
+ * @param displacing the steps that replace the previous server
+ * @param leastSpeed the percentage of its speed that the model must keep; if null, the bring-up is
+ *     the only proof
  * @param recorded whether the record already has the new state as the last good one, so that there
  *     is probably nothing to do
  * @param search what to try before the new state is brought up
- * @param seal proves to the worker that the owner gave all this to this run
+ * @param seal the signature that proves to the worker that the owner gave this spec to this run
  */
 public record TrialSpec(
     String digest,
@@ -35,15 +35,17 @@ public record TrialSpec(
 
   /** When the last good state is restored, and what the run does after a failure. */
   public enum Retreat {
-    /** Never. The run parks. */
+    /** Never restore. The run parks. */
     NEVER,
-    /** Never. The run fails, since nothing would be gained by resuming it. */
+    /** Never restore. The run fails, since nothing would be gained by resuming it. */
     FAIL,
-    /** The new state is the last good one, so only a cancellation that leaves it down restores. */
+    /**
+     * The new state is the last good one, so restore only if a cancellation leaves the server down.
+     */
     IF_CANCELLED,
-    /** Only if the old service is gone. Either way the run parks, and can be resumed. */
+    /** Restore only if the old service is gone. Either way the run parks, and can be resumed. */
     IF_DOWN,
-    /** After any failure. The run then ends. */
+    /** Restore after any failure. The run then ends. */
     ALWAYS;
 
     boolean isFinal() {
@@ -53,10 +55,12 @@ public record TrialSpec(
 
   /** The bring-ups that a spec allows. */
   public enum Stage {
-    /** The new state, in such a way that a reboot undoes what may keep a node from starting. */
+    /**
+     * The new state, applied so that a reboot undoes any change that may keep a node from starting.
+     */
     ON_TRIAL("try", "trying the new versions"),
     NEXT("steps", "running the steps"),
-    BACK("restore", "going back to the last good state");
+    BACK("restore", "restoring the last good state");
 
     private final String word;
     private final String words;
@@ -66,7 +70,7 @@ public record TrialSpec(
       this.words = words;
     }
 
-    /** Ends the id of the child that runs it. */
+    /** The suffix of the id of the child that runs this stage. */
     String word() {
       return word;
     }

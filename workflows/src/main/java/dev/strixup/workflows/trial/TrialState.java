@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a trial has been told, and what it has done. */
+/** A trial's inputs and its progress. */
 final class TrialState {
   /** The step under which a trial's own events and problems are listed. */
   static final String STEP = "run";
@@ -25,7 +25,7 @@ final class TrialState {
 
   Optional<TrialSpec> spec = Optional.empty();
 
-  /** Whether the spec names another state than the one that is being tried. */
+  /** Whether the spec names a different state from the one that is being tried. */
   boolean edited;
 
   boolean leave;
@@ -70,12 +70,12 @@ final class TrialState {
     return cancellation.isCompleted();
   }
 
-  /** Whether it was cancelled with the wish to leave the nodes as they are. */
+  /** Whether the run was cancelled with a request to leave the nodes as they are. */
   boolean left() {
     return leave && cancelled();
   }
 
-  /** Whether the attempt at the new state is to stop. */
+  /** Whether the attempt at the new state must stop. */
   boolean calledOff() {
     return cancelled() || edited;
   }
@@ -93,12 +93,12 @@ final class TrialState {
     return causes.stream().anyMatch(TrialState::saysSuperseded);
   }
 
-  /** Whether a service or a node has been started anew. */
+  /** Whether a service or a node has been restarted. */
   boolean hasRun() {
     return displaced || past.reboots() > 0;
   }
 
-  /** Whether the last bring-up has got as far as a step that takes the old server's place. */
+  /** Whether the last bring-up reached a step that replaces the old server. */
   boolean reachedServer() {
     return past.cells().stream()
         .anyMatch(
@@ -129,7 +129,9 @@ final class TrialState {
     displaced |= ended.journal().stream().anyMatch(it -> spec().displacing().contains(it.step()));
   }
 
-  /** Only between children, so that the events' numbers stay as they were shown. */
+  /**
+   * Adds an event. Call this only between children, so that events keep the numbers already shown.
+   */
   void log(String text) {
     List<Status.Event> journal = new ArrayList<>(past.journal());
     journal.add(
@@ -142,7 +144,9 @@ final class TrialState {
     return status(own(state, since, past.journal()));
   }
 
-  /** The status that it would have on entering that state now, with only its first events. */
+  /**
+   * The status that the trial would have if it entered the given state, with only its first events.
+   */
   TrialStatus statusAs(Status.State next) {
     return status(
         own(next, Workflow.currentTimeMillis(), past.journal().stream().limit(20).toList()));

@@ -9,16 +9,16 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a run stands.
+ * The status of a run.
  *
- * @param own its state, with the totals and events of the children that have ended
- * @param child the first run id of the one that is running, or empty
+ * @param own the run's own state, with the totals and events of the children that have ended
+ * @param child the first run id of the running child, or empty
  * @param childId that child's workflow id
- * @param causes why the new state was given up
+ * @param causes why the new state was abandoned
  * @param refuted whether an upgrade's new state has run, and failed
- * @param cancelled whether it has been, and so tries nothing new
- * @param restored whether the last good state has been proven since
- * @param ranking what its search has found, if it has one
+ * @param cancelled whether the run has been cancelled, and so tries nothing new
+ * @param restored whether the last good state has since been restored and proven
+ * @param ranking the results of the run's search, if it has one
  */
 public record TrialStatus(
     Status own,
@@ -31,12 +31,12 @@ public record TrialStatus(
     @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Ranking ranking) {
   private static final int JOURNAL_LENGTH = 300;
 
-  /** For a run that has no children and no causes. */
+  /** Creates the status of a run that has no children and no causes. */
   public static TrialStatus of(Status own) {
     return new TrialStatus(own, "", "", List.of(), false, false, false, null);
   }
 
-  /** Whether it has reached what it was given. */
+  /** Whether the run reached the requested state. */
   public boolean succeeded() {
     return own.state() == Status.State.DONE && causes.isEmpty() && !restored;
   }
@@ -45,7 +45,7 @@ public record TrialStatus(
     return new TrialStatus(other, child, childId, causes, refuted, cancelled, restored, ranking);
   }
 
-  /** The run and one more child, as one. */
+  /** Merges a child's status into the run's. */
   public static Status joined(Status own, Status child) {
     int last = own.lastEvent();
     List<Status.Event> journal = new ArrayList<>(own.journal());

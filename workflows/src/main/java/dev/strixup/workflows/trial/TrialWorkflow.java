@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Tries the new state, and restores the last good one if that fails. It names no step. */
 abstract class TrialWorkflow implements Trial {
   static final StoredProblem ENDED_FROM_OUTSIDE =
-      new StoredProblem("", TrialState.STEP, "The bring-up was ended from outside", "", "");
+      new StoredProblem("", TrialState.STEP, "The bring-up was stopped from outside the run", "", "");
 
   private static final Duration SPEC_DEADLINE = Duration.ofMinutes(1);
 
@@ -44,23 +44,25 @@ abstract class TrialWorkflow implements Trial {
 
   final TrialState trial = new TrialState(CancellationScope.current().getCancellationRequest());
 
-  /** What kept the last good state from being restored. */
+  /** The problems that prevented restoring the last good state. */
   private List<StoredProblem> stuck = List.of();
 
-  /** Whether the API answered as the trial began. It is asked only where it decides something. */
+  /**
+   * Whether the API answered when the trial began. This is checked only when a decision needs it.
+   */
   private boolean served;
 
-  /** Runs one bring-up. Gives what kept it from its end; nothing if it was called off. */
+  /** Runs one bring-up. Returns the problems that stopped it, or none if it was cancelled. */
   abstract List<StoredProblem> bringUp(TrialSpec.Stage stage, BooleanSupplier calledOff);
 
   abstract boolean askIfServing();
 
   abstract @Nullable BenchPlan benchPlan(TrialSpec.Stage stage);
 
-  /** Keeps the status that the trial is about to show. Gives what went wrong with that. */
+  /** Records the status that the trial is about to show. Returns any problems in recording it. */
   abstract List<StoredProblem> record(TrialStatus status);
 
-  /** Tries other settings before the new state is brought up. Gives what went wrong with that. */
+  /** Tries other settings before the new state is brought up. Returns any problems. */
   List<StoredProblem> search() {
     return List.of();
   }
@@ -104,7 +106,8 @@ abstract class TrialWorkflow implements Trial {
     if (trial.proven || trial.superseded()) {
       return Phase.FINISH;
     }
-    // What fails before the new state has run, such as a download, says nothing of that state.
+    // A failure before the new state has run, such as a failed download, says nothing about that
+    // state.
     trial.refuted = trial.tested && !trial.causes.isEmpty() && (trial.hasRun() || !serving());
     return mustRestore() ? Phase.RESTORE : afterFailure();
   }
@@ -151,7 +154,7 @@ abstract class TrialWorkflow implements Trial {
       trial.displaced = false;
       noteRestored(true);
     }
-    stuck = problems.stream().map(it -> it.prefixed("Going back failed too: ")).toList();
+    stuck = problems.stream().map(it -> it.prefixed("The rollback also failed: ")).toList();
     return afterFailure();
   }
 
@@ -195,7 +198,7 @@ abstract class TrialWorkflow implements Trial {
     return Phase.ENDED;
   }
 
-  /** The record comes first, so that a command which sees the new state also finds it there. */
+  /** Writes the record first, so that a command which sees the new state also finds it there. */
   private boolean recordAs(Status.State state) {
     List<StoredProblem> problems = record(trial.statusAs(state));
     if (problems.stream().anyMatch(TrialState::saysSuperseded)) {
@@ -207,7 +210,7 @@ abstract class TrialWorkflow implements Trial {
     return true;
   }
 
-  /** The result of a trial that has ended, or else its failure. */
+  /** Returns the result of a trial that has ended, or throws its failure. */
   final TrialStatus result() {
     if (trial.proven) {
       Workflow.setCurrentDetails(UiDetails.done(status().own()));

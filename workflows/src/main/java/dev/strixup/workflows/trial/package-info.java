@@ -1,2 +1,2 @@
-/** The workflow that takes a failed change back. Its records' fields keep their names. */
+/** The workflow that rolls back a failed change. Do not rename the fields of its records. */
 package dev.strixup.workflows.trial;

@@ -6,11 +6,13 @@ import java.util.TreeMap;
 /**
  * Settings to try.
  *
- * @param order that of the setting which it varies. Those of one order are alternatives
- * @param label all that it changes in the cluster file, in words
+ * @param order the position of the setting that it varies. Candidates with the same value are
+ *     alternatives
+ * @param label a description of everything that it changes in the cluster file
  * @param settings the keys that it replaces: the engine's own, or another module's as {@code
  *     module.key}
- * @param seal proves to the worker that the worker has proposed it; empty if the spec lists it
+ * @param seal the signature that proves that the worker proposed this candidate; empty if the spec
+ *     lists it
  */
 public record Candidate(int order, String label, Map<String, Object> settings, String seal) {
   /** The cluster file's own settings. */

@@ -9,13 +9,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a search has found so far.
  *
- * @param gain the file's seconds for a turn over the winner's; 1 if none has won
- * @param results the best first, which is the file's own unless another has won
- * @param untried the labels of the candidates that it has not come to
+ * @param gain the seconds per turn of the file's settings, divided by the winner's; 1 if no
+ *     candidate has won
+ * @param results the results, best first. The best is the file's own settings unless a candidate
+ *     has won
+ * @param untried the labels of the candidates that have not been tried
  */
 public record Ranking(
     String model, Workload workload, double gain, List<Result> results, List<String> untried) {
-  /** In the order of a ranking. */
+  /** A candidate's outcome, in ranking order. */
   public enum Outcome {
     BEST,
     SLOWER,
@@ -24,10 +26,10 @@ public record Ranking(
   }
 
   /**
-   * How one candidate has done. Its figures are means over its rounds.
+   * One candidate's result. Its measurements are means over its rounds.
    *
    * @param acceptance the share of drafted tokens that were accepted
-   * @param why it has lost, unless its seconds say so
+   * @param why why the candidate lost, unless its time already shows that
    */
   public record Result(
       Candidate candidate,

@@ -16,7 +16,7 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.stream.Stream;
 
-/** Each candidate's rounds, and why any has lost. */
+/** Each candidate's rounds, and the reason for each loss. */
 final class Scores {
   private record Loss(Ranking.Outcome outcome, String why) {}
 
@@ -27,7 +27,7 @@ final class Scores {
     rounds.computeIfAbsent(candidate, any -> new ArrayList<>()).add(conversation);
   }
 
-  /** Its figures are only these from now on. */
+  /** Replaces all of a candidate's measurements with these. */
   void replace(Candidate candidate, List<Conversation> conversations) {
     rounds.put(candidate, new ArrayList<>(conversations));
   }
@@ -37,7 +37,7 @@ final class Scores {
     losses.put(candidate, new Loss(outcome, why));
   }
 
-  /** Says why a candidate that seemed faster has not won, unless it has lost already. */
+  /** Records why a candidate that seemed faster has not won, unless it has lost already. */
   void doubt(Candidate candidate, String why) {
     losses.putIfAbsent(candidate, new Loss(Ranking.Outcome.SLOWER, why));
   }
@@ -46,7 +46,7 @@ final class Scores {
     return rounds.keySet().stream().anyMatch(tried -> tried.settings().equals(settings));
   }
 
-  /** The best first, then the fastest. */
+  /** Returns the results with the best first, then by outcome and speed. */
   List<Ranking.Result> ranked(Candidate best) {
     return rounds.entrySet().stream()
         .map(each -> result(each.getKey(), each.getValue(), best))
@@ -56,7 +56,7 @@ final class Scores {
         .toList();
   }
 
-  /** Geometric, so that the ratio of two such means is the mean of the ratios. */
+  /** The geometric mean, so that the ratio of two such means is the mean of the ratios. */
   static double mean(Stream<Double> seconds) {
     return Math.exp(seconds.mapToDouble(Math::log).average().orElseThrow());
   }

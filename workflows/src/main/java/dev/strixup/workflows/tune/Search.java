@@ -15,22 +15,25 @@ import java.util.stream.Stream;
 /**
  * The rules of a search: what is measured next, and which candidate wins. It does no I/O.
  *
- * <p>A machine's speed drifts, so a candidate is compared only with the rounds of the best so far
- * just before and after it. The last one standing must then beat the file's own settings again, on
- * prompts that had no part in choosing it.
+ * <p>A machine's speed drifts, so a candidate is compared only with the rounds of the current best
+ * that run just before and after it. The final best candidate must then beat the file's own
+ * settings again, on prompts that were not used to choose it.
  */
 public final class Search {
-  /** The nodes, as a search uses them. */
+  /** The operations that a search performs on the nodes. */
   public interface Rounds {
-    /** What the engine would try from these settings on. */
+    /**
+     * Returns the candidates that the serving engine would try next, starting from these settings.
+     */
     List<Candidate> variants(Candidate from);
 
     /**
-     * Starts the candidate's server anew, checks its answers and measures it.
+     * Restarts the server with the candidate, checks its answers and measures it.
      *
-     * @param set that of the prompts
+     * @param set the set of prompts
      * @param until when to stop, in epoch milliseconds
-     * @param patience for how many milliseconds a server that has started may be measured
+     * @param patience how long the measurement may take once the server has started, in
+     *     milliseconds
      */
     Round run(Candidate candidate, int set, long until, long patience);
 
@@ -46,7 +49,9 @@ public final class Search {
 
   private static final int MOST_CONFIRMING_ROUNDS = 6;
 
-  /** A candidate whose measurement takes as long as this many rounds hangs, or has no chance. */
+  /**
+   * A candidate whose measurement takes as long as this many rounds is hanging, or is far too slow.
+   */
   private static final int ROUNDS_OF_PATIENCE = 5;
 
   private static final Duration LEAST_PATIENCE = Duration.ofMinutes(2);
@@ -62,7 +67,7 @@ public final class Search {
   private Candidate best = Candidate.FILE;
   private List<StoredProblem> problems = List.of();
 
-  /** How long each round of a best so far has taken, in milliseconds. */
+  /** How long each round of the current or an earlier best has taken, in milliseconds. */
   private final List<Long> durations = new ArrayList<>();
 
   public Search(SearchSpec spec, Rounds rounds) {
@@ -72,7 +77,10 @@ public final class Search {
     pending = new ArrayDeque<>(spec.candidates());
   }
 
-  /** Gives what has ended the search early: the file's own settings fail. */
+  /**
+   * Runs the search. Returns problems only if it ended early because the file's own settings
+   * failed.
+   */
   public List<StoredProblem> run() {
     show(Candidate.FILE, 1);
     compareAll();
@@ -101,7 +109,9 @@ public final class Search {
     }
   }
 
-  /** Gives the seconds that the next candidate has to beat; nothing if the search must end. */
+  /**
+   * Returns the time in seconds that the next candidate must beat, or empty if the search must end.
+   */
   private Optional<Double> compare(Candidate candidate, double before) {
     Round round =
         run(
@@ -127,7 +137,9 @@ public final class Search {
     return lead;
   }
 
-  /** A best so far that turns out to be unreliable gives its place back to the file's settings. */
+  /**
+   * Measures the current best. If it proves unreliable, the file's settings become the best again.
+   */
   private Optional<Double> measureBest() {
     Round round = insist(best, SEARCHING_SET, searchingUntil());
     show(Candidate.FILE, 1);
@@ -139,9 +151,10 @@ public final class Search {
   }
 
   /**
-   * Every round of the candidate must beat every round of the file's settings. Among equals that
-   * happens by chance in one of six tries with two rounds each, and in one of twenty with three. So
-   * two are enough only if the gap is also wider than the spread on either side.
+   * Every round of the candidate must beat every round of the file's settings. With equally fast
+   * settings, that happens by chance one time in six with two rounds each, and one time in twenty
+   * with three. So two rounds are enough only if the gap is also wider than the spread on either
+   * side.
    */
   private void confirm(Candidate candidate) {
     rounds.log("measuring " + candidate.label() + " again, on unused prompts");
@@ -176,7 +189,10 @@ public final class Search {
     return Stream.of(range(own), range(files)).allMatch(it -> it.getMax() / it.getMin() < gap);
   }
 
-  /** For settings that have worked before, whose failure may be the last candidate's doing. */
+  /**
+   * Runs a round and retries it once. These settings have worked before, so the previous candidate
+   * may have caused a failure.
+   */
   private Round insist(Candidate candidate, int set, long until) {
     long began = rounds.now();
     Round round = run(candidate, set, until, until - began);
@@ -227,7 +243,10 @@ public final class Search {
     return rounds.now() + (2 + confirming + 1) * roundMillis() <= deadline;
   }
 
-  /** The median, since a power cut can make one round as long as any. The restore takes less. */
+  /**
+   * The median duration of a round, because a power cut can make one round arbitrarily long. The
+   * final restore takes less than a round.
+   */
   private long roundMillis() {
     return durations.stream()
         .sorted()

@@ -4,12 +4,13 @@ import dev.strixup.workflows.bench.Workload;
 import java.util.List;
 
 /**
- * What a search is to try.
+ * What a search tries.
  *
- * @param model its name if the cluster has several, or empty
- * @param candidates each differs from the file in one thing, unless the user has listed them
- * @param listed whether the user has, so that no other is tried
- * @param seconds the time for all of it, until the file's own settings serve again
+ * @param model the model's name if the cluster has several, or empty
+ * @param candidates the settings to try. Each differs from the file in one way, unless the user
+ *     listed them
+ * @param listed whether the user listed the candidates, so that no others are tried
+ * @param seconds the time limit for the whole search, until the file's own settings serve again
  */
 public record SearchSpec(
     String model, List<Candidate> candidates, boolean listed, Workload workload, long seconds) {

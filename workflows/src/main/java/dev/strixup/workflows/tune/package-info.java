@@ -1,2 +1,2 @@
-/** The search of {@code tune}. Its records are stored, so their fields keep their names. */
+/** The search of {@code tune}. Its records are stored, so do not rename their fields. */
 package dev.strixup.workflows.tune;

@@ -5,7 +5,7 @@ import io.temporal.workflow.WorkflowMethod;
 
 /**
  * One check of a watched cluster; a schedule starts it. It carries only the cluster's name, since
- * the watch's settings and the webhook lie in the state folder.
+ * the watch's settings and the webhook are stored in the state folder.
  */
 @WorkflowInterface
 public interface Watch {
@@ -16,7 +16,7 @@ public interface Watch {
     return cluster + ":watch";
   }
 
-  /** Gives what it found, in a line. */
+  /** Returns a one-line summary of the check. */
   @WorkflowMethod(name = TYPE)
   String run(String cluster);
 }

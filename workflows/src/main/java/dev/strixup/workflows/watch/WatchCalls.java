@@ -3,16 +3,21 @@ package dev.strixup.workflows.watch;
 import io.temporal.activity.ActivityInterface;
 import io.temporal.activity.ActivityMethod;
 
-/** The activities of a check. Each decides anew whether it is due, so a repeat does no harm. */
+/**
+ * The activities of a check. Each decides for itself whether it is still needed, so a retry is
+ * harmless.
+ */
 @ActivityInterface
 public interface WatchCalls {
-  /** What a look has found, and what follows from it. */
+  /**
+   * The result of a health check, and whether to send an alert, start a repair or send a heartbeat.
+   */
   record Look(String summary, boolean tell, boolean mend, boolean beat) {}
 
   @ActivityMethod(name = "watch-look")
   Look look(String cluster);
 
-  /** Takes the place of a look that has failed. */
+  /** Provides the result when the health check itself has failed. */
   @ActivityMethod(name = "watch-give-up")
   Look giveUp(String cluster);
 

@@ -8,9 +8,11 @@ import io.temporal.failure.CanceledFailure;
 import io.temporal.workflow.Workflow;
 import java.time.Duration;
 
-/** Tells before it mends, since mending may reboot the controller. */
+/**
+ * Runs one check. It sends the alert before the repair, because a repair may reboot the controller.
+ */
 public final class WatchWorkflow implements Watch {
-  /** The next check is the retry. More tries than one are for a worker that has died. */
+  /** The next check serves as the retry. The extra attempts are only for a worker that has died. */
   private static final ActivityOptions OPTIONS =
       ActivityOptions.newBuilder(Timeouts.OPTIONS)
           .setStartToCloseTimeout(Duration.ofMinutes(30))

@@ -21,7 +21,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The rules of a search, on a machine whose figures the test makes up. */
+/** The rules of a search, on a machine with simulated measurements. */
 class SearchTest {
   private static final Workload WORKLOAD = new Workload(2048, 256, 1, 0);
   private static final long ROUND = 600_000;
@@ -160,7 +160,10 @@ class SearchTest {
     assertThat(machine.offer(0, "a", 1).offer(1, "b", 1).search().winner()).isEmpty();
   }
 
-  /** Published rounds deviate by 3.3% at the 95th percentile. A shared machine's do far more. */
+  /**
+   * Published rounds deviate by 3.3% at the 95th percentile. Rounds on a shared machine deviate far
+   * more.
+   */
   @ParameterizedTest
   @CsvSource({"0.02, 1, 0, 0", "0.25, 1, 0, 40", "0.02, 0.85, 995, 1000", "0.15, 0.5, 970, 1000"})
   void ofAThousandSearchesSoManyNameAWinner(double deviation, double factor, int least, int most) {

@@ -44,7 +44,7 @@ public final class LlamaSubject extends EngineSubject<LlamaSettings> {
     SettingChecks.require(
         asked <= nodeNames.size(),
         "nodes",
-        "%d nodes are to serve, and the cluster has %d".formatted(asked, nodeNames.size()),
+        "%d nodes are requested, but the cluster has %d".formatted(asked, nodeNames.size()),
         "Lower it, or add nodes.");
     return Map.of("model", settings.model());
   }
@@ -106,11 +106,11 @@ public final class LlamaSubject extends EngineSubject<LlamaSettings> {
     return Optional.of(new LlamaGuide());
   }
 
-  /** The small model is for nodes that no recommended model fits. */
+  /** Proposes a small model, for nodes that none of the recommended models fits. */
   @Override
   public Proposal propose(List<Node> nodes) {
     return new Proposal(
-        List.of("Any repository of GGUF files will do. `strixup models` shows which fit."),
+        List.of("You can use any repository of GGUF files. `strixup models` shows which fit."),
         Map.of("model", "LiquidAI/LFM2.5-1.2B-Instruct-GGUF:Q4_K_M"));
   }
 }

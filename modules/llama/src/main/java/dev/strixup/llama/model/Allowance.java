@@ -4,19 +4,19 @@ import dev.strixup.api.Inspection;
 import java.util.Optional;
 
 /**
- * What the defaults add to the settings, which depends on the nodes' memory. {@link ModelFit}
- * chooses it.
+ * The measured defaults that the nodes have enough memory for, on top of the settings. {@link
+ * ModelFit} chooses them.
  *
- * @param context a longer one than the usual; 0 for none
+ * @param context a context length above the usual default, or 0 to keep that default
  * @param speculates whether {@code speculation: auto} may follow the model's recipe
- * @param tableOnDisk whether the n-gram table is read from the disk as it is needed
+ * @param tableOnDisk whether the n-gram table is read from disk on demand
  */
 public record Allowance(long context, boolean speculates, boolean tableOnDisk) {
   public static final Allowance NONE = new Allowance(0, false, false);
   static final Allowance SPECULATION = new Allowance(0, true, false);
   static final Allowance TABLE_ON_DISK = new Allowance(0, false, true);
 
-  /** The step uses the engine's {@code allowanceFact}. */
+  /** Reads the allowance. The calling step must declare that it uses {@code allowanceFact}. */
   public static Allowance of(Inspection<?> inspection) {
     return inspection
         .findFact(inspection.head(), LlamaEngine.INSTANCE.allowanceFact())
@@ -30,7 +30,7 @@ public record Allowance(long context, boolean speculates, boolean tableOnDisk) {
         .orElse(NONE);
   }
 
-  /** The most that one of several models can get on so many nodes. */
+  /** Returns the largest allowance that one of several models can get on this many nodes. */
   public static Allowance beforePlacement(int nodes) {
     return nodes == 1 ? SPECULATION : NONE;
   }

@@ -16,7 +16,10 @@ import dev.strixup.serving.steps.ModelStep;
 import dev.strixup.toolkit.Checklist;
 import org.osgi.service.component.annotations.Component;
 
-/** The model is pinned to a commit and fits the nodes as they now are. Says how many it takes. */
+/**
+ * Pins the model to a commit, checks that it fits the nodes in their current state, and reports how
+ * many nodes it needs.
+ */
 @Component(service = Step.class)
 public final class CheckModel extends ModelStep<LlamaSettings> {
   public CheckModel() {
@@ -55,7 +58,8 @@ public final class CheckModel extends ModelStep<LlamaSettings> {
     if (layers == 0) {
       checks.warn(
           new Problem(
-              "The model's header does not start with its shape, so only its weights are counted",
+              "The model's header gives no layer count, so the memory estimate covers"
+                  + " only its weights",
               "",
               "If it does not load, lower llama.context or raise llama.nodes."));
     }
@@ -70,7 +74,7 @@ public final class CheckModel extends ModelStep<LlamaSettings> {
         .fact()
         .ifPresent(fact -> checks.fact(LlamaEngine.INSTANCE.allowanceFact(), fact));
     checks.fact(ServedModel.NODES, "" + fit.nodes());
-    // A head without a GPU is no device to llama.cpp.
+    // llama.cpp does not count a head without a GPU as a device.
     if (Container.hasGpu(inspection)) {
       fit.tensorSplit(layers).ifPresent(shares -> checks.fact(ServedModel.TENSOR_SPLIT, shares));
     }

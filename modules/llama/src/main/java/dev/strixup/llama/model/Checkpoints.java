@@ -11,8 +11,8 @@ import java.util.Optional;
  * The copies of sliding windows and recurrent states that let the server reuse a prompt. They are
  * in the head's RAM, and {@code --cache-ram} does not limit them.
  *
- * @param eachBytes of one checkpoint in every slot
- * @param asked how many a flag allows each slot
+ * @param eachBytes the total size of one checkpoint in every slot
+ * @param asked the number of checkpoints per slot, if a flag sets it
  */
 record Checkpoints(long eachBytes, Optional<Long> asked) {
   private static final long DEFAULT = 32;
@@ -36,7 +36,7 @@ record Checkpoints(long eachBytes, Optional<Long> asked) {
     return (long) ((double) eachBytes * asked.orElse(affordable()));
   }
 
-  /** The limit to pass; empty if none is needed. */
+  /** Returns the value for {@code --ctx-checkpoints}, or an empty string if none is needed. */
   String option() {
     return asked.isEmpty() && affordable() < DEFAULT ? "" + affordable() : "";
   }

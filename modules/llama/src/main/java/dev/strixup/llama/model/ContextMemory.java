@@ -8,13 +8,13 @@ import java.util.Map;
 import java.util.function.IntToDoubleFunction;
 import java.util.stream.IntStream;
 
-/** What llama.cpp allocates to remember a context, by the kind of each layer. */
+/** Estimates the memory that llama.cpp allocates for a context, from the type of each layer. */
 final class ContextMemory {
-  /** The bytes of 32 values in the cache. */
+  /** The size in bytes of 32 cached values, by cache type. */
   private static final Map<String, Integer> BLOCK_BYTES =
       Map.of("f32", 128, "q8_0", 34, "q5_1", 24, "q5_0", 22, "q4_1", 20, "q4_0", 18, "iq4_nl", 18);
 
-  /** A sliding window's cache has room for one batch more. */
+  /** A sliding window's cache has room for one extra batch. */
   private static final int BATCH = 512;
 
   private final ModelShape shape;
@@ -40,8 +40,8 @@ final class ContextMemory {
   }
 
   /**
-   * The KV cache and the recurrent states. A layer with a sliding window counts in full unless the
-   * header says which layers those are, so this errs on the large side.
+   * Returns the size of the KV cache and the recurrent states. Sliding-window layers are counted at
+   * the full context unless the header identifies them, so the estimate may be too high.
    */
   long cacheBytes() {
     return sum(
@@ -57,7 +57,10 @@ final class ContextMemory {
         });
   }
 
-  /** One checkpoint of every slot. It copies what cannot be rolled back: windows and states. */
+  /**
+   * Returns the total size of one checkpoint in every slot. A checkpoint copies what cannot be
+   * rolled back: sliding windows and recurrent states.
+   */
   long checkpointBytes() {
     boolean anyMaySlide = window > 0 && window < context && !hasPattern();
     return sum(
@@ -74,14 +77,17 @@ final class ContextMemory {
         });
   }
 
-  /** The cache of the layers for multi-token prediction, which come last and attend in full. */
+  /**
+   * Returns the cache size of the multi-token prediction layers, which come last and use full
+   * attention.
+   */
   long mtpCacheBytes() {
     return shape.hasMtpHead()
         ? (long) (shape.mtpLayers() * tokenBytes(shape.layers() - 1) * context)
         : 0;
   }
 
-  /** The recurrent states of all slots. */
+  /** Returns the size of the recurrent states of all slots. */
   long stateBytes() {
     return sum(layer -> !isCompressed() && isRecurrent(layer) ? stateBytes(layer) : 0);
   }
@@ -92,7 +98,10 @@ final class ContextMemory {
     return (long) Math.max(0, IntStream.range(0, layers).mapToDouble(ofLayer).sum());
   }
 
-  /** DeepSeek V4. Qwen's hybrids have these ratios too, but compress only an index with them. */
+  /**
+   * Detects DeepSeek V4's compressed attention. Qwen's hybrid models also have compression ratios,
+   * but use them only to compress an index.
+   */
   private boolean isCompressed() {
     return header.has("attention.compress_ratios") && header.has("attention.sliding_window");
   }
@@ -101,7 +110,10 @@ final class ContextMemory {
     return slots.count() * tokens * header.getLong("attention.key_length") * keyBytes;
   }
 
-  /** Keys alone, one for every so many tokens. The slots never share this cache. */
+  /**
+   * Returns the size of a layer's compressed cache. It holds only keys, one for each group of
+   * tokens, and the slots never share it.
+   */
   private double compressedBytes(int layer) {
     long ratio = shape.ofLayer("attention.compress_ratios", layer, 0);
     boolean borrows =
@@ -121,7 +133,10 @@ final class ContextMemory {
         : (layer + 1) % interval != 0 || keyHeads(layer) == 0;
   }
 
-  /** Of all slots, in 32-bit numbers. A header has the keys of only one kind of state. */
+  /**
+   * Returns the size of a layer's recurrent state for all slots, at 32 bits per value. A header
+   * describes only one kind of state, so the terms for the other kinds are 0.
+   */
   private double stateBytes(int layer) {
     long width = header.getLong("embedding_length");
     long delta = header.getLong("kda.head_dim");

@@ -17,10 +17,13 @@ public final class Drafting {
   public static final String MTP = "draft-mtp";
   public static final String NGRAM = "ngram-mod";
 
-  /** A whole language model, as opposed to a draft that reads the model's hidden states. */
+  /**
+   * The draft type for a standalone language model, which does not read the main model's hidden
+   * states.
+   */
   private static final String PLAIN = "draft-simple";
 
-  /** llama.cpp lets two vocabularies differ by so many tokens of padding. */
+  /** llama.cpp lets two vocabularies differ by this many padding tokens. */
   private static final int VOCABULARY_TOLERANCE = 128;
 
   private final Model model;
@@ -41,7 +44,7 @@ public final class Drafting {
             .orElse(settings.speculationKind());
   }
 
-  /** What {@code auto} stands for, if it has been measured for the model. */
+  /** Returns the speculation that {@code auto} selects, if one has been measured for the model. */
   public static Optional<JsonObject> recipe(Model model, LlamaSettings settings) {
     int slots = Slots.asked(settings.flags()).orElse(1);
     boolean applies =
@@ -54,7 +57,7 @@ public final class Drafting {
     return applies ? settings.measuredDefault("speculation for " + model.id()) : Optional.empty();
   }
 
-  /** Why the speculation that the settings ask for cannot work. */
+  /** Returns the reason, if any, why the requested speculation cannot work. */
   static Optional<Problem> problem(Model model, LlamaSettings settings) {
     ModelShape shape = new ModelShape(model.config());
     boolean chats = ModelTask.of(model, settings) == Task.CHAT;
@@ -84,14 +87,17 @@ public final class Drafting {
     };
   }
 
-  /** All but those that name the draft's file and place it. */
+  /**
+   * Returns the speculation options, except those that name the draft's file and place its layers.
+   */
   public List<String> options() {
     List<String> words = new ArrayList<>();
     if (!types().isEmpty() && Flags.value(settings.flags(), "--spec-type").isEmpty()) {
       words.addAll(List.of("--spec-type", String.join(",", types())));
     }
     if (kind == Speculation.NGRAM) {
-      // A draft that is shorter than the minimum is dropped, so that keeps llama.cpp's own ratio.
+      // Drafts shorter than the minimum are dropped, so the minimum is scaled with the maximum, in
+      // llama.cpp's own ratio.
       tokens()
           .ifPresent(
               most ->
@@ -113,14 +119,14 @@ public final class Drafting {
   }
 
   /**
-   * The drafter's own cache, which is as long as the model's. A recurrent model also keeps a copy
-   * of its states for each token that it may have to take back.
+   * Returns the size of the drafter's cache, which covers the same context as the model's. A
+   * recurrent model also keeps a copy of its states for each token that it may have to roll back.
    */
   long cacheBytes(long context) {
     if (types().stream().allMatch(NGRAM::equals)) {
       return 0;
     }
-    // The flags that name the cache's types are for the model alone.
+    // The cache type flags apply only to the main model.
     ContextMemory drafter =
         new ContextMemory(new ModelShape(model.draft().orElse(model).config()), context, List.of());
     long own = types().contains(MTP) ? drafter.mtpCacheBytes() : drafter.cacheBytes();
@@ -135,7 +141,7 @@ public final class Drafting {
     return own + (types().contains(PLAIN) ? 0 : copies * states);
   }
 
-  /** For a note; empty if strixup sets up no speculation. */
+  /** Describes the speculation for a note. Empty if strixup sets up none. */
   Optional<String> inWords() {
     return kind.isRequested() ? Optional.of("speculation: " + kind) : Optional.empty();
   }
@@ -144,7 +150,10 @@ public final class Drafting {
     return settings.draftTokens().or(() -> recipe.map(it -> it.getInt("draft-tokens")));
   }
 
-  /** Only a tensor far into the file tells DSpark from DFlash, so its name has to. */
+  /**
+   * Returns the draft's {@code --spec-type}. DSpark is recognised by name, because it differs from
+   * DFlash only in a tensor far into the file.
+   */
   private String typeOf(Model draft) {
     ModelShape shape = new ModelShape(draft.config());
     String architecture = shape.architecture().orElse("");
@@ -155,7 +164,8 @@ public final class Drafting {
     if (architecture.equals("eagle3")) {
       return "draft-eagle3";
     }
-    // A small model of the same family may have a head too, which drafts only for that model.
+    // A small model of the same family may have an MTP head too, but that head drafts only for the
+    // small model.
     boolean forThisModel =
         architecture.endsWith("assistant")
             || shape.width() == new ModelShape(model.config()).width();

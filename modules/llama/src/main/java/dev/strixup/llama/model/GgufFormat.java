@@ -18,11 +18,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The files that llama.cpp reads: those of one quantisation, and perhaps a projector for images.
+ * The files that llama.cpp reads: those of one quantisation, and optionally an image projector.
  *
  * @param quantisation as the user wrote it; may be empty
- * @param projector a file's name, auto or none
- * @param isDraft whether a file that is marked as a draft may be meant too
+ * @param projector a file name, auto or none
+ * @param isDraft whether files that are marked as drafts may be selected too
  */
 record GgufFormat(String quantisation, String projector, boolean isDraft) implements ModelFormat {
   private static final List<String> BEST_PROJECTORS =
@@ -67,7 +67,7 @@ record GgufFormat(String quantisation, String projector, boolean isDraft) implem
       String problem =
           meant.isEmpty()
               ? "%s has no quantisation called %s".formatted(source.id(), quantisation)
-              : "%s has %d quantisations that %s may mean"
+              : "%s has %d quantisations that match %s"
                   .formatted(source.id(), meant.size(), source.setting());
       throw failure(
           problem,
@@ -104,7 +104,7 @@ record GgufFormat(String quantisation, String projector, boolean isDraft) implem
           "%s has %d of the %d parts of %s"
               .formatted(place, chosen.parts().size(), chosen.announced(), chosen.path()),
           names(chosen.parts().stream()),
-          "All parts must be there, side by side. Or choose another quantisation.");
+          "Put all parts in the same folder, or choose another quantisation.");
     }
     if (lacksProjector(all)) {
       throw failure(
@@ -114,7 +114,10 @@ record GgufFormat(String quantisation, String projector, boolean isDraft) implem
     }
   }
 
-  /** The model's files without its projector. llama.cpp is given the first, which has the keys. */
+  /**
+   * Returns the model's files without its projector. llama.cpp is given the first file, which holds
+   * the metadata keys.
+   */
   List<ModelFile> parts(Model model) {
     Optional<ModelFile> eyes = projectorAmong(model.files());
     return model.files().stream().filter(file -> !eyes.equals(Optional.of(file))).toList();

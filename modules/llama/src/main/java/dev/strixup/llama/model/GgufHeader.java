@@ -35,7 +35,10 @@ final class GgufHeader {
     bytes = ByteBuffer.wrap(start).order(ByteOrder.LITTLE_ENDIAN);
   }
 
-  /** Reads as far as these bytes go. Empty if they do not start a GGUF file. */
+  /**
+   * Parses as much of the header as the bytes contain. Empty if they are not the start of a GGUF
+   * file.
+   */
   static Optional<GgufHeader> parse(byte[] start) {
     GgufHeader header = new GgufHeader(start);
     if (start.length < 8 || header.bytes.getInt() != MAGIC || header.bytes.getInt() < 2) {
@@ -51,8 +54,9 @@ final class GgufHeader {
   }
 
   /**
-   * The architecture's name, and its whole numbers and lists of them by their keys without that
-   * name. A list of texts is given as its length, and so is {@link #TOKENS}.
+   * Returns the architecture's name and its integer and integer-list values, with the architecture
+   * prefix removed from each key. A list of strings, such as {@link #TOKENS}, is replaced by its
+   * length.
    */
   JsonObject shape() {
     JsonObject shape = new JsonObject();
@@ -76,7 +80,7 @@ final class GgufHeader {
     return tensors;
   }
 
-  /** Into how many files the model is split. */
+  /** Returns the number of files that the model is split into. */
   long parts() {
     return keys.getLong("split.count", 1);
   }
@@ -94,7 +98,7 @@ final class GgufHeader {
       for (long left = bytes.getLong(); left > 0; left--) {
         String key = text();
         int type = bytes.getInt();
-        // The list's length follows the type of its items, and is there even if they are not.
+        // The list's length follows its item type, so it can be read even if the items are cut off.
         if (key.equals(TOKENS)
             && type == ARRAY
             && bytes.remaining() >= Integer.BYTES + Long.BYTES) {
@@ -128,7 +132,7 @@ final class GgufHeader {
     };
   }
 
-  /** Only a list that may hold a number for each layer is kept. */
+  /** Reads a list, and keeps its items only if it could hold one number per layer. */
   private Object list() {
     int type = bytes.getInt();
     long length = bytes.getLong();

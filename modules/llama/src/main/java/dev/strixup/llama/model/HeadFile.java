@@ -10,7 +10,10 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A model that is a file on the head. Its name says only whether it is a part of a split model. */
+/**
+ * A model that is a file on the head. The file name is used only to tell whether the file is part
+ * of a split model.
+ */
 record HeadFile(String path) {
   /** The file of the same name in that folder. */
   HeadFile in(String folder) {
@@ -25,7 +28,10 @@ record HeadFile(String path) {
     return fileName().replaceFirst("(-\\d{5}-of-\\d{5})?\\.gguf$", "");
   }
 
-  /** Its parts and its projector as they are now, under a commit that changes when they do. */
+  /**
+   * Lists the model's current parts and projector. Their fingerprint serves as the commit, so the
+   * commit changes when they do.
+   */
   Model list(Node head, GgufFormat format) {
     FolderListing listing = FolderListing.shallow(head, folder());
     List<ModelFile> all = listing.files();

@@ -20,18 +20,20 @@ import java.util.List;
  * @param parts the model's files without its projector, in order
  */
 record HeaderReader(Model model, List<ModelFile> parts) {
-  /** In base64, this is nearly all the output that one command may have. */
+  /** The bytes to read at a time. In base64, this is just under the output limit of one command. */
   private static final int PIECE = 2 << 20;
 
-  /** Several times the header of the model with the largest vocabulary. */
+  /** Several times the header size of the model with the largest vocabulary. */
   private static final int LONGEST_HEADER = 64 << 20;
 
-  /** What the keys at the start of the first part say. */
+  /** Reads the metadata keys at the start of the first part from the hub. */
   JsonObject keysOn(Hub hub) throws HubRefusal {
     return startOn(hub, parts.get(0), GgufHeader.BYTES).shape();
   }
 
-  /** The tables of tensors are fetched only for a model whose keys leave something open. */
+  /**
+   * Reads the shape from the hub. The tensor tables are fetched only if the keys are not enough.
+   */
   JsonObject on(Hub hub) throws HubRefusal {
     JsonObject keys = keysOn(hub);
     if (!new ModelShape(keys).dependsOnTensors()) {
@@ -44,14 +46,17 @@ record HeaderReader(Model model, List<ModelFile> parts) {
     return ModelShape.of(headers).header();
   }
 
-  /** Each file, the projector too, must be as long as its own header says. */
+  /**
+   * Reads the shape on a node, and checks that each file, including the projector, is as long as
+   * its header says.
+   */
   JsonObject in(Node node, String folder) {
     List<GgufHeader> headers = parts.stream().map(part -> whole(node, folder, part)).toList();
     if (headers.get(0).parts() > parts.size()) {
       throw failure(
           "%s is one of %d parts, and the others are missing"
               .formatted(parts.get(0).name(), headers.get(0).parts()),
-          "Put all parts side by side, with names like NAME-00001-of-00003.gguf.");
+          "Put all parts in the same folder, with names like NAME-00001-of-00003.gguf.");
     }
     model.files().stream()
         .filter(file -> !parts.contains(file))
@@ -93,7 +98,7 @@ record HeaderReader(Model model, List<ModelFile> parts) {
         .orElseThrow(
             () ->
                 failure(
-                    file.name() + " does not start as a GGUF file does",
+                    file.name() + " does not start as a GGUF file should",
                     "Fetch the file again, or choose another."));
   }
 

@@ -10,7 +10,7 @@ import dev.strixup.serving.service.Engine;
 import java.util.List;
 import java.util.Optional;
 
-/** llama.cpp, for the common steps. */
+/** Describes llama.cpp to the steps that all serving engines share. */
 public enum LlamaEngine implements Engine<LlamaSettings> {
   INSTANCE;
 

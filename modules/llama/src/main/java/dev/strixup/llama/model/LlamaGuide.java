@@ -14,7 +14,7 @@ public final class LlamaGuide implements ModelGuide {
     return new Shortlist(LlamaGuide.class).fitting(nodes, LlamaGuide::fewestNodes);
   }
 
-  /** A GGUF file, a repository that is named for its GGUF files, or a name with a quantisation. */
+  /** Claims a GGUF file, a repository with GGUF in its name, or a name with a quantisation. */
   @Override
   public boolean claims(String model) {
     return model.matches(HubName.isPath(model) ? "(?i).*\\.gguf" : "(?i).*gguf.*|.*/[^/]+:[^/]+");

@@ -11,12 +11,12 @@ import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
 /**
- * What a model and its draft need of the nodes' memory, roughly.
+ * An estimate of the memory that a model and its draft need.
  *
- * @param cacheBytes all that comes with the context: its cache, checkpoints and buffers
+ * @param cacheBytes the memory for the context: its cache, checkpoints and buffers
  * @param headBytes the part of the weights and the cache that only the head can hold
  * @param batch the {@code --batch-size} and {@code --ubatch-size} of a model that must read each
- *     input in one piece; 0 for any other
+ *     input in one piece; 0 for any other model
  */
 public record MemoryDemand(
     long weightBytes, long cacheBytes, long headBytes, long context, long batch) {
@@ -25,13 +25,16 @@ public record MemoryDemand(
   /** The buffers for an input that is read in one piece grow with the square of its length. */
   private static final long USUAL_WHOLE_INPUT = 8192;
 
-  /** The rest is for the system, and for the prompts that the server keeps. */
+  /**
+   * The share of memory that a model may use. The rest is for the system and the server's cached
+   * prompts.
+   */
   private static final double SHARE = 0.9;
 
-  /** Each node's buffers for computing. */
+  /** Each node's compute buffers. */
   private static final long OVERHEAD = 2 * Space.GIB;
 
-  /** With the settings alone. */
+  /** Estimates the demand from the settings alone, with no allowance. */
   static MemoryDemand of(Model model, LlamaSettings settings) {
     return of(model, settings, Allowance.NONE);
   }
@@ -70,7 +73,10 @@ public record MemoryDemand(
     return Flags.value(flags, "-lzm", "--lazy-mode");
   }
 
-  /** By default, each slot of a model that reads whole inputs has room for one. */
+  /**
+   * Returns the context length. For a model that reads whole inputs, the default gives each slot
+   * room for one input.
+   */
   private static long context(Model model, LlamaSettings settings) {
     ModelShape shape = new ModelShape(model.config());
     List<String> flags = settings.flags();
@@ -82,24 +88,30 @@ public record MemoryDemand(
     return settings.context().map(Integer::longValue).orElse(unset);
   }
 
-  /** What a model may have of the memory of these nodes. */
+  /** Returns how much of these nodes' memory a model may use. */
   static long room(List<Long> memories) {
     return memories.stream()
         .mapToLong(bytes -> Math.max(0, (long) (bytes * SHARE) - OVERHEAD))
         .sum();
   }
 
-  /** For placing it among other models. Every node is charged the head's own part. */
+  /**
+   * Returns the memory to reserve on each node when several models are placed. The part that only
+   * the head holds is counted on every node.
+   */
   public long bytesPerNode(int nodes) {
     return (weightBytes + cacheBytes - headBytes) / nodes + headBytes + OVERHEAD;
   }
 
-  /** What the head has left for layers; below 0 if it cannot hold its own part. */
+  /**
+   * Returns the memory that the head has left for layers. Negative if the head-only part does not
+   * fit.
+   */
   long leftOnHead(List<Long> memories) {
     return room(memories.subList(0, 1)) - headBytes;
   }
 
-  /** The fewest nodes, from the first on, that have room. */
+  /** Returns the fewest nodes, starting with the head, that have enough memory. */
   OptionalInt fewestNodes(List<Long> memories) {
     return IntStream.rangeClosed(1, memories.size())
         .filter(count -> leftOnHead(memories) >= 0)
@@ -117,8 +129,9 @@ public record MemoryDemand(
   }
 
   /**
-   * A decoder whose result is that of its last token can read an input in pieces. A chat model that
-   * only the flags give a pooling type keeps its context and batch, since it may also chat.
+   * Whether the model must read each input in one piece. A decoder that pools only its last token
+   * can read in pieces. A chat model that gets a pooling type only from the flags keeps its context
+   * and batch size, since it may also chat.
    */
   private static boolean readsWholeInputs(ModelShape shape, List<String> flags) {
     return shape.isEncoder()

@@ -18,9 +18,9 @@ import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
 /**
- * On how many nodes a model is served, and whether it fits there.
+ * Decides how many nodes serve a model, and whether it fits on them.
  *
- * @param memories each node's, in the order of the cluster file
+ * @param memories each node's memory in bytes, in the order of the cluster file
  */
 record ModelFit(
     MemoryDemand demand, Allowance allowance, Optional<Integer> asked, List<Long> memories) {
@@ -41,7 +41,7 @@ record ModelFit(
             new ModelFit(MemoryDemand.of(model, settings, allowance), allowance, asked, memories);
     ModelFit plain = with.apply(Allowance.NONE);
     if (plain.problem().isPresent()) {
-      // Whoever waives the check knows that it fits as it is.
+      // Waiving the check means that the user knows that the model fits unchanged.
       boolean mayBeLazy = mayLeaveTableOnDisk(settings) && !inspection.waived(MEMORY_CHECK);
       ModelFit lazy = with.apply(Allowance.TABLE_ON_DISK);
       return mayBeLazy && lazy.problem().isEmpty() ? lazy : plain;
@@ -49,7 +49,10 @@ record ModelFit(
     return gpu ? plain.enlarged(model, settings, with) : plain;
   }
 
-  /** One of several models has only the memory that its placement has given it. */
+  /**
+   * Whether the n-gram table may stay on disk. This is never chosen for one of several models,
+   * which has only the memory that its placement assigned.
+   */
   static boolean mayLeaveTableOnDisk(LlamaSettings settings) {
     return settings.measuredDefault("table-on-disk").isPresent()
         && settings.scope().isEmpty()
@@ -57,8 +60,8 @@ record ModelFit(
   }
 
   /**
-   * With the measured defaults that fit on the same nodes, so that none of them can keep a model
-   * from fitting or spread it over more. Speculation has been measured on one node only.
+   * Adds the measured defaults that fit on the same nodes, so that a default never stops a model
+   * from fitting or spreads it over more nodes. Speculation has been measured on one node only.
    */
   private ModelFit enlarged(
       Model model, LlamaSettings settings, Function<Allowance, ModelFit> with) {
@@ -88,14 +91,17 @@ record ModelFit(
         .orElse(usual);
   }
 
-  /** Below 0 if it does not fit on so many nodes. */
+  /** Returns the spare memory on this many nodes. Negative if the model does not fit. */
   private long spareOn(int count) {
     long spare =
         MemoryDemand.room(memories.subList(0, count)) - demand.weightBytes() - demand.cacheBytes();
     return demand.leftOnHead(memories) < 0 ? -1 : spare;
   }
 
-  /** The slots that the user asks for share the context, and each may hold the model's limit. */
+  /**
+   * Checks the context against the model's limit. Slots that the user requests share the context,
+   * so the limit applies to each slot.
+   */
   static Optional<Problem> context(Model model, LlamaSettings settings) {
     boolean stretched =
         Flags.options(settings.flags()).stream()
@@ -105,15 +111,18 @@ record ModelFit(
     return ContextLimit.problem("llama", model, settings.context(), longest);
   }
 
-  /** As few as will do, since every further node adds a hop to every token. */
+  /**
+   * Returns the requested number of nodes, or else the fewest that fit, since each extra node adds
+   * a network hop to every token.
+   */
   int nodes() {
     return asked.orElse(demand.fewestNodes(memories).orElse(memories.size()));
   }
 
   /**
-   * How many layers each node takes, in llama.cpp's order of devices: the workers, then the head.
-   * Its own shares follow free memory, and overlook what the head holds besides its layers. Empty
-   * if that is little.
+   * Returns the number of layers for each node, in llama.cpp's device order: the workers, then the
+   * head. llama.cpp's default split follows free memory, and ignores what the head holds besides
+   * its layers. Empty if that amount is small.
    */
   Optional<String> tensorSplit(int layers) {
     int withOutput = layers + 1;
@@ -126,7 +135,7 @@ record ModelFit(
     long placed = 0;
     for (int worker = 1; worker < nodes(); worker++) {
       double part = (double) MemoryDemand.room(memories.subList(1, worker + 1)) / allRoom;
-      // Every node takes at least one.
+      // Every node takes at least one layer.
       int most = withOutput - (nodes() - worker);
       long upTo = Math.min(most, Math.max(placed + 1, Math.round(part * withOutput)));
       shares.add("" + (upTo - placed));
@@ -163,7 +172,7 @@ record ModelFit(
             "%s the memory of %d node(s)".formatted(problem, nodes()),
             "It needs %s, and may use %s".formatted(demand.inWords(), Space.inWords(room())),
             fewest.isPresent()
-                ? "It fits on %d: leave llama.nodes out.".formatted(fewest.getAsInt())
+                ? "It fits on %d: remove llama.nodes.".formatted(fewest.getAsInt())
                 : remedy));
   }
 

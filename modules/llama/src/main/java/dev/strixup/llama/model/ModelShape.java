@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** What the headers of a model's GGUF files say of it. A number that they do not give is 0. */
+/** A model's properties, read from the headers of its GGUF files. A missing number is 0. */
 public record ModelShape(JsonObject header) {
   private static final String HAS_CLASSIFIER = "tensors.has_classifier";
   private static final String TABLE_BYTES = "tensors.table_bytes";
@@ -15,7 +15,7 @@ public record ModelShape(JsonObject header) {
   private static final Map<Long, String> POOLING =
       Map.of(1L, "mean", 2L, "cls", 3L, "last", 4L, "rank");
 
-  /** The keys of the first part, and what the tensors of all parts add to them. */
+  /** Combines the keys of the first part with what the tensors of all parts show. */
   static ModelShape of(List<GgufHeader> parts) {
     JsonObject header = parts.get(0).shape();
     List<Tensor> tensors = parts.stream().flatMap(part -> part.tensors().stream()).toList();
@@ -30,7 +30,10 @@ public record ModelShape(JsonObject header) {
     return new ModelShape(header);
   }
 
-  /** Whether the keys alone leave the model's task, or the size of its n-gram table, open. */
+  /**
+   * Whether the tensor tables are needed to determine the model's task or the size of its n-gram
+   * table.
+   */
   boolean dependsOnTensors() {
     return (isEncoder() && pooling().isEmpty())
         || header.keySet().stream().anyMatch(key -> key.matches("(ple|engram)\\..*"));
@@ -40,7 +43,10 @@ public record ModelShape(JsonObject header) {
     return (int) Math.max(0, Math.min(GgufHeader.MOST_LAYERS, header.getLong("block_count")));
   }
 
-  /** Empty for a model that was pinned before strixup kept this, and for a name that is none. */
+  /**
+   * Returns the architecture's name. Empty if the name is invalid, or if the model was pinned by an
+   * earlier release that did not store it.
+   */
   public Optional<String> architecture() {
     return Optional.ofNullable(header.getString(GgufHeader.ARCHITECTURE))
         .filter(name -> name.matches("[\\w.-]{1,64}"));
@@ -59,7 +65,7 @@ public record ModelShape(JsonObject header) {
     return header.getLong("embedding_length");
   }
 
-  /** The number of tokens. Earlier releases did not keep it. */
+  /** Returns the number of tokens in the vocabulary. Earlier releases did not store it. */
   long vocabulary() {
     return header.getLong(GgufHeader.TOKENS, header.getLong("vocab_size"));
   }
@@ -74,7 +80,7 @@ public record ModelShape(JsonObject header) {
         || architecture().orElse("").matches(".*bert.*|gemma-embedding.*|t5encoder");
   }
 
-  /** How the model makes one result of all tokens, in the words of {@code --pooling}. */
+  /** Returns how the model combines all tokens into one result, as a value of {@code --pooling}. */
   public Optional<String> pooling() {
     return Optional.ofNullable(POOLING.get(header.getLong("pooling_type")));
   }
@@ -89,8 +95,8 @@ public record ModelShape(JsonObject header) {
   }
 
   /**
-   * The table of embeddings for each layer or n-gram, which llama.cpp keeps in the head's RAM. If
-   * its tensor was not read, it is taken to have the usual 4.5 bits for each value.
+   * Returns the size of the per-layer or n-gram embedding table, which llama.cpp keeps in the
+   * head's RAM. If its tensor was not read, the usual 4.5 bits per value are assumed.
    */
   long tableBytes() {
     long rows =
@@ -101,7 +107,7 @@ public record ModelShape(JsonObject header) {
     return Math.max(0, header.getLong(TABLE_BYTES, values / 32 * 18));
   }
 
-  /** A number that is given once, or for each layer. */
+  /** Returns a layer's value for a key that holds either one number or one number per layer. */
   long ofLayer(String key, int layer, long otherwise) {
     return header.get(key) instanceof JsonArray each
         ? each.getLong(layer)

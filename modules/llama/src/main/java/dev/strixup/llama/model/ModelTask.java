@@ -10,7 +10,9 @@ import dev.strixup.serving.service.Task;
 import java.util.List;
 import java.util.Optional;
 
-/** Tells what a model is for from its header and the flags, unless its {@code task} says. */
+/**
+ * Infers a model's task from its header and the flags, unless its {@code task} setting is given.
+ */
 final class ModelTask {
   private ModelTask() {}
 
@@ -33,13 +35,16 @@ final class ModelTask {
     if (!shape.isEncoder()) {
       return Task.CHAT;
     }
-    // The tensors of a file on the hub may lie too far into it to be read before the download.
+    // In a file on the hub, the tensor table may start too far in to be read before the download.
     boolean ranks =
         shape.hasClassifier().orElseGet(() -> shape.hasLabels() || isCalledReranker(model));
     return ranks ? Task.RERANK : Task.EMBEDDING;
   }
 
-  /** As in llama.cpp, the last flag that sets the pooling type wins, and the header comes last. */
+  /**
+   * Returns the pooling type. As in llama.cpp, the last flag that sets it wins, and the header is
+   * the fallback.
+   */
   static Optional<String> pooling(ModelShape shape, List<String> flags) {
     Optional<String> last =
         Flags.options(flags).stream()
@@ -51,7 +56,10 @@ final class ModelTask {
         .or(shape::pooling);
   }
 
-  /** What the server needs beyond the user's flags. An encoder may name no pooling type. */
+  /**
+   * Returns the options that the task needs besides the user's flags. An encoder may not specify a
+   * pooling type.
+   */
   static List<String> options(Model model, LlamaSettings settings) {
     boolean pooled = pooling(new ModelShape(model.config()), settings.flags()).isPresent();
     return switch (of(model, settings)) {

@@ -18,7 +18,9 @@ import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** All that can be known of the model before the first change: access, memory, disk and ports. */
+/**
+ * Checks what can be known about the model before the first change: access, memory, disk and ports.
+ */
 @Component(service = Step.class)
 public final class PreflightModel extends PreflightStep<LlamaSettings> {
   public PreflightModel() {
@@ -35,13 +37,16 @@ public final class PreflightModel extends PreflightStep<LlamaSettings> {
     return List.of(node.isHead() ? settings.names().supervisorPort() : settings.rpcPort());
   }
 
-  /** That the cache holds only one quantisation does not show that it is the one that is meant. */
+  /**
+   * Trusts the cache only if a quantisation is named: the only cached one is not necessarily the
+   * intended one.
+   */
   @Override
   protected boolean trustsCache(ModelSource source) {
     return source.format() instanceof GgufFormat format && !format.quantisation().isEmpty();
   }
 
-  // Of a waived check, llama.model gives the one warning.
+  // Waived checks are skipped here, so that only llama.model warns about them.
   @Override
   protected void check(
       Inspection<LlamaSettings> inspection, Model model, Optional<Model> known, Checklist checks) {

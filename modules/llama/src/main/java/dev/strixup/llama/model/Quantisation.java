@@ -14,22 +14,24 @@ import java.util.stream.Stream;
 /**
  * One form of a model's weights: a GGUF file, or the parts of a split one.
  *
- * @param path what the parts' names share
- * @param parts in order
+ * @param path the common prefix of the parts' names
+ * @param parts the files, in order
  */
 record Quantisation(String path, List<ModelFile> parts) {
   private static final Pattern FILE = Pattern.compile("(.*?)(?:-\\d{5}-of-(\\d{5}))?\\.gguf");
   private static final Pattern LABEL =
       Pattern.compile("(?i)(?:.*?[-._])??((?:UD-)?(?:[IT]?Q\\d|MXFP\\d|B?FP?(?:16|32))\\w*)");
 
-  /** llama.cpp takes a file with one of these in its name for a draft model. */
+  /** llama.cpp treats a file with one of these markers in its name as a draft model. */
   private static final Pattern DRAFT = Pattern.compile("(mtp|dflash|eagle3|dspark)-");
 
-  /** Those among a folder's files, the smallest first. Drafts for speculation are left out. */
+  /**
+   * Returns the quantisations among a folder's files, smallest first, without speculation drafts.
+   */
   static List<Quantisation> among(List<ModelFile> files) {
     List<Quantisation> all = withDrafts(files);
     List<Quantisation> plain = all.stream().filter(each -> !each.draftMark().find()).toList();
-    // Whole models that keep their layers for speculation may all have such a word in their names.
+    // Full models that include their speculation layers may all have a draft marker in their names.
     return plain.isEmpty()
         ? all.stream().filter(each -> !each.draftMark().lookingAt()).toList()
         : plain;
@@ -50,7 +52,9 @@ record Quantisation(String path, List<ModelFile> parts) {
         .toList();
   }
 
-  /** Those that a user's word may mean: by the closest kind of match that any has. */
+  /**
+   * Returns the quantisations that match the user's word, by the strictest rule that matches any.
+   */
   static List<Quantisation> called(String word, List<Quantisation> all) {
     String ending = "(?i).*[-._]" + Pattern.quote(word);
     return Stream.<Predicate<Quantisation>>of(
@@ -67,7 +71,7 @@ record Quantisation(String path, List<ModelFile> parts) {
     return file.name().matches("(?i).*mmproj[^/]*\\.gguf");
   }
 
-  /** The shortest word that means this one and no other. */
+  /** Returns the shortest name that selects only this quantisation. */
   String nameAmong(List<Quantisation> all) {
     return Stream.of(label(), stem())
         .filter(word -> called(word, all).equals(List.of(this)))
@@ -79,7 +83,7 @@ record Quantisation(String path, List<ModelFile> parts) {
     return parts.stream().mapToLong(ModelFile::size).sum();
   }
 
-  /** How many parts its names announce. */
+  /** Returns the number of parts that the file names declare. */
   int announced() {
     Matcher name = FILE.matcher(parts.get(0).name());
     return name.matches() && name.group(2) != null ? Integer.parseInt(name.group(2)) : 1;

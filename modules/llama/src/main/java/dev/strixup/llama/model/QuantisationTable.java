@@ -15,7 +15,8 @@ import java.util.List;
 import java.util.OptionalInt;
 
 /**
- * The quantisations in the repository that a cluster file names, and on how many nodes each fits.
+ * Lists the quantisations in the repository that a cluster file names, and how many nodes each
+ * needs.
  */
 public record QuantisationTable(LlamaSettings settings, List<Node> nodes) {
   private static final Table EMPTY =
@@ -33,7 +34,10 @@ public record QuantisationTable(LlamaSettings settings, List<Node> nodes) {
         : of(served.source(), "", "");
   }
 
-  /** Of another repository; only the one quantisation, if that is named too. */
+  /**
+   * Returns the table for another repository. If the name includes a quantisation, only that one is
+   * listed.
+   */
   public Table of(String model, String token) {
     ModelSource source = new ServedModel(settings).source().other(model.replaceFirst(":.*", ""));
     return of(source, model.replaceFirst("^[^:]*:?", ""), token);
@@ -76,7 +80,7 @@ public record QuantisationTable(LlamaSettings settings, List<Node> nodes) {
         : table;
   }
 
-  /** A model that hides its shape is judged by its weights. */
+  /** Reads the header. If the hub refuses, the header is empty and only the weights are counted. */
   private static JsonObject header(Hub hub, Model model) {
     try {
       return new HeaderReader(model, model.files()).keysOn(hub);

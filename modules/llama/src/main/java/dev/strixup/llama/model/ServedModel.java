@@ -16,7 +16,10 @@ import java.util.Optional;
 
 /** The model or the draft that the settings name, as far as the head knows it without the hub. */
 public record ServedModel(LlamaSettings settings, boolean isDraft) {
-  /** How many nodes serve it; a fact about the head, given once it is known and fits. */
+  /**
+   * A fact about the head: how many nodes serve the model. It is given once the model is known and
+   * fits.
+   */
   public static final String NODES = "llama.nodes";
 
   /** The value of {@code --tensor-split}; a fact about the head, given only if it is needed. */
@@ -26,17 +29,20 @@ public record ServedModel(LlamaSettings settings, boolean isDraft) {
     this(settings, false);
   }
 
-  /** For settings that use one. */
+  /** Returns the draft. The settings must use one. */
   public static ServedModel draft(LlamaSettings settings) {
     return new ServedModel(settings, true);
   }
 
-  /** What the head's cache must hold of a model and its draft. */
+  /** Returns the snapshots of a model and its draft that the head's cache must hold. */
   static List<Model> fromHub(Model model) {
     return model.snapshots().stream().filter(each -> !each.isFolder()).toList();
   }
 
-  /** The nodes that serve, the head first. The step needs {@link #NODES}. */
+  /**
+   * Returns the nodes that serve, head first. The calling step must declare that it needs {@link
+   * #NODES}.
+   */
   public static List<Node> members(Inspection<?> inspection) {
     return inspection
         .nodes()
@@ -57,17 +63,26 @@ public record ServedModel(LlamaSettings settings, boolean isDraft) {
     return ModelTask.options(model, settings);
   }
 
-  /** Empty if llama.cpp's own shares will do. The step uses {@link #TENSOR_SPLIT}. */
+  /**
+   * Returns the layer split, or an empty string to keep llama.cpp's default. The calling step must
+   * declare that it uses {@link #TENSOR_SPLIT}.
+   */
   public static String tensorSplit(Inspection<?> inspection) {
     return inspection.findFact(inspection.head(), TENSOR_SPLIT).orElse("");
   }
 
-  /** The value of {@code --ctx-checkpoints}; empty if the default will do, or a flag sets it. */
+  /**
+   * Returns the value of {@code --ctx-checkpoints}. Empty if the default is suitable or a flag sets
+   * it.
+   */
   public String checkpoints(Model model, long context) {
     return Checkpoints.of(model, settings, context).option();
   }
 
-  /** Its id is the repository, or the folder of a file as the cluster file spells it. */
+  /**
+   * Returns the source. Its id is the repository or, for a file, the folder as written in the
+   * cluster file.
+   */
   public ModelSource source() {
     return source(
         isFile() ? file().folder() : named().replaceFirst(":.*", ""),
@@ -79,19 +94,22 @@ public record ServedModel(LlamaSettings settings, boolean isDraft) {
         "llama", id, revision, settings.hub(), settings.hfToken(), format(), isDraft);
   }
 
-  /** What the API calls it, unless {@code served-name} is set. */
+  /** Returns the model's name in the API, unless {@code served-name} overrides it. */
   public String name() {
     return isFile() ? file().modelName() : named();
   }
 
-  /** For a model that is known to be pinned or on the head. A file's id is its absolute folder. */
+  /**
+   * Returns the model, which must be pinned or be a file on the head. For a file, the id is its
+   * folder's absolute path.
+   */
   public Model require(Node head) {
     return known(head).orElseThrow().model();
   }
 
   /**
-   * A hub's model as it was pinned, or a file as it is now. A file's headers take megabytes, so its
-   * pin stands in for them for as long as its size and time stay the same.
+   * Returns a hub model as it was pinned, or a file in its current state. A file's headers take
+   * megabytes to read, so the pin is used instead while the file's size and time are unchanged.
    */
   Optional<Engine.Known> known(Node head) {
     if (!isFile()) {
@@ -124,7 +142,7 @@ public record ServedModel(LlamaSettings settings, boolean isDraft) {
   GgufFormat format() {
     String projector = isDraft ? "none" : settings.projector();
     if (isFile()) {
-      // A projector that happens to lie in the same folder may be another model's.
+      // A projector in the same folder may belong to another model.
       return new GgufFormat(name(), projector.replaceFirst("^auto$", "none"), isDraft);
     }
     return new GgufFormat(named().replaceFirst("^[^:]*:?", ""), projector, isDraft);

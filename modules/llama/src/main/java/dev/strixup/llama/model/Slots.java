@@ -21,7 +21,7 @@ record Slots(int count, boolean unified) {
         .map(Integer::valueOf);
   }
 
-  /** Into how many shares the context is divided. */
+  /** Returns the number of shares that the context is divided into. */
   int shares() {
     return unified ? 1 : count;
   }

@@ -1,2 +1,5 @@
-/** Which GGUF files are served, whether they can be had, and on how many nodes they fit. */
+/**
+ * Chooses the GGUF files to serve, checks that they are available, and decides how many nodes they
+ * need.
+ */
 package dev.strixup.llama.model;

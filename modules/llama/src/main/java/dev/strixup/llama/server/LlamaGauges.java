@@ -13,14 +13,15 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /**
- * llama.cpp counts a request's tokens only at its end, and the cache's never: its slots do both.
+ * Reads llama.cpp's load from its slots. Its metrics count a request's tokens only when the request
+ * ends, and never count the tokens in the cache.
  */
 public final class LlamaGauges implements Gauges {
   private static final String SLOTS = "/slots";
   private static final String PROPERTIES = "/props";
   private static final Pattern CONTEXT = Pattern.compile("--ctx-size ([1-9]\\d*)");
 
-  /** What llama.cpp takes for a model that has no template, without its white space. */
+  /** llama.cpp's fallback for a model without a chat template, with white space removed. */
   private static final String MAKESHIFT_TEMPLATE =
       "{%-formessageinmessages-%}{{-'<|im_start|>'+message.role+''+message.content+'<|im_end|>'-}}"
           + "{%-endfor-%}{%-ifadd_generation_prompt-%}{{-'<|im_start|>assistant'-}}{%-endif-%}";
@@ -35,7 +36,9 @@ public final class LlamaGauges implements Gauges {
     return List.of(SLOTS);
   }
 
-  /** Of requests under way: what an idle slot holds makes way for the next one. */
+  /**
+   * Counts only running requests, because an idle slot's tokens are evicted for the next request.
+   */
   @Override
   public Optional<Double> cacheShare(Pages pages) {
     Matcher room = CONTEXT.matcher(pages.command());
@@ -62,13 +65,14 @@ public final class LlamaGauges implements Gauges {
         .filter(template -> template.replaceAll("\\s", "").equals(MAKESHIFT_TEMPLATE))
         .isPresent()) {
       return List.of(
-          "The model may be unable to chat, and cannot call tools: it has no chat template, so llama.cpp guesses at one");
+          "The model may be unable to chat, and cannot call tools: it has no chat"
+              + " template, so llama.cpp uses a generic one");
     }
     return pages
             .value(Boolean.class, List.of(PROPERTIES, "chat_template_caps", "supports_tool_calls"))
             .orElse(true)
         ? List.of()
-        : List.of("The model cannot call tools: its chat template has none");
+        : List.of("The model cannot call tools: its chat template does not support them");
   }
 
   private static IntStream busy(Pages pages) {

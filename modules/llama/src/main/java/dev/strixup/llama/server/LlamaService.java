@@ -88,7 +88,7 @@ public final class LlamaService {
         .toArray(String[]::new);
   }
 
-  /** Each file by itself, so that one which is a link to elsewhere arrives too. */
+  /** Mounts each file separately, so that symbolic links to other folders work too. */
   private static Stream<String> mounts(Model model, String inside) {
     return model.files().stream()
         .filter(file -> model.isFolder())

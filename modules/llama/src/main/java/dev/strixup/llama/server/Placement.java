@@ -6,10 +6,10 @@ import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /**
- * Where llama.cpp's log says that it has put the weights.
+ * Where the weights are, according to llama.cpp's log.
  *
- * @param mebibytes by a device's name, which for a worker holds its address
- * @param allOffloaded whether the head's processor has no layer
+ * @param mebibytes the size by device name; a worker's device name contains its address
+ * @param allOffloaded whether no layer is left on the head's CPU
  */
 record Placement(Map<String, Double> mebibytes, boolean allOffloaded) {
   private static final Pattern BUFFER =
@@ -35,7 +35,10 @@ record Placement(Map<String, Double> mebibytes, boolean allOffloaded) {
     return sum(device -> device.endsWith("[" + endpoint + "]"));
   }
 
-  /** The token embeddings are always in the head's RAM, and are no layer. */
+  /**
+   * Returns the MiB of layers on the head. The token embeddings are always in the head's RAM, and
+   * do not count as a layer.
+   */
   double onHead(boolean gpu) {
     Predicate<String> inRam = IN_RAM.asMatchPredicate();
     if (gpu) {

@@ -21,8 +21,8 @@ import java.util.List;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * The cluster serves: the answer is right, and every node in use holds layers. Says what carries
- * them.
+ * Proves that the model answers correctly and that every node in use holds layers. Reports the
+ * transport to each worker.
  */
 @Component(service = Step.class)
 public final class ProveAnswer extends ReadyStep<LlamaSettings> {
@@ -48,7 +48,7 @@ public final class ProveAnswer extends ReadyStep<LlamaSettings> {
       SupervisorReport report,
       ModelAnswer answer,
       Checklist checks) {
-    // The notes of one of several models are not shown.
+    // Notes are not shown when the cluster has several models.
     if (answer.isText() && inspection.settings().scope().isEmpty()) {
       new LlamaGauges()
           .limits(new ServerClient(inspection.settings().supervisor(), inspection.head()))
@@ -93,8 +93,9 @@ public final class ProveAnswer extends ReadyStep<LlamaSettings> {
             new Problem(
                 "No layer of the model is on " + node.name(),
                 log,
-                "Remove any flag that places layers, or lower llama.nodes. Some builds overlook the"
-                    + " head's own GPU beside workers: try another toolbox.image."));
+                "Remove any flag that places layers, or lower llama.nodes. Some builds"
+                    + " ignore the head's GPU when there are workers: try another"
+                    + " toolbox.image."));
       }
     }
     checks.table(table);
@@ -112,8 +113,9 @@ public final class ProveAnswer extends ReadyStep<LlamaSettings> {
           new Problem(
               "The link has RDMA, but llama.cpp fell back to TCP for " + String.join(", ", overTcp),
               "No \"RDMA activated\" in `strixup logs --node " + overTcp.get(0) + "`",
-              "It serves all the same, a little slower. llama.cpp's RDMA needs RoCE, an image built"
-                  + " with libibverbs, and a card that takes 256 bytes inline."));
+              "The server still works, but is a little slower. llama.cpp's RDMA needs"
+                  + " RoCE, an image built with libibverbs, and a card that supports 256"
+                  + " bytes of inline data."));
     }
   }
 

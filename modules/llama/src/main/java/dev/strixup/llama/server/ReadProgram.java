@@ -25,15 +25,18 @@ import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * The image has llama.cpp, which takes the user's flags. Its options come and go from week to week,
- * so they are read from its own help, before the server that runs is touched.
+ * Checks that the image has llama.cpp and that it accepts the user's flags. Its options change
+ * often, so they are read from its help text before the running server is touched.
  */
 @Component(service = Step.class)
 public final class ReadProgram implements Step<LlamaSettings> {
   /** The RPC server's path in the image; a fact about the head, if it has one. */
   static final String WORKER = "llama.worker";
 
-  /** Those of {@link ServeCommand#OPTIONAL} that the image has, between spaces; about the head. */
+  /**
+   * A fact about the head: the entries of {@link ServeCommand#OPTIONAL} that the image supports,
+   * separated by spaces.
+   */
   static final String OPTIONS = "llama.options";
 
   private static final Pattern WORKER_LINE = Pattern.compile("(?m)^worker: (/\\S+)$");
@@ -104,7 +107,7 @@ public final class ReadProgram implements Step<LlamaSettings> {
       }
     }
     for (Flag flag : Flags.implied(inspection.settings().flags())) {
-      checks.note("The flag %s is not needed: strixup does that by itself".formatted(flag));
+      checks.note("The flag %s is not needed: strixup already does that".formatted(flag));
     }
     List<String> abilities =
         ABILITIES

@@ -22,10 +22,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
-/** The image's llama.cpp takes the command line and knows the model, before the server stops. */
+/**
+ * Checks that the image's llama.cpp accepts the command line and supports the model, before the
+ * running server is stopped.
+ */
 @Component(service = Step.class)
 public final class Rehearse extends RehearsalStep<LlamaSettings> {
-  /** Every build knows it, so with this name only the arguments are checked. */
+  /** Every build supports this architecture, so using it checks only the arguments. */
   private static final String ANY_ARCHITECTURE = "llama";
 
   public Rehearse() {

@@ -16,12 +16,12 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /**
- * The command lines of the head's server and of a worker. Later words win over earlier ones.
+ * The command lines of the head's server and of a worker. Later arguments override earlier ones.
  *
- * @param files those that the flags name
+ * @param files the files that the flags name
  * @param workers the fabric addresses of the other nodes that serve
- * @param offered those of {@link #OPTIONAL} that the image has
- * @param tensorSplit what {@link ServedModel#tensorSplit} says
+ * @param offered the entries of {@link #OPTIONAL} that the image supports
+ * @param tensorSplit the result of {@link ServedModel#tensorSplit}
  */
 record ServeCommand(
     LlamaSettings settings,
@@ -32,7 +32,7 @@ record ServeCommand(
     List<String> offered,
     String tensorSplit,
     Allowance allowance) {
-  /** Stands among the options for a build that computes with ROCm. */
+  /** A pseudo-option that marks a ROCm build. */
   static final String ROCM = "rocm";
 
   /** The options, the types of speculation and the backend that some builds lack. */
@@ -56,22 +56,25 @@ record ServeCommand(
   static final String DRAFT_MOUNTED = "/draft";
 
   /**
-   * The most requests that the gateway passes on at once. Each takes one of the server's HTTP
-   * threads, also while it waits for a slot. With none to spare, the supervisor could not read the
-   * counters, and would take a busy server for a hung one.
+   * The maximum number of requests that the gateway forwards at once. Each occupies one of the
+   * server's HTTP threads, even while it waits for a slot. Without spare threads, the supervisor
+   * could not read the counters, and would mistake a busy server for a hung one.
    */
   static final int CAPACITY = 128;
 
   private static final int SPARE_THREADS = 32;
   private static final int EVERY_LAYER = 9999;
 
-  /** Only from this level does the log say where the layers are. */
+  /** The lowest log level that shows where the layers are. */
   private static final List<String> VERBOSITY = List.of("--verbosity", "4");
 
   private static final String NAMES_DEVICES =
       "-(mm)?devd?|-otd?|--[\\w-]*(device(?!s)|override.tensor)[\\w-]*";
 
-  /** With these, the user shares out the layers, or changes the devices that the shares are for. */
+  /**
+   * The flags with which the user splits the layers, or changes the devices that the split refers
+   * to.
+   */
   private static final Pattern SHARES_LAYERS =
       Pattern.compile("-ts|--tensor-split|-dev|--device|-sm|--split-mode");
 
@@ -84,7 +87,7 @@ record ServeCommand(
     String folder = folder(model, MOUNTED);
     List<String> words = new ArrayList<>(List.of("llama-server"));
     words.addAll(VERBOSITY);
-    // Flags that name devices are read against the workers that are known by then.
+    // --rpc comes early, because a flag can name only the devices of workers listed before it.
     if (!workers.isEmpty()) {
       add(
           words,
@@ -106,12 +109,12 @@ record ServeCommand(
     return words;
   }
 
-  /** The user's own words, which end the command line. */
+  /** Returns the user's flags, which end the command line. */
   List<String> flags() {
     return Flags.passed(files.flags());
   }
 
-  /** The server's arguments that mean the same without its model, addresses, GPU and workers. */
+  /** Returns the server's arguments that do not depend on its model, addresses, GPU or workers. */
   List<String> rehearsed() {
     List<String> words = new ArrayList<>(VERBOSITY);
     tuning(words);
@@ -120,7 +123,10 @@ record ServeCommand(
     return words;
   }
 
-  /** What the settings ask of speculation, and what {@code auto} does if the image can. */
+  /**
+   * Returns the speculation options. Those that {@code auto} selects are included only if the image
+   * supports them.
+   */
   List<String> speculation() {
     Drafting drafting = new Drafting(model, settings, allowance);
     return !allowance.speculates() || offered.containsAll(drafting.types())
@@ -156,7 +162,7 @@ record ServeCommand(
     if (demand.batch() > 0) {
       add(words, "--batch-size", "" + demand.batch(), "--ubatch-size", "" + demand.batch());
     } else if (!gpu) {
-      // Work shows only between batches, and a processor may take minutes over the usual one.
+      // Progress is visible only between batches, and a CPU may need minutes for a default batch.
       add(words, "--batch-size", "256");
     } else if (offered.contains(ROCM)
         && workers.isEmpty()
@@ -169,16 +175,16 @@ record ServeCommand(
     if (allowance.tableOnDisk()) {
       add(words, "--lazy-mode", "on");
     }
-    // Mapped files take the unified memory twice, and large ones hang the load over RPC.
+    // Memory-mapped files use the unified memory twice, and large ones hang when loaded over RPC.
     if (offered.contains("--load-mode")) {
       add(words, "--load-mode", "dio");
     } else {
       addIfOffered(words, "--no-mmap");
       addIfOffered(words, "--direct-io");
     }
-    // A bad fit is to be an error, not a slower server.
+    // A model that does not fit should fail, rather than run more slowly.
     addIfOffered(words, "--fit", "off");
-    // Else each of the supervisor's probes would move the users' prompts out of the nodes' caches.
+    // Otherwise each supervisor probe would evict the users' prompts from the nodes' caches.
     addIfOffered(words, "--no-cache-idle-slots");
     addIfOffered(words, "--offline");
     String checkpoints = new ServedModel(settings).checkpoints(model, demand.context());
@@ -195,7 +201,10 @@ record ServeCommand(
     return words;
   }
 
-  /** A head without a GPU is no device to llama.cpp, so its share is what is not offloaded. */
+  /**
+   * Returns the number of layers to offload. llama.cpp does not count a head without a GPU as a
+   * device, so such a head runs the layers that are not offloaded.
+   */
   private int offloadedLayers() {
     int withOutput = new ModelShape(model.config()).layers() + 1;
     return gpu ? EVERY_LAYER : withOutput * workers.size() / (workers.size() + 1);

@@ -12,15 +12,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/**
- * The user's arguments. Those that would go behind the back of a setting or a check are refused.
- */
+/** The user's arguments. Those that would bypass a setting or a check are refused. */
 public final class Flags {
   static final String CONTEXT = "-c|--ctx-size";
   static final String THREADS = "-t|--threads";
   static final String MODEL = "-m|-mu|-hfr?|--model(-url)?|--hf-repo";
 
-  /** The options that name what the server writes. */
+  /** The options that name a path that the server writes to. */
   public static final String WRITERS =
       "--slot-save-path|--log-file|--log-prompts-dir|-lcd|--lookup-cache-dynamic";
 
@@ -34,27 +32,28 @@ public final class Flags {
           Map.of(
               "--reuse-port", "one server listens on the port",
               "--api-key(-file)?", "set gateway.keys",
-              "--api-prefix", "the gateway passes on the routes as they are",
+              "--api-prefix", "the gateway forwards request paths unchanged",
               "--ssl-.*", "set gateway.tls",
               "-hft|--hf-token", "set hf-token",
               "-dr|-hff|--models-.*|--docker-repo|--hf-file", "set model",
               "-mmu?|--mmproj(-url)?", "set projector",
-              "--rpc", "strixup places the layers, and nodes says on how many nodes",
+              "--rpc", "strixup places the layers, and the nodes setting says how many nodes to"
+                  + " use",
               "-lv|--(log-)?verbosity|--log-(disable|jsonl)",
-                  "strixup reads the log for where the layers are, and --verbose adds to it",
+                  "strixup reads the layer placement from the log; use --verbose for more detail",
               "--sleep-idle-seconds", "the check for hangs would keep the server awake"));
 
   private Flags() {}
 
   /**
-   * The flags that ask for what strixup does anyway, in a spelling that not every build takes: all
-   * layers on the GPUs, flash attention, and no mapping of the file.
+   * Returns the flags that request what strixup does anyway, in a spelling that not every build
+   * accepts: all layers on the GPUs, flash attention, and no memory mapping.
    */
   public static List<Flag> implied(List<String> flags) {
     return Flag.among(flags).stream().filter(Flags::isImplied).toList();
   }
 
-  /** The words for the server's command line. */
+  /** Returns the flags to pass to the server, without the implied ones. */
   public static List<String> passed(List<String> flags) {
     return Flag.without(flags, Flags::isImplied);
   }
@@ -64,12 +63,15 @@ public final class Flags {
     return Flag.among(flags).stream().anyMatch(Flags::isWholeContext);
   }
 
-  /** Whether the flags say how to speculate, so that strixup must not. */
+  /** Whether the flags configure speculation, in which case strixup must not. */
   public static boolean chooseSpeculation(List<String> flags) {
     return Flag.among(flags).stream().anyMatch(flag -> flag.is(DRAFT_KIND + "|" + DRAFT_MODEL));
   }
 
-  /** Beside a draft, a flag may still say which kind of draft it is. */
+  /**
+   * Refuses flags that conflict with the speculation settings. With a draft, a flag may still give
+   * the draft's type.
+   */
   static void refuseOtherSpeculation(FlagLine line, Speculation kind, boolean hasTokens) {
     String instead =
         kind == Speculation.DRAFT ? "draft is set already" : "speculation is " + kind + " already";
@@ -80,7 +82,7 @@ public final class Flags {
     line.refuse(flag -> flag.is("--spec-draft-n-max") && hasTokens, "draft-tokens is set already");
   }
 
-  /** The words that name an option, as llama.cpp reads them. */
+  /** Returns the option names in the flags, as llama.cpp reads them. */
   public static List<String> options(List<String> flags) {
     return Flag.among(flags).stream().map(Flag::name).toList();
   }
@@ -93,13 +95,16 @@ public final class Flags {
         .reduce((first, last) -> last);
   }
 
-  /** What is left of the line, with each value as a word of its own, as llama.cpp wants it. */
+  /**
+   * Checks and returns the remaining flags. Each value becomes a separate word, as llama.cpp
+   * requires.
+   */
   static List<String> checked(FlagLine line, boolean hasContext, boolean hasThreads) {
     line.refuse(flag -> flag.is(THREADS) && hasThreads, "threads is set already");
     TAKEN.forEach((names, instead) -> line.refuse(flag -> flag.is(names), instead));
     line.refuse(
         flag -> flag.is(LAYERS) && !isImplied(flag),
-        "strixup puts every layer on a GPU, and nodes says on how many nodes");
+        "strixup puts every layer on a GPU, and the nodes setting says how many nodes to use");
     line.refuse(
         flag -> flag.is(CONTEXT) && (hasContext || !isWholeContext(flag)),
         "set context to a number of tokens, and only once");
@@ -110,14 +115,17 @@ public final class Flags {
         .toList();
   }
 
-  /** llama.cpp reads most of its options from variables too. */
+  /**
+   * Refuses variables that set options, since llama.cpp also reads most options from the
+   * environment.
+   */
   static void checkVariables(String key, Set<String> names) {
     for (String name : names) {
       SettingChecks.require(
           !name.matches("LLAMA_(ARG_.*|API_KEY)|HF_TOKEN"),
           key,
-          name + " would set an option unchecked",
-          "Use the setting, such as gateway.keys, or else llama.flags.");
+          name + " would set an option without strixup's checks",
+          "Use the matching setting, such as gateway.keys, or llama.flags.");
     }
     Variables.requireNames(key, names);
   }

@@ -19,8 +19,8 @@ import java.util.Optional;
 /** The section {@code llama}. */
 public record LlamaSettings(
     @Setting(
-            "A model on the hub, as ORGANISATION/NAME:QUANTISATION or the address of its page or"
-                + " file; or the path of a GGUF file on the head.")
+            "A model on the hub, as ORGANISATION/NAME:QUANTISATION or the URL of its"
+                + " page or file; or the path of a GGUF file on the head.")
         String model,
     @Setting(
             value = "A branch, tag or commit. It is resolved once, and that commit is kept.",
@@ -31,51 +31,61 @@ public record LlamaSettings(
             byDefault = "https://huggingface.co")
         String hub,
     @Setting(
-            "A token for gated and private models. It is used to download, and not kept on a node.")
+            "A token for gated and private models. It is used only for downloads, and"
+                + " is not stored on a node.")
         Optional<Secret> hfToken,
     @Setting(
             value =
-                "The file that lets the model see images, by its name beside the model, or `none`."
-                    + " `auto` takes a repository's own, and none for a file on the head.",
+                "The name of the file, next to the model, that lets it see images, or"
+                    + " `none`. `auto` uses the repository's projector, or none if the model"
+                    + " is a file on the head.",
             byDefault = "auto")
         String projector,
     @Setting(
-            "How many nodes serve, from the head on, or `all`. Default: as few as the model fits on.")
+            "How many nodes serve the model, starting with the head, or `all`. Default:"
+                + " the fewest that it fits on.")
         Optional<String> nodes,
     @Setting(
-            "The tokens that all requests at once may hold. Default: the model's, up to 32768, or up to 131072 for a cluster's only model on a GPU with room.")
+            "The context size in tokens, shared by all concurrent requests. Default:"
+                + " the model's limit, up to 32768, or up to 131072 for a cluster's only"
+                + " model if the GPU has room.")
         Optional<Integer> context,
-    @Setting("The processor threads on each node. Default: llama.cpp's choice.")
+    @Setting("The number of CPU threads on each node. Default: llama.cpp's choice.")
         Optional<Integer> threads,
     @Setting(
             value =
                 "How tokens are drafted: `off`, `mtp`, `ngram`, `mtp+ngram` or `draft`. `auto` uses `draft` if that is set, else what has been measured for the model.",
             byDefault = "auto")
         String speculation,
-    @Setting("A second model that drafts tokens, written like `model`.") Optional<String> draft,
+    @Setting("A second model that drafts tokens, in the same format as `model`.") Optional<String> draft,
     @Setting(
-            "The draft's branch, tag or commit. Default: `revision` in the model's own repository, else `main`.")
+            "The draft's branch, tag or commit. Default: `revision` if the draft is in"
+                + " the model's repository, otherwise `main`.")
         Optional<String> draftRevision,
     @Setting(
             "How many tokens are drafted at a time. Default: the measured number, else 3, or 64 for `ngram`.")
         Optional<Integer> draftTokens,
     @Setting(
-            "The edition of the measured defaults; 1 has none of them. Default: the newest, from your next `apply` on.")
+            "The edition of the measured defaults. Edition 1 turns them off. Default:"
+                + " the newest, starting with your next `apply`.")
         Optional<Integer> defaults,
-    @Setting("Variables for llama.cpp on every node.") Map<String, String> env,
-    @Setting("Variables of the server that are secret, each as `{file: PATH}` or `{env: NAME}`.")
+    @Setting("Environment variables for llama.cpp on every node.") Map<String, String> env,
+    @Setting("Secret environment variables for the server, each as `{file: PATH}` or `{env:"
+        + " NAME}`.")
         Map<String, Secret> secretEnv,
-    @Setting("More arguments for `llama-server`: a line as for a shell, or a list of words.")
+    @Setting("Extra arguments for `llama-server`, as a shell-style string or a list.")
         List<String> flags,
     @Setting(value = "The same as `gateway.listen`.", byDefault = "127.0.0.1") String listen,
     @Setting(value = "The same as `gateway.port`.", byDefault = "8000") int port,
-    @Setting("The name that clients ask for, whichever model serves. Default: the model's own.")
+    @Setting("The model name that clients request, whichever model is served. Default: the"
+        + " model's own name.")
         Optional<String> servedName,
     @Setting("The same as `gateway.api-key`.") Optional<Secret> apiKey,
     @Setting(value = "The same as `gateway.allow-no-key`.", byDefault = "false") boolean allowNoKey,
     @Setting(
             value =
-                "A server that does no work for this long is restarted; while it loads, twice as long.",
+                "A server that makes no progress for this many seconds is restarted."
+                    + " The limit is doubled while it loads.",
             byDefault = "300")
         int hangSeconds,
     Optional<Scope> scope)
@@ -117,7 +127,7 @@ public record LlamaSettings(
         nodes.orElse("all").matches("all|[1-9]\\d{0,8}"),
         "nodes",
         "\"" + nodes.orElse("") + "\" is not a number of nodes",
-        "Write a number from 1, or all. Left out, it is as few as the model fits on.");
+        "Write a number from 1, or all. The default is the fewest nodes that the model fits on.");
     SettingChecks.positive("context", context.orElse(1));
     SettingChecks.positive("threads", threads.orElse(1));
     SettingChecks.hangSeconds(hangSeconds);
@@ -135,7 +145,10 @@ public record LlamaSettings(
     return NAMES.in(scope);
   }
 
-  /** Each worker's port on the fabric. The usual 50052 may be taken by any outgoing connection. */
+  /**
+   * Returns each worker's port on the fabric. The usual 50052 is avoided, because any outgoing
+   * connection may take it.
+   */
   public int rpcPort() {
     return names().port(3);
   }
@@ -144,17 +157,17 @@ public record LlamaSettings(
     return HubName.isPath(model);
   }
 
-  /** How many of a cluster's nodes the user has asked for, if any number. */
+  /** Returns the number of nodes that the user requested, if any. */
   public Optional<Integer> askedNodes(int clusterSize) {
     return nodes.map(count -> count.equals("all") ? clusterSize : Integer.parseInt(count));
   }
 
-  /** Never {@code auto} if there is a draft. */
+  /** Returns the kind of speculation, which is never {@code auto} if a draft is set. */
   public Speculation speculationKind() {
     return Speculation.of(speculation, draft.isPresent(), SPECULATIONS);
   }
 
-  /** Empty unless the server is to load it. */
+  /** Returns the draft, if the server will load it. */
   public Optional<String> usedDraft() {
     return draft.filter(any -> speculationKind() == Speculation.DRAFT);
   }

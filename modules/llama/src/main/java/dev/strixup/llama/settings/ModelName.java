@@ -6,7 +6,7 @@ import dev.strixup.serving.SettingChecks;
 import java.util.Optional;
 
 /**
- * The {@code model} setting in the one form that the steps read.
+ * The {@code model} setting, normalised to the form that the steps read.
  *
  * @param model ORGANISATION/NAME with an optional :QUANTISATION, or a path on the head
  */
@@ -27,7 +27,10 @@ record ModelName(String model, String revision, String hub) {
     return new ModelName(spelt(name), name.revisionBeside(revision), hub);
   }
 
-  /** A draft in the model's own repository is at the model's revision, unless it names another. */
+  /**
+   * Parses the draft's name. A draft in the model's repository uses the model's revision, unless it
+   * names another.
+   */
   ModelName draft(String typed, Optional<String> setting) {
     return SettingChecks.ofDraft(
         () -> {
@@ -69,7 +72,7 @@ record ModelName(String model, String revision, String hub) {
             ? "\"" + typed + "\" is a relative path, and the model must be on the head"
             : "This is neither a model on the hub nor the path of a file on the head",
         file
-            ? "Write the file's whole path on the head, starting with / or ~/."
+            ? "Write the file's full path on the head, starting with / or ~/."
             : "Write it like unsloth/Qwen3-Coder-30B-A3B-Instruct-GGUF:Q4_K_M or"
                 + " /srv/models/mine.gguf, or paste the address of the model's page.");
   }

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.osgi.service.component.annotations.Component;
 
-/** The user can make the folders that every container of the cluster mounts. */
+/** Checks that the user can create the folders that every container of the cluster mounts. */
 @Component(service = Step.class)
 public final class CheckFolders implements Step<LlamaSettings> {
   @Override

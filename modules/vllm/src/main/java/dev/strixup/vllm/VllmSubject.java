@@ -115,7 +115,7 @@ public final class VllmSubject extends EngineSubject<VllmSettings> {
     return Optional.of(new VllmGuide());
   }
 
-  /** The small model is for nodes that no recommended model fits. */
+  /** Proposes a small model, for nodes that none of the recommended models fits. */
   @Override
   public Proposal propose(List<Node> nodes) {
     return new Proposal(

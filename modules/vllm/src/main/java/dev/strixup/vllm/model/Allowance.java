@@ -4,16 +4,16 @@ import dev.strixup.api.Inspection;
 import java.util.Optional;
 
 /**
- * What the defaults add to the settings, which depends on the nodes' memory. {@link ModelFit}
- * chooses it.
+ * The measured defaults that the nodes have enough memory for, on top of the settings. {@link
+ * ModelFit} chooses them.
  *
- * @param context a longer one than the usual; 0 for none
- * @param graphs whether vLLM captures graphs, if the recipe does not say
+ * @param context a context length above the usual default, or 0 to keep that default
+ * @param graphs whether vLLM captures graphs, unless the recipe decides that
  */
 public record Allowance(long context, boolean graphs) {
   public static final Allowance NONE = new Allowance(0, false);
 
-  /** The step uses the engine's {@code allowanceFact}. */
+  /** Reads the allowance. The calling step must declare that it uses {@code allowanceFact}. */
   public static Allowance of(Inspection<?> inspection) {
     return inspection
         .findFact(inspection.head(), VllmEngine.INSTANCE.allowanceFact())

@@ -18,7 +18,7 @@ import dev.strixup.toolkit.Checklist;
 import dev.strixup.vllm.settings.VllmSettings;
 import org.osgi.service.component.annotations.Component;
 
-/** The model is pinned to a commit, and fits the nodes as they now are: memory and disk. */
+/** Pins the model to a commit, and checks it against the nodes' current memory and disk space. */
 @Component(service = Step.class)
 public final class CheckModel extends ModelStep<VllmSettings> {
   public CheckModel() {
@@ -55,7 +55,7 @@ public final class CheckModel extends ModelStep<VllmSettings> {
           .problem()
           .ifPresent(problem -> checks.fail(ModelFit.DISK_CHECK, problem));
     }
-    // The preflight has not seen the model if the head had no program to ask the hub with.
+    // The preflight could not check the model if the head had no program for querying the hub.
     if (!pinned && !inspection.waived(RemoteCode.CHECK)) {
       Trust.refusal(inspection.settings(), model)
           .ifPresent(problem -> checks.fail(RemoteCode.CHECK, problem));

@@ -15,10 +15,10 @@ import java.util.TreeMap;
 
 /** The speculation that the settings ask for: its option, and the memory that it takes. */
 public record Drafting(Model model, VllmSettings settings) {
-  /** The kinds of draft that read the model's hidden states, as their names mark them. */
+  /** The draft methods that read the model's hidden states, as they appear in a draft's name. */
   private static final List<String> METHODS = List.of("eagle3", "eagle", "dflash", "dspark");
 
-  /** Empty for {@code auto} and {@code off}. */
+  /** Returns the speculation option. Empty for {@code auto} and {@code off}. */
   public Optional<String> option() {
     Speculation kind = settings.speculationKind();
     if (!kind.isRequested()) {
@@ -36,12 +36,14 @@ public record Drafting(Model model, VllmSettings settings) {
     return Optional.of("--speculative-config=" + JsonWriter.string(config));
   }
 
-  /** A draft that is a language model of its own, to which the checks of a model apply. */
+  /**
+   * Returns the draft if it is a standalone language model, to which the model checks also apply.
+   */
   public Optional<Model> wholeDraft() {
     return model.draft().filter(draft -> method(draft).isEmpty());
   }
 
-  /** Why the speculation that the settings ask for cannot work. */
+  /** Returns the reason, if any, why the requested speculation cannot work. */
   Optional<Problem> problem(RankLayout layout) {
     return settings
         .speculationKind()
@@ -63,7 +65,10 @@ public record Drafting(Model model, VllmSettings settings) {
                                 0)));
   }
 
-  /** On one rank. The last stage of a pipeline holds the whole draft. */
+  /**
+   * Returns the size of the draft's weights on one rank. The last pipeline stage holds the whole
+   * draft.
+   */
   long weightBytes(RankLayout layout) {
     return model
             .draft()
@@ -72,7 +77,7 @@ public record Drafting(Model model, VllmSettings settings) {
         / layout.tensor();
   }
 
-  /** On one rank: the cache of the draft, or of the model's layers for multi-token prediction. */
+  /** Returns the cache size, on one rank, of the draft or of the multi-token prediction layers. */
   long cacheBytes(long context, RankLayout layout) {
     ModelShape shape = ModelShape.of(model.draft().orElse(model).config());
     long layers =
@@ -84,7 +89,10 @@ public record Drafting(Model model, VllmSettings settings) {
     return shape.layerCacheBytes(context, layout) * layers;
   }
 
-  /** vLLM would look for the mark in the draft's path, but a folder's name is not in that. */
+  /**
+   * Infers the method from the draft's name and architectures. vLLM would look for it in the
+   * draft's path, but that path does not contain a local folder's name.
+   */
   private static Optional<String> method(Model draft) {
     String names =
         (draft.id().substring(draft.id().lastIndexOf('/') + 1)

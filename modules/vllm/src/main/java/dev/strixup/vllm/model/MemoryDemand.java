@@ -7,11 +7,11 @@ import dev.strixup.vllm.settings.VllmSettings;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** What one rank needs of its node's memory, roughly: activations are left for vLLM to judge. */
+/** An estimate of the memory that one rank needs. vLLM itself checks the memory for activations. */
 public record MemoryDemand(long weightBytes, long cacheBytes, OptionalLong context) {
   private static final long USUAL_CONTEXT = 32768;
 
-  /** For activations and the runtime. */
+  /** The memory for activations and the runtime. */
   private static final long OVERHEAD = 4 * Space.GIB;
 
   public static MemoryDemand of(
@@ -36,12 +36,12 @@ public record MemoryDemand(long weightBytes, long cacheBytes, OptionalLong conte
         context > 0 ? OptionalLong.of(context) : OptionalLong.empty());
   }
 
-  /** With the settings alone. */
+  /** Estimates the demand from the settings alone, with no allowance. */
   public static MemoryDemand of(Model model, VllmSettings settings, RankLayout layout) {
     return of(model, settings, layout, Allowance.NONE);
   }
 
-  /** With the model's draft. */
+  /** Estimates the demand of the model and its draft. */
   public static MemoryDemand of(
       Model model, VllmSettings settings, RankLayout layout, Allowance allowance) {
     MemoryDemand demand =
@@ -56,7 +56,8 @@ public record MemoryDemand(long weightBytes, long cacheBytes, OptionalLong conte
         settings.recipe().kvCacheGib().isPresent()
             ? 0
             : drafting.cacheBytes(demand.context.orElse(0), layout);
-    // Without its side files, the limit of an embedding or reranking model is left to vLLM.
+    // If the side files were not read, vLLM chooses an embedding or reranking model's context
+    // limit.
     boolean limitIsOpen =
         !SideFiles.wereRead(model)
             && settings.context().or(settings.recipe()::context).isEmpty()
@@ -67,12 +68,15 @@ public record MemoryDemand(long weightBytes, long cacheBytes, OptionalLong conte
         limitIsOpen ? OptionalLong.empty() : demand.context);
   }
 
-  /** For placing it among other models: the cache of two requests, and vLLM's own needs. */
+  /**
+   * Returns the memory to reserve when several models are placed: the weights, the cache for two
+   * requests, and vLLM's overhead.
+   */
   public long withRoomToWork() {
     return weightBytes + 2 * cacheBytes + OVERHEAD;
   }
 
-  /** What is left beside it and vLLM's own needs. */
+  /** Returns the memory that is left after the weights, the cache and vLLM's overhead. */
   long spare(long usableBytes) {
     return usableBytes - weightBytes - cacheBytes - OVERHEAD;
   }

@@ -11,13 +11,19 @@ import dev.strixup.vllm.settings.VllmSettings;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Whether a model can be spread as the settings ask: its heads, and each rank's memory. */
+/**
+ * Checks that a model can be split as the settings ask: its attention heads must divide among the
+ * ranks, and each rank must fit in memory.
+ */
 record ModelFit(Model model, VllmSettings settings, RankLayout layout) {
   static final String MEMORY_CHECK = "model-memory";
   static final String DISK_CHECK = "disk-space";
   private static final String ALLOW_LONG = "VLLM_ALLOW_LONG_MAX_MODEL_LEN";
 
-  /** Where the user stretches the model's limit, vLLM is left to judge. */
+  /**
+   * Checks the context against the model's limit. If the user extends that limit, the check is left
+   * to vLLM.
+   */
   static Optional<Problem> context(Model model, VllmSettings settings) {
     Recipe recipe = settings.recipe();
     boolean stretched =
@@ -29,8 +35,8 @@ record ModelFit(Model model, VllmSettings settings, RankLayout layout) {
   }
 
   /**
-   * The measured defaults that a GPU with so much memory has room for. One of several models has
-   * only the memory that its placement has given it.
+   * Returns the measured defaults that fit on a GPU with this much memory. One of several models
+   * gets none, since it has only the memory that its placement assigned.
    */
   Allowance allowance(long bytes) {
     Arguments flags = Arguments.of(settings);
@@ -54,7 +60,10 @@ record ModelFit(Model model, VllmSettings settings, RankLayout layout) {
     return new Allowance(context, graphs);
   }
 
-  /** 0 for none. A cache of a given size may not hold a longer one, nor a batch a whole prompt. */
+  /**
+   * Returns a longer default context, or 0 for none. There is none if the cache size is fixed or
+   * chunked prefill is off, since the cache or a single batch might then be too small.
+   */
   private long longerContext(Arguments flags, long usable) {
     if (settings.context().or(settings.recipe()::context).isPresent()
         || flags.hasAny("--kv-cache-memory-bytes", "--num-gpu-blocks-override", "--hf-overrides")
@@ -79,8 +88,9 @@ record ModelFit(Model model, VllmSettings settings, RankLayout layout) {
     String remedy =
         ModelShape.isEncoder(model.config())
             ? "Let one node serve it, with tensor-parallel: 1 under vllm."
-            : ("Share out its layers instead, with pipeline-parallel: %d and tensor-parallel: 1 under"
-                    + " vllm. With tensor-parallel: 1 alone, one node serves it.")
+            : ("Divide it by layers instead, with pipeline-parallel: %d and"
+                + " tensor-parallel: 1 under vllm. With tensor-parallel: 1 alone, one node"
+                + " serves it.")
                 .formatted(layout.ranks());
     return Optional.of(
         new Problem(

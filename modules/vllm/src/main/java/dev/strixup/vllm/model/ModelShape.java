@@ -7,10 +7,10 @@ import java.util.OptionalLong;
 import java.util.stream.Stream;
 
 /**
- * What a model's {@code config.json} says of its size. What it does not say is 0.
+ * A model's dimensions, read from its {@code config.json}. A missing value is 0.
  *
- * @param cachedLayers those whose KV cache grows with the context
- * @param latentWidth the width of a compressed KV cache, which every rank holds whole
+ * @param cachedLayers the number of layers whose KV cache grows with the context
+ * @param latentWidth the width of a compressed KV cache, of which every rank holds a full copy
  */
 public record ModelShape(
     long heads,
@@ -94,7 +94,10 @@ public record ModelShape(
     return applies ? OptionalLong.of((long) tokens) : OptionalLong.empty();
   }
 
-  /** The longest context that any vLLM grants: its releases differ in when they scale positions. */
+  /**
+   * Returns the longest context that any vLLM release allows. Releases differ in when they apply
+   * RoPE scaling.
+   */
   static long contextLimit(JsonObject whole) {
     OptionalLong input = inputLimit(whole);
     if (input.isPresent()) {
@@ -111,7 +114,10 @@ public record ModelShape(
         : Math.max(Math.max(plain, (long) scaled), config.getLong("model_max_length"));
   }
 
-  /** Key-value heads are shared out if there are enough, and else repeated. */
+  /**
+   * Whether the heads divide among this many ranks. Key-value heads are replicated if there are
+   * fewer of them than ranks.
+   */
   public boolean splits(int ways) {
     return heads % ways == 0 && (kvHeads % ways == 0 || ways % kvHeads == 0);
   }

@@ -12,14 +12,14 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** What vLLM makes of a model, by the rules with which it chooses its runner. */
+/** Infers a model's task with the rules that vLLM uses to choose its runner. */
 public record ModelTask(Model model, Arguments flags) {
   private static final Pattern OVERRIDE = Pattern.compile("architectures\\W+(\\w+)");
   private static final String CLASSIFIES = ".*(Classification(Model)?|ForRanking)";
   private static final String EMBEDS =
       ".*(Model|ForMaskedLM|ForTextEncoding|ForRewardModeling|ForRetrieval)|GritLM";
 
-  /** Those that end as an embedding model's name does, but that vLLM knows to generate text. */
+  /** Architectures that generate text, although their names end like those of embedding models. */
   private static final String GENERATES =
       ".*(Chat|LMHead)Model"
           + "|(ChatGLM|MiDashengLM|MossAudio|NemotronLabsDiffusion|Qwen2_5Omni|Ultravox)Model";
@@ -54,7 +54,7 @@ public record ModelTask(Model model, Arguments flags) {
                     || (name.matches(EMBEDS) && !name.matches(GENERATES)));
   }
 
-  /** Whether a flag says which it is. {@code --task} is what older releases of vLLM take. */
+  /** Whether a flag chooses the task. Older releases of vLLM use {@code --task} for this. */
   public boolean isChosenByFlags() {
     return flags.hasAny("--runner", "--convert", "--task");
   }

@@ -17,8 +17,8 @@ import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * All that can be known of the model before the first change: access, code, heads, memory, disk and
- * ports.
+ * Checks what can be known about the model before the first change: access, remote code, attention
+ * heads, memory, disk and ports.
  */
 @Component(service = Step.class)
 public final class PreflightModel extends PreflightStep<VllmSettings> {
@@ -40,7 +40,7 @@ public final class PreflightModel extends PreflightStep<VllmSettings> {
         : List.of();
   }
 
-  // Of a waived check, vllm.model gives the one warning.
+  // Waived checks are skipped here, so that only vllm.model warns about them.
   @Override
   protected void check(
       Inspection<VllmSettings> inspection, Model model, Optional<Model> known, Checklist checks) {

@@ -12,9 +12,10 @@ import java.util.Collections;
 import java.util.List;
 
 /**
- * How a model is spread over the nodes, one rank on each.
+ * How a model is spread over the nodes, with one rank on each.
  *
- * @param members how many nodes, from the head on, take part. Ray may place a rank on any.
+ * @param members how many nodes take part, starting with the head. Ray may place a rank on any of
+ *     them.
  */
 public record RankLayout(int tensor, int pipeline, boolean onRay, int members) {
   public static RankLayout of(VllmSettings settings, int nodes) {
@@ -55,7 +56,7 @@ public record RankLayout(int tensor, int pipeline, boolean onRay, int members) {
     }
   }
 
-  /** The numbers of nodes, up to {@code most}, that the settings would use all of. */
+  /** Returns the node counts, up to {@code most}, at which the settings would use every node. */
   public static List<Integer> rankCounts(VllmSettings settings, int most) {
     List<Integer> counts = new ArrayList<>();
     for (int nodes = most; nodes > 0; nodes--) {
@@ -70,7 +71,10 @@ public record RankLayout(int tensor, int pipeline, boolean onRay, int members) {
     return counts;
   }
 
-  /** The largest size that the recipe allows on so many nodes; failing that, its smallest. */
+  /**
+   * Returns the largest tensor-parallel size that the recipe allows on this many nodes, or its
+   * smallest size if none fits.
+   */
   static int widest(Recipe recipe, int nodes) {
     List<Integer> allowed = recipe.tensorParallel();
     return allowed.isEmpty()

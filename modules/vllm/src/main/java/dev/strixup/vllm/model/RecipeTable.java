@@ -44,7 +44,7 @@ public final class RecipeTable {
     return table("Recipes", Recipes.models(own()), "");
   }
 
-  /** One model, whether it has a recipe or not. */
+  /** Returns the table for one model, with or without a recipe. */
   public Table of(String model, String token) {
     return table("Model", List.of(model), token);
   }
@@ -129,7 +129,7 @@ public final class RecipeTable {
     try {
       config = hub.read(model.commit(), TransformersFormat.CONFIG);
     } catch (HubRefusal refusal) {
-      // A model that hides its shape is judged by its weights alone.
+      // If the configuration cannot be read, only the weights are counted.
       gated = refusal.kind() == HubRefusal.Kind.GATED;
     }
     ModelShape shape =

@@ -28,9 +28,11 @@ public record RemoteCode(Model model, VllmSettings settings) {
           .flatMap(line -> Stream.of(line.split(" ")))
           .collect(Collectors.toSet());
 
-  /** What the rehearsal is told of the model. It holds names only, so no code is loaded. */
+  /**
+   * Describes the model for the rehearsal. The description holds only names, so no code is loaded.
+   */
   public String question() {
-    // A draft that brings code of its own is judged by the preflight.
+    // The preflight checks a draft that has its own code.
     List<String> ofDraft =
         new Drafting(model, settings)
             .wholeDraft()
@@ -52,8 +54,9 @@ public record RemoteCode(Model model, VllmSettings settings) {
   }
 
   /**
-   * Why the model needs its code, as far as that is known without the image. The rehearsal alone
-   * judges a model whose flags replace a part of it, and one that an earlier release pinned.
+   * Returns the part of the model that needs remote code, as far as that is known without the
+   * image. Only the rehearsal checks a model that flags partly override, or that an earlier release
+   * pinned.
    */
   Optional<String> need() {
     Arguments flags = Arguments.of(settings);
@@ -77,7 +80,7 @@ public record RemoteCode(Model model, VllmSettings settings) {
         : Optional.of("the tokenizer " + tokenizerClass());
   }
 
-  /** The refusal of a model that needs its code, with the line that allows it. */
+  /** Returns the error for a model that needs remote code, with the setting that allows it. */
   public Problem refusal(String why) {
     String place =
         model.id().startsWith("/")
@@ -101,14 +104,14 @@ public record RemoteCode(Model model, VllmSettings settings) {
             .formatted(place));
   }
 
-  /** Whether there is any code that trust would let run. */
+  /** Whether the model has any code that would run if it were trusted. */
   boolean exists() {
     return model.config().has("auto_map")
         || !tokenizerClasses().isEmpty()
         || model.files().stream().anyMatch(file -> file.name().matches("[^/]*\\.py"));
   }
 
-  /** Whether the model or a flag brings in code that the model's commit does not fix. */
+  /** Whether the model or a flag loads code that the model's commit does not pin. */
   boolean reachesBeyondItsCommit() {
     Arguments flags = Arguments.of(settings);
     return !otherRepositories().isEmpty()
@@ -129,7 +132,9 @@ public record RemoteCode(Model model, VllmSettings settings) {
         .toList();
   }
 
-  /** A part's configuration, such as a vision tower's, may have a map of its own. */
+  /**
+   * Finds map entries at any depth, since a component such as a vision tower may have its own map.
+   */
   private static Stream<String> entriesWithin(Object value) {
     return value instanceof Map<?, ?> map
         ? map.entrySet().stream()
@@ -141,7 +146,7 @@ public record RemoteCode(Model model, VllmSettings settings) {
         : Stream.empty();
   }
 
-  /** vLLM also takes a name that differs from a known one only in its task. */
+  /** vLLM also accepts a name that differs from a known one only in its task suffix. */
   private static boolean isBuiltIn(String architecture) {
     String family = architecture.replaceFirst("(For[A-Z]\\w*|Model)$", "");
     return Stream.of(architecture, family + "ForCausalLM", family + "Model")

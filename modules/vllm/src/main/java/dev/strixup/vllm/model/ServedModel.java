@@ -15,7 +15,7 @@ import java.util.Optional;
 
 /** The model that the settings name, as far as the head knows it without the hub. */
 public final class ServedModel {
-  /** The fact that the model is known and fits; about the head. */
+  /** A fact about the head: the model's commit. It is given once the model is known and fits. */
   public static final String COMMIT = "vllm.commit";
 
   private ServedModel() {}
@@ -45,19 +45,22 @@ public final class ServedModel {
                     true));
   }
 
-  /** The model that {@code vllm.model} has settled on. */
+  /** Returns the model that the step {@code vllm.model} resolved. */
   public static Model of(Inspection<VllmSettings> inspection) {
     return VllmEngine.INSTANCE.inputs(inspection).model();
   }
 
-  /** A folder as it is now, or a hub's model as it was pinned. */
+  /** Returns a folder in its current state, or a hub model as it was pinned. */
   static Optional<Model> known(Node head, VllmSettings settings, ModelSource source) {
     return source.isFolder()
         ? Optional.of(inFolder(head, settings, source))
         : ModelPins.read(head, source);
   }
 
-  /** Every step reads a folder, so the side files are read only of a model that they bear on. */
+  /**
+   * Reads a model from a folder. Every step does this, so the side files are read only for a model
+   * that they affect.
+   */
   private static Model inFolder(Node head, VllmSettings settings, ModelSource source) {
     Model model = listed(head, source.on(head));
     boolean matter =
@@ -77,7 +80,7 @@ public final class ServedModel {
             () ->
                 new StepFailure(
                     new Problem(
-                        source.id() + " on the head does not hold a whole model",
+                        source.id() + " on the head does not hold a complete model",
                         "It has " + listing.files().size() + " readable file(s)",
                         "Name a folder with config.json and all its .safetensors files.")));
   }

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What the small files beside {@code config.json} say of a model. It is kept within the model's
- * configuration, and so in its pin. A pin that an earlier release made has none of it.
+ * Values from the small files next to {@code config.json}. They are stored in the model's
+ * configuration, and therefore in its pin. Pins made by earlier releases lack them.
  */
 record SideFiles(JsonObject kept) {
   static final String TOKENIZER = "tokenizer_config.json";
@@ -16,7 +16,9 @@ record SideFiles(JsonObject kept) {
   private static final String SENTENCES = "sentence_bert_config.json";
   private static final String KEY = "strixup.side-files";
 
-  /** A command's output is limited. vLLM is left to judge a longer file. */
+  /**
+   * The largest file to read, since a command's output is limited. Larger files are left to vLLM.
+   */
   private static final long LONGEST = 2 << 20;
 
   private static final Map<String, List<String>> WANTED =
@@ -32,7 +34,7 @@ record SideFiles(JsonObject kept) {
     return model.config().has(KEY);
   }
 
-  /** The names of those that a model has. */
+  /** Returns the names of the side files among a model's files. */
   static List<String> among(List<ModelFile> files) {
     return files.stream()
         .filter(file -> WANTED.containsKey(file.name()) && file.size() <= LONGEST)
@@ -40,7 +42,10 @@ record SideFiles(JsonObject kept) {
         .toList();
   }
 
-  /** A configuration with what matters of these texts, which are given by their files' names. */
+  /**
+   * Returns the configuration with the relevant values of the side files added. The files' contents
+   * are keyed by file name.
+   */
   static JsonObject added(JsonObject config, Map<String, String> texts) {
     JsonObject kept = new JsonObject();
     texts.forEach(

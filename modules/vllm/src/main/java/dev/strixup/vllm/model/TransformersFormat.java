@@ -130,7 +130,7 @@ public final class TransformersFormat implements ModelFormat {
                         "Choose another vllm.revision.")));
   }
 
-  /** A repository may number its shards in any way, so its list is not counted. */
+  /** Does not count the shards, because a repository may number them in any way. */
   private boolean isModel(List<ModelFile> chosen) {
     return weightBytes(chosen) > 0 && chosen.stream().anyMatch(file -> file.name().equals(CONFIG));
   }

@@ -27,9 +27,7 @@ public final class Trust {
 
   private Trust() {}
 
-  /**
-   * Whether strixup passes {@link #FLAG}. The user's flags follow it, and so have the last word.
-   */
+  /** Whether strixup passes {@link #FLAG}. The user's flags come after it, and can override it. */
   public static boolean isGiven(VllmSettings settings, Model model) {
     Recipe recipe = settings.recipe();
     RemoteCode code = new RemoteCode(model, settings);
@@ -49,7 +47,10 @@ public final class Trust {
         && isGiven(settings, model);
   }
 
-  /** Of a model that is known to need code which may not run. Waiving it gives no trust. */
+  /**
+   * Returns the error for a model that is known to need code that may not run. Waiving the check
+   * does not grant trust.
+   */
   static Optional<Problem> refusal(VllmSettings settings, Model model) {
     if (!settings.trustRemoteCode().orElse(true)
         && Arguments.of(settings).toggle("trust-remote-code").orElse(false)) {
@@ -69,12 +70,13 @@ public final class Trust {
         .map(
             part ->
                 code.refusal(
-                    ("The repository brings its own code for %s, which vLLM and Transformers are not"
-                            + " known to have. If your image is newer, waive this check and the image is asked.")
+                    ("The repository has its own code for %s, which vLLM and"
+                        + " Transformers are not known to support. If your image is newer,"
+                        + " waive this check, and strixup tests the image instead.")
                         .formatted(part)));
   }
 
-  /** An earlier release pinned this very commit, and so has run its code already. */
+  /** Whether an earlier release pinned this commit, and has therefore already run its code. */
   private static boolean isInherited(Model model) {
     return FORMERLY_TRUSTED.contains(model.id()) && !SideFiles.wereRead(model);
   }

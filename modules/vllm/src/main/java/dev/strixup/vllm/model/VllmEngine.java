@@ -11,7 +11,7 @@ import dev.strixup.vllm.settings.VllmSettings;
 import java.util.List;
 import java.util.Optional;
 
-/** vLLM, for the common steps. */
+/** Describes vLLM to the steps that all serving engines share. */
 public enum VllmEngine implements Engine<VllmSettings> {
   INSTANCE;
 

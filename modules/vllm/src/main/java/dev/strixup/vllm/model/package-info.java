@@ -1,2 +1,2 @@
-/** Which model is served, whether it can be had, and whether it fits the nodes. */
+/** Resolves the model to serve, and checks that it is available and fits the nodes. */
 package dev.strixup.vllm.model;

@@ -24,12 +24,15 @@ import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * Some models chat with a vocabulary from outside their repository, which each new container would
- * download again. Only the API server reads it, so the head keeps it.
+ * Keeps a model's chat vocabulary on the head. Some models use one from outside their repository,
+ * which each new container would otherwise download again. Only the API server reads it.
  */
 @Component(service = Step.class)
 public final class FetchVocabulary implements Step<VllmSettings> {
-  /** Where containers find it; a fact about the head, if the server needs to be told. */
+  /**
+   * A fact about the head: the vocabulary's folder in containers. It is given only if the server
+   * needs it.
+   */
   static final String FOLDER = "vllm.vocabulary";
 
   private static final String VARIABLE = "TIKTOKEN_ENCODINGS_BASE";
@@ -38,7 +41,7 @@ public final class FetchVocabulary implements Step<VllmSettings> {
   private static final JsonObject BY_MODEL_TYPE =
       Json.object(Command.resource(FetchVocabulary.class, "vocabularies.json")).orElseThrow();
 
-  /** What the inspected node's server must be told. */
+  /** Returns the variables that point the inspected node's server to the vocabulary. */
   static Map<String, String> variables(Inspection<?> inspection) {
     return inspection
         .findFact(inspection.node(), FOLDER)

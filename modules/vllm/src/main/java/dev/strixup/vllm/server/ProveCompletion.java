@@ -18,7 +18,7 @@ import dev.strixup.vllm.settings.VllmSettings;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** The cluster serves: the model answers its own kind of request, and makes sense. */
+/** Proves that the model gives a sensible answer to a request that suits its task. */
 @Component(service = Step.class)
 public final class ProveCompletion extends ReadyStep<VllmSettings> {
   public ProveCompletion() {
@@ -53,7 +53,7 @@ public final class ProveCompletion extends ReadyStep<VllmSettings> {
       Checklist checks) {
     allReduce(report).ifPresent(checks::note);
     if (answer.fields().getBoolean("chats")) {
-      checks.note("It has answered a chat too");
+      checks.note("The model also answered a chat request");
       VllmGauges.noTools(new ServerClient(inspection.settings().supervisor(), inspection.head()))
           .ifPresent(checks::note);
     } else if (answer.fields().has("chats")) {
@@ -92,7 +92,7 @@ public final class ProveCompletion extends ReadyStep<VllmSettings> {
                 "",
                 "Look for NET/IB in `strixup logs`.")
             : new Problem(
-                "The ranks talk over TCP: vLLM's CPU backend has no RDMA",
+                "The ranks communicate over TCP: vLLM's CPU backend has no RDMA",
                 "",
                 "RDMA needs toolbox.accelerator: rocm."));
   }

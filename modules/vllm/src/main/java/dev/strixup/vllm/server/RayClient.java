@@ -17,12 +17,14 @@ record RayClient(Inspection<?> inspection) {
   static final String ENV = "ray.env";
 
   /**
-   * The variable that gives others to the ranks. vLLM itself passes on only those that a rank
-   * lacks, and only after its imports; Ray sets those of a job before the rank starts.
+   * Returns the one variable through which Ray passes the given variables to the ranks. vLLM itself
+   * passes on only those that a rank lacks, and only after its imports. Ray sets a job's variables
+   * before the rank starts.
    */
   static Map<String, String> forRanks(Map<String, String> variables) {
     Map<String, String> literal = new TreeMap<>(variables);
-    // Ray expands $NAME in one pass and has no escape, so an unset name parts $ from what follows.
+    // Ray expands $NAME in one pass and has no escape syntax, so an unset variable is inserted to
+    // separate each $ from what follows.
     literal.replaceAll((name, value) -> value.replace("$", "$${STRIXUP_UNSET}"));
     return Map.of(
         "RAY_JOB_CONFIG_JSON_ENV_VAR",
@@ -65,7 +67,7 @@ record RayClient(Inspection<?> inspection) {
             () ->
                 new StepFailure(
                     new Problem(
-                        "vLLM is to run on Ray, but Ray is not up",
+                        "vLLM is configured to use Ray, but Ray is not running",
                         "",
                         "Add ray to modules, or set vllm.executor to native.")));
   }

@@ -20,10 +20,13 @@ import java.util.List;
 import java.util.Map;
 import org.osgi.service.component.annotations.Component;
 
-/** The image's vLLM takes the command line and knows the model, before Ray or the server stops. */
+/**
+ * Checks that the image's vLLM accepts the command line and supports the model, before Ray or the
+ * running server is stopped.
+ */
 @Component(service = Step.class)
 public final class Rehearse extends RehearsalStep<VllmSettings> {
-  /** How rehearse.py starts that refusal. */
+  /** The start of the error from rehearse.py for a model that needs remote code. */
   private static final String NEEDS_CODE = "Its auto_map";
 
   public Rehearse() {
@@ -35,7 +38,10 @@ public final class Rehearse extends RehearsalStep<VllmSettings> {
     return spec.after("toolbox.proof", "gateway.settings").before("ray.head");
   }
 
-  /** Adds the line that allows remote code, if that is what the image lacks. */
+  /**
+   * Suggests the setting that allows remote code, if the rehearsal failed because the model needs
+   * it.
+   */
   @Override
   protected Finding explain(
       Inspection<VllmSettings> inspection, Rehearsal rehearsal, Finding finding) {
@@ -66,7 +72,7 @@ public final class Rehearse extends RehearsalStep<VllmSettings> {
         settings.names(),
         ServedModel.source(settings),
         model,
-        // vLLM builds its parser only once it has seen what it runs on.
+        // vLLM builds its argument parser only after it has detected the hardware.
         serve
             .files()
             .named()

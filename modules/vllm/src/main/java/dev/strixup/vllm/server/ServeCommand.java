@@ -24,7 +24,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** The command line and the variables of {@code vllm serve}. Later words win over earlier ones. */
+/**
+ * The command line and the variables of {@code vllm serve}. Later arguments override earlier ones.
+ */
 record ServeCommand(
     VllmSettings settings,
     Model model,
@@ -56,7 +58,7 @@ record ServeCommand(
     MemoryDemand demand = MemoryDemand.of(model, settings, layout, allowance);
     List<String> words =
         new ArrayList<>(List.of("vllm", "serve", HubCache.IN_CONTAINER.snapshot(model)));
-    // Clients that ask for the model by its own name go on working too.
+    // Clients can still request the model by its own name.
     words.addAll(
         settings
             .servedName()
@@ -73,7 +75,7 @@ record ServeCommand(
     if (recipe.kvCacheGib().isPresent()) {
       words.add("--kv-cache-memory-bytes=" + demand.cacheBytes());
     } else if (!gpu) {
-      // Left alone, the CPU backend claims nearly all of the RAM, and fails if any is in use.
+      // By default, the CPU backend claims nearly all of the RAM, and fails if any is in use.
       words.add("--kv-cache-memory-bytes=" + Math.max(Space.GIB / 2, 2 * demand.cacheBytes()));
     }
     if (gpu) {
@@ -106,7 +108,8 @@ record ServeCommand(
   Map<String, String> variables(Map<String, String> ofRay) {
     Map<String, String> variables = new TreeMap<>();
     variables.put("VLLM_NO_USAGE_STATS", "1");
-    // The supervisor tells slow from hung; vLLM's own limits would end a slow load or step.
+    // The supervisor detects hangs. vLLM's own timeouts would abort a load or step that is only
+    // slow.
     variables.put("VLLM_ENGINE_READY_TIMEOUT_S", A_DAY);
     variables.put("VLLM_EXECUTE_MODEL_TIMEOUT_SECONDS", A_DAY);
     if (Trust.isForOneCommit(settings, model)) {

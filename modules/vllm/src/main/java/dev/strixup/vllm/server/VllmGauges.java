@@ -8,7 +8,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** vLLM tells what a model cannot do only by refusing a request, which it does at once. */
+/**
+ * Reads vLLM's load and limitations. vLLM reveals what a model cannot do only by refusing a
+ * request, which it does immediately.
+ */
 public final class VllmGauges implements Gauges {
   static final String NO_CHAT =
       "The model cannot chat or call tools: it has no chat template, so it only completes text";
@@ -50,7 +53,7 @@ public final class VllmGauges implements Gauges {
         server.post(CHAT, Map.of("messages", HELLO, "max_tokens", 1, "tools", List.of(tool)));
     return answer.refusal(CHAT).contains("--tool-call-parser")
         ? Optional.of(
-            "The model cannot call tools: if it was trained to, set tool-parser in its recipe")
+            "The model cannot call tools: if it supports them, set tool-parser in its recipe")
         : Optional.empty();
   }
 }

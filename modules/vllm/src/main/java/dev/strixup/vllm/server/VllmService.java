@@ -40,7 +40,7 @@ public final class VllmService {
     rank = inspection.node().index();
     serve = ServeCommand.of(inspection, layout, model, files);
     ray = new RayClient(inspection);
-    // Ranks that Ray starts have its variables, so the all-reduce before them gets those too.
+    // Ranks that Ray starts inherit Ray's variables, so the all-reduce test gets them too.
     variables = serve.variables(layout.onRay() ? ray.variables() : Map.of());
     if (inspection.fact(Container.TRANSPORT).equals("infiniband")) {
       settings
@@ -63,7 +63,9 @@ public final class VllmService {
     return new Launch(files, knownErrors(), task, agreement(), stages, config(stages.keySet()));
   }
 
-  /** The log phrases of vLLM alone, and then those that it shares with Ray. */
+  /**
+   * Returns the known errors that are specific to vLLM, followed by those that it shares with Ray.
+   */
   static KnownErrors knownErrors() {
     return KnownErrors.beside(VllmService.class).then(KnownErrors.shared());
   }
@@ -92,7 +94,7 @@ public final class VllmService {
       program.addAll(
           List.of(
               headAddress() + ":" + settings.allReducePort(), "" + rank, "" + layout.members()));
-      // Only its log tells which network RCCL took.
+      // Only RCCL's log shows which network it used.
       Container verbose =
           container.env(Map.of("NCCL_DEBUG", "INFO", "NCCL_DEBUG_SUBSYS", "INIT,NET"));
       stages.put(ALL_REDUCE, settings.supervisor().stage(verbose, program));

@@ -12,7 +12,7 @@ public record Arguments(List<String> words) {
     return new Arguments(Stream.concat(ofRecipe(settings), settings.flags().stream()).toList());
   }
 
-  /** The settings of speculation win over the recipe's flags for it. */
+  /** Returns the recipe's flags. The speculation settings override its speculation flags. */
   private static Stream<String> ofRecipe(VllmSettings settings) {
     List<String> flags = settings.recipe().flags();
     if (settings.speculationKind() != Speculation.AUTO) {

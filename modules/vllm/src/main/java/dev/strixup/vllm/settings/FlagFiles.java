@@ -7,22 +7,25 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The files on the head that vLLM's flags name. They reach the container of the API's server, and
- * not those of ranks that Ray starts or that run on other nodes.
+ * The files on the head that vLLM's flags name. They are mounted in the API server's container, but
+ * not for ranks that Ray starts or that run on other nodes.
  */
 public record FlagFiles(NamedFiles named) {
   public static final String WRITERS = "--download-dir|--profiler-config.*";
 
-  /** Only the API's server reads what these name. */
+  /** The options whose files only the API server reads. */
   private static final String FRONT_END =
       "--(chat-template|tool-parser-plugin|generation-config|allowed-local-media-path)";
 
-  /** Another node's rank checks that each file exists, though it would not read it. */
+  /**
+   * Returns a rank's flags. Ranks on other nodes get no flags that name files, because vLLM checks
+   * that each file exists even if it would not read it.
+   */
   public List<String> flagsOf(int rank) {
     return rank == 0 ? named.flags() : named.flagsThatNameNothing();
   }
 
-  /** For ranks that run outside the server's own container. */
+  /** Reports files that ranks outside the server's container need but cannot reach. */
   public Optional<Problem> outOfReach() {
     List<String> options =
         named.naming().stream().filter(flag -> !flag.is(FRONT_END)).map(Flag::name).toList();

@@ -7,7 +7,7 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** Refuses arguments that would go behind the back of a setting and its checks. */
+/** Refuses arguments that would bypass a setting and its checks. */
 final class Flags {
   private static final String PLACED = "strixup places the ranks; see vllm.executor";
 
@@ -16,7 +16,7 @@ final class Flags {
           Map.ofEntries(
               Map.entry("--host", "set gateway.listen"),
               Map.entry("--uds", "set gateway.listen"),
-              Map.entry("--grpc", "strixup proves and watches the server over HTTP"),
+              Map.entry("--grpc", "strixup tests and monitors the server over HTTP"),
               Map.entry("--ssl-certfile", "set gateway.tls"),
               Map.entry("--ssl-keyfile", "set gateway.tls"),
               Map.entry("--port", "set gateway.port"),
@@ -39,14 +39,14 @@ final class Flags {
 
   private Flags() {}
 
-  /** What is left of the line, in the words that the user wrote. */
+  /** Checks and returns the remaining flags, as the user wrote them. */
   static List<String> checked(FlagLine line) {
     TAKEN.forEach(
         (option, instead) -> line.refuse(flag -> option.equals(meant(flag.name())), instead));
     return line.remaining().stream().flatMap(flag -> flag.words().stream()).toList();
   }
 
-  /** After the options that set a model's {@code task}, if that is given. */
+  /** Prepends the options that select the model's {@code task}, if one is given. */
   static List<String> forTask(List<String> flags, String task) {
     Stream<String> options =
         switch (task) {
@@ -58,7 +58,7 @@ final class Flags {
     return Stream.concat(options, flags.stream()).toList();
   }
 
-  /** vLLM takes any unambiguous beginning of an option's name. */
+  /** vLLM accepts any unambiguous prefix of an option's name. */
   static boolean abbreviates(String name, String option) {
     return name.length() > 2 && option.startsWith(name);
   }

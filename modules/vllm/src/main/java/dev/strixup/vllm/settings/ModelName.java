@@ -6,7 +6,7 @@ import dev.strixup.serving.SettingChecks;
 import java.util.Optional;
 
 /**
- * The {@code model} setting in the one form that the steps read.
+ * The {@code model} setting, normalised to the form that the steps read.
  *
  * @param model a repository's id, or the path of a folder on the head
  */
@@ -31,7 +31,10 @@ record ModelName(String model, String revision, String hub) {
     return new ModelName(name.repository(), name.revisionBeside(revision), hub);
   }
 
-  /** A draft in the model's own repository is at the model's revision, unless it names another. */
+  /**
+   * Parses the draft's name. A draft in the model's repository uses the model's revision, unless it
+   * names another.
+   */
   ModelName draft(String typed, Optional<String> setting) {
     return SettingChecks.ofDraft(
         () -> {

@@ -15,10 +15,11 @@ public record Recipe(
         List<Integer> tensorParallel,
     @Setting("Whether code from the model's repository may run, at any commit. Default: no.")
         Optional<Boolean> trustRemoteCode,
-    @Setting("The one commit whose own code may run, as its 40 digits.")
+    @Setting("The only commit whose code may run, as a 40-digit hash.")
         Optional<String> trustedCommit,
     @Setting(
-            "Whether to do without graph capture, which can deadlock across nodes. Default: yes, but for one GPU with room.")
+            "Whether to turn off graph capture, which can deadlock across nodes."
+                + " Default: yes, except on a single GPU with spare memory.")
         Optional<Boolean> eager,
     @Setting("vLLM's parser for tool calls, or `none`.") Optional<String> toolParser,
     @Setting("vLLM's parser for reasoning, or `none`.") Optional<String> reasoningParser,
@@ -27,10 +28,10 @@ public record Recipe(
         Optional<String> attentionBackend,
     @Setting("The longest request, in tokens.") Optional<Integer> context,
     @Setting("A fixed size for each rank's KV cache, in GiB.") Optional<Double> kvCacheGib,
-    @Setting("Variables for vLLM.") Map<String, String> env,
-    @Setting("More variables, for a tensor-parallel size above 1.")
+    @Setting("Environment variables for vLLM.") Map<String, String> env,
+    @Setting("Extra environment variables, used when the tensor-parallel size is above 1.")
         Map<String, String> envWhenSplit,
-    @Setting("More arguments for `vllm serve`: a line as for a shell, or a list of words.")
+    @Setting("Extra arguments for `vllm serve`, as a shell-style string or a list.")
         List<String> flags) {
 
   public Recipe {
@@ -48,7 +49,7 @@ public record Recipe(
     flags = Flags.checked(new FlagLine(flags, "vllm"));
   }
 
-  /** This recipe, with what it leaves out taken from another. */
+  /** Returns this recipe, with unset values taken from the base recipe. */
   Recipe over(Recipe base) {
     return new Recipe(
         tensorParallel.isEmpty() ? base.tensorParallel : tensorParallel,

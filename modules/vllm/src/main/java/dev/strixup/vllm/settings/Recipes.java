@@ -11,7 +11,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 
-/** The shipped recipes, in {@code recipes.json}, and the user's over them. */
+/** The shipped recipes in {@code recipes.json}, and the user's recipes, which override them. */
 public final class Recipes {
   private static final JsonObject SHIPPED =
       Json.object(Command.resource(Recipes.class, "recipes.json")).orElseThrow();

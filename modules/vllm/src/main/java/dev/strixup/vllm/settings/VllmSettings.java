@@ -19,7 +19,8 @@ import java.util.function.Predicate;
 /** The section {@code vllm}. */
 public record VllmSettings(
     @Setting(
-            "A model on the hub, as ORGANISATION/NAME or the address of its page; or the path of a folder on the head.")
+            "A model on the hub, as ORGANISATION/NAME or the URL of its page; or the"
+                + " path of a folder on the head.")
         String model,
     @Setting(
             value = "A branch, tag or commit. It is resolved once, and that commit is kept.",
@@ -30,19 +31,24 @@ public record VllmSettings(
             byDefault = "https://huggingface.co")
         String hub,
     @Setting(
-            "A token for gated and private models. It is used to download, and not kept on a node.")
+            "A token for gated and private models. It is used only for downloads, and"
+                + " is not stored on a node.")
         Optional<Secret> hfToken,
     @Setting(
             value =
-                "What places the ranks: Ray, or vLLM's own multi-node mode. Under `models`, always the latter.",
+                "What starts the ranks: Ray, or vLLM's native multi-node mode. Under"
+                    + " `models`, it is always the native mode.",
             byDefault = "ray")
         Executor executor,
-    @Setting("Among how many nodes each layer is split. Default: all that the recipe allows.")
+    @Setting("The number of nodes that each layer is split across. Default: as many as the"
+        + " recipe allows.")
         Optional<Integer> tensorParallel,
-    @Setting(value = "Among how many groups of nodes the layers are shared out.", byDefault = "1")
+    @Setting(value = "The number of groups of nodes that the layers are divided among.", byDefault = "1")
         int pipelineParallel,
     @Setting(
-            "The longest request, in tokens. Default: the recipe's, else the model's up to 32768, or up to 131072 for a cluster's only model on a GPU with room.")
+            "The longest request, in tokens. Default: the recipe's value. Without one,"
+                + " the model's limit, up to 32768, or up to 131072 for a cluster's only"
+                + " model if the GPU has room.")
         Optional<Integer> context,
     @Setting(
             value =
@@ -57,34 +63,41 @@ public record VllmSettings(
                 "How tokens are drafted: `off`, `mtp`, `ngram` or `draft`. `auto` uses `draft` if that is set, else what the model's recipe has.",
             byDefault = "auto")
         String speculation,
-    @Setting("A second model that drafts tokens, written like `model`.") Optional<String> draft,
+    @Setting("A second model that drafts tokens, in the same format as `model`.") Optional<String> draft,
     @Setting(
-            "The draft's branch, tag or commit. Default: `revision` in the model's own repository, else `main`.")
+            "The draft's branch, tag or commit. Default: `revision` if the draft is in"
+                + " the model's repository, otherwise `main`.")
         Optional<String> draftRevision,
     @Setting("How many tokens are drafted at a time. Default: the recipe's, else 3.")
         Optional<Integer> draftTokens,
     @Setting(
-            "The edition of the measured defaults; 1 has none of them. Default: the newest, from your next `apply` on.")
+            "The edition of the measured defaults. Edition 1 turns them off. Default:"
+                + " the newest, starting with your next `apply`.")
         Optional<Integer> defaults,
-    @Setting("Variables for vLLM and all its ranks. They win over ray.env and the recipe's.")
+    @Setting("Environment variables for vLLM and all its ranks. They override ray.env and the"
+        + " recipe.")
         Map<String, String> env,
-    @Setting("Variables of the server that are secret, each as `{file: PATH}` or `{env: NAME}`.")
+    @Setting("Secret environment variables for the server, each as `{file: PATH}` or `{env:"
+        + " NAME}`.")
         Map<String, Secret> secretEnv,
     @Setting(
-            "More arguments for `vllm serve`: a line as for a shell, or a list of words. They win over the recipe's.")
+            "Extra arguments for `vllm serve`, as a shell-style string or a list. They"
+                + " override the recipe's.")
         List<String> flags,
     @Setting(
-            "Recipes by model. What one leaves out comes from the shipped recipe, if there is one.")
+            "Recipes by model. Unset values come from the shipped recipe, if there is one.")
         Map<String, Recipe> recipes,
     @Setting(value = "The same as `gateway.listen`.", byDefault = "127.0.0.1") String listen,
     @Setting(value = "The same as `gateway.port`.", byDefault = "8000") int port,
-    @Setting("The name that clients ask for, whichever model serves. Default: the model's own.")
+    @Setting("The model name that clients request, whichever model is served. Default: the"
+        + " model's own name.")
         Optional<String> servedName,
     @Setting("The same as `gateway.api-key`.") Optional<Secret> apiKey,
     @Setting(value = "The same as `gateway.allow-no-key`.", byDefault = "false") boolean allowNoKey,
     @Setting(
             value =
-                "A server that does no work for this long is restarted; while it loads, twice as long.",
+                "A server that makes no progress for this many seconds is restarted."
+                    + " The limit is doubled while it loads.",
             byDefault = "300")
         int hangSeconds,
     Optional<Scope> scope)
@@ -146,7 +159,7 @@ public record VllmSettings(
     Variables.requireNames("secret-env", secretEnv.keySet());
     recipes = Map.copyOf(recipes);
     if (scope.isPresent()) {
-      // Ray gives each GPU to one model alone.
+      // Ray cannot share a GPU between models.
       executor = Executor.NATIVE;
       servedName = Optional.of(scope.get().model());
       memoryUtilization = scope.get().share();
@@ -159,7 +172,7 @@ public record VllmSettings(
     return NAMES.in(scope);
   }
 
-  /** The head's port on the fabric for the test before a start. */
+  /** The head's port on the fabric for the all-reduce test that precedes a start. */
   public int allReducePort() {
     return names().port(1);
   }
@@ -173,12 +186,12 @@ public record VllmSettings(
     return Recipes.of(model, recipes);
   }
 
-  /** Never {@code auto} if there is a draft. */
+  /** Returns the kind of speculation, which is never {@code auto} if a draft is set. */
   public Speculation speculationKind() {
     return Speculation.of(speculation, draft.isPresent(), SPECULATIONS);
   }
 
-  /** Empty unless the server is to load it. */
+  /** Returns the draft, if the server will load it. */
   public Optional<String> usedDraft() {
     return draft.filter(any -> speculationKind() == Speculation.DRAFT);
   }

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import org.osgi.service.component.annotations.Component;
 
-/** The user can write wherever the weights and the server will. */
+/** Checks that the user can write to the folders for the weights and the server's caches. */
 @Component(service = Step.class)
 public final class CheckFolders implements Step<VllmSettings> {
   private static final String[] WRITTEN = {
@@ -49,7 +49,7 @@ public final class CheckFolders implements Step<VllmSettings> {
     Node node = inspection.node();
     HubCache cache = HubCache.of(inspection, node);
     List<Problem> problems = new ArrayList<>();
-    // A cache that only has to be read may be anyone's.
+    // A cache that is only read may belong to any user.
     for (ModelSource source : VllmEngine.INSTANCE.sources(inspection.settings())) {
       if (!isOnlyRead(inspection, cache, source)) {
         problems.addAll(CacheOwners.problems(node, cache, source.id()));

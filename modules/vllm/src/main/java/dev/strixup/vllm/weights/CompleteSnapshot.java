@@ -59,7 +59,7 @@ public final class CompleteSnapshot implements Step<VllmSettings> {
     return edited.isEmpty()
         ? Transfer.download(inspection, inspection.settings().names(), source, model, small)
         : Finding.needsOperator(
-            "Files of " + model.id() + " in the head's cache are not of the hub's size",
+            "Files of " + model.id() + " in the head's cache differ in size from those on the hub",
             String.join(", ", edited) + " in " + cache.snapshot(model),
             "Delete them and the blobs that they link to. To serve edited files, copy the folder"
                 + " and name the copy as "

@@ -10,7 +10,7 @@ import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.Listeners;
 import org.osgi.service.component.annotations.Component;
 
-/** No other program holds the port of Ray's head. The default is also that of Redis. */
+/** Checks that no other program uses the port of Ray's head. Redis has the same default port. */
 @Component(service = Step.class)
 public final class CheckPort implements Step<RaySettings> {
   @Override
@@ -32,7 +32,7 @@ public final class CheckPort implements Step<RaySettings> {
     return new Problem(
         clash.problem(),
         clash.evidence(),
-        "It is a Ray that strixup did not start. Run `ray stop` where it was started, such as in"
-            + " your toolbox, or change ray.port.");
+        "The port is used by a Ray that strixup did not start. Run `ray stop` where it"
+            + " was started, such as in your toolbox, or change ray.port.");
   }
 }

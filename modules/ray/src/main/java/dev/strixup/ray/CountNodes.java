@@ -23,7 +23,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.osgi.service.component.annotations.Component;
 
-/** Ray's own list holds every node once, with its GPU. A running unit does not prove that. */
+/**
+ * Checks that Ray lists every node exactly once, with its GPU. A running unit does not prove that.
+ */
 @Component(service = Step.class)
 public final class CountNodes implements Step<RaySettings> {
   private static final int SECONDS_TO_JOIN = 180;
@@ -63,7 +65,7 @@ public final class CountNodes implements Step<RaySettings> {
         .note("Ray lists %d live node(s) and %d GPU(s)".formatted(live.size(), gpus));
   }
 
-  // A node that has just restarted is listed twice until its old self times out.
+  // A node that has just restarted is listed twice until its old entry times out.
   private static boolean joined(
       Inspection<RaySettings> inspection, Node node, List<JsonObject> live) {
     String address = inspection.fact(node, Container.ADDRESS);

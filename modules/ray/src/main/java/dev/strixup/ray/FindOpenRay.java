@@ -14,7 +14,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.osgi.service.component.annotations.Component;
 
-/** Warns of a Ray that was started by hand, with no token. It needs no facts, so doctor sees it. */
+/**
+ * Warns about a Ray that was started by hand without a token. This step needs no facts, so that
+ * {@code doctor} can always run it.
+ */
 @Component(service = Step.class)
 public final class FindOpenRay implements Step<RaySettings> {
   private static final Pattern LISTENER =
@@ -37,8 +40,8 @@ public final class FindOpenRay implements Step<RaySettings> {
     return Finding.satisfied()
         .warning(
             new Problem(
-                "A Ray that strixup did not start has open ports and sets no token, so whoever"
-                    + " reaches them can run code on the node",
+                "A Ray that strixup did not start has open ports and sets no token, so"
+                    + " anyone who reaches them can run code on the node",
                 open.stream()
                     .map(each -> each.program + " on " + each.address)
                     .collect(joining("\n")),

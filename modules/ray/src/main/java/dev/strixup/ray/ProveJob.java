@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.Optional;
 import org.osgi.service.component.annotations.Component;
 
-/** A real Ray job all-reduces across every node, once for each boot and each change of Ray. */
+/**
+ * Runs a real Ray job that all-reduces across every node, once after each boot and each change to
+ * Ray.
+ */
 @Component(service = Step.class)
 public final class ProveJob implements Step<RaySettings> {
   private static final String JOB = "ray-all-reduce";
@@ -45,7 +48,8 @@ public final class ProveJob implements Step<RaySettings> {
       circumstances.add(node.read(Command.of("cat", "/proc/sys/kernel/random/boot_id")));
       circumstances.add(Ray.SERVICE.state(node).inputs());
     }
-    // A job is known by its command, so a result from other circumstances does not count.
+    // A job is identified by its command, so the digest invalidates the result after a reboot or a
+    // change to Ray.
     arguments.add(1, Digest.ofInputs(circumstances));
     Job job = new Job(JOB, Ray.client(inspection, 660, arguments));
     Job.State state = job.state(inspection.node());

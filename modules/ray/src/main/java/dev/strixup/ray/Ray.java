@@ -22,7 +22,7 @@ final class Ray {
 
   private static final String SESSIONS = ".local/state/strixup/ray";
 
-  // Ray's default is 30% of the memory that the GPU also lives in, and vLLM hardly uses the store.
+  // Ray's default is 30% of the memory, which the GPU shares, and vLLM hardly uses the store.
   private static final long OBJECT_STORE_BYTES = 256L << 20;
 
   private static final Map<String, String> DAEMON =
@@ -32,7 +32,8 @@ final class Ray {
           // Each node has one GPU, and every task may see it.
           "RAY_EXPERIMENTAL_NOSET_HIP_VISIBLE_DEVICES", "1",
           "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO", "0",
-          // Ray would let any other process go before a rank, and all ranks wait for the slowest.
+          // By default, Ray runs ranks at a lower priority than other processes, and all ranks wait
+          // for the slowest.
           "RAY_worker_niceness", "0",
           // Idle workers, one for each processor, would only take memory.
           "RAY_enable_worker_prestart", "0",
@@ -54,7 +55,7 @@ final class Ray {
         + inspection.settings().port();
   }
 
-  /** The port filter and the service of the inspected node, with the head's token. */
+  /** Inspects the node's port filter and Ray service. Every node uses the head's token. */
   static Finding daemon(Inspection<RaySettings> inspection, String token, List<String> role) {
     List<String> start = new ArrayList<>(List.of("ray", "start", "--block"));
     start.addAll(role);
@@ -85,7 +86,7 @@ final class Ray {
         "Ray restarts. Clients of a server on Ray wait until its model has loaded again.");
   }
 
-  /** Runs {@code cluster.py} beside the head. */
+  /** Returns a command that runs {@code cluster.py} in a container next to Ray's head. */
   static Command client(Inspection<RaySettings> inspection, int seconds, List<String> arguments) {
     List<String> command = new ArrayList<>(List.of("timeout", "--kill-after=5", "" + seconds));
     command.addAll(List.of("python3", SERVICE.folderInside() + "/cluster.py"));
@@ -101,7 +102,8 @@ final class Ray {
         FILTER
             .shield(container)
             .env(Map.of("RAY_AUTH_MODE", "token", "RAY_AUTH_TOKEN_PATH", TOKEN_INSIDE));
-    // Despite its name this works on Linux. Without it Ray swaps loopback for the LAN's address.
+    // Despite its name, this variable works on Linux. Without it, Ray replaces a loopback address
+    // with the LAN address.
     return inspection.fact(Container.ADDRESS).startsWith("127.")
         ? shielded.env(Map.of("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0"))
         : shielded;

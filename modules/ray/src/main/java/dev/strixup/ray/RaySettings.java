@@ -8,7 +8,7 @@ import java.util.Map;
 /** The section {@code ray}. */
 public record RaySettings(
     @Setting(value = "The head's port on the fabric.", byDefault = "6379") int port,
-    @Setting("Variables for Ray on every node, and for the vLLM that runs on it.")
+    @Setting("Environment variables for Ray on every node, and for the vLLM that runs on it.")
         Map<String, String> env) {
   public RaySettings {
     if (port < 1024 || port > 65535) {

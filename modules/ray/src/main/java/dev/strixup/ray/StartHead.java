@@ -31,7 +31,7 @@ public final class StartHead implements Step<RaySettings> {
         .read(inspection.node(), Ray.TOKEN)
         .filter(token -> !token.isEmpty())
         .map(token -> Ray.daemon(inspection, token, role))
-        // A Ray that runs would refuse every client that has the new token.
+        // A running Ray would refuse every client that has the new token.
         .orElseGet(
             () ->
                 Finding.drift(

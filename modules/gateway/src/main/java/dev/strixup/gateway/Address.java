@@ -5,9 +5,9 @@ import dev.strixup.api.Node;
 import dev.strixup.api.Output;
 import dev.strixup.toolkit.Listeners;
 
-/** Where the API is. */
+/** The address of the API. */
 record Address(GatewaySettings settings, Node head) {
-  /** What a client is to be given. */
+  /** Returns the base URL for clients. */
   String url() {
     String host =
         settings.listen().equals(Listeners.EVERY_ADDRESS)
@@ -24,7 +24,10 @@ record Address(GatewaySettings settings, Node head) {
         + (settings.isExposed() ? "" : "; from here: `strixup connect`");
   }
 
-  /** Whether a request gets as far as the scheduler. The certificate is for another name. */
+  /**
+   * Whether a request reaches the scheduler. The certificate is not verified, because it is issued
+   * for another name.
+   */
   boolean answers() {
     Output output =
         head.probe(

@@ -41,14 +41,17 @@ public final class AdmitClients extends GatewayStep {
     if (unlinked.isPresent()) {
       return unlinked.get();
     }
-    // A server on trial is yet to be measured. Another bring-up follows its verdict.
+    // A server on trial has not been measured yet. Another bring-up follows when the trial ends.
     if (state.get().held() && !inspection.onTrial()) {
       return Finding.drift(Change.of("Let clients in", Scheduler.command("trust")).asProof());
     }
     return Finding.satisfied().note(address.howToReach()).note(NEXT);
   }
 
-  /** The run has proven each server on its own node, so one that fails here is out of reach. */
+  /**
+   * Checks the links to servers on other nodes. The run has already proven each server on its own
+   * node, so a failure here means that the gateway cannot reach it.
+   */
   private static Optional<Finding> unlinked(
       Inspection<GatewaySettings> inspection, Scheduler.State state) {
     Node head = inspection.node();
@@ -67,14 +70,18 @@ public final class AdmitClients extends GatewayStep {
                             + "\n"
                             + head.probe(Services.LINKS.log(5, false)).text())
                         .strip(),
-                    "The head must be able to log in there over the fabric, and sshd there must allow"
-                        + " AllowStreamLocalForwarding. Then run `strixup apply`."));
+                    "The head must be able to log in to that node over the fabric, and"
+                        + " the node's sshd must enable AllowStreamLocalForwarding. Then run"
+                        + " `strixup apply`."));
       }
     }
     return Optional.empty();
   }
 
-  /** A service that keeps crashing is always young. */
+  /**
+   * Whether the service is still starting. Restarts are counted too, because a service that keeps
+   * crashing always has a short uptime.
+   */
   private static boolean isStarting(Node head, UserService service) {
     UserService.State unit = service.requireStarted(head);
     return unit.age() < SECONDS_TO_START && unit.restarts() < SECONDS_TO_START;

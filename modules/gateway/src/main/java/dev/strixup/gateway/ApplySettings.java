@@ -24,8 +24,8 @@ import java.util.stream.Collectors;
 import org.osgi.service.component.annotations.Component;
 
 /**
- * The head has the gateway's settings, and a gateway that runs obeys them. No change here cuts a
- * request: the scheduler reads its files for each one, and nginx reloads gracefully.
+ * Writes the gateway's settings to the head, and applies them to a running gateway. No request is
+ * interrupted: the scheduler reads its files for each request, and nginx reloads gracefully.
  */
 @Component(service = Step.class)
 public final class ApplySettings extends GatewayStep {
@@ -89,7 +89,10 @@ public final class ApplySettings extends GatewayStep {
             .withDiff(diff));
   }
 
-  /** A model that is to be loaded always must not start in an on-demand one's memory. */
+  /**
+   * Whether on-demand models must be unloaded first. An always-loaded model must not start while
+   * they occupy its memory.
+   */
   private static boolean isOverfull(Inspection<GatewaySettings> inspection) {
     return inspection.settings().placement().isPresent()
         && new Scheduler(inspection.node()).state().filter(Scheduler.State::overfull).isPresent();
@@ -105,7 +108,10 @@ public final class ApplySettings extends GatewayStep {
         .toList();
   }
 
-  /** A repair must not put a key into service that nobody has applied. */
+  /**
+   * Returns the secrets that the head already has. A repair must not activate a key that nobody has
+   * applied.
+   */
   private static Map<String, String> appliedSecrets(
       Inspection<GatewaySettings> inspection, BatchRead head) {
     GatewaySettings settings = inspection.settings();
@@ -147,7 +153,7 @@ public final class ApplySettings extends GatewayStep {
     if (!output.ok()) {
       throw new StepFailure(
           new Problem(
-              "nginx refuses the gateway's settings",
+              "nginx rejected the gateway's settings",
               output.tail(),
               "gateway.listen must be an address of the head, gateway.port must be free, and"
                   + " gateway.tls.key must belong to the certificate."));

@@ -9,7 +9,7 @@ import dev.strixup.toolkit.Checklist;
 import dev.strixup.toolkit.Listeners;
 import org.osgi.service.component.annotations.Component;
 
-/** The gateway will be able to listen, and its secrets can be read. */
+/** Checks that the gateway will be able to listen, and that its secrets can be read. */
 @Component(service = Step.class)
 public final class CheckSettings extends GatewayStep {
   private static final String CHECK = "port";

@@ -13,13 +13,13 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /**
- * What the head is given of the gateway's secrets. It gets no key, only each key's SHA-256.
+ * The gateway's secrets as the head receives them. The head gets only the SHA-256 of each API key.
  *
- * @param keyDigests by the keys' names
+ * @param keyDigests the digests by key name
  * @param pem the certificate and its private key; empty without TLS
  */
 record Credentials(SortedMap<String, String> keyDigests, String pem) {
-  /** Reads them on the controller. Throws if one is missing or unusable. */
+  /** Reads the secrets on the controller. Throws if one is missing or unusable. */
   static Credentials of(Inspection<GatewaySettings> inspection) {
     GatewaySettings settings = inspection.settings();
     SortedMap<String, String> digests = new TreeMap<>();
@@ -36,7 +36,7 @@ record Credentials(SortedMap<String, String> keyDigests, String pem) {
                 throw new StepFailure(
                     new Problem(
                         "The keys %s and %s are the same".formatted(twin, name),
-                        "Revoking one of them would not shut its holder out.",
+                        "Revoking one of them would not block its holder.",
                         "Make a new one, for example with: openssl rand -hex 24"));
               }
               digests.put(name, digest);
@@ -52,7 +52,7 @@ record Credentials(SortedMap<String, String> keyDigests, String pem) {
     return new Credentials(digests, pem);
   }
 
-  /** Never the secrets, so that no message can hold them. */
+  /** Lists only the key names, so that no secret can appear in a message. */
   @Override
   public String toString() {
     return keyDigests.keySet().toString();

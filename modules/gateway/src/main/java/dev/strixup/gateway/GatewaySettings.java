@@ -16,14 +16,15 @@ import java.util.TreeMap;
 public record GatewaySettings(
     @Setting(
             value =
-                "The head's IPv4 address for the API, or 0.0.0.0. Any but loopback needs a key.",
+                "The head's IPv4 address for the API, or 0.0.0.0. Any address other"
+                    + " than loopback requires a key.",
             byDefault = "127.0.0.1")
         String listen,
     @Setting(value = "The API's port.", byDefault = "8000") int port,
     @Setting("The clients' keys by name, each as `{file: PATH}` or `{env: NAME}`.")
         Map<String, Secret> keys,
-    @Setting("One more key, whose name is `default`.") Optional<Secret> apiKey,
-    @Setting(value = "Lets the API answer the network without a key.", byDefault = "false")
+    @Setting("An additional key, named `default`.") Optional<Secret> apiKey,
+    @Setting(value = "Allows access to the API from the network without a key.", byDefault = "false")
         boolean allowNoKey,
     @Setting("Serves HTTPS in place of HTTP.") Optional<Tls> tls,
     @Setting("The web pages that may use the API, such as https://chat.example.")
@@ -37,7 +38,7 @@ public record GatewaySettings(
     @Setting(value = "How many requests may wait at once.", byDefault = "256") int queue,
     Optional<Placement> placement) {
 
-  /** The owner's certificate. */
+  /** The user's TLS certificate and its key. */
   public record Tls(
       @Setting("The certificate and its chain, in PEM.") Secret certificate,
       @Setting("Its private key, in PEM, without a passphrase.") Secret key) {}
@@ -81,7 +82,7 @@ public record GatewaySettings(
     requireWithin("queue", queue, LONGEST_QUEUE);
   }
 
-  /** By name. */
+  /** Returns all keys by name, including {@code api-key}. */
   SortedMap<String, Secret> allKeys() {
     SortedMap<String, Secret> all = new TreeMap<>(keys);
     apiKey.ifPresent(key -> all.put(SINGLE_KEY, key));
@@ -101,7 +102,10 @@ public record GatewaySettings(
     return "%s://%s:%d".formatted(tls.isPresent() ? "https" : "http", host, port);
   }
 
-  /** As a browser spells it: in lower case, with no path and no default port. */
+  /**
+   * Normalises an origin to the form that browsers send: lower case, with no path and no default
+   * port.
+   */
   private static String origin(String typed) {
     String origin =
         typed

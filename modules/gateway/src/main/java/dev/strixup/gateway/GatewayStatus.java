@@ -99,7 +99,7 @@ record GatewayStatus(GatewaySettings settings, Node head, Optional<Scheduler.Sta
         : "clients get an error";
   }
 
-  /** Since the scheduler started. */
+  /** Returns the request counts since the scheduler started. */
   private Table requests() {
     Table table =
         Table.of(

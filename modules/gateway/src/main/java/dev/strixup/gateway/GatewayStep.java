@@ -14,7 +14,9 @@ abstract class GatewayStep implements Step<GatewaySettings> {
 
   abstract Finding examine(Inspection<GatewaySettings> inspection);
 
-  /** What a repair finds on a cluster that was applied before there was a gateway. */
+  /**
+   * Returns a repair's finding on a cluster that was last applied by a release without the gateway.
+   */
   Finding beforeFirstApply() {
     return Finding.satisfied();
   }

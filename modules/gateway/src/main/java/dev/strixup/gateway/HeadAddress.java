@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** The head's IPv4 address for clients. Its name may be an SSH alias, which they cannot resolve. */
+/**
+ * Finds the head's IPv4 address for clients. The head's name may be an SSH alias, which clients
+ * cannot resolve.
+ */
 final class HeadAddress {
   private static final Command LOGIN = Command.of("printenv", "SSH_CONNECTION");
   private static final Command ROUTES = Command.of("ip", "-4", "route", "show", "default");
@@ -16,7 +19,10 @@ final class HeadAddress {
 
   private HeadAddress() {}
 
-  /** The one that this login came in by, else the one on the way out, else any. */
+  /**
+   * Returns the address that this SSH session connected to, or else that of the default route's
+   * interface, or else any address.
+   */
   static Optional<String> of(Node head) {
     BatchRead batch = BatchRead.of(head, List.of(), LOGIN, ROUTES, ADDRESSES);
     String addresses = batch.output(ADDRESSES).stdout();

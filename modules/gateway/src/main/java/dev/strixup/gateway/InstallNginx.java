@@ -13,7 +13,10 @@ import dev.strixup.toolkit.Packages;
 import java.util.List;
 import org.osgi.service.component.annotations.Component;
 
-/** The head has the distribution's nginx. One that the owner has installed is only borrowed. */
+/**
+ * Installs the distribution's nginx on the head. If the user has already installed nginx, it is
+ * used but not managed.
+ */
 @Component(service = Step.class)
 public final class InstallNginx extends GatewayStep {
   static final String PROGRAM = "/usr/sbin/nginx";

@@ -11,14 +11,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Tells the scheduler what runs where, and the links which nodes to reach. */
+/**
+ * The file that tells the scheduler which models run where, and the links service which nodes to
+ * connect to.
+ */
 final class ModelsFile {
   /** The file for {@code ssh -F}, with which a node reaches the others on the fabric. */
   static final String SSH_CONFIG = "host.ssh-config";
 
   private ModelsFile() {}
 
-  /** The step uses {@link #SSH_CONFIG} and {@link Container#ADDRESS}. */
+  /**
+   * Returns the file's text. The calling step must declare that it uses {@link #SSH_CONFIG} and
+   * {@link Container#ADDRESS}.
+   */
   static String text(Inspection<GatewaySettings> inspection) {
     Placement placement =
         inspection.settings().placement().orElse(new Placement(List.of(), Map.of()));
@@ -67,6 +73,6 @@ final class ModelsFile {
                     new Problem(
                         "The gateway needs SSH over the fabric to reach models on other nodes",
                         "",
-                        "Choose the modules host and network.")));
+                        "Add host and network to modules.")));
   }
 }

@@ -19,7 +19,7 @@ import dev.strixup.toolkit.firewall.Traffic;
 import java.util.List;
 import org.osgi.service.component.annotations.Component;
 
-/** An API that the user has exposed is open in the head's firewall, and only then. */
+/** Keeps the API's port open in the head's firewall only while the user exposes the API. */
 @Component(service = Step.class)
 public final class OpenPort extends GatewayStep {
   private static final String CHECK = "firewall";
@@ -59,7 +59,10 @@ public final class OpenPort extends GatewayStep {
         .toList();
   }
 
-  /** The rules are read rather than tried, since no node stands where the API's clients do. */
+  /**
+   * Checks other firewall rules by reading them. A test connection would prove nothing, since no
+   * node connects from where the API's clients do.
+   */
   private static Finding otherRules(Inspection<?> inspection, int port) {
     List<String> peers =
         inspection.peers().stream()
@@ -71,10 +74,10 @@ public final class OpenPort extends GatewayStep {
         PacketFilter.of(inspection.node()).barriers(Traffic.tcp(port).notFrom(peers))) {
       String rules = "Rules made with " + barrier.tool();
       if (barrier.stops() == Barrier.Stops.ALL) {
-        String problem = rules + " keep every client from the API's port " + port;
+        String problem = rules + " block all clients from the API's port " + port;
         checklist.fail(CHECK, new Problem(problem, barrier.evidence(), barrier.remedy(wanted)));
       } else if (barrier.stops() == Barrier.Stops.ALL_BUT_SOME) {
-        String problem = rules + " close the API's port " + port + " to all whom they do not name";
+        String problem = rules + " close the API's port " + port + " to all clients that they do not list";
         checklist.warn(new Problem(problem, barrier.evidence(), barrier.remedy(wanted)));
       }
     }

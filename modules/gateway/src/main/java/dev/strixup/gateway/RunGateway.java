@@ -31,7 +31,8 @@ public final class RunGateway extends GatewayStep {
     Map<UserService, UserService.Definition> wanted = new LinkedHashMap<>();
     wanted.put(Services.SCHEDULER, Services.scheduler());
     wanted.put(Services.NGINX, Services.nginx());
-    // It is not stopped here, since a server that is being moved may still answer through it.
+    // The links service is never stopped here, since a server that is being moved may still answer
+    // through it.
     if (!ModelsFile.otherHeads(inspection).isEmpty()) {
       wanted.put(Services.LINKS, Services.links());
     }

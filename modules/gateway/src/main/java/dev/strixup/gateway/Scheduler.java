@@ -7,9 +7,9 @@ import dev.strixup.toolkit.Json;
 import java.util.List;
 import java.util.Optional;
 
-/** A client of the scheduler on the head. Each answer is empty if that does not run. */
+/** A client of the scheduler on the head. Each result is empty if the scheduler is not running. */
 record Scheduler(Node head) {
-  /** How the scheduler sees things. */
+  /** The state that the scheduler reports. */
   record State(JsonObject fields) {
     /** Whether a run keeps clients waiting. */
     boolean held() {
@@ -21,12 +21,12 @@ record Scheduler(Node head) {
       return !Json.list(fields, "overfull", String.class).isEmpty();
     }
 
-    /** How many requests the holder that has asked should still wait for. */
+    /** Returns how many requests the caller that placed the hold must still wait for. */
     int draining() {
       return fields.getInt("draining");
     }
 
-    /** What a supervisor says of its server. Empty if it says nothing. */
+    /** Returns a supervisor's report on its server, or an empty object if there is none. */
     JsonObject server(int number) {
       return Json.list(fields, "servers", JsonObject.class).stream()
           .filter(server -> server.getInt("number") == number)
@@ -34,7 +34,7 @@ record Scheduler(Node head) {
           .orElseGet(JsonObject::new);
     }
 
-    /** The requests of each model that run and that wait, by the model's name. */
+    /** Returns the counts of running and waiting requests, by model name. */
     JsonObject queues() {
       return fields.getObject("models", new JsonObject());
     }

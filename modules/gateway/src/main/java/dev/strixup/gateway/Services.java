@@ -8,7 +8,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The gateway's services. They are apart, so that the scheduler's end cuts no stream. */
+/**
+ * The gateway's services. They are separate, so that stopping the scheduler interrupts no stream.
+ */
 final class Services {
   static final UserService NGINX = new UserService("gateway");
   static final UserService SCHEDULER = new UserService("scheduler");

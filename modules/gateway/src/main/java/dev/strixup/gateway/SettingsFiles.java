@@ -34,7 +34,8 @@ final class SettingsFiles {
         Template.fillText(
             Command.resource(SettingsFiles.class, "nginx.conf"),
             Map.of(
-                // Root's workers would otherwise become a user who cannot reach the sockets.
+                // If nginx runs as root, its workers would otherwise switch to a user who cannot
+                // reach the sockets.
                 "user", asRoot ? "user root;" : "",
                 "listen", settings.listen() + ":" + settings.port() + (tls ? " ssl" : ""),
                 "tls", tls ? TLS : ""));

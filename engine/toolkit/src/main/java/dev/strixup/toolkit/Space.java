@@ -42,7 +42,8 @@ public final class Space {
     Command extend =
         Command.of("lvextend", "--resizefs", "--extents", "+100%FREE", volume.group(1)).asRoot();
     return unused >= missingBytes
-        ? "Its volume group has %s unused. To add that space, run:\n%s".formatted(inWords(unused), extend)
+        ? "Its volume group has %s unused. To add that space, run:\n%s"
+            .formatted(inWords(unused), extend)
         : "%s Its volume group also has %s unused. To add that space, run:\n%s"
             .formatted(free, inWords(unused), extend);
   }

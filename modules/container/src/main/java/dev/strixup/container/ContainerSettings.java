@@ -23,8 +23,9 @@ public record ContainerSettings(
         int port,
     @Setting("Folders or files of the node that the server may read, as PATH or PATH:INSIDE.")
         List<String> mounts,
-    @Setting("Variables for the server.") Map<String, String> env,
-    @Setting("Variables of the server that are secret, each as `{file: PATH}` or `{env: NAME}`.")
+    @Setting("Environment variables for the server.") Map<String, String> env,
+    @Setting(
+            "Secret environment variables for the server, each as `{file: PATH}` or `{env: NAME}`.")
         Map<String, Secret> secretEnv,
     @Setting("The name that clients ask for. Default: the first that the server lists.")
         Optional<String> servedName,
@@ -33,7 +34,8 @@ public record ContainerSettings(
     @Setting(value = "The same as `gateway.allow-no-key`.", byDefault = "false") boolean allowNoKey,
     @Setting(
             value =
-                "A server that does no work for this long is restarted; while it loads, twice as long.",
+                "A server that makes no progress for this many seconds is restarted. The limit is"
+                    + " doubled while it loads.",
             byDefault = "300")
         int hangSeconds,
     Optional<Scope> scope)

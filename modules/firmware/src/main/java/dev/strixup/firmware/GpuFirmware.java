@@ -154,7 +154,8 @@ record GpuFirmware(OsRelease os, String packaged, BatchRead batch) {
     }
     return overridden() && !overriddenByAnother()
         ? Removal.of(changes)
-            .leaving(OVERRIDE + ", without which the GPU would load the firmware that was rolled back")
+            .leaving(
+                OVERRIDE + ", without which the GPU would load the firmware that was rolled back")
         : Removal.of(changes);
   }
 

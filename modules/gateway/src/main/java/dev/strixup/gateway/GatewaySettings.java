@@ -24,7 +24,9 @@ public record GatewaySettings(
     @Setting("The clients' keys by name, each as `{file: PATH}` or `{env: NAME}`.")
         Map<String, Secret> keys,
     @Setting("An additional key, named `default`.") Optional<Secret> apiKey,
-    @Setting(value = "Allows access to the API from the network without a key.", byDefault = "false")
+    @Setting(
+            value = "Allows access to the API from the network without a key.",
+            byDefault = "false")
         boolean allowNoKey,
     @Setting("Serves HTTPS in place of HTTP.") Optional<Tls> tls,
     @Setting("The web pages that may use the API, such as https://chat.example.")

@@ -77,7 +77,8 @@ public final class OpenPort extends GatewayStep {
         String problem = rules + " block all clients from the API's port " + port;
         checklist.fail(CHECK, new Problem(problem, barrier.evidence(), barrier.remedy(wanted)));
       } else if (barrier.stops() == Barrier.Stops.ALL_BUT_SOME) {
-        String problem = rules + " close the API's port " + port + " to all clients that they do not list";
+        String problem =
+            rules + " close the API's port " + port + " to all clients that they do not list";
         checklist.warn(new Problem(problem, barrier.evidence(), barrier.remedy(wanted)));
       }
     }

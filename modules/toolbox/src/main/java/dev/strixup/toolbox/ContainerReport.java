@@ -81,7 +81,9 @@ record ContainerReport(Map<String, String> sections) {
       checks.fail(
           "memlock",
           new Problem(
-              "A container may lock only " + get("memlock") + " KiB, but RDMA needs unlimited locked memory",
+              "A container may lock only "
+                  + get("memlock")
+                  + " KiB, but RDMA needs unlimited locked memory",
               "ulimit -l, in a container under the user's service manager",
               "Set LimitMEMLOCK=infinity for user@.service, then reboot the node."));
     }

@@ -80,7 +80,7 @@ class PreflightTest {
         .containsExactly(
             "On the node, run:\nsudo chown -R ops: /home/ops/.local",
             "The server has nothing of that name. Check its spelling.\n"
-                + "To go on regardless, add \"waive: [registry]\" to the cluster file.");
+                + "To continue anyway, add \"waive: [registry]\" to the cluster file.");
   }
 
   @Test

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 /** Tries the new state, and restores the last good one if that fails. It names no step. */
 abstract class TrialWorkflow implements Trial {
   static final StoredProblem ENDED_FROM_OUTSIDE =
-      new StoredProblem("", TrialState.STEP, "The bring-up was stopped from outside the run", "", "");
+      new StoredProblem(
+          "", TrialState.STEP, "The bring-up was stopped from outside the run", "", "");
 
   private static final Duration SPEC_DEADLINE = Duration.ofMinutes(1);
 

@@ -40,7 +40,9 @@ final class ApplyCommand extends RunCommand {
   @Option(names = "--detach", description = "Start the run and return without following it.")
   boolean detach;
 
-  @Option(names = "--no-restore", description = "Do not roll back a failed change, so that you can debug it.")
+  @Option(
+      names = "--no-restore",
+      description = "Do not roll back a failed change, so that you can debug it.")
   boolean noRestore;
 
   @Override

@@ -45,7 +45,10 @@ final class BenchCommand extends FileCommand {
   private static final int MOST_RUNS = 100;
   private static final int MOST_VALUES = 16;
 
-  @Option(names = "--prompt", paramLabel = "N", description = "Prompt length in tokens (default: 2048).")
+  @Option(
+      names = "--prompt",
+      paramLabel = "N",
+      description = "Prompt length in tokens (default: 2048).")
   @Nullable Integer prompt;
 
   @Option(
@@ -68,7 +71,10 @@ final class BenchCommand extends FileCommand {
       description = "Number of simultaneous requests (default: 1, and also 4 at depth 0).")
   List<Integer> concurrencies = new ArrayList<>();
 
-  @Option(names = "--runs", paramLabel = "N", description = "How many times to run each test (default: 3).")
+  @Option(
+      names = "--runs",
+      paramLabel = "N",
+      description = "How many times to run each test (default: 3).")
   int runs = 3;
 
   @Option(names = "--no-chat", description = "Skip the test of chat turns.")

@@ -25,8 +25,7 @@ final class ConnectCommand extends FileCommand {
   @Option(
       names = "--port",
       paramLabel = "N",
-      description =
-          "The local port to listen on (default: the API's port, or the next free one).")
+      description = "The local port to listen on (default: the API's port, or the next free one).")
   @Nullable Integer port;
 
   @Option(
@@ -112,7 +111,8 @@ final class ConnectCommand extends FileCommand {
     if (!report.serving()) {
       terminal.line("The API does not answer yet: see `strixup status " + path + "`.");
       if (report.client() != null) {
-        terminal.line("When it does, run connect again to get settings that include the context size.");
+        terminal.line(
+            "When it does, run connect again to get settings that include the context size.");
       }
     }
     terminal.line("Ctrl-C closes the tunnel.");

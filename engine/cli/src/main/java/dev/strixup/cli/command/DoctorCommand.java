@@ -28,7 +28,8 @@ final class DoctorCommand extends FileCommand {
   @Option(
       names = "--report",
       paramLabel = "REPORT",
-      description = "Write the findings to a file for a bug report, without names, addresses or secrets.")
+      description =
+          "Write the findings to a file for a bug report, without names, addresses or secrets.")
   @Nullable Path report;
 
   @Override

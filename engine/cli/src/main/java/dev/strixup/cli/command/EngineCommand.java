@@ -47,7 +47,8 @@ final class EngineCommand extends Subcommand {
 
   @Command(
       name = "stop",
-      description = "Stop the server and the worker. Runs and watches pause; the nodes keep serving.",
+      description =
+          "Stop the server and the worker. Runs and watches pause; the nodes keep serving.",
       footer = "%nExample:%n  strixup engine stop")
   static final class Stop extends LeafCommand {
     @Override

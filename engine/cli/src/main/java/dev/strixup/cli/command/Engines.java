@@ -18,7 +18,8 @@ import java.util.stream.Stream;
 /**
  * The installed modules that serve models, and what they recommend.
  *
- * @param asked the modules that the user has named. If one is an engine, the other engines are excluded.
+ * @param asked the modules that the user has named. If one is an engine, the other engines are
+ *     excluded.
  */
 record Engines(SortedMap<String, ModuleContents> modules, List<String> asked) {
   /**

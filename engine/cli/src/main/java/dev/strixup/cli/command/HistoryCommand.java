@@ -31,8 +31,9 @@ final class HistoryCommand extends FileCommand {
   @Option(
       names = "--run",
       paramLabel = "N",
-      description = "Show the timeline of run N. Also selects the run for --report and --file (default:"
-          + " the latest).")
+      description =
+          "Show the timeline of run N. Also selects the run for --report and --file (default:"
+              + " the latest).")
   int number;
 
   @Option(
@@ -44,7 +45,10 @@ final class HistoryCommand extends FileCommand {
   @Option(names = "--file", description = "Print only the run's cluster file.")
   boolean printFile;
 
-  @Option(names = "--all", description = "List every run. With --run, also list the inspections that found nothing to do.")
+  @Option(
+      names = "--all",
+      description =
+          "List every run. With --run, also list the inspections that found nothing to do.")
   boolean all;
 
   @Override
@@ -116,6 +120,7 @@ final class HistoryCommand extends FileCommand {
   }
 
   private static CannotContinue noSettings() {
-    return new CannotContinue("The cluster file of that run is not known", "", "Choose another run with --run.");
+    return new CannotContinue(
+        "The cluster file of that run is not known", "", "Choose another run with --run.");
   }
 }

@@ -67,7 +67,8 @@ final class InitCommand extends LeafCommand {
   @Option(
       names = "--model",
       paramLabel = "MODEL",
-      description = "The model to serve, which also selects the serving engine (default: a recommended model).")
+      description =
+          "The model to serve, which also selects the serving engine (default: a recommended model).")
   @Nullable String model;
 
   @Option(

@@ -55,7 +55,8 @@ final class LogsCommand extends FileCommand {
   @Option(
       names = "--since",
       paramLabel = "WHEN",
-      description = "Show lines newer than an age or a time: 10m, 2h, 1d, 14:30 or '2026-05-01 14:30'.")
+      description =
+          "Show lines newer than an age or a time: 10m, 2h, 1d, 14:30 or '2026-05-01 14:30'.")
   @Nullable String since;
 
   @Option(

@@ -73,7 +73,9 @@ final class ModelsCommand extends LeafCommand {
           .subjects(chosen)
           .forEach((module, subject) -> fit(module, subject, access.orElseThrow(), model.get()));
       if (tables.isEmpty()) {
-        throw new BadInput("None of the file's modules serves a model", "Add a serving engine to the cluster file.");
+        throw new BadInput(
+            "None of the file's modules serves a model",
+            "Add a serving engine to the cluster file.");
       }
     } else {
       RecommendedView view =

@@ -37,9 +37,7 @@ final class StatusCommand extends FileCommand {
       description = "Keep updating the display until you press Ctrl-C.")
   boolean follow;
 
-  @Option(
-      names = "--wait",
-      description = "Wait until the API answers, then exit with code 0.")
+  @Option(names = "--wait", description = "Wait until the API answers, then exit with code 0.")
   boolean await;
 
   @Override

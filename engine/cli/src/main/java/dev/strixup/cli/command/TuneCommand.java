@@ -61,26 +61,41 @@ final class TuneCommand extends RunCommand {
   @Option(
       names = "--try",
       paramLabel = "SETTINGS",
-      description = "Try these settings instead of the suggested ones: a YAML map that overrides keys"
-          + " in the serving engine's section. Can be repeated.")
+      description =
+          "Try these settings instead of the suggested ones: a YAML map that overrides keys"
+              + " in the serving engine's section. Can be repeated.")
   List<String> tries = new ArrayList<>();
 
-  @Option(names = "--prompt", paramLabel = "N", description = "Prompt tokens in each chat turn (default: 2048).")
+  @Option(
+      names = "--prompt",
+      paramLabel = "N",
+      description = "Prompt tokens in each chat turn (default: 2048).")
   @Nullable Integer prompt;
 
-  @Option(names = "--output", paramLabel = "N", description = "Tokens to generate in each chat turn (default: 256).")
+  @Option(
+      names = "--output",
+      paramLabel = "N",
+      description = "Tokens to generate in each chat turn (default: 256).")
   @Nullable Integer output;
 
-  @Option(names = "--concurrency", paramLabel = "N", description = "Number of simultaneous chat turns (default: 1).")
+  @Option(
+      names = "--concurrency",
+      paramLabel = "N",
+      description = "Number of simultaneous chat turns (default: 1).")
   @Nullable Integer concurrency;
 
-  @Option(names = "--accept", description = "Write the last search's best settings into the cluster file.")
+  @Option(
+      names = "--accept",
+      description = "Write the last search's best settings into the cluster file.")
   boolean accept;
 
   @Option(names = "--last", description = "Show the last search's results instead of searching.")
   boolean last;
 
-  @Option(names = "--report", paramLabel = "PAGE", description = "Also write the results as an HTML page.")
+  @Option(
+      names = "--report",
+      paramLabel = "PAGE",
+      description = "Also write the results as an HTML page.")
   @Nullable Path report;
 
   @Mixin ModelOption model = new ModelOption();
@@ -198,7 +213,8 @@ final class TuneCommand extends RunCommand {
     boolean searches =
         !tries.isEmpty()
             || Stream.of(limit, prompt, output, concurrency).anyMatch(Objects::nonNull);
-    refuseIf((accept || last) && searches, "--accept and --last cannot be used with search options");
+    refuseIf(
+        (accept || last) && searches, "--accept and --last cannot be used with search options");
     refuseIf(prompt != null && prompt < 8, "--prompt must be at least 8");
     refuseIf(output != null && output < 2, "--output must be at least 2");
     refuseIf(

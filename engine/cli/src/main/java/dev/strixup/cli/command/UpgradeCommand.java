@@ -23,7 +23,9 @@ import picocli.CommandLine.Option;
     },
     footer = "%nExamples:%n  strixup upgrade%n  strixup upgrade --image --yes")
 final class UpgradeCommand extends RunCommand {
-  @Option(names = "--image", description = "Upgrade only the image, to the version that its tag now points to.")
+  @Option(
+      names = "--image",
+      description = "Upgrade only the image, to the version that its tag now points to.")
   boolean image;
 
   @Option(names = "--system", description = "Upgrade only the kernel and the GPU firmware.")

@@ -46,8 +46,9 @@ final class WatchCommand extends FileCommand {
   @Option(
       names = "--webhook",
       paramLabel = "URL",
-      description = "Post an alert to this URL when the cluster fails or recovers. file:PATH or"
-          + " env:NAME reads the URL from a file or variable.")
+      description =
+          "Post an alert to this URL when the cluster fails or recovers. file:PATH or"
+              + " env:NAME reads the URL from a file or variable.")
   @Nullable String webhook;
 
   @Option(
@@ -60,7 +61,8 @@ final class WatchCommand extends FileCommand {
 
   @Option(
       names = "--mend",
-      description = "Repair a failing cluster by applying the last good state. Reboots at most once an hour.")
+      description =
+          "Repair a failing cluster by applying the last good state. Reboots at most once an hour.")
   boolean mend;
 
   @Option(names = "--off", description = "Stop watching.")

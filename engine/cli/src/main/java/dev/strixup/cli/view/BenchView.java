@@ -69,7 +69,8 @@ public record BenchView(Comparison comparison) {
         comparison.result().points().stream().anyMatch(Point::disturbed)
             || chat().filter(view -> view.chat().disturbed()).isPresent();
     return disturbed
-        ? Optional.of("(!) The server had other requests during the test, so its real speed is higher.")
+        ? Optional.of(
+            "(!) The server had other requests during the test, so its real speed is higher.")
         : Optional.empty();
   }
 

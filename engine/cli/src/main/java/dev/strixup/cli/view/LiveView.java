@@ -31,7 +31,8 @@ public record LiveView(String cluster, List<Node> nodes, List<Model> servers, bo
    * One node.
    *
    * @param state {@link #UP}, or the reason why not
-   * @param admits false if the node is unreachable, or if it has the entrance for clients and that does not answer
+   * @param admits false if the node is unreachable, or if it has the entrance for clients and that
+   *     does not answer
    */
   public record Node(String name, String state, List<StoredTable> tables, boolean admits) {
     public static Node silent(String name, String why) {

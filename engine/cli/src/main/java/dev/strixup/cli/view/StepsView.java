@@ -18,7 +18,8 @@ public record StepsView(List<Row> steps) {
   /**
    * One step.
    *
-   * @param waitsFor its direct predecessors, without those that another predecessor already waits for
+   * @param waitsFor its direct predecessors, without those that another predecessor already waits
+   *     for
    */
   public record Row(String id, List<String> nodes, List<String> waitsFor) {}
 

@@ -60,7 +60,8 @@ record Approval(CommandContext context, ClusterFile file) {
 
   private static String question(List<Destination> nodes, List<Secret> secrets) {
     List<String> lines = new ArrayList<>();
-    lines.add("A state in the cluster's record needs access that no cluster file on this computer grants:");
+    lines.add(
+        "A state in the cluster's record needs access that no cluster file on this computer grants:");
     nodes.forEach(node -> lines.add("  to log in to " + node));
     for (Secret secret : secrets) {
       String source = secret.source() == Secret.Source.ENV ? "variable" : "file";

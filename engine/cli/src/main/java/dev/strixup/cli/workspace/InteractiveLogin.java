@@ -170,7 +170,7 @@ public final class InteractiveLogin {
           terminal.note(
               refusal.problem().problem()
                   + ". Waiting longer, in case it is slow. If this fails, check ~/.bashrc"
-                      + " on the node.");
+                  + " on the node.");
         }
         yield round == 1;
       }

@@ -65,7 +65,7 @@ class ReadingCommandsTest extends OnFakeNodes {
         .doesNotContain("weights/large");
     worker.edit(node -> node.files().remove(FakeApp.SERVICE));
     desk.apply("model: large");
-    assertThat(laptop.ok("history").out()).containsPattern("(?m)^3 .* Write service$");
+    assertThat(laptop.ok("history").out()).containsPattern("(?m)^ *3 .*  Write service$");
     assertThat(desk.ok("history --run 1").out()).contains("Write weights/small");
     for (Computer computer : List.of(desk, laptop)) {
       assertThat(computer.ok("history --run 2 --file").out()).contains("model: large");

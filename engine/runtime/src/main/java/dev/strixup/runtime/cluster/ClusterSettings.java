@@ -10,7 +10,8 @@ import java.util.Optional;
 /** The keys of a cluster file that belong to no module. */
 public record ClusterSettings(
     @Setting(value = "The version of the file's format.", byDefault = "1") int version,
-    @Setting("The name of the cluster and its runs. Default: the head's name.") Optional<String> name,
+    @Setting("The name of the cluster and its runs. Default: the head's name.")
+        Optional<String> name,
     @Setting("How to log in.") Ssh ssh,
     @Setting("The machines, at most 64. The first is the head.") List<Machine> nodes,
     @Setting(

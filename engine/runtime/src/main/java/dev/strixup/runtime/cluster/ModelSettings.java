@@ -19,7 +19,8 @@ public record ModelSettings(
         List<String> nodes,
     @Setting("What the model is used for. Default: detected from its files.") Optional<Task> task,
     @Setting(
-            value = "`on-demand` loads the model on request, and may unload other on-demand models.",
+            value =
+                "`on-demand` loads the model on request, and may unload other on-demand models.",
             byDefault = "always")
         Load load,
     @Setting("Unloads an on-demand model after this long with no request, such as 30m or 2h.")

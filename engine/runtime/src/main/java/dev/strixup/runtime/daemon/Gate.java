@@ -45,7 +45,9 @@ public final class Gate {
           });
     } catch (IOException e) {
       throw new CannotContinue(
-          "Cannot listen on port " + port, e.toString(), "Run strixup engine start to choose another port.");
+          "Cannot listen on port " + port,
+          e.toString(),
+          "Run strixup engine start to choose another port.");
     }
   }
 

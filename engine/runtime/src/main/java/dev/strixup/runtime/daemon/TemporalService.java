@@ -176,7 +176,7 @@ public record TemporalService(
     }
   }
 
-  /** The page of a run, or of the list of runs if either name is empty. */
+  /** Returns the UI's page for a run, or the list of runs if the run id is empty. */
   public String page(String workflowId, String runId) {
     String list = ui + "/namespaces/" + namespace + "/workflows";
     return ui.isEmpty()

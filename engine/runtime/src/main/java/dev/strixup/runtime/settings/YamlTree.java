@@ -65,7 +65,8 @@ public final class YamlTree {
       return new Mistake(line, "YAML does not allow a tab here", "Use spaces in its place.");
     }
     if (problem.contains("another document")) {
-      return new Mistake(line, "a second document starts here", "Describe only one cluster per file.");
+      return new Mistake(
+          line, "a second document starts here", "Describe only one cluster per file.");
     }
     return new Mistake(
         line,

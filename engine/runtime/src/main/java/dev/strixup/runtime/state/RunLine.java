@@ -108,7 +108,13 @@ public record RunLine(
     if (!follows || !labels.changed().isEmpty() || status.changes() == 0 || status.state().open()) {
       return this;
     }
-    List<String> did = status.journal().stream().map(Status.Event::text).distinct().toList();
+    // Step ids contain a dot. The other events describe the run's own progress.
+    List<String> did =
+        status.journal().stream()
+            .filter(event -> event.step().contains("."))
+            .map(Status.Event::text)
+            .distinct()
+            .toList();
     String first =
         did.stream().limit(2).collect(joining(", ", "", did.size() > 2 ? " and more" : ""));
     return with(new RunLabels(kind(), labels.model(), labels.image(), first))

@@ -43,7 +43,8 @@ public final class Harmless {
   private static void require(ClusterAccess access, Bundles bundles, Predicate<LiveState> answers) {
     if (access.manifest().repairing()
         && bundles.withAll(modules -> answers.test(new LiveState(access, modules)))) {
-      throw new StepFailure(new Problem(WAITS, "", "Run strixup apply when downtime is acceptable."));
+      throw new StepFailure(
+          new Problem(WAITS, "", "Run strixup apply when downtime is acceptable."));
     }
   }
 }

@@ -95,9 +95,7 @@ final class RestartInPlaceCall implements Supplier<Optional<Outcome>> {
                   () ->
                       new StepFailure(
                           new Problem(
-                              "This engine can restart only if every node is reachable",
-                              "",
-                              ""))));
+                              "This engine can restart only if every node is reachable", "", ""))));
     }
     NodeLock lock = new NodeLock(access, report.step());
     StepContext context = new StepContext(view);

@@ -23,6 +23,7 @@ class IsolationTest {
   @Test
   void noSettingIsProposedWhereNoneWouldHelp() {
     assertThat(Isolation.remedy(sysctl)).contains("iproute2").doesNotContain("sysctl");
-    assertThat(Isolation.remedy(sysctl.resolve("absent"))).isEqualTo("Only Linux has network namespaces.");
+    assertThat(Isolation.remedy(sysctl.resolve("absent")))
+        .isEqualTo("Only Linux has network namespaces.");
   }
 }

@@ -131,7 +131,7 @@ class ChangeTrialTest {
     assertThat(parked.restored()).isFalse();
     assertThat(parked.status().outstanding())
         .extracting(StoredProblem::problem)
-        .containsExactly("other does not start", "Going back failed too: No way out");
+        .containsExactly("other does not start", "The rollback also failed: No way out");
   }
 
   @Test

@@ -37,8 +37,9 @@ public final class Flags {
               "-hft|--hf-token", "set hf-token",
               "-dr|-hff|--models-.*|--docker-repo|--hf-file", "set model",
               "-mmu?|--mmproj(-url)?", "set projector",
-              "--rpc", "strixup places the layers, and the nodes setting says how many nodes to"
-                  + " use",
+              "--rpc",
+                  "strixup places the layers, and the nodes setting says how many nodes to"
+                      + " use",
               "-lv|--(log-)?verbosity|--log-(disable|jsonl)",
                   "strixup reads the layer placement from the log; use --verbose for more detail",
               "--sleep-idle-seconds", "the check for hangs would keep the server awake"));

@@ -57,7 +57,8 @@ public record LlamaSettings(
                 "How tokens are drafted: `off`, `mtp`, `ngram`, `mtp+ngram` or `draft`. `auto` uses `draft` if that is set, else what has been measured for the model.",
             byDefault = "auto")
         String speculation,
-    @Setting("A second model that drafts tokens, in the same format as `model`.") Optional<String> draft,
+    @Setting("A second model that drafts tokens, in the same format as `model`.")
+        Optional<String> draft,
     @Setting(
             "The draft's branch, tag or commit. Default: `revision` if the draft is in"
                 + " the model's repository, otherwise `main`.")
@@ -70,15 +71,17 @@ public record LlamaSettings(
                 + " the newest, starting with your next `apply`.")
         Optional<Integer> defaults,
     @Setting("Environment variables for llama.cpp on every node.") Map<String, String> env,
-    @Setting("Secret environment variables for the server, each as `{file: PATH}` or `{env:"
-        + " NAME}`.")
+    @Setting(
+            "Secret environment variables for the server, each as `{file: PATH}` or `{env:"
+                + " NAME}`.")
         Map<String, Secret> secretEnv,
     @Setting("Extra arguments for `llama-server`, as a shell-style string or a list.")
         List<String> flags,
     @Setting(value = "The same as `gateway.listen`.", byDefault = "127.0.0.1") String listen,
     @Setting(value = "The same as `gateway.port`.", byDefault = "8000") int port,
-    @Setting("The model name that clients request, whichever model is served. Default: the"
-        + " model's own name.")
+    @Setting(
+            "The model name that clients request, whichever model is served. Default: the"
+                + " model's own name.")
         Optional<String> servedName,
     @Setting("The same as `gateway.api-key`.") Optional<Secret> apiKey,
     @Setting(value = "The same as `gateway.allow-no-key`.", byDefault = "false") boolean allowNoKey,

@@ -114,7 +114,9 @@ public final class ReachNeighbour implements Step<NetworkSettings> {
 
   private static Problem lowMemlock(String limit) {
     return new Problem(
-        "The user's services may lock only " + limit + " bytes, but RDMA needs unlimited locked memory",
+        "The user's services may lock only "
+            + limit
+            + " bytes, but RDMA needs unlimited locked memory",
         "RCCL would fail in ibv_reg_mr with \"Cannot allocate memory\", though perftest passes",
         "Set LimitMEMLOCK=infinity for user@.service, and reboot. If the node is itself a"
             + " container, raise the limit on its host.");

@@ -89,8 +89,8 @@ record ModelFit(Model model, VllmSettings settings, RankLayout layout) {
         ModelShape.isEncoder(model.config())
             ? "Let one node serve it, with tensor-parallel: 1 under vllm."
             : ("Divide it by layers instead, with pipeline-parallel: %d and"
-                + " tensor-parallel: 1 under vllm. With tensor-parallel: 1 alone, one node"
-                + " serves it.")
+                    + " tensor-parallel: 1 under vllm. With tensor-parallel: 1 alone, one node"
+                    + " serves it.")
                 .formatted(layout.ranks());
     return Optional.of(
         new Problem(

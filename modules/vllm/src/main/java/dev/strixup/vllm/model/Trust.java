@@ -71,8 +71,8 @@ public final class Trust {
             part ->
                 code.refusal(
                     ("The repository has its own code for %s, which vLLM and"
-                        + " Transformers are not known to support. If your image is newer,"
-                        + " waive this check, and strixup tests the image instead.")
+                            + " Transformers are not known to support. If your image is newer,"
+                            + " waive this check, and strixup tests the image instead.")
                         .formatted(part)));
   }
 

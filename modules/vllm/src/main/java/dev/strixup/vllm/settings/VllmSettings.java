@@ -40,10 +40,13 @@ public record VllmSettings(
                     + " `models`, it is always the native mode.",
             byDefault = "ray")
         Executor executor,
-    @Setting("The number of nodes that each layer is split across. Default: as many as the"
-        + " recipe allows.")
+    @Setting(
+            "The number of nodes that each layer is split across. Default: as many as the"
+                + " recipe allows.")
         Optional<Integer> tensorParallel,
-    @Setting(value = "The number of groups of nodes that the layers are divided among.", byDefault = "1")
+    @Setting(
+            value = "The number of groups of nodes that the layers are divided among.",
+            byDefault = "1")
         int pipelineParallel,
     @Setting(
             "The longest request, in tokens. Default: the recipe's value. Without one,"
@@ -63,7 +66,8 @@ public record VllmSettings(
                 "How tokens are drafted: `off`, `mtp`, `ngram` or `draft`. `auto` uses `draft` if that is set, else what the model's recipe has.",
             byDefault = "auto")
         String speculation,
-    @Setting("A second model that drafts tokens, in the same format as `model`.") Optional<String> draft,
+    @Setting("A second model that drafts tokens, in the same format as `model`.")
+        Optional<String> draft,
     @Setting(
             "The draft's branch, tag or commit. Default: `revision` if the draft is in"
                 + " the model's repository, otherwise `main`.")
@@ -74,23 +78,25 @@ public record VllmSettings(
             "The edition of the measured defaults. Edition 1 turns them off. Default:"
                 + " the newest, starting with your next `apply`.")
         Optional<Integer> defaults,
-    @Setting("Environment variables for vLLM and all its ranks. They override ray.env and the"
-        + " recipe.")
+    @Setting(
+            "Environment variables for vLLM and all its ranks. They override ray.env and the"
+                + " recipe.")
         Map<String, String> env,
-    @Setting("Secret environment variables for the server, each as `{file: PATH}` or `{env:"
-        + " NAME}`.")
+    @Setting(
+            "Secret environment variables for the server, each as `{file: PATH}` or `{env:"
+                + " NAME}`.")
         Map<String, Secret> secretEnv,
     @Setting(
             "Extra arguments for `vllm serve`, as a shell-style string or a list. They"
                 + " override the recipe's.")
         List<String> flags,
-    @Setting(
-            "Recipes by model. Unset values come from the shipped recipe, if there is one.")
+    @Setting("Recipes by model. Unset values come from the shipped recipe, if there is one.")
         Map<String, Recipe> recipes,
     @Setting(value = "The same as `gateway.listen`.", byDefault = "127.0.0.1") String listen,
     @Setting(value = "The same as `gateway.port`.", byDefault = "8000") int port,
-    @Setting("The model name that clients request, whichever model is served. Default: the"
-        + " model's own name.")
+    @Setting(
+            "The model name that clients request, whichever model is served. Default: the"
+                + " model's own name.")
         Optional<String> servedName,
     @Setting("The same as `gateway.api-key`.") Optional<Secret> apiKey,
     @Setting(value = "The same as `gateway.allow-no-key`.", byDefault = "false") boolean allowNoKey,

@@ -104,7 +104,8 @@ class Dispatcher:
             replicas = traffic.replicas(model)
             gauges[model or self.only_model] = {
                 "requests_running": sum(traffic.load[number] for number in replicas),
-                "requests_waiting": waiting.count(model),
+                # With one model, any name reaches it.
+                "requests_waiting": waiting.count(model) if model else len(waiting),
                 "open": int(any(map(traffic.is_open, replicas))),
             }
         return gauges

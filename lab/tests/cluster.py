@@ -153,9 +153,12 @@ class LlamaCluster(Cluster):
         files = json.loads(self.head("curl -fsS http://hub.lab:8080/_lab/served"))
         return {Path(name).name: size for name, size in files.items()}
 
-    def completes(self, options=""):
+    def answer(self, options=""):
         post = f"curl -fsm 60 --noproxy '*' http://127.0.0.1:8000/v1/completions --json '{REQUEST}'"
-        return "Paris" in self.head.run(f"{post} {options}").stdout
+        return self.head.run(f"{post} {options}").stdout
+
+    def completes(self, options=""):
+        return "Paris" in self.answer(options)
 
     def rank(self, node):
         return node.run("pgrep -x 'llama-server|ggml-rpc-server'").stdout.strip()

@@ -12,7 +12,9 @@ from harness import eventually
 from streams import streaming
 
 SHORT = ["--prompt", 192, "--output", 8, "--yes"]
-SLOW_START = {"flags": ["-ub", "1"], "context": 1024}
+# Two nodes would overlap their work on the micro-batches, which hides most of the loss.
+SLOW_START = {"flags": ["-ub", "1"], "context": 1024, "nodes": 1}
+Q8_0 = ".cache/huggingface/hub/*/snapshots/*/Q8_0/*-00001-*"
 SERVER = "pgrep -a llama-server"
 
 
@@ -36,10 +38,10 @@ def cluster(new_lab, strixup):
 
 
 def test_no_client_is_answered_by_a_candidate_and_nonsense_loses_however_fast(cluster, strixup):
-    cluster.apply(nodes=1, **SLOW_START)
+    cluster.apply(**SLOW_START)
     babbling, broken = {"flags": BABBLE}, {"flags": ["--no-such-flag"]}
     with streaming(cluster.head, tokens=16):
-        file = cluster.file(nodes=1, **SLOW_START)
+        file = cluster.file(**SLOW_START)
         report = strixup.json("tune", file, *tries(broken, babbling), *SHORT)
 
     expected = {"{}": "best", json.dumps(babbling): "wrong", json.dumps(broken): "failed"}
@@ -50,13 +52,21 @@ def test_no_client_is_answered_by_a_candidate_and_nonsense_loses_however_fast(cl
 
 @pytest.mark.slow
 def test_it_leaves_a_slow_start_by_itself_through_a_killed_worker_and_a_power_cut(cluster, strixup):
+    # On some processors, batching makes Q8_0 only 1.4 times as fast. Q4_0 gains about 3 times.
     cluster.apply(**SLOW_START)
-    file = cluster.file("# The owner's comment.\n", **SLOW_START)
+    cluster.head(f"toolbox run -c strixup llama-quantize --allow-requantize {Q8_0} Q4_0.gguf Q4_0")
+    settings = SLOW_START | {"model": cluster.head("realpath Q4_0.gguf").strip()}
+    cluster.apply(**settings)
+    file = cluster.file("# The owner's comment.\n", **settings)
+
+    def text():
+        return json.loads(cluster.answer())["choices"][0]["text"]
 
     def in_round(number):
         config = "cat .local/share/strixup/llama/service.json"
         return json.loads(cluster.head.run(config).stdout or "{}").get("tuningRound", 0) >= number
 
+    text_before = text()
     tune = in_background(strixup, file)
     eventually(lambda: in_round(2), 600, "the second round")
     os.kill(strixup.json("engine", "status")["workerPid"], signal.SIGKILL)
@@ -66,8 +76,8 @@ def test_it_leaves_a_slow_start_by_itself_through_a_killed_worker_and_a_power_cu
             cluster.lab("power", node.number, state)
     report = tune.result()
 
-    assert report["gain"] >= 1.5, report["candidates"]
-    assert "-ub 1" in cluster.head(SERVER) and cluster.completes()
+    assert report["gain"] >= 1.5, json.dumps(report["candidates"])
+    assert "-ub 1" in cluster.head(SERVER) and text() == text_before
     strixup("tune", file, "--accept")
     assert file.read_text().endswith("# The owner's comment.\n")
     strixup("apply", file, "--yes")

@@ -13,6 +13,7 @@ import tempfile
 import threading
 import time
 from collections import deque
+from collections.abc import Iterator
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
@@ -24,7 +25,7 @@ from urllib.parse import urlsplit
 MIB = 1 << 20
 CONNECTIONS = 8
 # Each request counts against the hub's rate limit, but the checksum waits for the earliest piece.
-LARGEST_PIECE = 256 * MIB
+SMALLEST_PIECE, LARGEST_PIECE = 2 * MIB, 256 * MIB
 # In seconds: how long to wait for a hub that is busy or out of reach, and the longest own pause.
 PATIENCE, LONGEST_PAUSE = 1800, 60
 SAVE_EVERY = 1
@@ -87,6 +88,16 @@ class Partial:
     def missing(self) -> int:
         return sum(end - start for start, end in self.holes())
 
+    def pieces(self) -> Iterator[tuple[int, int]]:
+        """They shrink towards the end, so that fast and slow connections finish together."""
+        left = self.missing()
+        for start, end in self.holes():
+            while start < end:
+                share = max(SMALLEST_PIECE, left // (2 * CONNECTIONS))
+                size = min(share, LARGEST_PIECE, end - start)
+                yield start, start + size
+                start, left = start + size, left - size
+
     def save(self) -> None:
         """The bytes reach the disk before their notes, and new notes before the old ones go."""
         notes = {f"{self.path}.arrived-{start}-{end}" for start, end in self.ranges}
@@ -136,14 +147,7 @@ class Round:
         self.answered = threading.Event()
         self.stopped = False
         self.failures: list[Failure] = []
-        # Equal pieces, as many for each connection, so that the line stays full to the end.
-        turns = -(-partial.missing() // (CONNECTIONS * LARGEST_PIECE))
-        piece = -(-partial.missing() // (CONNECTIONS * turns * MIB)) * MIB
-        self.pieces = deque(
-            (start, min(start + piece, end))
-            for first, end in partial.holes()
-            for start in range(first, end, piece)
-        )
+        self.pieces = deque(partial.pieces())
 
     def run(self) -> list[Failure]:
         with ThreadPoolExecutor(CONNECTIONS) as pool:

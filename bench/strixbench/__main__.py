@@ -9,7 +9,18 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from strixbench import aging, comparison, engine, heavy, models, proxies, setting, supplies, waits
+from strixbench import (
+    aging,
+    comparison,
+    engine,
+    heavy,
+    models,
+    proxies,
+    setting,
+    supplies,
+    survey,
+    waits,
+)
 from strixbench.figures import Figures
 from strixbench.results import Results
 from strixbench.rig import assembled
@@ -28,6 +39,7 @@ USUAL: Parts = {
     "commands": engine.commands,
     "cold": engine.cold,
     "fresh": comparison.fresh,
+    "equal": comparison.equal,
     "reboot": engine.reboot,
 }
 HEAVY: Parts = {
@@ -41,6 +53,7 @@ HEAVY: Parts = {
     "replicas": models.replicas,
     "demand": models.demand,
     "several": models.several,
+    "survey": survey.survey,
 }
 WITHOUT_NODES: Parts = {"gateway": proxies.gateway}
 PARTS = WITHOUT_NODES | USUAL | HEAVY

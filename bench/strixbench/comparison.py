@@ -44,6 +44,21 @@ def delayed(rig: Rig) -> Figures:
 def fresh(rig: Rig) -> Figures:
     """new nodes to the end state, reboot included, beside the peers"""
     rig.warm(rig.peers)
+    return _fresh(rig)
+
+
+def equal(rig: Rig) -> Figures:
+    """the same, with the peers also rebooting one node first and measuring the link"""
+    rig.warm(rig.peers)
+    for peer in rig.peers:
+        peer.thorough = True
+    results = _fresh(rig)
+    for peer in rig.peers:
+        peer.thorough = False
+    return results
+
+
+def _fresh(rig: Rig) -> Figures:
     timings: dict[str, list[Timing]] = {tool.name: [] for tool in rig.tools}
     steps: list[profiles.Profile] = []
     expected: endstate.State = frozenset()

@@ -36,7 +36,7 @@ def ratios(parts: Figures) -> dict[str, float]:
     """Each peer's time over strixup's, for the comparisons that have been run."""
     return {
         f"{part}Vs{peer.capitalize()}": ratio(tools[peer], tools["strixup"])
-        for part in ("noop", "delayed", "fresh")
+        for part in ("noop", "delayed", "fresh", "equal")
         if (tools := parts.get(part, {}).get("tools"))
         for peer in tools
         if peer != "strixup"

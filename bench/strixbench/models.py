@@ -23,7 +23,7 @@ QUIET_SECONDS = 3
 def replicas(rig: Rig, nodes: int = 2) -> Figures:
     """tokens a second for 8 clients from one replica and from two, on nodes with a core each"""
     rig.fresh(nodes, serving=True, engine="llama")
-    _apply(rig, {"one": SMOL | {"nodes": ["node1"]}, "two": SMOL | {"replicas": 2}})
+    apply(rig, {"one": SMOL | {"nodes": ["node1"]}, "two": SMOL | {"replicas": 2}})
     for node in rig.lab.nodes():
         pin = f"pgrep -x llama-server | xargs -n 1 sudo taskset -apc {node.number - 1}"
         run(*access.login(node, pin))
@@ -49,7 +49,7 @@ def demand(rig: Rig, nodes: int = 1) -> Figures:
     head = rig.lab.node(1)
     kibibytes = int(run(*access.login(head, "awk '/MemTotal/ { print $2 }' /proc/meminfo")))
     large = SMOL | {"load": "on-demand", "nodes": ["node1"], "memory-gib": kibibytes / 2**21}
-    _apply(rig, {"first": large, "second": large})
+    apply(rig, {"first": large, "second": large})
 
     seconds: dict[str, list[float]] = {"strixup": [], "byHand": []}
     for _ in range(rig.runs):
@@ -71,13 +71,13 @@ def several(rig: Rig, nodes: int = 2) -> Figures:
     rig.fresh(nodes, serving=True, engine="llama")
     timings: dict[str, list[Timing]] = {"one": [], "five": []}
     for name in ("one", "five", "five", "one"):
-        _apply(rig, {f"model{number}": SMOL for number in range(1 if name == "one" else 5)})
+        apply(rig, {f"model{number}": SMOL for number in range(1 if name == "one" else 5)})
         rig.strixup.apply()
         timings[name] += [rig.noop(rig.strixup) for _ in range(rig.runs)]
     return {name: figures.times(each) for name, each in timings.items()}
 
 
-def _apply(rig: Rig, models: Mapping[str, Any]) -> None:
+def apply(rig: Rig, models: Mapping[str, Any]) -> None:
     """The lab's own llama section, without its model and its nodes, gives the defaults."""
     own = ("  model:", "  nodes:")
     defaults = [line for line in clusterfile.of_engine("llama") if not line.startswith(own)]

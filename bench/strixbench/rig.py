@@ -9,7 +9,7 @@ from typing import TypeVar
 from strixbench import endstate, figures, supplies
 from strixbench.figures import Figures
 from strixbench.stopwatch import Timing
-from strixbench.tools import Ansible, Pyinfra, Release, Strixup, Tool
+from strixbench.tools import Ansible, Peer, Pyinfra, Release, Strixup, Tool
 from strixlab import clusterfile, lifecycle, release
 from strixlab.cache import locked
 from strixlab.commands import LabError, say
@@ -26,7 +26,7 @@ class Rig:
         self.controller = controller
         self.strixup = Strixup(lab, controller, launcher)
         self.ansible = Ansible(lab, controller)
-        self.peers: list[Tool] = [self.ansible, Pyinfra(lab, controller)]
+        self.peers: list[Peer] = [self.ansible, Pyinfra(lab, controller)]
         self.tools = [self.strixup, *self.peers]
         self.reboot_gaps: list[float] = []
         self._warm: set[Tool] = set()

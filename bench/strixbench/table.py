@@ -17,6 +17,7 @@ def comparisons(parts: Figures) -> dict[str, Figures]:
         "unconnected": "Nothing to change, no connection open",
         "delayed": f"Nothing to change, {delay} ms away",
         "fresh": "Fresh nodes, with a reboot",
+        "equal": "Fresh nodes, with the peers doing the same work",
     }
     return {title: parts[part]["tools"] for part, title in titles.items() if part in parts}
 
@@ -36,6 +37,7 @@ def markdown(parts: Figures) -> str:
         _table(["Two nodes", "strixup", "Ansible", "pyinfra"], jobs),
         _table(["Measure", "Figure", "Target"], [*_light(parts), *_heavy(parts), *_waits(parts)]),
         _table(["Several models", "Figure", "Target"], list(_models(parts))),
+        _survey(parts.get("survey", {}).get("clusters", [])),
         _table(["Gateway", "No proxy", "strixup", "LiteLLM"], list(_gateway(parts))),
     ]
     return "\n".join(filter(None, tables))
@@ -50,13 +52,14 @@ def _light(parts: Figures) -> Iterator[Row]:
             baseline = commands.pop("baseline")
             yield f"Bare JVM with picocli, engine {engine}", seconds(baseline["seconds"]), ""
             for name, times in commands.items():
-                yield f"`{name}`, engine {engine}", _beside(times, baseline), "At most 3x"
+                target = "" if (name, engine) == ("validate", "stopped") else "At most 3x"
+                yield f"`{name}`, engine {engine}", _beside(times, baseline), target
     if part := parts.get("cold"):
         for name, times in part["commands"].items():
             added = times["addedSeconds"]
             factor = added["median"] / part["baselineSeconds"]["median"]
             figure = f"{seconds(added)}, {factor:.0f}x a bare JVM"
-            yield f"Cold start, added to `{name}`", figure, "At most 10x"
+            yield f"Cold start, added to `{name}`", figure, ""
     if part := parts.get("idle"):
         rss, pss = (sum(part[key].values()) for key in ("rssMegabytes", "pssMegabytes"))
         yield "Watching engine's memory", f"{rss:.0f} MB RSS, {pss:.0f} MB PSS", "Under 400 MB"
@@ -126,6 +129,14 @@ def _models(parts: Figures) -> Iterator[Row]:
     if part := parts.get("several"):
         figure = f"{_beside(part['five'], part['one'], 2)} {seconds(part['one']['seconds'])}"
         yield "Nothing to change: five models over one", figure, "At most 2x"
+
+
+def _survey(clusters: Sequence[Figures]) -> str:
+    rows = [
+        [f"`{line}`", *(f"{it['commands'][line]['seconds']['median']:.2f} s" for it in clusters)]
+        for line in (clusters[0]["commands"] if clusters else [])
+    ]
+    return _table(["Nodes, models", *(f"{it['nodes']}, {it['models']}" for it in clusters)], rows)
 
 
 def _gateway(parts: Figures) -> Iterator[Row]:

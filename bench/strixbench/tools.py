@@ -39,10 +39,6 @@ class Tool(ABC):
         environment |= {"LC_ALL": "C.UTF-8"} | {k: str(v) for k, v in variables.items()}
         return stopwatch.measure(command, environment, self.group, self.lab)
 
-    def inventory(self) -> dict[str, dict[str, str]]:
-        """A peer is told the addresses that strixup works out."""
-        return {n.name: {"fabric_address": f"192.168.100.{n.number}"} for n in self.lab.nodes()}
-
 
 class Strixup(Tool):
     name = "strixup"
@@ -83,7 +79,16 @@ class Release(Strixup):
     name = "release"
 
 
-class Ansible(Tool):
+class Peer(Tool):
+    thorough = False
+    """Whether it reboots one node before the others and measures the link, as strixup does."""
+
+    def inventory(self) -> dict[str, dict[str, str]]:
+        """A peer is told the addresses that strixup works out."""
+        return {n.name: {"fabric_address": f"192.168.100.{n.number}"} for n in self.lab.nodes()}
+
+
+class Ansible(Peer):
     name = "Ansible"
 
     def apply(self) -> Timing:
@@ -93,6 +98,7 @@ class Ansible(Tool):
             supplies.program("ansible-playbook"),
             f"--inventory={inventory}",
             f"--ssh-common-args=-F {self.lab.ssh_config}",
+            "--tags=all,thorough" if self.thorough else "--tags=all",
             PEERS / "ansible" / "playbook.yml",
             ANSIBLE_CONFIG=PEERS / "ansible" / "ansible.cfg",
             ANSIBLE_HOME=self.folder,
@@ -106,17 +112,18 @@ class Ansible(Tool):
         return sum(map(int, recap))
 
 
-class Pyinfra(Tool):
+class Pyinfra(Peer):
     name = "pyinfra"
 
     def apply(self) -> Timing:
-        ssh = {
+        shared = {
+            "thorough": self.thorough,
             "ssh_config_file": str(self.lab.ssh_config),
             "ssh_allow_agent": False,
             "ssh_look_for_keys": False,
         }
         inventory = self.folder / "inventory.py"
-        inventory.write_text(f"nodes = {(list(self.inventory().items()), ssh)!r}\n")
+        inventory.write_text(f"nodes = {(list(self.inventory().items()), shared)!r}\n")
         # --yes also skips the pass that reads every fact once more to foretell the changes.
         options: list[Word] = ["--yes", "--json", "--chdir", PEERS / "pyinfra"]
         return self.execute(supplies.program("pyinfra"), *options, inventory, "deploy.py")

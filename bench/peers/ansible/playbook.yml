@@ -1,6 +1,6 @@
 # The end state of strixup's host, kernel and network modules, on Debian.
 # Each task costs a Python start on the node, so there are no loops and no task that only looks
-# where another can tell.
+# where another can tell. The tag `thorough` adds strixup's order of reboots and its link test.
 - name: Prepare the nodes of a cluster
   hosts: all
   become: true
@@ -123,24 +123,14 @@
     - name: Run the handlers before any reboot
       ansible.builtin.meta: flush_handlers
 
+    - name: Reboot the first node before the others
+      ansible.builtin.import_tasks: reboot.yml
+      when: needs_reboot and goes_first
+      tags: [never, thorough]
+
     - name: Reboot if the groups or the kernel arguments are not live
-      when: account is changed or kernel_arguments is not subset(ansible_facts.cmdline.items() | map("join", "=") | list)
-      block:
-        # The reboot module doubles its pause after each try, and so oversleeps a quick boot.
-        - name: Reboot
-          ansible.builtin.command: systemd-run --no-block systemctl reboot
-          changed_when: true
-          ignore_unreachable: true
-
-        - name: Wait for the node
-          ansible.builtin.wait_for_connection:
-            delay: 1
-            sleep: 0
-            connect_timeout: 1
-
-        - name: Prove the reboot by the running kernel's arguments
-          ansible.builtin.command: grep -qF '{{ kernel_arguments | join(" ") }}' /proc/cmdline
-          changed_when: false
+      ansible.builtin.import_tasks: reboot.yml
+      when: needs_reboot and not goes_first
 
     - name: Send the next node a jumbo frame, and log in to it
       become: false
@@ -148,6 +138,16 @@
         ping -nq -c 1 -w 10 -M do -s {{ fabric_mtu - 28 }} {{ hostvars[next_node].fabric_address }}
         && ssh -n -o BatchMode=yes {{ hostvars[next_node].fabric_address }} true
       changed_when: false
+
+    - name: Measure the link
+      become: false
+      run_once: true
+      ansible.builtin.shell: >-
+        ssh -n {{ hostvars[next_node].fabric_address }} iperf3 --server --one-off --daemon
+        && ping -nq -c 10 -i 0.01 {{ hostvars[next_node].fabric_address }}
+        && iperf3 --client {{ hostvars[next_node].fabric_address }} --time 1
+      changed_when: false
+      tags: [never, thorough]
 
   handlers:
     - name: Reload systemd

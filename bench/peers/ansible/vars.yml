@@ -30,3 +30,7 @@ kernel_arguments:
   - pcie_aspm=off
   - amdgpu.gttsize={{ gtt_mib }}
   - ttm.pages_limit={{ gtt_mib * 256 }}
+
+live_arguments: "{{ ansible_facts.cmdline.items() | map('join', '=') | list }}"
+needs_reboot: "{{ account is changed or kernel_arguments is not subset(live_arguments) }}"
+goes_first: "{{ 'thorough' in ansible_run_tags and inventory_hostname == ansible_play_hosts_all[0] }}"

@@ -124,13 +124,26 @@ def reboot() -> Commands:
 
 @operation()
 def reach_next_node() -> Commands:
-    nodes = list(inventory)
-    following = nodes[([node.name for node in nodes].index(host.name) + 1) % len(nodes)]
+    following = _following()
     address = following.data.fabric_address
     ping = f"ping -nq -c 1 -w 10 -M do -s {MTU - 28} {address}"
     if not succeeds(f"{ping} && ssh -n -o BatchMode=yes {address} true"):
         raise OperationError(f"{following.name} is out of reach over the fabric")
     yield from ()
+
+
+@operation(is_idempotent=False)
+def measure_link() -> Commands:
+    address = _following().data.fabric_address
+    yield (
+        f"ssh -n {address} iperf3 --server --one-off --daemon"
+        f" && ping -nq -c 10 -i 0.01 {address} && iperf3 --client {address} --time 1"
+    )
+
+
+def _following() -> Host:
+    nodes = list(inventory)
+    return nodes[([node.name for node in nodes].index(host.name) + 1) % len(nodes)]
 
 
 def _peers() -> list[Host]:

@@ -1,8 +1,11 @@
-"""The end state of strixup's host, kernel and network modules, on Debian."""
+"""The end state of strixup's host, kernel and network modules, on Debian.
+
+The inventory's `thorough` adds strixup's order of reboots and its link test.
+"""
 
 from io import StringIO
 
-from pyinfra import host
+from pyinfra import host, inventory
 from pyinfra.facts.hardware import Memory
 from pyinfra.facts.server import Command
 from pyinfra.operations import apt, files, server, systemd
@@ -106,10 +109,16 @@ server.shell(
 )
 
 stale = arguments not in host.get_fact(Command, "cat /proc/cmdline")
-cluster.reboot(
-    name="Reboot if the groups or the kernel arguments are not live",
-    _if=lambda: stale or groups.did_change(),
-    _sudo=True,
-)
+goes_first = host.data.thorough and host.name == next(iter(inventory)).name
+
+# pyinfra runs operations in an order that agrees with each host's own. So every host lists both.
+for turn in (True, False) if host.data.thorough else (False,):
+    cluster.reboot(
+        name="Reboot if the groups or the kernel arguments are not live",
+        _if=(lambda: stale or groups.did_change()) if turn == goes_first else (lambda: False),
+        _sudo=True,
+    )
 
 cluster.reach_next_node(name="Send the next node a jumbo frame, and log in to it")
+if goes_first:
+    cluster.measure_link(name="Measure the link")

@@ -118,13 +118,13 @@ def test_what_runs_is_not_taken_for_stopped_while_systemd_does_not_answer(nodes)
     node(
         f"sudo loginctl enable-linger $USER; {job} start nap x {script('job-runner.sh')} sleep 600"
     )
-    assert "active=active\n" in node(service)
+    assert "ActiveState=active\n" in node(service)
     assert node(f"{mute} {job} state nap x").startswith("RUNNING")
     assert "does not answer" in node.run(f"{mute} {service}", expect=1).stderr
 
     node(f"{job} discard nap x; sudo loginctl disable-linger $USER")
     assert node(f"{mute} {job} state nap x").startswith("NOT_STARTED")
-    assert "active=\n" in node(f"{mute} {service}")
+    assert "ActiveState" not in node(f"{mute} {service}")
 
 
 @pytest.fixture

@@ -53,7 +53,7 @@ public final class FakeServices {
       case "state" -> {
         boolean started = state.containsKey("started " + name);
         return Program.prints(
-            "active=%s\nenabled=%s\ninputs=%s\nrestarts=%s\nage=%s\n"
+            "ActiveState=%s\nUnitFileState=%s\ninputs=%s\nNRestarts=%s\nage=%s\n"
                 .formatted(
                     started ? "active" : "inactive",
                     started ? "enabled" : "disabled",

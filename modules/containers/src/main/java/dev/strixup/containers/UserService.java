@@ -132,10 +132,10 @@ public record UserService(String subject) {
       fields.put(parts[0], parts.length == 2 ? parts[1] : "");
     }
     return new State(
-        fields.getOrDefault("active", ""),
-        "enabled".equals(fields.get("enabled")),
+        fields.getOrDefault("ActiveState", ""),
+        "enabled".equals(fields.get("UnitFileState")),
         fields.getOrDefault("inputs", ""),
-        count(fields.getOrDefault("restarts", "")),
+        count(fields.getOrDefault("NRestarts", "")),
         count(fields.getOrDefault("age", "")));
   }
 

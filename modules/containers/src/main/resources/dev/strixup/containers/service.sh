@@ -12,7 +12,7 @@ started=$runtime/$name.inputs
 show() {
   local said
   for _ in 1 2 3; do
-    if said=$(systemctl --user show --property="$1" --value "$unit" 2>/dev/null); then
+    if said=$(systemctl --user show --property="$1" "$unit" 2>/dev/null); then
       echo "$said"
       return
     fi
@@ -27,11 +27,8 @@ case $verb in
   state)
     age=0
     if [[ -L $started ]]; then age=$(($(date +%s) - $(stat -c %Y "$started"))); fi
-    active=$(show ActiveState)
-    enabled=$(show UnitFileState)
-    restarts=$(show NRestarts)
-    printf '%s\n' "active=$active" "enabled=$enabled" "restarts=$restarts" \
-      "inputs=$(readlink "$started")" "age=$age"
+    show ActiveState,UnitFileState,NRestarts
+    printf '%s\n' "inputs=$(readlink "$started")" "age=$age"
     ;;
   enable) systemctl --user enable --quiet "$unit" ;;
   outdate) rm -f "$started" ;;
@@ -41,7 +38,7 @@ case $verb in
     sync --data "$HOME/.config/systemd/user/default.target.wants"
     systemctl --user reset-failed "$unit" 2>/dev/null || true
     # A start that fails is tried again by systemd, and judged by the next inspection.
-    systemctl --user restart "$unit" || [[ $(show ActiveState) == activating ]]
+    systemctl --user restart "$unit" || [[ $(show ActiveState) == ActiveState=activating ]]
     ;;
   stop)
     systemctl --user disable --quiet --now "$unit"

@@ -122,6 +122,13 @@ public record FakeHost(FakeNode node) {
 
   private Output systemctl(Command command) {
     List<String> words = command.arguments();
+    if (words.get(1).equals("list-jobs")) {
+      return Program.prints(
+          node.state().entrySet().stream()
+              .filter(unit -> unit.getValue().equals("starting"))
+              .map(unit -> unit.getKey().replace("unit ", "42 ") + " start running\n")
+              .collect(joining()));
+    }
     if (words.get(1).equals("enable")) {
       node.state().put("unit " + words.get(words.size() - 1), "active");
     }

@@ -82,10 +82,19 @@ public record FakeNetworkManager(FakeNode node) {
       case "up" -> activate(name);
       case "delete" -> node.files().remove(SAVED + name);
       default -> {
-        return Program.prints(text(name));
+        return Program.prints(text(name) + activation(name));
       }
     }
     return Program.prints("");
+  }
+
+  private String activation(String name) {
+    String device = node.state().get("active " + name);
+    String state = node.state().getOrDefault("device state", "100 (connected)");
+    return device == null || state.contains("unmanaged")
+        ? ""
+        : "GENERAL.DEVICES:%s\nGENERAL.STATE:%s\n"
+            .formatted(device, state.startsWith("100") ? "activated" : "activating");
   }
 
   private String listing() {

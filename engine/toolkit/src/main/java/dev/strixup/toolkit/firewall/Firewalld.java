@@ -20,14 +20,13 @@ record Firewalld(Node node, BatchRead batch, Owner owner, boolean running) imple
   private static final String BOOT_ID = "/proc/sys/kernel/random/boot_id";
   private static final String SAVED_SOURCES = "/etc/firewalld/zones/trusted.xml";
   private static final String BUS_NAME = "org.fedoraproject.FirewallD1";
-  private static final Command STATE =
+  static final Command STATE =
       Command.of("systemctl", "show", "--property=LoadState,ActiveState", "firewalld.service");
   private static final Command LIVE_SOURCES =
       call(BUS_NAME + ".zone", "getSources", "s", ZoneEntry.TRUSTED);
   private static final Command DEFAULT_ZONE = call(BUS_NAME, "getDefaultZone");
 
   static final List<String> FILES = List.of(BOOT_ID, SAVED_SOURCES);
-  static final List<Command> COMMANDS = List.of(STATE, LIVE_SOURCES, DEFAULT_ZONE);
 
   static Optional<HostFirewall> from(Node node, BatchRead batch, Owner owner) {
     Fields unit = Fields.parse(batch.read(STATE), '=');
@@ -54,14 +53,18 @@ record Firewalld(Node node, BatchRead batch, Owner owner, boolean running) imple
             : added.stream().filter(entry -> wanted.contains(entry.opening())).toList();
     List<ZoneEntry> kept = added.stream().filter(entries::contains).toList();
     List<ZoneEntry> stale = added.stream().filter(entry -> !kept.contains(entry)).toList();
-    List<ZoneEntry> missing = entries.stream().filter(entry -> running && !has(entry)).toList();
+    boolean hasSources =
+        Stream.concat(entries.stream(), stale.stream()).anyMatch(ZoneEntry::isSource);
+    String live = running && hasSources ? node.read(LIVE_SOURCES) : "";
+    List<ZoneEntry> missing =
+        entries.stream().filter(entry -> running && !has(entry, live)).toList();
     List<Change> changes = new ArrayList<>();
     if (!stale.isEmpty()) {
       changes.add(
           change(
               summary("Stop trusting ", "Close ", stale),
               Stream.concat(
-                  edits("remove", stale.stream().filter(this::has).toList()),
+                  edits("remove", stale.stream().filter(entry -> has(entry, live)).toList()),
                   Stream.of(list(kept)))));
     }
     if (!missing.isEmpty()) {
@@ -77,18 +80,18 @@ record Firewalld(Node node, BatchRead batch, Owner owner, boolean running) imple
   private String zone(Opening opening) {
     return opening.kind() == Opening.Kind.SOURCE
         ? ZoneEntry.TRUSTED
-        : batch.read(DEFAULT_ZONE).replaceAll("^s \"|\"\\s*$", "");
+        : node.read(DEFAULT_ZONE).replaceAll("^s \"|\"\\s*$", "");
   }
 
   /** A port is queried, because an open range may include it, as in Fedora Workstation's zone. */
-  private boolean has(ZoneEntry entry) {
+  private boolean has(ZoneEntry entry, String liveSources) {
     if (!running && !entry.saved()) {
       return false;
     }
     if (!entry.isSource()) {
       return node.probe(tool(entry).with(entry.option("query"))).ok();
     }
-    String sources = entry.saved() ? batch.text(SAVED_SOURCES) : batch.read(LIVE_SOURCES);
+    String sources = entry.saved() ? batch.text(SAVED_SOURCES) : liveSources;
     return sources.contains("\"" + entry.opening() + "\"");
   }
 
@@ -133,6 +136,7 @@ record Firewalld(Node node, BatchRead batch, Owner owner, boolean running) imple
   private static Command call(String... method) {
     return Command.of("busctl", "--auto-start=no", "--timeout=100", "call", BUS_NAME)
         .with("/org/fedoraproject/FirewallD1")
-        .with(method);
+        .with(method)
+        .asRoot();
   }
 }

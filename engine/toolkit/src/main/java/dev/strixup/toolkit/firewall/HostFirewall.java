@@ -1,7 +1,6 @@
 package dev.strixup.toolkit.firewall;
 
 import dev.strixup.api.Change;
-import dev.strixup.api.Command;
 import dev.strixup.api.Node;
 import dev.strixup.toolkit.BatchRead;
 import dev.strixup.toolkit.NodeFiles;
@@ -24,7 +23,7 @@ public sealed interface HostFirewall permits Firewalld, Ufw {
         BatchRead.asRoot(
             node,
             Stream.concat(Firewalld.FILES.stream(), Ufw.FILES.stream()).toList(),
-            Firewalld.COMMANDS.toArray(Command[]::new));
+            Firewalld.STATE);
     return Stream.concat(
             Firewalld.from(node, batch, owner).stream(), Ufw.from(batch, owner).stream())
         .toList();

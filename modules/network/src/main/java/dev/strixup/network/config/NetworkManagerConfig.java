@@ -34,6 +34,9 @@ public record NetworkManagerConfig(
   private static final int UNMANAGED = 10;
   private static final int PREPARING = 40;
   private static final int CONNECTED = 100;
+  private static final String STATE = "GENERAL.STATE";
+  private static final Map<String, Integer> DEVICE_STATES =
+      Map.of("activating", PREPARING, "activated", CONNECTED);
   private static final int NO_SUCH_PROFILE = 10;
   private static final String FIREWALLD = "org.fedoraproject.FirewallD1";
   private static final Command CONNECTIONS =
@@ -58,7 +61,7 @@ public record NetworkManagerConfig(
   }
 
   static List<Command> commands(String device) {
-    return List.of(stateOf(device), zoneOf(device), CONNECTIONS, Profile.SHOW);
+    return List.of(zoneOf(device), CONNECTIONS, Profile.SHOW);
   }
 
   /** Returns empty unless NetworkManager runs and manages the interface. */
@@ -67,8 +70,11 @@ public record NetworkManagerConfig(
     if (!setup.unit(NetworkService.NETWORK_MANAGER).active()) {
       return Optional.empty();
     }
-    long state =
-        Fields.parse(batch.read(stateOf(setup.device())), ':').number("GENERAL.STATE").orElse(0);
+    Optional<Fields> own =
+        batch.output(Profile.SHOW).exitCode() == NO_SUCH_PROFILE
+            ? Optional.empty()
+            : Optional.of(Fields.parse(batch.read(Profile.SHOW), ':'));
+    long state = state(setup, own);
     return Optional.of(
             new NetworkManagerConfig(
                 setup,
@@ -76,9 +82,7 @@ public record NetworkManagerConfig(
                 setup.unit(NetworkService.FIREWALLD).active()
                     ? Optional.of(batch.read(zoneOf(setup.device())).replaceAll("^s |[\"\\s]", ""))
                     : Optional.empty(),
-                batch.output(Profile.SHOW).exitCode() == NO_SUCH_PROFILE
-                    ? Optional.empty()
-                    : Optional.of(Fields.parse(batch.read(Profile.SHOW), ':')),
+                own,
                 Connection.parse(batch.read(CONNECTIONS))))
         .filter(config -> state > UNMANAGED);
   }
@@ -199,8 +203,15 @@ public record NetworkManagerConfig(
     return Profile.lines(settings, profile).equals(Profile.lines(settings));
   }
 
-  private static Command stateOf(String device) {
-    return Command.of("nmcli", "--terse", "--fields", "GENERAL.STATE", "device", "show", device);
+  /** Each nmcli is slow, so the device is not asked if strixup's profile is in use on it. */
+  private static long state(NetworkSetup setup, Optional<Fields> own) {
+    Command ask =
+        Command.of("nmcli", "--terse", "--fields", STATE, "device", "show", setup.device());
+    return own.filter(profile -> profile.get("GENERAL.DEVICES").equals(setup.device()))
+        .map(profile -> DEVICE_STATES.get(profile.get(STATE)))
+        .map(Long::valueOf)
+        .orElseGet(
+            () -> Fields.parse(setup.node().read(ask.asRoot()), ':').number(STATE).orElse(0));
   }
 
   /** D-Bus takes milliseconds where firewall-cmd takes half a second. */

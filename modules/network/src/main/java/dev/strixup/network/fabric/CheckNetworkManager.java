@@ -41,10 +41,10 @@ public final class CheckNetworkManager implements Step<NetworkSettings> {
     Node node = inspection.node();
     BatchRead batch =
         BatchRead.of(
-            node, List.of(StateFiles.FABRIC_BEFORE), NetworkService.STATES, NetworkSetup.PROFILE);
-    String states = batch.output(NetworkService.STATES).stdout();
+            node, List.of(StateFiles.FABRIC_BEFORE), NetworkService.JOBS, NetworkSetup.PROFILE);
+    String jobs = batch.output(NetworkService.JOBS).stdout();
     for (NetworkService service : NetworkService.values()) {
-      if (service.in(states).starting()) {
+      if (service.hasJob(jobs)) {
         return Finding.waiting(service.word() + " is starting");
       }
     }

@@ -1,6 +1,7 @@
 package dev.strixup.network.node;
 
 import dev.strixup.api.Command;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** The services that may control an interface. One systemctl call queries them all. */
@@ -19,6 +20,13 @@ public enum NetworkService {
   NetworkService(String word, String unit) {
     this.word = word;
     this.unit = unit;
+  }
+
+  /** Lists the jobs that are queued or running. This is far cheaper than {@link #STATES}. */
+  public static final Command JOBS = Command.of("systemctl", "list-jobs", "--no-legend", "--full");
+
+  public boolean hasJob(String jobs) {
+    return List.of(jobs.split("\\s+")).contains(unit);
   }
 
   public String word() {

@@ -45,6 +45,20 @@ def test_a_command_sees_its_own_folder_and_variables_and_loads_no_framework(
     assert "org.apache.felix" in (tmp_path / "classes").read_text()
 
 
+@pytest.mark.parametrize(
+    ("command", "word"), [("steps", "kernel.arguments"), ("doctor", "node1"), ("models", "onDisk")]
+)
+def test_a_short_command_finds_the_file_in_its_own_folder_and_loads_no_framework(
+    file, strixup, tmp_path, monkeypatch, command, word
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "cluster.yaml").write_text(file.read_text())
+    log = {"_JAVA_OPTIONS": f"{LOADED}{tmp_path / 'classes'}"}
+    answer = strixup(command, "--json", env=log, expect=1 if command == "doctor" else 0)
+    assert answer.json[word] if command == "models" else word in answer.stdout
+    assert "org.apache.felix" not in (tmp_path / "classes").read_text()
+
+
 def test_a_file_that_only_the_commands_own_process_can_open_is_read(file, strixup):
     script = '"$0" validate <(cat "$1") --json'
     piped = execute(["bash", "-c", script, CHECKOUT / "strixup", file], strixup.env)

@@ -24,9 +24,9 @@ import java.util.regex.Pattern;
  * process.
  */
 public final class Main {
-  /** The most frequently used commands. */
+  /** The commands that are short, or are used most often. */
   private static final Set<String> FOR_THE_WORKER =
-      Set.of("validate", "plan", "apply", "status", "history");
+      Set.of("validate", "steps", "plan", "apply", "status", "history", "doctor", "models");
 
   private Main() {}
 

@@ -35,6 +35,7 @@ final class DoctorCommand extends FileCommand {
   @Override
   int run(CommandContext context, Terminal terminal) {
     if (report != null) {
+      context.requireOwnProcess();
       requireApart(report);
     }
     AsApplied cluster = AsApplied.of(context, context.access(context.check(path)));

@@ -10,6 +10,7 @@ import dev.strixup.cli.view.Terminal;
 import dev.strixup.cli.workspace.AsApplied;
 import dev.strixup.cli.workspace.CommandContext;
 import dev.strixup.runtime.BadInput;
+import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.bench.ServedModel;
 import dev.strixup.runtime.cluster.ModuleChoice;
 import dev.strixup.runtime.nodes.ClusterAccess;
@@ -54,14 +55,17 @@ final class ModelsCommand extends LeafCommand {
 
   @Override
   int run(CommandContext context, Terminal terminal) {
-    Optional<String> model = only(ModelsCommand::isModel);
-    Optional<Path> named = only(word -> !isModel(word)).map(Path::of);
+    Predicate<String> isModel =
+        word ->
+            MODEL.matcher(word).matches() && !Files.isRegularFile(context.resolve(Path.of(word)));
+    Optional<String> model = only(isModel);
+    Optional<Path> named = only(isModel.negate()).map(Path::of);
     Optional<ClusterAccess> access =
         named
             .or(
                 () ->
                     Optional.of(FileCommand.USUAL)
-                        .filter(file -> model.isPresent() || Files.exists(file)))
+                        .filter(file -> model.isPresent() || Files.exists(context.resolve(file))))
             .map(context::read)
             .map(context::logIn);
     List<String> chosen = access.map(known -> known.cluster().modules()).orElse(List.of());
@@ -102,10 +106,6 @@ final class ModelsCommand extends LeafCommand {
     return 0;
   }
 
-  private static boolean isModel(String word) {
-    return MODEL.matcher(word).matches() && !Files.isRegularFile(Path.of(word));
-  }
-
   private Optional<String> only(Predicate<String> test) {
     List<String> found = words.stream().filter(test).toList();
     if (found.size() > 1) {
@@ -130,8 +130,9 @@ final class ModelsCommand extends LeafCommand {
     List<ClusterAccess> servers = ServedModel.measurable(live).toList();
     if (!servers.isEmpty()) {
       List<List<String>> rows =
-          servers.stream()
-              .flatMap(server -> ServedModel.of(server, live.of(server).subjects()).stream())
+          Parallel.map(servers, server -> ServedModel.of(server, live.of(server).subjects()))
+              .stream()
+              .flatMap(Optional::stream)
               .map(ServedModel::served)
               .map(now -> List.of(now.model(), "%.12s".formatted(now.commit()), "" + now.context()))
               .distinct()

@@ -66,9 +66,14 @@ public final class CommandContext implements AutoCloseable {
     return process;
   }
 
+  /** Resolves a path against the user's working directory, which is not the worker's. */
+  public Path resolve(Path path) {
+    return process.folder().resolve(path);
+  }
+
   public ClusterFile read(Path file) {
     // Such names as /dev/stdin and /dev/fd/63 mean something else in another process.
-    Path place = process.folder().resolve(file).normalize();
+    Path place = resolve(file).normalize();
     if (place.startsWith("/dev") || place.startsWith("/proc") || !Files.isRegularFile(place)) {
       process.requireOwnProcess();
     }

@@ -61,7 +61,7 @@ final class FakeApp
   static final String RESULT = "The model answers";
 
   private static final String IMAGE = "image";
-  private static final String PIN = "pin";
+  static final String PIN = "pin";
   private static final Map<String, Long> GIB =
       Map.of("small", 10L, "medium", 40L, "large", 70L, "huge", 150L);
 

@@ -48,6 +48,22 @@ class SeveralModelsTest extends OnFakeNodes {
   }
 
   @Test
+  void aDryRunAsksOnceWhatTheModelsOnANodeHaveInCommon() {
+    String other = CODE.replace("code:", "other:");
+    assertThat(readsOfTheImagePin(CODE, other)).isPositive().isEqualTo(readsOfTheImagePin(CODE));
+  }
+
+  private long readsOfTheImagePin(String... models) {
+    apply(models);
+    int before = worker.node().commands().size();
+    desk.ok("doctor");
+    return worker.node().commands().stream()
+        .skip(before)
+        .filter(command -> command.toString().equals("cat " + FakeApp.PIN))
+        .count();
+  }
+
+  @Test
   void anEditRestartsOnlyItsModelAndHoldsOnlyItsClients() {
     apply(CHAT, CODE);
 

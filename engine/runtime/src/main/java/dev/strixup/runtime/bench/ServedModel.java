@@ -7,6 +7,7 @@ import dev.strixup.api.Scope;
 import dev.strixup.api.StepFailure;
 import dev.strixup.api.Subject;
 import dev.strixup.runtime.Json;
+import dev.strixup.runtime.Parallel;
 import dev.strixup.runtime.cluster.Cluster;
 import dev.strixup.runtime.cluster.Versions;
 import dev.strixup.runtime.nodes.ClusterAccess;
@@ -38,12 +39,16 @@ public record ServedModel(
    * generates text.
    */
   public static Stream<ClusterAccess> measurable(LiveState live) {
-    return live.access().servers().stream()
-        .filter(
-            server ->
-                engines(live.of(server).subjects()).entrySet().stream()
-                    .anyMatch(
-                        each -> benchmark(server, each.getKey(), each.getValue()).isPresent()));
+    return Parallel.map(
+            live.access().servers(),
+            server -> Optional.of(server).filter(it -> hasBenchmark(live.of(it))))
+        .stream()
+        .flatMap(Optional::stream);
+  }
+
+  private static boolean hasBenchmark(LiveState server) {
+    return engines(server.subjects()).entrySet().stream()
+        .anyMatch(each -> benchmark(server.access(), each.getKey(), each.getValue()).isPresent());
   }
 
   /**

@@ -116,12 +116,14 @@ public record DiskUse(
   /** Reads the disk use of the installed modules that pass the test. */
   public Reading read(Predicate<String> asked) {
     Set<String> needed = new HashSet<>();
-    for (Cluster state :
-        views(Stream.concat(Stream.of(access.cluster()), spared.stream())).toList()) {
-      for (String module : state.chosen()) {
-        needed.addAll(needs(new Source(module, access.to(withListedHead(state)))));
-      }
-    }
+    List<Source> inUse =
+        views(Stream.concat(Stream.of(access.cluster()), spared.stream()))
+            .flatMap(
+                state ->
+                    state.chosen().stream()
+                        .map(module -> new Source(module, access.to(withListedHead(state)))))
+            .toList();
+    Parallel.map(inUse, this::needs).forEach(needed::addAll);
     List<Source> sources =
         modules.keySet().stream()
             .sorted()

@@ -53,6 +53,7 @@ public final class DryRun {
   private final Map<String, ModuleContents> modules;
   private final Reach reach;
   private final Set<Integer> absent;
+  private final SharedProbes probes = new SharedProbes();
 
   private DryRun(
       ClusterAccess access, Map<String, ModuleContents> modules, Reach reach, Set<Integer> absent) {
@@ -158,7 +159,7 @@ public final class DryRun {
   private Optional<Finding> inspect(String id, int node, List<Facts> known, boolean inTurn) {
     Step<?> step = step(id);
     try {
-      return Optional.of(new StepContext(access).forStep(id).inspect(step, node, known));
+      return Optional.of(new StepContext(access).forStep(id, probes).inspect(step, node, known));
     } catch (RuntimeException | LinkageError thrown) {
       // A step inspected early may fail only because an earlier step has not made its changes yet.
       return inTurn

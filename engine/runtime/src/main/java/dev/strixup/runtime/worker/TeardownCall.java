@@ -58,7 +58,9 @@ record TeardownCall(
         part -> {
           parts.add(part);
           changes(part).forEach(report::made);
-          heartbeat.progress("Done with " + part.step(), -1);
+          if (!part.changes().isEmpty()) {
+            heartbeat.progress("Done with " + part.step() + " on " + part.node(), -1);
+          }
           heartbeat.sleep(Duration.ZERO);
         });
     return parts;

@@ -4,13 +4,15 @@ set -eu
 verb=$1 name=$2 inputs=$3
 unit=strixup-job-$name.service
 if ((EUID == 0)); then
-  scope=--system folder=/var/lib/strixup/jobs/$name
+  scope=--system runtime=/run folder=/var/lib/strixup/jobs/$name
 else
-  scope=--user folder=$HOME/.local/state/strixup/jobs/$name
+  scope=--user runtime=${XDG_RUNTIME_DIR:-/run/user/$UID} folder=$HOME/.local/state/strixup/jobs/$name
 fi
 
 running() {
   local state
+  # Most jobs have never been started, which two missing files show sooner than systemd can.
+  [[ -d $folder || -e $runtime/systemd/transient/$unit ]] || return 1
   if state=$(systemctl "$scope" show --property=ActiveState --value "$unit" 2>/dev/null); then
     [[ $state =~ ^(active|activating|deactivating)$ ]]
   else

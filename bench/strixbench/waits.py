@@ -136,8 +136,11 @@ def _compared(seconds: dict[str, list[float]]) -> Figures:
 
 
 def _span(tool: Strixup, step: str) -> tuple[float, float]:
-    """From the start of its first call in the latest run to the end of its last."""
-    calls = [call for call in tool.timeline() if call["step"] == step]
+    """From the start of the step's change in the latest run to the end of the wait for it.
+
+    Inspections are left out, because the first and the last are at the two ends of the whole run.
+    """
+    calls = [it for it in tool.timeline() if it["step"] == step and it["verb"] != "INSPECT"]
     ends = [call["startedAt"] + call["millis"] for call in calls]
     return min(call["startedAt"] for call in calls) / 1000, max(ends) / 1000
 

@@ -70,5 +70,5 @@ def tarball(strixup):
 @pytest.fixture(scope="session")
 def packages():
     """The folder with the .deb and the .rpm."""
-    execute(["mvn", "-Bq", "-f", CHECKOUT / "pom.xml", "-Dquick", "-Ppackages", "package"], None)
+    execute(["mvn", "-B", "-f", CHECKOUT / "pom.xml", "-Dquick", "-Ppackages", "package"], None)
     return CHECKOUT / "engine" / "packages" / "target"

@@ -229,7 +229,7 @@ def test_a_fresh_workstation_parks_unchanged_and_goes_on_after_its_updates(dress
 def test_a_model_with_192_gb_and_another_pci_id_is_recognised(dressed, strixup):
     node = dressed("memory-gib=192", "gpu-id=15ff")
 
-    run = said(strixup("apply", node.lab.cluster_file, "--yes"))
+    run = said(strixup("apply", node.lab.cluster_file, "--yes", "--verbose"))
 
     assert "no Strix Halo GPU" not in run
     assert "The GPU may use 190464 MiB" in run

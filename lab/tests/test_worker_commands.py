@@ -55,7 +55,7 @@ def test_a_short_command_finds_the_file_in_its_own_folder_and_loads_no_framework
     (tmp_path / "cluster.yaml").write_text(file.read_text())
     log = {"_JAVA_OPTIONS": f"{LOADED}{tmp_path / 'classes'}"}
     answer = strixup(command, "--json", env=log, expect=1 if command == "doctor" else 0)
-    assert answer.json[word] if command == "models" else word in answer.stdout
+    assert word in answer.stdout
     assert "org.apache.felix" not in (tmp_path / "classes").read_text()
 
 

@@ -132,14 +132,16 @@ def test_mending_reboots_a_wedged_node_only_in_an_outage_and_once_an_hour(cluste
     assert "The model answers" in alerts[0]["text"] and cluster.ranks() == ranks
 
     worker(stop)
-    eventually(lambda: len(alerts) == 2, 1200, "the cluster to be repaired")
+    eventually(lambda: "recovered" in alerts.states(), 1200, "the cluster to be repaired")
+    # The outage is a new cause, so it has an alert of its own.
+    assert alerts.states() == ["failing", "failing", "recovered"]
     assert cluster.completes() and kinds(cluster)[-1] == "mend"
     worker(f"{stop} && sudo tee /run/kernel-log", stdin=HANG)
     await_check(strixup, cluster.file(), "failing")
 
-    eventually(lambda: len(alerts) >= 3)
-    assert alerts.states() == ["failing", "recovered", "failing"]
-    assert "wedged" in alerts[0]["text"] and "within the hour" in alerts[2]["text"]
+    eventually(lambda: len(alerts) >= 4)
+    assert set(alerts.states()[3:]) == {"failing"}
+    assert "wedged" in alerts[0]["text"] and "within the hour" in alerts[-1]["text"]
     assert [node.boots() for node in cluster.lab.nodes] == [boots[0], boots[1] + 1]
     worker("sudo rm /run/kernel-log /usr/local/bin/journalctl")
 

@@ -208,7 +208,7 @@ public record Health(
   private static List<Diagnosis.Item> errors(
       ClusterAccess access, Diagnosis diagnosis, boolean unanswered) {
     if (unanswered) {
-      diagnosis.error(
+      diagnosis.symptom(
           access.cluster().nodeNames().get(0),
           REQUEST,
           new Problem(

@@ -72,12 +72,12 @@ public final class Diagnosis {
   }
 
   /**
-   * Adds an error that the errors so far may have caused. If {@code apply} fixes all of those, it is
-   * expected to fix this one too.
+   * Adds an error that the errors so far may have caused. If {@code apply} fixes all of those, it
+   * is expected to fix this one too.
    */
   public void symptom(String node, String subject, Problem problem) {
     boolean mends = !healthy() && items.stream().filter(Item::error).allMatch(Item::applyMends);
-    String remedy = healthy() ? problem.remedy() : "Fix the other errors first.";
+    String remedy = (healthy() ? "" : "Fix the other errors first. ") + problem.remedy();
     add(node, subject, true, new Problem(problem.problem(), problem.evidence(), remedy), mends);
   }
 

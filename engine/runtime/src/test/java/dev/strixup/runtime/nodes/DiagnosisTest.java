@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.strixup.api.Change;
 import dev.strixup.api.Command;
 import dev.strixup.api.Finding;
+import dev.strixup.api.Problem;
 import dev.strixup.api.Targets;
 import dev.strixup.runtime.fake.FakeCluster;
 import dev.strixup.runtime.fake.FakeStep;
@@ -67,6 +68,25 @@ class DiagnosisTest {
     assertThat(diagnose().items())
         .extracting(Diagnosis.Item::evidence)
         .containsExactly("node1 boot.arguments\nnode1 app.port", "node2 app.port");
+  }
+
+  @Test
+  void applyIsExpectedToFixASymptomOnlyIfItFixesEveryPossibleCause() {
+    assertThat(symptom().applyMends()).isFalse();
+    assertThat(symptom().remedy()).isEqualTo("See the log.");
+
+    findings.put("node2 app.service", Finding.drift(Change.of("Start", Command.of("true"))));
+    assertThat(symptom().applyMends()).isTrue();
+    assertThat(symptom().remedy()).isEqualTo("Fix the other errors first. See the log.");
+
+    fail("node1 boot.arguments");
+    assertThat(symptom().applyMends()).isFalse();
+  }
+
+  private Diagnosis.Item symptom() {
+    Diagnosis diagnosis = diagnose();
+    diagnosis.symptom("node1", "request", new Problem("No answer", "", "See the log."));
+    return diagnosis.items().get(diagnosis.items().size() - 1);
   }
 
   private FakeStep step(String id) {

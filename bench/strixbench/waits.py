@@ -138,7 +138,7 @@ def _compared(seconds: dict[str, list[float]]) -> Figures:
 def _span(tool: Strixup, step: str) -> tuple[float, float]:
     """From the start of the step's change in the latest run to the end of the wait for it.
 
-    Inspections are left out, because the first and the last are at the two ends of the whole run.
+    Inspections do not count, because a run also inspects every step when it starts and ends.
     """
     calls = [it for it in tool.timeline() if it["step"] == step and it["verb"] != "INSPECT"]
     ends = [call["startedAt"] + call["millis"] for call in calls]

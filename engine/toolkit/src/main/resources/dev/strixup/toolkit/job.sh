@@ -11,7 +11,7 @@ fi
 
 running() {
   local state
-  # Most jobs have never been started, which two missing files show sooner than systemd can.
+  # A job with no folder and no unit file is not running. This check is faster than systemctl.
   [[ -d $folder || -e $runtime/systemd/transient/$unit ]] || return 1
   if state=$(systemctl "$scope" show --property=ActiveState --value "$unit" 2>/dev/null); then
     [[ $state =~ ^(active|activating|deactivating)$ ]]

@@ -89,7 +89,7 @@ class Partial:
         return sum(end - start for start, end in self.holes())
 
     def pieces(self) -> Iterator[tuple[int, int]]:
-        """They shrink towards the end, so that fast and slow connections finish together."""
+        """Splits the holes into ever smaller ranges, so that all connections finish together."""
         left = self.missing()
         for start, end in self.holes():
             while start < end:

@@ -203,7 +203,7 @@ public record NetworkManagerConfig(
     return Profile.lines(settings, profile).equals(Profile.lines(settings));
   }
 
-  /** Each nmcli is slow, so the device is not asked if strixup's profile is in use on it. */
+  /** Takes the state from strixup's profile if it is active, which saves a slow call of nmcli. */
   private static long state(NetworkSetup setup, Optional<Fields> own) {
     Command ask =
         Command.of("nmcli", "--terse", "--fields", STATE, "device", "show", setup.device());

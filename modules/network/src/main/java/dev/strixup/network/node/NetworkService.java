@@ -14,6 +14,9 @@ public enum NetworkService {
   public static final Command STATES =
       UnitState.query(Stream.of(values()).map(service -> service.unit).toArray(String[]::new));
 
+  /** Lists the jobs that are queued or running. This is far cheaper than {@link #STATES}. */
+  public static final Command JOBS = Command.of("systemctl", "list-jobs", "--no-legend", "--full");
+
   private final String word;
   private final String unit;
 
@@ -21,9 +24,6 @@ public enum NetworkService {
     this.word = word;
     this.unit = unit;
   }
-
-  /** Lists the jobs that are queued or running. This is far cheaper than {@link #STATES}. */
-  public static final Command JOBS = Command.of("systemctl", "list-jobs", "--no-legend", "--full");
 
   public boolean hasJob(String jobs) {
     return List.of(jobs.split("\\s+")).contains(unit);

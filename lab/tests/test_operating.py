@@ -140,8 +140,8 @@ def test_mending_reboots_a_wedged_node_only_in_an_outage_and_once_an_hour(cluste
     await_check(strixup, cluster.file(), "failing")
 
     eventually(lambda: len(alerts) >= 4)
-    assert set(alerts.states()[3:]) == {"failing"}
-    assert "wedged" in alerts[0]["text"] and "within the hour" in alerts[-1]["text"]
+    assert alerts.states() == ["failing", "failing", "recovered", "failing"]
+    assert "wedged" in alerts[0]["text"] and "within the hour" in alerts[3]["text"]
     assert [node.boots() for node in cluster.lab.nodes] == [boots[0], boots[1] + 1]
     worker("sudo rm /run/kernel-log /usr/local/bin/journalctl")
 

@@ -68,7 +68,7 @@ def test_an_exposed_api_is_shown_at_an_address_that_answers_and_needs_its_key(cl
     [endpoint] = cluster.strixup.json("status", file)["endpoints"]
     url = f"http://{cluster.head.address}:8000/v1"
     assert (endpoint["url"], endpoint["key"], endpoint["servedName"]) == (url, "needed", "local")
-    assert f"{url}, and needs your key" in json.dumps(cluster.first_run["notes"])
+    assert f"{url}, and needs a key" in json.dumps(cluster.first_run["notes"])
     assert cluster.worker(f"curl -s -o /dev/null -w '%{{http_code}}' {url}/models") == "401"
 
 

@@ -105,8 +105,25 @@ public final class CommandContext implements AutoCloseable {
    * sections.
    */
   public ClusterAccess accessDespiteSettings(ClusterFile file) {
-    return access(
-        checkIfPossible(file).orElseGet(() -> new StoredCluster(nodes(file)).checked(modules())));
+    return access(checkIfPossible(file).orElseGet(() -> withoutSettings(file)));
+  }
+
+  /**
+   * Like {@link #accessDespiteSettings}, but without the warnings. Past runs do not depend on the
+   * file's settings, so a file that names only the nodes is enough to read them.
+   */
+  public ClusterAccess accessToThePast(ClusterFile file) {
+    ClusterFile.Checked checked;
+    try {
+      checked = file.check(modules());
+    } catch (BadInput unneeded) {
+      checked = withoutSettings(file);
+    }
+    return access(checked);
+  }
+
+  private ClusterFile.Checked withoutSettings(ClusterFile file) {
+    return new StoredCluster(nodes(file)).checked(modules());
   }
 
   /**

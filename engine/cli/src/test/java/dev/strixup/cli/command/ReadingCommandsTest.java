@@ -77,6 +77,17 @@ class ReadingCommandsTest extends OnFakeNodes {
   }
 
   @Test
+  void onlyTheCommandsThatCompareTheFileWarnAboutItsSettings() {
+    desk.ok("bench");
+    laptop.with("unknown: 1");
+
+    for (String line : List.of("history", "history --file", "bench --history")) {
+      assertThat(laptop.ok(line).err()).as(line).isEmpty();
+    }
+    assertThat(laptop.ok("status").err()).contains("warning:", "unknown");
+  }
+
+  @Test
   void doctorJudgesWhatWasAppliedAndNamesTheNode() {
     laptop.with("flags: fast").ok("doctor");
 

@@ -11,10 +11,10 @@ import dev.strixup.api.StepFailure;
 import dev.strixup.api.StepSpec;
 import dev.strixup.api.Table;
 import dev.strixup.toolkit.Digest;
+import dev.strixup.toolkit.Fields;
 import dev.strixup.toolkit.ManagedFile;
 import dev.strixup.toolkit.NodeFiles;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -126,17 +126,13 @@ public record UserService(String subject) {
   }
 
   public State state(Node node) {
-    Map<String, String> fields = new HashMap<>();
-    for (String line : node.read(control("state")).split("\n")) {
-      String[] parts = line.split("=", 2);
-      fields.put(parts[0], parts.length == 2 ? parts[1] : "");
-    }
+    Fields fields = Fields.parse(node.read(control("state")), '=');
     return new State(
-        fields.getOrDefault("ActiveState", ""),
-        "enabled".equals(fields.get("UnitFileState")),
-        fields.getOrDefault("inputs", ""),
-        count(fields.getOrDefault("NRestarts", "")),
-        count(fields.getOrDefault("age", "")));
+        fields.get("ActiveState"),
+        fields.get("UnitFileState").equals("enabled"),
+        fields.get("inputs"),
+        fields.number("NRestarts").orElse(0),
+        fields.number("age").orElse(0));
   }
 
   /**
@@ -342,9 +338,5 @@ public record UserService(String subject) {
 
   private static boolean exists(Node node, String path) {
     return node.probe(Command.of("test", "-e", path)).ok();
-  }
-
-  private static long count(String text) {
-    return text.matches("\\d{1,18}") ? Long.parseLong(text) : 0;
   }
 }

@@ -74,7 +74,7 @@ def test_an_embedding_or_reranking_model_is_proven_with_its_own_request(cluster,
     else:
         assert len(ask(cluster, "/v1/embeddings", {"input": long})["data"][0]["embedding"]) == 384
     assert strixup.json("status", cluster.file())["serving"]
-    assert "generate" in strixup("bench", cluster.lab.folder / "edited.yaml", expect=None).output
+    assert "cannot be benchmarked" in strixup("bench", cluster.file(), expect=1).stderr
 
 
 def test_a_server_that_loads_and_cannot_answer_is_rolled_back(cluster):

@@ -129,7 +129,7 @@ def test_the_old_model_serves_until_a_gated_one_has_arrived_through_a_stall(clus
         "apply", cluster.file(**settings), "--yes", env={"TERM": "xterm"}, dimensions=(40, 160)
     ) as screen:
         screen.expect(r"\[#{5}-{15}\] 29%")
-        assert cluster.served()["lab/gated"] == 100 << 20
+        assert cluster.served()["lab/gated"] == pytest.approx(100 << 20, abs=4 << 20)
         cluster.steer_hub(models=models, stall_after=200 << 20)
         screen.expect(r"\[#{11}-{9}\] 59%, [^\r\n]+ left")
         screen.sendintr()

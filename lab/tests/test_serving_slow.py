@@ -10,6 +10,8 @@ pytestmark = pytest.mark.slow
 
 CACHE = ".cache/huggingface/hub"
 LEFT_RUNNING = "podman ps -q; pgrep -af '[r]aylet|[g]cs_server|[v]llm|[V]LLM|[r]ay::|[c]onmon'"
+# The guards of the port rules run as root, and stay until a purge.
+LEFT_SERVING = f"{LEFT_RUNNING} --uid ops"
 CLASH = "vLLM's, with $HOME and ${HOME} as text"
 ON_RAY = """ray:
   env:
@@ -175,12 +177,13 @@ def test_a_server_that_cannot_start_backs_off_and_says_why(cluster):
 
 def test_down_leaves_nothing_running_and_apply_brings_it_back(cluster):
     cluster.apply()
+    assert all("VLLM::Worker" in node(LEFT_SERVING) for node in cluster.lab.nodes)
     cluster.strixup("down", cluster.file(), "--yes")
     for node in cluster.lab.nodes:
-        assert node.run(LEFT_RUNNING).stdout == ""
+        assert node.run(LEFT_SERVING).stdout == ""
         assert node("find $XDG_RUNTIME_DIR/strixup/shm* -mindepth 1") == ""
     cluster.worker.reboot()
-    assert cluster.worker.run(LEFT_RUNNING).stdout == ""
+    assert cluster.worker.run(LEFT_SERVING).stdout == ""
     assert cluster.apply()["reboots"] == 0
     assert cluster.completes()
 

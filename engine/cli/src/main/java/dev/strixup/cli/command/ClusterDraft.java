@@ -121,10 +121,10 @@ final class ClusterDraft {
   }
 
   private static String mention(String module, ModuleContents contents) {
-    String others = String.join(" and ", contents.replaces());
+    String others = String.join(", ", contents.replaces());
     return contents.optIn()
-        ? "\n# The module %s runs%s only if you add its section:\n# %s:\n"
-            .formatted(module, others.isEmpty() ? "" : ", in place of " + others + ",", module)
+        ? "\n# To use the module %s, add its section.%s\n# %s:\n"
+            .formatted(module, others.isEmpty() ? "" : " It replaces: " + others + ".", module)
         : "";
   }
 

@@ -57,6 +57,6 @@ class InitCommandTest {
             ClusterDraft.sections(modules, List.of("bare", "extra"), List.of(), Optional.empty()))
         .isEqualTo("\nbare:\n\nextra:\n  key: value\n");
     assertThat(ClusterDraft.sections(modules, List.of(), List.of(), Optional.empty()))
-        .contains("in place of usual");
+        .contains("It replaces: usual.");
   }
 }

@@ -9,6 +9,7 @@ from strixlab.clusterfile import of_engine
 pytestmark = pytest.mark.slow
 RUNNING = "systemctl --user list-units --plain --no-legend 'strixup-*.service' | cut -d. -f1"
 SERVICES = {"llama": {"strixup-llama"}, "vllm": {"strixup-ray", "strixup-vllm"}}
+GATEWAY = {"strixup-gateway", "strixup-scheduler"}
 
 
 @pytest.fixture(scope="module")
@@ -36,5 +37,5 @@ def test_the_first_engine_serves_until_the_second_is_ready_to_load(both, strixup
     new.apply()
 
     assert new.completes()
-    for node in both.nodes:
-        assert set(node(RUNNING).split()) == SERVICES[new.ENGINE]
+    assert set(new.head(RUNNING).split()) == SERVICES[new.ENGINE] | GATEWAY
+    assert set(new.worker(RUNNING).split()) == SERVICES[new.ENGINE]

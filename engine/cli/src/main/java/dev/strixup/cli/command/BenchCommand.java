@@ -96,7 +96,7 @@ final class BenchCommand extends FileCommand {
     checkOptions();
     ClusterFile file = context.read(path);
     ClusterAccess access =
-        history ? context.accessToThePast(file) : context.access(context.check(file));
+        history ? context.accessForHistory(file) : context.access(context.check(file));
     AsApplied applied = AsApplied.of(context, access);
     BenchResults results = new BenchResults(context.home(), access);
     if (!history) {

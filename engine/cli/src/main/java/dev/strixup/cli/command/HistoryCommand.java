@@ -59,7 +59,7 @@ final class HistoryCommand extends FileCommand {
     ClusterFile file = context.read(path);
     context.wakeEngine();
     Situation now =
-        context.lookup().situation(context.lookup().logInAndRead(context.accessToThePast(file)));
+        context.lookup().situation(context.lookup().logInAndRead(context.accessForHistory(file)));
     Run latest = context.lookup().requireRun(now, file);
     List<RunLine> runs =
         context.hasEngine()

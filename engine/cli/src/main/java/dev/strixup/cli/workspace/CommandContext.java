@@ -85,17 +85,30 @@ public final class CommandContext implements AutoCloseable {
   }
 
   public ClusterFile.Checked check(ClusterFile file) {
+    return check(file, this::warn);
+  }
+
+  private ClusterFile.Checked check(ClusterFile file, Consumer<String> warnings) {
     ClusterFile.Checked checked = file.check(modules());
-    checked.warnings().forEach(warning -> terminal.note("warning: " + warning));
+    checked.warnings().forEach(warnings);
     return checked;
+  }
+
+  private void warn(String warning) {
+    terminal.note("warning: " + warning);
   }
 
   /** Checks the file, but only warns if its settings are invalid. */
   public Optional<ClusterFile.Checked> checkIfPossible(ClusterFile file) {
+    return checkIfPossible(file, this::warn);
+  }
+
+  private Optional<ClusterFile.Checked> checkIfPossible(
+      ClusterFile file, Consumer<String> warnings) {
     try {
-      return Optional.of(check(file));
+      return Optional.of(check(file, warnings));
     } catch (BadInput bad) {
-      terminal.note("warning: " + bad.getMessage());
+      warnings.accept(String.valueOf(bad.getMessage()));
       return Optional.empty();
     }
   }
@@ -112,14 +125,8 @@ public final class CommandContext implements AutoCloseable {
    * Like {@link #accessDespiteSettings}, but without the warnings. Past runs do not depend on the
    * file's settings, so a file that names only the nodes is enough to read them.
    */
-  public ClusterAccess accessToThePast(ClusterFile file) {
-    ClusterFile.Checked checked;
-    try {
-      checked = file.check(modules());
-    } catch (BadInput unneeded) {
-      checked = withoutSettings(file);
-    }
-    return access(checked);
+  public ClusterAccess accessForHistory(ClusterFile file) {
+    return access(checkIfPossible(file, ignored -> {}).orElseGet(() -> withoutSettings(file)));
   }
 
   private ClusterFile.Checked withoutSettings(ClusterFile file) {

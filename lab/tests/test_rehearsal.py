@@ -93,7 +93,8 @@ def test_an_unknown_architecture_is_refused_before_its_weights_arrive(cluster):
 
     with undisturbed(cluster):
         said = notices(cluster, cluster.file(model=model))
-        assert f"The model {model} replaces" in said and "downloads" in said and "wait" in said
+        assert f"The model {model} replaces" in said and "downloads" in said
+        assert "Clients wait" in said
         assert "does not know the architecture" in cluster.refusal(model=model)
     assert not cluster.head("find .cache/huggingface/hub -path '*novel*' -size +1M")
 
